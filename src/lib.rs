@@ -1,0 +1,1 @@
+//! Compiles HIP kernels for a list of AMD GPUs and bundles them into fat binaries.

@@ -1,0 +1,4 @@
+//! The integration tests: one binary, a module per behaviour.
+
+#[macro_use]
+mod support;

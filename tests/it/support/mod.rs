@@ -1,0 +1,30 @@
+//! What the tests share.
+
+/// The value of a lookup in [`toolchains`]; ends the test when this machine lacks it.
+macro_rules! need {
+    ($lookup:expr) => {
+        match $lookup {
+            Some(found) => found,
+            None => return,
+        }
+    };
+}
+
+pub(crate) mod toolchains;
+
+use std::path::Path;
+use std::process::Command;
+
+/// The root of this repository.
+pub(crate) fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Runs a command that must succeed, and returns its standard output.
+#[track_caller]
+pub(crate) fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+    assert!(output.status.success(), "{command:?} failed:\n{stdout}\n{}", String::from_utf8_lossy(&output.stderr));
+    stdout
+}
