@@ -1,0 +1,98 @@
+// The maths that the compiler turns into instructions by itself, with no device library.
+#pragma once
+
+#include "missing.h"
+
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+
+// Each of these defines C's two names, such as `floor` and `floorf`, and C++'s overload for `float`.
+#define __HIPBUILD_MATHS(name, parameters, arguments)                                     \
+  __HIPBUILD_FN double name parameters(double) { return __builtin_##name arguments; }     \
+  __HIPBUILD_FN float name##f parameters(float) { return __builtin_##name##f arguments; } \
+  __HIPBUILD_FN float name parameters(float) { return name##f arguments; }
+#define __HIPBUILD_ONE(T) (T x)
+#define __HIPBUILD_TWO(T) (T x, T y)
+#define __HIPBUILD_THREE(T) (T x, T y, T z)
+#define __HIPBUILD_SCALED(T) (T x, int exponent)
+
+__HIPBUILD_MATHS(fabs, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(floor, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(ceil, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(trunc, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(rint, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(round, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(fmin, __HIPBUILD_TWO, (x, y))
+__HIPBUILD_MATHS(fmax, __HIPBUILD_TWO, (x, y))
+__HIPBUILD_MATHS(copysign, __HIPBUILD_TWO, (x, y))
+__HIPBUILD_MATHS(fma, __HIPBUILD_THREE, (x, y, z))
+
+// The compiler expands these for `float` only.
+#define __HIPBUILD_FLOAT_ONLY(name)                                       \
+  __HIPBUILD_FN float name##f(float x) { return __builtin_##name##f(x); } \
+  __HIPBUILD_FN float name(float x) { return name##f(x); }
+
+// Compilers without this built-in, those before clang 17, give rough results for the functions below.
+#if __has_builtin(__builtin_amdgcn_exp2f)
+__HIPBUILD_MATHS(sqrt, __HIPBUILD_ONE, (x))
+__HIPBUILD_MATHS(ldexp, __HIPBUILD_SCALED, (x, exponent))
+__HIPBUILD_FLOAT_ONLY(exp)
+__HIPBUILD_FLOAT_ONLY(exp2)
+__HIPBUILD_FLOAT_ONLY(log)
+__HIPBUILD_FLOAT_ONLY(log2)
+__HIPBUILD_FLOAT_ONLY(log10)
+__HIPBUILD_FN float __expf(float x) { return __builtin_amdgcn_exp2f(x * 1.44269504f); }
+__HIPBUILD_FN float __logf(float x) { return logf(x); }
+__HIPBUILD_FN float __log2f(float x) { return __builtin_amdgcn_logf(x); }
+#else
+__HIPBUILD_MISSING(sqrt) __HIPBUILD_MISSING(sqrtf) __HIPBUILD_MISSING(ldexp) __HIPBUILD_MISSING(ldexpf)
+__HIPBUILD_MISSING(expf) __HIPBUILD_MISSING(exp2f) __HIPBUILD_MISSING(__expf)
+__HIPBUILD_MISSING(logf) __HIPBUILD_MISSING(log2f) __HIPBUILD_MISSING(log10f)
+__HIPBUILD_MISSING(__logf) __HIPBUILD_MISSING(__log2f)
+#endif
+
+// The instruction reads a subnormal number as zero, so such a number is scaled up first and its result scaled to match.
+__HIPBUILD_FN float rsqrtf(float x) {
+  const bool subnormal = x < __FLT_MIN__;
+  const float root = __builtin_amdgcn_rsqf(subnormal ? x * 16777216.0f : x);
+  return subnormal ? root * 4096.0f : root;
+}
+
+__HIPBUILD_FN float __fdividef(float x, float y) { return x / y; }
+
+#define __HIPBUILD_CLASSES(T)                                        \
+  __HIPBUILD_FN bool isnan(T x) { return __builtin_isnan(x); }       \
+  __HIPBUILD_FN bool isinf(T x) { return __builtin_isinf(x); }       \
+  __HIPBUILD_FN bool isfinite(T x) { return __builtin_isfinite(x); } \
+  __HIPBUILD_FN bool signbit(T x) { return __builtin_signbit(x); }   \
+  __HIPBUILD_FN T abs(T x) { return fabs(x); }                       \
+  __HIPBUILD_FN T min(T x, T y) { return fmin(x, y); }               \
+  __HIPBUILD_FN T max(T x, T y) { return fmax(x, y); }
+
+__HIPBUILD_CLASSES(float)
+__HIPBUILD_CLASSES(double)
+
+// A signed and an unsigned argument are compared as unsigned.
+#define __HIPBUILD_ORDER(Result, X, Y)                                         \
+  __HIPBUILD_FN Result min(X x, Y y) { return (Result)y < (Result)x ? y : x; } \
+  __HIPBUILD_FN Result max(X x, Y y) { return (Result)y > (Result)x ? y : x; }
+#define __HIPBUILD_INTEGERS(T)                                       \
+  __HIPBUILD_FN T abs(T x) { return x < 0 ? 0 - (unsigned T)x : x; } \
+  __HIPBUILD_ORDER(T, T, T)                                          \
+  __HIPBUILD_ORDER(unsigned T, unsigned T, unsigned T)               \
+  __HIPBUILD_ORDER(unsigned T, unsigned T, T)                        \
+  __HIPBUILD_ORDER(unsigned T, T, unsigned T)
+
+__HIPBUILD_INTEGERS(int)
+__HIPBUILD_INTEGERS(long)
+__HIPBUILD_INTEGERS(long long)
+
+#undef __HIPBUILD_INTEGERS
+#undef __HIPBUILD_ORDER
+#undef __HIPBUILD_CLASSES
+#undef __HIPBUILD_FLOAT_ONLY
+#undef __HIPBUILD_SCALED
+#undef __HIPBUILD_THREE
+#undef __HIPBUILD_TWO
+#undef __HIPBUILD_ONE
+#undef __HIPBUILD_MATHS
