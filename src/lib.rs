@@ -1,1 +1,3 @@
 //! Compiles HIP kernels for a list of AMD GPUs and bundles them into fat binaries.
+
+pub mod target;

@@ -1,0 +1,155 @@
+//! The table of chips and generics.
+//!
+//! `cargo xtask codegen` rewrites each `isa(…)` call from what the installed compilers say, and leaves the rows that
+//! they do not know. What follows the call comes from LLVM's AMDGPU guide and the HIP runtime's source.
+
+use super::Feature::{self, AtomicFaddF32, AtomicFaddF64, Dot4, Fp8Fnuz, Fp8Ocp, Mfma, Wmma, Xf32};
+use super::Generation::{
+    self, Cdna1, Cdna2, Cdna3, Cdna4, Gcn1, Gcn2, Gcn3, Gcn5, Gfx11_7, Gfx12_5, Gfx13, Rdna1, Rdna2, Rdna3, Rdna3_5,
+    Rdna4,
+};
+use super::processor::Setting::{self, Sramecc, Xnack};
+use super::processor::{Isa, Membership};
+use super::{HipVersion, Processor, WaveSize};
+
+#[rustfmt::skip]
+pub(super) static PROCESSORS: &[Processor] = &[
+    isa("gfx600", 0x20, W64, &[], &[]).of(Gcn1),
+    isa("gfx601", 0x21, W64, &[], &[]).of(Gcn1),
+    isa("gfx602", 0x3a, W64, &[], &[]).of(Gcn1),
+    isa("gfx700", 0x22, W64, &[], &[]).of(Gcn2),
+    isa("gfx701", 0x23, W64, &[], &[]).of(Gcn2),
+    isa("gfx702", 0x24, W64, &[], &[]).of(Gcn2),
+    isa("gfx703", 0x25, W64, &[], &[]).of(Gcn2),
+    isa("gfx704", 0x26, W64, &[], &[]).of(Gcn2),
+    isa("gfx705", 0x3b, W64, &[], &[]).of(Gcn2),
+    isa("gfx801", 0x28, W64, &[Xnack], &[]).of(Gcn3),
+    isa("gfx802", 0x29, W64, &[], &[]).of(Gcn3),
+    isa("gfx803", 0x2a, W64, &[], &[]).of(Gcn3),
+    isa("gfx805", 0x3c, W64, &[], &[]).of(Gcn3),
+    isa("gfx810", 0x2b, W64, &[Xnack], &[]).of(Gcn3),
+    isa("gfx900", 0x2c, W64, &[Xnack], &[]).of(Gcn5)
+        .member("gfx9-generic", HIP_6_4, MAD_MIX),
+    isa("gfx902", 0x2d, W64, &[Xnack], &[]).of(Gcn5)
+        .member("gfx9-generic", HIP_6_4, MAD_MIX),
+    isa("gfx904", 0x2e, W64, &[Xnack], &[]).of(Gcn5)
+        .member("gfx9-generic", HIP_6_4, Some("mixed-precision FMA instructions")),
+    // Newer runtimes ask for the generic with this chip's sramecc setting, which gfx9-generic cannot have.
+    isa("gfx906", 0x2f, W64, &[Sramecc, Xnack], &[Dot4]).of(Gcn5)
+        .member("gfx9-generic", NEVER, Some("dot products, v_fmac_f32, v_xnor_b32 and the sramecc setting")),
+    isa("gfx908", 0x30, W64, &[Sramecc, Xnack], &[Mfma, Dot4]).of(Cdna1),
+    isa("gfx909", 0x31, W64, &[Xnack], &[]).of(Gcn5)
+        .member("gfx9-generic", HIP_6_4, MAD_MIX),
+    isa("gfx90a", 0x3f, W64, &[Sramecc, Xnack], &[Mfma, Dot4, AtomicFaddF32, AtomicFaddF64]).of(Cdna2),
+    isa("gfx90c", 0x32, W64, &[Xnack], &[]).of(Gcn5)
+        .member("gfx9-generic", HIP_6_4, MAD_MIX),
+    isa("gfx940", 0x40, W64, &[Sramecc, Xnack], &[Mfma, Xf32, Fp8Fnuz, Dot4, AtomicFaddF32, AtomicFaddF64]).of(Cdna3),
+    isa("gfx941", 0x4b, W64, &[Sramecc, Xnack], &[Mfma, Xf32, Fp8Fnuz, Dot4, AtomicFaddF32, AtomicFaddF64]).of(Cdna3),
+    isa("gfx942", 0x4c, W64, &[Sramecc, Xnack], &[Mfma, Xf32, Fp8Fnuz, Dot4, AtomicFaddF32, AtomicFaddF64]).of(Cdna3)
+        .member("gfx9-4-generic", HIP_6_4, Some("FP8 and XF32 instructions")),
+    isa("gfx950", 0x4f, W64, &[Sramecc, Xnack], &[Mfma, Fp8Ocp, Dot4, AtomicFaddF32, AtomicFaddF64]).of(Cdna4)
+        .member("gfx9-4-generic", HIP_6_4, Some("FP8 and every instruction new in CDNA 4")),
+    isa("gfx9-generic", 0x51, W64, &[Xnack], &[]).of(Gcn5),
+    isa("gfx9-4-generic", 0x5f, W64, &[Sramecc, Xnack], &[Mfma, Dot4, AtomicFaddF32, AtomicFaddF64]).of(Cdna3),
+    isa("gfx1010", 0x33, W32_64, &[Xnack], &[]).of(Rdna1)
+        .member("gfx10-1-generic", HIP_6_4, None),
+    isa("gfx1011", 0x34, W32_64, &[Xnack], &[Dot4]).of(Rdna1)
+        .member("gfx10-1-generic", HIP_6_4, Some("dot products")),
+    isa("gfx1012", 0x35, W32_64, &[Xnack], &[Dot4]).of(Rdna1)
+        .member("gfx10-1-generic", HIP_6_4, Some("dot products")),
+    isa("gfx1013", 0x42, W32_64, &[Xnack], &[]).of(Rdna1)
+        .member("gfx10-1-generic", HIP_6_4, Some("ray-tracing instructions")),
+    isa("gfx1030", 0x36, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx1031", 0x37, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx1032", 0x38, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx1033", 0x39, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx1034", 0x3e, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx1035", 0x3d, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx1036", 0x45, W32_64, &[], &[Dot4]).of(Rdna2)
+        .member("gfx10-3-generic", HIP_6_4, None),
+    isa("gfx10-1-generic", 0x52, W32_64, &[Xnack], &[]).of(Rdna1),
+    isa("gfx10-3-generic", 0x53, W32_64, &[], &[Dot4]).of(Rdna2),
+    isa("gfx1100", 0x41, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3)
+        .member("gfx11-generic", HIP_6_4, REGISTERS),
+    isa("gfx1101", 0x46, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3)
+        .member("gfx11-generic", HIP_6_4, REGISTERS),
+    isa("gfx1102", 0x47, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3)
+        .member("gfx11-generic", HIP_6_4, HAZARDS),
+    isa("gfx1103", 0x44, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3)
+        .member("gfx11-generic", HIP_6_4, HAZARDS),
+    isa("gfx1150", 0x43, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3_5)
+        .member("gfx11-generic", HIP_6_4, SCALAR_FLOAT),
+    isa("gfx1151", 0x4a, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3_5)
+        .member("gfx11-generic", HIP_6_4, Some("scalar float instructions and a third of the vector registers")),
+    isa("gfx1152", 0x55, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3_5)
+        .member("gfx11-generic", HIP_7_2, SCALAR_FLOAT),
+    isa("gfx1153", 0x58, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3_5)
+        .member("gfx11-generic", HIP_7_2, SCALAR_FLOAT),
+    isa("gfx1154", 0x57, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3_5)
+        .member("gfx11-generic", NEVER, SCALAR_FLOAT),
+    isa("gfx1170", 0x5d, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx11_7)
+        .member("gfx11-7-generic", NEVER, None),
+    isa("gfx1171", 0x5e, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx11_7)
+        .member("gfx11-7-generic", NEVER, None),
+    isa("gfx1172", 0x5c, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx11_7)
+        .member("gfx11-7-generic", NEVER, None),
+    isa("gfx11-generic", 0x54, W32_64, &[], &[Wmma, Dot4, AtomicFaddF32]).of(Rdna3),
+    isa("gfx11-7-generic", 0x62, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx11_7),
+    isa("gfx1200", 0x48, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4)
+        .member("gfx12-generic", HIP_6_4, None),
+    isa("gfx1201", 0x4e, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4)
+        .member("gfx12-generic", HIP_6_4, None),
+    isa("gfx1250", 0x49, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
+        .member("gfx12-5-generic", HIP_7_17, None),
+    isa("gfx1250-strict", 0xeb, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
+    isa("gfx1251", 0x5a, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
+        .member("gfx12-5-generic", NEVER, Some("the instructions that gfx1250 lacks")),
+    isa("gfx12-generic", 0x59, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4),
+    isa("gfx12-5-generic", 0x5b, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
+    isa("gfx1310", 0x50, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx13)
+        .member("gfx13-generic", NEVER, None),
+    isa("gfx13-generic", 0x63, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx13),
+];
+
+const W32: &[WaveSize] = &[WaveSize::Wave32];
+const W64: &[WaveSize] = &[WaveSize::Wave64];
+const W32_64: &[WaveSize] = &[WaveSize::Wave32, WaveSize::Wave64];
+
+// The release from which the runtime loads a chip's generic. Where only bounds are known, it is the later one.
+const HIP_6_4: Option<HipVersion> = Some(HipVersion::new(6, 4));
+const HIP_7_2: Option<HipVersion> = Some(HipVersion::new(7, 2));
+const HIP_7_17: Option<HipVersion> = Some(HipVersion::new(7, 17));
+const NEVER: Option<HipVersion> = None;
+
+const MAD_MIX: Option<&str> = Some("mixed-precision multiply-add instructions");
+const REGISTERS: Option<&str> = Some("a third of the vector registers, and time in other chips' hazard workarounds");
+const HAZARDS: Option<&str> = Some("time in other chips' hazard workarounds");
+const SCALAR_FLOAT: Option<&str> = Some("scalar float instructions");
+
+const fn isa(
+    name: &'static str,
+    mach: u32,
+    wave_sizes: &'static [WaveSize],
+    settings: &'static [Setting],
+    features: &'static [Feature],
+) -> Isa {
+    Isa { name, mach, wave_sizes, settings, features }
+}
+
+impl Isa {
+    const fn of(self, generation: Generation) -> Processor {
+        Processor { isa: self, generation, membership: None }
+    }
+}
+
+impl Processor {
+    const fn member(self, generic: &'static str, loaded_since: Option<HipVersion>, loss: Option<&'static str>) -> Self {
+        Self { membership: Some(Membership { generic, loaded_since, loss }), ..self }
+    }
+}
