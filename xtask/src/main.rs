@@ -1,3 +1,55 @@
-//! Development commands.
+//! Development commands: `cargo xtask <command>`.
 
-fn main() {}
+mod apt;
+mod ci;
+mod demo;
+mod process;
+mod setup;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+/// What a command gives back. The error is a message for the developer.
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const HELP: &str = "\
+Usage: cargo xtask <COMMAND>
+
+Commands:
+  demo         Build and run the demo crate, installing clang if there is none
+  setup [DIR]  Install the test toolchains, by default into target/toolchains
+  ci           Set up, lint and test
+
+Any other command goes to `cargo hip-build`; `cargo xtask help` lists those.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let result = match arguments[..] {
+        ["demo"] => demo::run(),
+        ["setup"] => setup::run(&setup::default_folder()),
+        ["setup", folder] if !folder.starts_with('-') => setup::run(Path::new(folder)),
+        ["ci"] => ci::run(),
+        ["-h" | "--help"] => {
+            println!("{HELP}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{HELP}");
+            return ExitCode::from(2);
+        }
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// The root of this repository.
+fn repository() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
