@@ -10,6 +10,7 @@ macro_rules! need {
     };
 }
 
+pub(crate) mod comgr;
 pub(crate) mod toolchains;
 
 use std::path::Path;

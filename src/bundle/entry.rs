@@ -1,0 +1,114 @@
+//! One entry of a bundle: its ID, its bytes, and what they are.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{BundleError, CodeObject, code_object};
+use crate::target::Target;
+
+/// What a bundle keeps about an entry.
+#[derive(Clone, Debug)]
+pub(super) struct Record {
+    id: String,
+    target: Option<Target>,
+    range: Range<usize>,
+}
+
+impl Record {
+    pub(super) fn new(id: String, range: Range<usize>) -> Self {
+        Self { target: target_in(&id), id, range }
+    }
+
+    pub(super) fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+}
+
+/// The target at the end of an ID. The triple before it is spelt in many ways, none of which has `-gfx` in it.
+pub(super) fn target_in(id: &str) -> Option<Target> {
+    id[id.find("-gfx")? + 1..].parse().ok()
+}
+
+/// What an entry holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EntryKind {
+    /// The host's placeholder, which is empty in a fat binary.
+    Host,
+    /// Machine code that the runtime can load.
+    CodeObject,
+    /// Bitcode or a relocatable object, as `-fgpu-rdc` leaves it until the device link.
+    Unlinked,
+    /// SPIR-V, which the runtime compiles for the GPU that it finds.
+    SpirV,
+    /// Anything else, such as assembly text or another vendor's code.
+    Other,
+}
+
+/// An entry of a [`Bundle`](super::Bundle).
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    record: &'a Record,
+    bytes: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    pub(super) fn new(record: &'a Record, bundle: &'a [u8]) -> Self {
+        Self { record, bytes: &bundle[record.range()] }
+    }
+
+    /// The ID in the bundle's table, such as `hipv4-amdgcn-amd-amdhsa--gfx1100`, with control characters replaced.
+    ///
+    /// Where the format has no table, it is the ID that a bundle would give this entry.
+    #[must_use]
+    pub fn id(&self) -> &'a str {
+        &self.record.id
+    }
+
+    /// The target that the ID names, by which the runtime chooses. [`CodeObject::target`] is what the code is for.
+    #[must_use]
+    pub fn target(&self) -> Option<&'a Target> {
+        self.record.target.as_ref()
+    }
+
+    /// The payload, uncompressed.
+    #[must_use]
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// What the payload is, judged by the ID and its first bytes.
+    #[must_use]
+    pub fn kind(&self) -> EntryKind {
+        const BITCODE: &[u8] = b"BC\xc0\xde";
+        const ELF_TYPE: usize = 16;
+        const RELOCATABLE: u8 = 1;
+        let is_elf = code_object::is_for_amdgpu(self.bytes);
+        if self.id().starts_with("host-") {
+            EntryKind::Host
+        } else if self.bytes.starts_with(BITCODE) || (is_elf && self.bytes[ELF_TYPE] == RELOCATABLE) {
+            EntryKind::Unlinked
+        } else if is_elf {
+            EntryKind::CodeObject
+        } else if self.id().ends_with("-amdgcnspirv") {
+            EntryKind::SpirV
+        } else {
+            EntryKind::Other
+        }
+    }
+
+    /// Reads the payload as a code object.
+    ///
+    /// # Errors
+    ///
+    /// If it is damaged or is something else. The offset counts from the start of the payload.
+    pub fn code_object(&self) -> Result<CodeObject, BundleError> {
+        CodeObject::parse(self.bytes).map_err(|error| error.within(format_args!("entry `{}`", self.id())))
+    }
+}
+
+impl fmt::Debug for Entry<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Entry").field("id", &self.id()).field("size", &self.bytes.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,47 @@
+//! Why bytes could not be read or written as a bundle.
+
+use std::fmt;
+
+/// A file that cannot be read as device code, or images that cannot be bundled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BundleError {
+    offset: Option<usize>,
+    cause: String,
+}
+
+impl BundleError {
+    pub(super) fn new(cause: impl Into<String>) -> Self {
+        Self { offset: None, cause: cause.into() }
+    }
+
+    pub(super) fn at(offset: usize, cause: impl Into<String>) -> Self {
+        Self { offset: Some(offset), cause: cause.into() }
+    }
+
+    /// The same fault, counted from `start` bytes earlier.
+    pub(super) fn shifted(self, start: usize) -> Self {
+        Self::at(start.saturating_add(self.offset.unwrap_or(0)), self.cause)
+    }
+
+    /// The same fault, with the part of the file that holds it.
+    pub(super) fn within(self, place: impl fmt::Display) -> Self {
+        Self { cause: format!("in {place}: {}", self.cause), ..self }
+    }
+
+    /// Where the fault is, in bytes from the start of the input. An error in writing has no offset.
+    #[must_use]
+    pub fn offset(&self) -> Option<usize> {
+        self.offset
+    }
+}
+
+impl fmt::Display for BundleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.offset {
+            Some(offset) => write!(f, "at offset {offset:#x}: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
+    }
+}
+
+impl std::error::Error for BundleError {}

@@ -1,0 +1,47 @@
+//! Fat binaries and the code objects in them: bytes in, bytes out.
+//!
+//! [`scan`] finds every bundle in a file, whoever built it. [`Bundle::parse`] reads a file that is one bundle, and
+//! [`CodeObject::parse`] one GPU's image. Compressed bundles need the Cargo feature `zstd`.
+//!
+//! ```no_run
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let file = std::fs::read("librocblas.so")?;
+//! for bundle in hip_build::bundle::scan(&file) {
+//!     for entry in bundle?.entries() {
+//!         println!("{}: {} bytes", entry.id(), entry.bytes().len());
+//!     }
+//! }
+//! # Ok(())
+//! # }
+//! ```
+
+mod code_object;
+#[cfg(feature = "zstd")]
+mod codec;
+mod compressed;
+mod container;
+mod cursor;
+mod entry;
+mod error;
+mod kernel;
+mod plain;
+mod regions;
+mod registered;
+mod scan;
+mod size;
+mod unlinked;
+
+pub use code_object::CodeObject;
+pub use compressed::Compression;
+#[cfg(feature = "zstd")]
+pub(crate) use compressed::compress;
+pub use container::{Bundle, Format};
+pub use entry::{Entry, EntryKind};
+pub use error::BundleError;
+pub use kernel::Kernel;
+pub(crate) use plain::write;
+#[cfg(feature = "cli")]
+pub(crate) use regions::is_windows_code;
+pub(crate) use registered::registered_names;
+pub use scan::{Scan, scan};
+pub(crate) use size::size_advice;
