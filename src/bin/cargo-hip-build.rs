@@ -1,0 +1,5 @@
+//! The `cargo hip-build` command.
+
+fn main() {
+    hip_build::cli::main()
+}

@@ -1,0 +1,68 @@
+//! `verify`: whether every bundle in every file serves every GPU that it should.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::output::{GOOD, Output, count, paint};
+use super::verdict::{Demand, Report};
+use super::{Failure, gpus, input};
+use crate::target::HipVersion;
+
+/// The oldest runtime that loads generics, and so the oldest for which this crate's defaults build.
+const DEFAULT_MIN_HIP: HipVersion = HipVersion::new(6, 4);
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    /// Bundles, code objects, objects, archives, shared libraries or executables
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The GPUs that must be served
+    #[arg(long, required = true, value_name = "LIST")]
+    targets: Vec<String>,
+    /// The oldest HIP runtime that must load the files [default: 6.4]
+    #[arg(long, value_name = "VERSION")]
+    min_hip: Option<HipVersion>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
+    let gpus = gpus::resolve(&arguments.targets, output)?;
+    let min_hip = arguments.min_hip.unwrap_or_else(|| {
+        output.note(format_args!("checking for HIP {DEFAULT_MIN_HIP} and later; --min-hip names another release"));
+        DEFAULT_MIN_HIP
+    });
+    check(arguments, &Demand { min_hip, gpus: &gpus, applies: &|_, _| true }, output)
+}
+
+fn check(arguments: &Arguments, demand: &Demand<'_>, output: &Output) -> Result<(), Failure> {
+    let mut files = Vec::new();
+    let (mut all_readable, mut failed) = (true, 0);
+    for path in &arguments.files {
+        let report = Report::of(path, demand, output);
+        if arguments.json {
+            files.push(report.to_json(path, demand));
+        } else {
+            report.print(path, demand, output);
+        }
+        report.diagnose(path, demand, output);
+        all_readable &= report.is_readable();
+        failed += usize::from(!report.passes());
+    }
+    if arguments.json {
+        let targets: Value = demand.gpus.iter().map(ToString::to_string).collect();
+        let min_hip = demand.min_hip.to_string();
+        output.json(json!({ "ok": failed == 0, "min_hip": min_hip, "targets": targets, "files": files }));
+    }
+    input::outcome(all_readable)?;
+    let (files, gpus) = (count(arguments.files.len(), "file"), count(demand.gpus.len(), "target"));
+    if failed > 0 {
+        return Err(Failure::failed(format_args!("{failed} of {files} failed the check for HIP {}", demand.min_hip)));
+    }
+    if !arguments.json {
+        output.print(format_args!("{} {files} for {gpus} on HIP {}", paint(GOOD, "Verified"), demand.min_hip));
+    }
+    Ok(())
+}
