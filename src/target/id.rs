@@ -151,3 +151,17 @@ impl PartialOrd for Target {
         Some(self.cmp(other))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Target;
+
+    #[test]
+    fn kfd_versions_are_decimal_and_names_are_hexadecimal() {
+        let name = |version| Target::from_kfd_version(version).map(|target| target.to_string());
+        for (version, chip) in [(90_010, "gfx90a"), (90_012, "gfx90c"), (90_402, "gfx942"), (110_501, "gfx1151")] {
+            assert_eq!(name(version).as_deref(), Some(chip));
+        }
+        assert_eq!([0, 11_600, 90_099, u32::MAX].map(name), [None, None, None, None]);
+    }
+}

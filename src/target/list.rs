@@ -118,3 +118,21 @@ fn conflict(entries: &[(usize, Target)]) -> Option<(usize, TargetError)> {
 fn without_places(errors: Vec<(usize, TargetError)>) -> Vec<TargetError> {
     errors.into_iter().map(|(_, error)| error).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{TargetList, family};
+
+    #[test]
+    fn errors_point_at_their_item() {
+        let errors = TargetList::parse_items(&["gfx900:xnack-", "gfx1030 sm_80", "gfx1100", "gfx900"]).unwrap_err();
+        assert_eq!(errors.iter().map(|&(index, _)| index).collect::<Vec<_>>(), [1, 3]);
+    }
+
+    #[test]
+    fn families_hold_only_known_chips() {
+        for name in family::names() {
+            assert!(TargetList::parse(name).unwrap().targets().iter().all(|chip| chip.info().is_some()), "{name}");
+        }
+    }
+}

@@ -58,14 +58,14 @@ pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
     completed.or_else(|| nearest(&text, names()))
 }
 
-/// The first of the candidates that are fewest edits away, unless that is too far for a slip.
+/// The candidate that is fewest edits away, unless that is too far for a slip. One that `text` begins with wins a tie.
 pub(super) fn nearest(text: &str, candidates: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     let limit = text.len().div_ceil(3);
     candidates
         .filter(|name| name.len().abs_diff(text.len()) <= limit)
         .map(|name| (strsim::osa_distance(text, &name.to_ascii_lowercase()), name))
         .filter(|&(distance, _)| distance <= limit)
-        .min_by_key(|&(distance, _)| distance)
+        .min_by_key(|&(distance, name)| (distance, !text.starts_with(name)))
         .map(|(_, name)| name)
 }
 

@@ -8,8 +8,8 @@ const COMPRESSION: HipVersion = HipVersion::new(6, 2);
 const COMPRESSED_GENERICS: HipVersion = HipVersion::new(7, 0);
 /// The first release known to prefer a chip's own entry to a generic that comes before it.
 const PREFERS_SPECIFIC: HipVersion = HipVersion::new(7, 2);
-/// Windows has a loader of its own, which lacked this generic. Which driver gained it is not known.
-const MISSING_ON_WINDOWS: &str = "gfx12-generic";
+/// Windows has a loader of its own, which lacked these until May 2026. Which driver gained them is not known.
+const MISSING_ON_WINDOWS: [&str; 2] = ["gfx9-4-generic", "gfx12-generic"];
 
 /// A HIP runtime's rules for choosing code. Where a release's behaviour is unknown, it is taken to be the less capable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +41,7 @@ impl Runtime {
     #[must_use]
     pub fn generic_for(&self, chip: &Target) -> Option<&'static Processor> {
         let membership = chip.info()?.membership.as_ref()?;
-        let missing = self.windows && membership.generic == MISSING_ON_WINDOWS;
+        let missing = self.windows && MISSING_ON_WINDOWS.contains(&membership.generic);
         Processor::find(membership.generic)
             .filter(|_| !missing && membership.loaded_since.is_some_and(|since| since <= self.version))
     }

@@ -105,10 +105,10 @@ pub(super) static PROCESSORS: &[Processor] = &[
         .member("gfx12-generic", HIP_6_4, None),
     isa("gfx1201", 0x4e, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4)
         .member("gfx12-generic", HIP_6_4, None),
-    isa("gfx1250", 0x49, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
+    isa("gfx1250", 0x49, W32, &[Sramecc, Xnack], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
         .member("gfx12-5-generic", HIP_7_17, None),
-    isa("gfx1250-strict", 0xeb, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
-    isa("gfx1251", 0x5a, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
+    isa("gfx1250-strict", 0xeb, W32, &[Sramecc, Xnack], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
+    isa("gfx1251", 0x5a, W32, &[Sramecc, Xnack], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
         .member("gfx12-5-generic", NEVER, Some("the instructions that gfx1250 lacks")),
     isa("gfx12-generic", 0x59, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4),
     isa("gfx12-5-generic", 0x5b, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),

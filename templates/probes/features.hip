@@ -8,12 +8,17 @@
 // but its yes can be wrong (XF32 on gfx90a), and only the back end finds that out.
 
 #define KERNEL extern "C" __attribute__((global)) void
-#define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
 #define GLOBAL(type) type __attribute__((address_space(1)))
+
+typedef float f32x2 __attribute__((ext_vector_type(2)));
+typedef float f32x4 __attribute__((ext_vector_type(4)));
+typedef float f32x8 __attribute__((ext_vector_type(8)));
+typedef _Float16 f16x8 __attribute__((ext_vector_type(8)));
+typedef _Float16 f16x16 __attribute__((ext_vector_type(16)));
 
 #ifdef PROBE_MFMA
 #if __has_builtin(__builtin_amdgcn_mfma_f32_4x4x1f32)
-KERNEL mfma(VECTOR(float, 4) *sum, float a, float b) {
+KERNEL mfma(f32x4 *sum, float a, float b) {
     *sum = __builtin_amdgcn_mfma_f32_4x4x1f32(a, b, *sum, 0, 0, 0);
 }
 #else
@@ -29,11 +34,11 @@ KERNEL wmma() {
     asm volatile("v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[16:23]");
 }
 #elif __has_builtin(__builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12)
-KERNEL wmma(VECTOR(float, 8) *sum, VECTOR(_Float16, 8) *a) {
+KERNEL wmma(f32x8 *sum, f16x8 *a) {
     *sum = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(a[0], a[1], *sum);
 }
 #elif __has_builtin(__builtin_amdgcn_wmma_f32_16x16x16_f16_w32)
-KERNEL wmma(VECTOR(float, 8) *sum, VECTOR(_Float16, 16) *a) {
+KERNEL wmma(f32x8 *sum, f16x16 *a) {
     *sum = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a[0], a[1], *sum);
 }
 #else
@@ -43,7 +48,7 @@ KERNEL wmma(VECTOR(float, 8) *sum, VECTOR(_Float16, 16) *a) {
 
 #ifdef PROBE_XF32
 #if __has_builtin(__builtin_amdgcn_mfma_f32_16x16x8_xf32)
-KERNEL xf32(VECTOR(float, 4) *sum, VECTOR(float, 2) *a) {
+KERNEL xf32(f32x4 *sum, f32x2 *a) {
     *sum = __builtin_amdgcn_mfma_f32_16x16x8_xf32(a[0], a[1], *sum, 0, 0, 0);
 }
 #else
