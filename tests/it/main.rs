@@ -2,5 +2,7 @@
 
 #[macro_use]
 mod support;
+
+mod builtin_headers;
 mod target;
 mod target_table;

@@ -72,23 +72,31 @@ __HIPBUILD_FN float __fdividef(float x, float y) { return x / y; }
 __HIPBUILD_CLASSES(float)
 __HIPBUILD_CLASSES(double)
 
-// A signed and an unsigned argument are compared as unsigned.
-#define __HIPBUILD_ORDER(Result, X, Y)                                         \
-  __HIPBUILD_FN Result min(X x, Y y) { return (Result)y < (Result)x ? y : x; } \
-  __HIPBUILD_FN Result max(X x, Y y) { return (Result)y > (Result)x ? y : x; }
-#define __HIPBUILD_INTEGERS(T)                                       \
-  __HIPBUILD_FN T abs(T x) { return x < 0 ? 0 - (unsigned T)x : x; } \
-  __HIPBUILD_ORDER(T, T, T)                                          \
-  __HIPBUILD_ORDER(unsigned T, unsigned T, unsigned T)               \
-  __HIPBUILD_ORDER(unsigned T, unsigned T, T)                        \
-  __HIPBUILD_ORDER(unsigned T, T, unsigned T)
+__HIPBUILD_FN int abs(int x) { return __builtin_abs(x); }
+__HIPBUILD_FN long abs(long x) { return __builtin_labs(x); }
+__HIPBUILD_FN long long abs(long long x) { return __builtin_llabs(x); }
 
-__HIPBUILD_INTEGERS(int)
-__HIPBUILD_INTEGERS(long)
-__HIPBUILD_INTEGERS(long long)
+namespace __hipbuild {
+template <bool numbers> struct mixed {};
+template <> struct mixed<true> {
+  using type = double;
+};
+}  // namespace __hipbuild
 
-#undef __HIPBUILD_INTEGERS
-#undef __HIPBUILD_ORDER
+// As in HIP, two numbers of different types give a `double`. The `int` form takes enumerators.
+#define __HIPBUILD_EXTREME(name, beats)                                                                        \
+  template <class T> __HIPBUILD_FN T name(T x, T y) { return x beats y ? x : y; }                              \
+  __HIPBUILD_FN int name(int x, int y) { return name<int>(x, y); }                                             \
+  template <class X, class Y>                                                                                  \
+  __HIPBUILD_FN typename __hipbuild::mixed<!__is_same(X, Y) && __is_arithmetic(X) && __is_arithmetic(Y)>::type \
+  name(X x, Y y) {                                                                                             \
+    return f##name(double(x), double(y));                                                                      \
+  }
+
+__HIPBUILD_EXTREME(min, <)
+__HIPBUILD_EXTREME(max, >)
+
+#undef __HIPBUILD_EXTREME
 #undef __HIPBUILD_CLASSES
 #undef __HIPBUILD_FLOAT_ONLY
 #undef __HIPBUILD_SCALED
