@@ -34,10 +34,11 @@ fn main() -> ExitCode {
             println!("{HELP}");
             Ok(())
         }
-        _ => {
+        [] | ["demo" | "setup" | "ci", ..] => {
             eprintln!("{HELP}");
             return ExitCode::from(2);
         }
+        _ => hip_build::cli::main(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

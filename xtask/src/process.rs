@@ -16,6 +16,7 @@ pub(crate) fn cargo_in_examples() -> Command {
     let mut command = cargo();
     command.current_dir(crate::repository().join("examples"));
     command.env("CARGO_TARGET_DIR", crate::repository().join("target/downstream"));
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
     command
 }
 
