@@ -1,0 +1,5 @@
+//! Prints the model's report.
+
+fn main() {
+    println!("{}", model::report());
+}
