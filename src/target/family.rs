@@ -1,4 +1,4 @@
-//! The names that ROCm's packages give to sets of chips. Unlike a generic, a family is only short for its members.
+//! The names that AMD's packages give to sets of chips. Unlike a generic, a family is only short for its members.
 
 const FAMILIES: &[(&str, &str)] = &[
     ("gfx900-dgpu", "gfx900"),

@@ -10,7 +10,7 @@ pub struct TargetList {
 }
 
 impl TargetList {
-    /// Reads targets, ROCm's family names (`gfx110X-all`) and `native`, separated by commas, semicolons or white space.
+    /// Reads targets, AMD's family names (`gfx110X-all`) and `native`, separated by commas, semicolons or white space.
     ///
     /// Order, case, repeats and quotes make no difference. `gfx000`, which `rocm_agent_enumerator` prints for the CPU,
     /// is skipped. Text without any name gives an empty list.

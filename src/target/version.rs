@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::TargetError;
 
-/// The major and minor version of HIP, which from ROCm 10 on is not ROCm's. Displays as `6.4`.
+/// The major and minor version of HIP, which is not always that of the SDK it comes with. Displays as `6.4`.
 ///
 /// It parses from `6`, `6.4`, `6.4.3` or `6.3.42131-fa1d`, and drops what follows the minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

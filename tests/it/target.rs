@@ -65,7 +65,7 @@ fn errors_give_the_cause_and_a_valid_spelling() {
     let words = "gfx11 gfx7 gfx1o30 gfx9420 1100 gfx103x gfx10_3_generic sm_80 amdgcnspirv radeon gfx\u{0}é \
         gfx1100:xnack- gfx900:sramecc+ gfx12-5-generic:xnack+ gfx90a:xnack gfx90a:xnak+ gfx90a: gfx90a:xnack+:xnack- \
         amdgpu9.42-amd-amdhsa--gfx90a amdgpu12-amd-amdhsa--gfx1250 amdgcn-amd-amdhsa amdgpu7-amd-amdhsa amdgcn-amd-amdpal";
-    expect![[r#"
+    expect![[r"
         `gfx11` is a generation, not a GPU; name a chip such as `gfx1100`, or the generic `gfx11-generic`
         `gfx7` is a generation, not a GPU; name a chip such as `gfx700`
         `gfx1o30` is not the name of an AMD GPU; did you mean `gfx1030`?
@@ -88,7 +88,7 @@ fn errors_give_the_cause_and_a_valid_spelling() {
         `amdgpu12-amd-amdhsa--gfx1250` contradicts itself: `amdgpu12` means gfx12-generic, not gfx1250; write just `gfx1250` or `gfx12-generic`
         `amdgcn-amd-amdhsa` names no GPU; add one, as in `amdgcn-amd-amdhsa--gfx942`, or write just `gfx942`
         `amdgpu7-amd-amdhsa` is a generation that has no generic; name a chip such as `gfx701`
-        `amdgcn-amd-amdpal` is not a triple for HIP; write `amdgcn-amd-amdhsa--gfx942`, `amdgpu9.42-amd-amdhsa` or just `gfx942`"#]].assert_eq(&list(words));
+        `amdgcn-amd-amdpal` is not a triple for HIP; write `amdgcn-amd-amdhsa--gfx942`, `amdgpu9.42-amd-amdhsa` or just `gfx942`"]].assert_eq(&list(words));
 }
 
 #[test]
@@ -134,9 +134,9 @@ fn families_expand_to_their_chips() {
 #[test]
 fn a_setting_is_on_all_of_a_chips_entries_or_none() {
     assert_eq!(list("gfx900:xnack+ gfx900:xnack- gfx90a"), "gfx900:xnack- gfx900:xnack+ gfx90a");
-    expect![[r#"
+    expect![[r"
         `gfx900:xnack-` conflicts with `gfx900`: state xnack on all of a chip's entries or on none; keep `gfx900`, which runs under either setting, or list `xnack+` and `xnack-`
-        `gfx90a:sramecc+:xnack-` conflicts with `gfx90a:xnack+`: state sramecc on all of a chip's entries or on none; keep `gfx90a:xnack+`, which runs under either setting, or list `sramecc+` and `sramecc-`"#]].assert_eq(&list("gfx900 gfx900:xnack- gfx90a:xnack+ gfx90a:sramecc+:xnack-"));
+        `gfx90a:sramecc+:xnack-` conflicts with `gfx90a:xnack+`: state sramecc on all of a chip's entries or on none; keep `gfx90a:xnack+`, which runs under either setting, or list `sramecc+` and `sramecc-`"]].assert_eq(&list("gfx900 gfx900:xnack- gfx90a:xnack+ gfx90a:sramecc+:xnack-"));
 }
 
 #[test]

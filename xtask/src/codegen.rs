@@ -4,14 +4,15 @@ mod measure;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hip_build::target::{Target, WaveSize};
 
 use self::measure::Facts;
+use crate::{Result, repository};
 
 /// Asks the given compilers, or else each `clang-N` on `PATH` from the newest down. The first to know a chip decides.
-pub(crate) fn run(args: &[String]) -> Result<(), String> {
+pub(crate) fn run(args: &[&str]) -> Result {
     let compilers: Vec<PathBuf> = match args {
         [] => (19..40).rev().filter_map(|major| which::which(format!("clang-{major}")).ok()).collect(),
         _ => args.iter().map(PathBuf::from).collect(),
@@ -28,7 +29,7 @@ pub(crate) fn run(args: &[String]) -> Result<(), String> {
         }
     }
 
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("src").join("target/table.rs");
+    let path = repository().join("src/target/table.rs");
     let mut table = fs::read_to_string(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     let mut new_rows = Vec::new();
     for (target, clang) in &asked {
@@ -53,7 +54,8 @@ pub(crate) fn run(args: &[String]) -> Result<(), String> {
     Err(format!(
         "a compiler cannot tell a new chip's generation or generic; add these rows with both filled in:\n{}",
         new_rows.join("\n")
-    ))
+    )
+    .into())
 }
 
 fn isa_call(target: &Target, facts: &Facts) -> String {

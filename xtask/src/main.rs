@@ -1,7 +1,9 @@
 //! Development commands: `cargo xtask <command>`.
 
 mod apt;
+mod bench;
 mod ci;
+mod codegen;
 mod demo;
 mod process;
 mod setup;
@@ -19,6 +21,8 @@ Commands:
   demo         Build and run the demo crate, installing clang if there is none
   setup [DIR]  Install the test toolchains, by default into target/toolchains
   ci           Set up, lint and test
+  bench [ROW]  Time builds against Ninja and clang; `bench --help` lists the rows
+  codegen      Refresh the target table from the installed compilers
 
 Any other command goes to `cargo hip-build`; `cargo xtask help` lists those.";
 
@@ -30,6 +34,8 @@ fn main() -> ExitCode {
         ["setup"] => setup::run(&setup::default_folder()),
         ["setup", folder] if !folder.starts_with('-') => setup::run(Path::new(folder)),
         ["ci"] => ci::run(),
+        ["bench", ref rest @ ..] => bench::run(rest),
+        ["codegen", ref compilers @ ..] => codegen::run(compilers),
         ["-h" | "--help"] => {
             println!("{HELP}");
             Ok(())

@@ -93,7 +93,7 @@ fn probe(clang: &Path, target: &Target, features: &[Feature], stage: &str) -> Re
     compile(&mut command, target, PROBES)
 }
 
-/// Compiled as OpenCL, which takes one process where HIP takes three.
+/// Compiled with `-x cl`, which takes one process where HIP takes three.
 fn empty_kernel(clang: &Path, target: &Target, flags: &[&str]) -> Result<Output, String> {
     let mut command = Command::new(clang);
     command.args(["-x", "cl", "-cl-no-stdinc", "--target=amdgcn-amd-amdhsa", "-c"]).arg(format!("-mcpu={target}"));
@@ -105,7 +105,7 @@ fn compile(command: &mut Command, target: &Target, source: &str) -> Result<Outpu
     run(command.args(["-nogpulib", "-o", "-", "-"]), source)
 }
 
-/// In the MessagePack metadata, a small number is the one byte after its key.
+/// In the metadata note, a small number is the one byte after its key.
 fn wave_size(object: &Output) -> Option<WaveSize> {
     const KEY: &[u8] = b".wavefront_size";
     let entry = object.stdout.windows(KEY.len() + 1).find(|window| window.starts_with(KEY))?;
