@@ -1,0 +1,12 @@
+//! Any bytes, read as a compiler's dependency file: no path in the result may be empty.
+#![no_main]
+
+// The parser is private to the crate, and uses only std.
+#[path = "../../src/compile/depfile.rs"]
+mod depfile;
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    if let Ok(paths) = depfile::parse(text) {
+        assert!(paths.iter().all(|path| !path.as_os_str().is_empty()));
+    }
+});
