@@ -20,8 +20,12 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn take(&mut self, length: u64, field: &str) -> Result<&'a [u8], BundleError> {
-        let range = span(self.bytes, self.position as u64, length)
-            .ok_or_else(|| BundleError::at(self.position, format!("the data ends inside {field}; it is truncated")))?;
+        let range = span(self.bytes, self.position as u64, length).ok_or_else(|| {
+            BundleError::at(
+                self.position.min(self.bytes.len()),
+                format!("the data ends inside {field}; it is truncated"),
+            )
+        })?;
         self.position = range.end;
         Ok(&self.bytes[range])
     }

@@ -103,7 +103,7 @@ impl<'a> Entry<'a> {
     ///
     /// If it is damaged or is something else. The offset counts from the start of the payload.
     pub fn code_object(&self) -> Result<CodeObject, BundleError> {
-        CodeObject::parse(self.bytes).map_err(|error| error.within(format_args!("entry `{}`", self.id())))
+        CodeObject::parse(self.bytes).map_err(|error| error.of_entry(self.id()))
     }
 }
 

@@ -6,16 +6,17 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BundleError {
     offset: Option<usize>,
+    entry: Option<String>,
     cause: String,
 }
 
 impl BundleError {
     pub(super) fn new(cause: impl Into<String>) -> Self {
-        Self { offset: None, cause: cause.into() }
+        Self { offset: None, entry: None, cause: cause.into() }
     }
 
     pub(super) fn at(offset: usize, cause: impl Into<String>) -> Self {
-        Self { offset: Some(offset), cause: cause.into() }
+        Self { offset: Some(offset), entry: None, cause: cause.into() }
     }
 
     /// The same fault, counted from `start` bytes earlier.
@@ -28,6 +29,11 @@ impl BundleError {
         Self { cause: format!("in {place}: {}", self.cause), ..self }
     }
 
+    /// The same fault, saying that its offset counts from the start of this entry.
+    pub(super) fn of_entry(self, id: &str) -> Self {
+        Self { entry: Some(id.to_owned()), ..self }
+    }
+
     /// Where the fault is, in bytes from the start of the input. An error in writing has no offset.
     #[must_use]
     pub fn offset(&self) -> Option<usize> {
@@ -37,9 +43,10 @@ impl BundleError {
 
 impl fmt::Display for BundleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.offset {
-            Some(offset) => write!(f, "at offset {offset:#x}: {}", self.cause),
-            None => f.write_str(&self.cause),
+        match (self.offset, &self.entry) {
+            (Some(offset), Some(id)) => write!(f, "at offset {offset:#x} of entry `{id}`: {}", self.cause),
+            (Some(offset), None) => write!(f, "at offset {offset:#x}: {}", self.cause),
+            (None, _) => f.write_str(&self.cause),
         }
     }
 }

@@ -62,6 +62,12 @@ fn divide_archive<'a>(file: &'a [u8], regions: &mut Vec<Result<Region<'a>, Bundl
             regions.push(Err(place.locate(error)));
         }
     }
+    // An archive records no length, so only its index shows a cut that fell between members.
+    for symbol in archive.symbols().map_err(|error| damaged(0, error))?.into_iter().flatten() {
+        if symbol.map_err(|error| damaged(0, error))?.offset().0 >= file.len() as u64 {
+            return Err(BundleError::at(file.len(), "the archive's index lists more members; it is truncated"));
+        }
+    }
     Ok(())
 }
 

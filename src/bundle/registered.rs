@@ -19,6 +19,9 @@ const CONSTRUCTORS: [&str; 2] = ["__hip_register_globals", "__hip_module_ctor"];
 /// A Windows object adds a suffix such as `$OE`.
 const ENTRY_TABLES: [&str; 3] = ["llvm_offload_entries", "hip_offloading_entries", "omp_offloading_entries"];
 
+/// How the symbol of a string constant starts, where it has one. The last is Microsoft's mangling of a literal.
+const LABELS: [&str; 4] = [".L", "__unnamed_", ".offloading.entry_name", "??_C@"];
+
 /// The device-side names of all that an object from clang's host pass registers, sorted.
 ///
 /// # Errors
@@ -42,11 +45,9 @@ pub(crate) fn registered_names(host_object: &[u8]) -> Result<Vec<String>, Bundle
             let symbol = file.symbol_by_index(index).map_err(unreadable)?;
             let Some(index) = symbol.section_index() else { continue };
             let home = file.section_by_index(index).map_err(unreadable)?;
-            // Private constants have no symbol of their own, or an assembler's label.
-            let is_private =
-                symbol.kind() == SymbolKind::Section || symbol.name().is_ok_and(|name| name.starts_with(".L"));
-            let is_literal = symbol.name().is_ok_and(|name| name.starts_with("??_C@"));
-            if (is_private || is_literal) && *string_sections.entry(index).or_insert_with(|| holds_strings(&home)) {
+            let has_label = || symbol.name().is_ok_and(|name| LABELS.iter().any(|label| name.starts_with(label)));
+            let is_constant = symbol.kind() == SymbolKind::Section || has_label();
+            if is_constant && *string_sections.entry(index).or_insert_with(|| holds_strings(&home)) {
                 let start = symbol.address().wrapping_add_signed(addend(&file, &section, offset, &relocation)?);
                 let name = c_string(home.data().map_err(unreadable)?, start, usize::MAX);
                 names.extend(name.filter(|name| is_symbol_name(name)));

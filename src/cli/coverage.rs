@@ -119,11 +119,11 @@ impl<'a> Coverage<'a> {
             Some(image) if self.runtime.select(device, image.label.as_slice(), false).is_some() => {
                 format!("{} in a compressed bundle needs HIP {HIP_7}", image.name())
             }
-            Some(image) => format!("HIP {version} does not load {} for {device}", image.name()),
-            None if self.labels.iter().any(|label| label.processor() == device.processor()) => {
-                format!("no image fits {device}")
+            Some(image) if self.runtime.on_windows(false).select(device, image.label.as_slice(), false).is_some() => {
+                format!("HIP {version} on Windows does not load {} for {device}", image.name())
             }
-            None => "no image".to_owned(),
+            Some(image) => format!("HIP {version} does not load {} for {device}", image.name()),
+            None => format!("no image for {device}"),
         }
     }
 }

@@ -49,11 +49,13 @@ impl<'a> Input<'a> {
             errors.extend(match found {
                 Ok(bundle) => visit(number, &bundle)
                     .err()
-                    .map(|error| format!("bundle {number}, which starts at offset {:#x}: {error}", bundle.offset())),
+                    .map(|error| format!("bundle {number} at {:#x}: {error}", bundle.offset())),
                 Err(error) => Some(error.to_string()),
             });
         }
-        if number == 0 && self.errors.is_empty() && FileKind::parse(self.bytes()).is_err() {
+        // An archive with no member is too short for `FileKind`.
+        let is_known = FileKind::parse(self.bytes()).is_ok() || self.bytes() == object::archive::MAGIC;
+        if number == 0 && self.errors.is_empty() && !is_known {
             errors.push("it is not a bundle, a code object, an archive, or an ELF or PE/COFF file".to_owned());
         }
         for error in errors {
