@@ -45,3 +45,6 @@ pub(crate) use regions::is_windows_code;
 pub(crate) use registered::registered_names;
 pub use scan::{Scan, scan};
 pub(crate) use size::size_advice;
+
+#[cfg(test)]
+mod tests;

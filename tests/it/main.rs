@@ -4,5 +4,8 @@
 mod support;
 
 mod builtin_headers;
+mod bundle;
+#[cfg(feature = "cli")]
+mod cli;
 mod target;
 mod target_table;
