@@ -2,7 +2,7 @@
 
 use hip_build::bundle::{Bundle, scan};
 
-use super::files::{self, Folder, outline};
+use super::files::{Folder, outline};
 
 /// Lets two objects of the same source be linked, with no HIP runtime.
 const LINK: &str = "--allow-multiple-definition --unresolved-symbols=ignore-all";
@@ -54,6 +54,8 @@ fn coff_objects_libraries_and_pe_images_with_mixed_formats() {
 #[cfg(feature = "zstd")]
 #[test]
 fn bundles_that_a_rust_program_embeds_as_data() {
+    use super::files;
+
     let folder = Folder::new();
     folder.write("plain", need!(files::bundle(&["gfx906", "gfx1100"])));
     folder.write("packed", files::compressed(&need!(files::bundle(&["gfx1030"])), 2, 1));
