@@ -23,6 +23,7 @@ mod container;
 mod cursor;
 mod entry;
 mod error;
+mod host_object;
 mod kernel;
 mod plain;
 mod regions;
@@ -38,6 +39,7 @@ pub(crate) use compressed::compress;
 pub use container::{Bundle, Format};
 pub use entry::{Entry, EntryKind};
 pub use error::BundleError;
+pub(crate) use host_object::{first_differing_symbol, undefined_symbols};
 pub use kernel::Kernel;
 pub(crate) use plain::write;
 #[cfg(feature = "cli")]

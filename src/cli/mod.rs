@@ -6,6 +6,7 @@
 //! hip_build::cli::main();
 //! ```
 
+mod build;
 mod coverage;
 mod extract;
 mod failure;
@@ -13,6 +14,9 @@ mod gpus;
 mod input;
 mod inspect;
 mod output;
+mod package;
+mod plan;
+mod progress;
 mod summary;
 mod table;
 mod targets;
@@ -43,6 +47,10 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Show the images that a build would make, and why
+    Plan(plan::Arguments),
+    /// Build a package's kernels outside Cargo
+    Build(build::Arguments),
     /// Describe GPU targets
     Targets(targets::Arguments),
     /// Show the device code in files
@@ -56,6 +64,8 @@ enum Command {
 impl Command {
     fn run(&self, output: &Output) -> Result<(), Failure> {
         match self {
+            Self::Plan(arguments) => plan::run(arguments, output),
+            Self::Build(arguments) => build::run(arguments, output),
             Self::Targets(arguments) => targets::run(arguments, output),
             Self::Inspect(arguments) => inspect::run(arguments, output),
             Self::Extract(arguments) => extract::run(arguments, output),

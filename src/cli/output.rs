@@ -39,7 +39,7 @@ impl Color {
             "" => words.get(index + 1).map(ToString::to_string),
             joined => joined.strip_prefix('=').map(str::to_owned),
         });
-        let choice = flag.or_else(|| std::env::var("CARGO_TERM_COLOR").ok());
+        let choice = flag.or_else(|| crate::sys::Env::of_process().unwatched("CARGO_TERM_COLOR"));
         choice.and_then(|choice| Self::from_str(&choice, true).ok()).unwrap_or(Self::Auto)
     }
 }

@@ -8,7 +8,7 @@ include!(concat!(env!("OUT_DIR"), "/hip_build.rs"));
 const DEVICES: [&str; 4] = ["gfx90a:sramecc+:xnack-", "gfx1036", "gfx1201", "gfx906"];
 
 fn main() {
-    for module in kernels::ALL {
+    for module in kernels::all() {
         println!("{}: {} bytes, with {}", module.name(), module.bytes().len(), module.kernels().join(", "));
         for image in module.images() {
             println!("  {:<16} wave {}  {:>6} bytes", image.target(), image.wave_size(), image.bytes().len());

@@ -11,6 +11,7 @@ macro_rules! need {
 }
 
 pub(crate) mod comgr;
+pub(crate) mod project;
 pub(crate) mod toolchains;
 
 use std::path::Path;

@@ -1,0 +1,100 @@
+//! The calls that a build and a group have in common.
+
+/// The setters of a type with a field `entries`.
+macro_rules! shared_settings {
+    () => {
+        /// Sets `collapse`: when chips share the image of a generic target.
+        #[track_caller]
+        pub fn collapse(&mut self, collapse: crate::Collapse) -> &mut Self {
+            self.set("collapse", Value::Text(collapse.to_string()))
+        }
+
+        /// Sets `min-hip`: the oldest HIP runtime that must load the output, such as `"6.4"`.
+        #[track_caller]
+        pub fn min_hip(&mut self, version: &str) -> &mut Self {
+            self.set("min-hip", Value::Text(version.to_owned()))
+        }
+
+        /// Sets `wave-size` for all chips: 32, 64, or 0 for each chip's default.
+        #[track_caller]
+        pub fn wave_size(&mut self, lanes: u32) -> &mut Self {
+            self.set("wave-size", Value::Number(lanes.to_string()))
+        }
+
+        /// Sets `wave-size` for each of these chips, generics or families. All others get their default.
+        #[track_caller]
+        pub fn wave_sizes(&mut self, sizes: impl IntoIterator<Item = (impl AsRef<str>, u32)>) -> &mut Self {
+            let mut table = Vec::new();
+            for (chip, lanes) in sizes {
+                table.push(setting(chip.as_ref(), Value::Number(lanes.to_string())));
+            }
+            self.set("wave-size", Value::Table(table))
+        }
+
+        /// Sets `headers`: an installed HIP's, or the built-in ones.
+        #[track_caller]
+        pub fn headers(&mut self, headers: crate::Headers) -> &mut Self {
+            self.set("headers", Value::Text(headers.to_string()))
+        }
+
+        /// Sets `compress`, which needs this crate's feature `zstd`.
+        #[track_caller]
+        pub fn compress(&mut self, compress: bool) -> &mut Self {
+            self.set("compress", Value::Bool(compress))
+        }
+
+        /// Sets `opt-level`: 0 to 3, `"s"` or `"z"`.
+        #[track_caller]
+        pub fn opt_level(&mut self, level: impl std::fmt::Display) -> &mut Self {
+            self.set("opt-level", Value::Text(level.to_string()))
+        }
+
+        /// Sets `debug`: whether there is debug information.
+        #[track_caller]
+        pub fn debug(&mut self, debug: bool) -> &mut Self {
+            self.set("debug", Value::Bool(debug))
+        }
+
+        /// Sets `std`: the C++ standard, such as `"c++20"`.
+        #[track_caller]
+        pub fn std(&mut self, standard: &str) -> &mut Self {
+            self.set("std", Value::Text(standard.to_owned()))
+        }
+
+        /// Adds a folder to `include`.
+        #[track_caller]
+        pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+            self.set("include", Value::Text(crate::sys::fs::text(folder.as_ref())))
+        }
+
+        /// Adds a header to `force-include`, which every source then begins with.
+        #[track_caller]
+        pub fn force_include(&mut self, header: impl AsRef<Path>) -> &mut Self {
+            self.set("force-include", Value::Text(crate::sys::fs::text(header.as_ref())))
+        }
+
+        /// Adds a macro to `defines`.
+        #[track_caller]
+        pub fn define(&mut self, name: &str, value: impl std::fmt::Display) -> &mut Self {
+            self.set("defines", Value::Table(vec![setting(name, Value::Text(value.to_string()))]))
+        }
+
+        /// Adds one argument to `flags`.
+        #[track_caller]
+        pub fn flag(&mut self, flag: impl AsRef<str>) -> &mut Self {
+            self.set("flags", list([flag]))
+        }
+
+        /// Sets a limit of `budget` for each kernel: `vgprs`, `sgprs`, `lds-bytes`, `scratch-bytes` or `spills`.
+        #[track_caller]
+        pub fn budget(&mut self, key: &str, limit: u64) -> &mut Self {
+            self.set("budget", Value::Table(vec![setting(key, Value::Number(limit.to_string()))]))
+        }
+
+        #[track_caller]
+        fn set(&mut self, key: &str, value: Value) -> &mut Self {
+            self.entries.push(setting(key, value));
+            self
+        }
+    };
+}

@@ -1,0 +1,96 @@
+//! Running many jobs: cache first, then precompiled headers, then the longest jobs first on all slots.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::engine::{Engine, Event, Failure};
+use super::job::{Built, Job};
+use super::pch;
+use crate::error::Result;
+use crate::sys::{lock, map_in_parallel, on_workers};
+
+/// Runs the jobs and hands each result to `finish`, on the thread that got it. The first error ends all jobs.
+pub(super) fn run<T: Send>(
+    engine: &Engine<'_>,
+    jobs: &[Job<'_>],
+    finish: impl Fn(usize, Result<Built, Failure>) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let runner = engine.runner;
+    let results = Mutex::new(BTreeMap::new());
+    let keep = |index: usize, result: Result<T>| match result {
+        Ok(result) => drop(lock(&results).insert(index, result)),
+        Err(error) => drop(runner.abort(error)),
+    };
+
+    let numbered: Vec<_> = jobs.iter().enumerate().collect();
+    let look_up = |&(index, job): &(usize, &Job<'_>)| match engine.cached(job) {
+        Ok(built) => {
+            keep(index, finish(index, Ok(built)));
+            None
+        }
+        Err(why) => Some((index, why)),
+    };
+    let pending: BTreeMap<_, _> = map_in_parallel(runner.workers(), &numbered, look_up).into_iter().flatten().collect();
+    runner.check_alive()?;
+    (engine.observer)(Event::Queued { cached: jobs.len() - pending.len(), jobs: pending.len() });
+
+    let precompiled = pch::prepare(engine, jobs, &pending.keys().copied().collect())?;
+    let queue = Mutex::new(Queue::new(engine, jobs, pending.keys().copied()));
+    on_workers(runner.workers().min(pending.len()), || {
+        while runner.check_alive().is_ok() {
+            let Some((lane, index)) = lock(&queue).next() else { break };
+            let (job, started) = (&jobs[index], Instant::now());
+            let (source, target) = (job.shown_source(), job.shown_target());
+            (engine.observer)(Event::Started { source: &source, target: &target, why: &pending[&index] });
+            let outcome = engine.compile(job, precompiled.get(&index).map(AsRef::as_ref));
+            lock(&queue).lanes[lane].took = Some(started.elapsed());
+            keep(index, outcome.and_then(|outcome| finish(index, outcome)));
+            (engine.observer)(Event::Finished);
+        }
+    });
+    runner.check_alive()?;
+    Ok(std::mem::take(&mut *lock(&results)).into_values().collect())
+}
+
+/// The jobs that wait. Those of one source take about equally long, so the first tells how long the others will.
+struct Queue {
+    lanes: Vec<Lane>,
+}
+
+/// The waiting jobs of one source.
+struct Lane {
+    /// The next is the last.
+    jobs: Vec<usize>,
+    size: usize,
+    started: Option<Instant>,
+    took: Option<Duration>,
+}
+
+impl Queue {
+    fn new(engine: &Engine<'_>, jobs: &[Job<'_>], pending: impl DoubleEndedIterator<Item = usize>) -> Self {
+        let mut lanes = BTreeMap::<&Path, Lane>::new();
+        for index in pending.rev() {
+            let job = &jobs[index];
+            let lane = lanes.entry(&job.source.path).or_insert_with(|| Lane {
+                jobs: Vec::new(),
+                size: engine.tracker.files.at(&job.source.path).size(),
+                started: None,
+                took: engine.history(job).map(|(_, took)| took),
+            });
+            lane.jobs.push(index);
+        }
+        Self { lanes: lanes.into_values().collect() }
+    }
+
+    /// The lane and the job that should start next: an untried source, largest first, or else the slowest.
+    fn next(&mut self) -> Option<(usize, usize)> {
+        let now = Instant::now();
+        let expected = |lane: &Lane| lane.took.or(lane.started.map(|at| now - at)).unwrap_or(Duration::MAX);
+        let waiting = self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.jobs.is_empty());
+        let (number, lane) = waiting.max_by_key(|(_, lane)| (expected(lane), lane.size))?;
+        lane.started.get_or_insert(now);
+        Some((number, lane.jobs.pop()?))
+    }
+}

@@ -1,0 +1,31 @@
+//! Our own C++ headers, which are written into the output folder for the compiler to read.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::sys::fs;
+
+macro_rules! templates {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!("../../templates/", $path)))),*]
+    };
+}
+
+const HEADERS: &[(&str, &str)] = templates![
+    "include/hip_build.h",
+    "builtin/hip/hip_runtime.h",
+    "builtin/hip/builtin/atomics.h",
+    "builtin/hip/builtin/barriers.h",
+    "builtin/hip/builtin/bits.h",
+    "builtin/hip/builtin/indices.h",
+    "builtin/hip/builtin/maths.h",
+    "builtin/hip/builtin/missing.h",
+    "builtin/hip/builtin/qualifiers.h",
+    "builtin/hip/builtin/vectors.h",
+    "builtin/hip/builtin/wave.h",
+];
+
+/// Writes `include` and `builtin` into `folder`.
+pub(crate) fn write_own_headers(folder: &Path) -> Result<()> {
+    HEADERS.iter().try_for_each(|(path, text)| fs::write_if_changed(&folder.join(path), text.as_bytes()))
+}

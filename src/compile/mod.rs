@@ -1,0 +1,32 @@
+//! Running a plan: jobs, their cache, precompiled headers, the source check, and host code.
+
+mod batch;
+mod cache;
+mod check;
+mod depfile;
+mod diagnostics;
+mod engine;
+mod files;
+mod headers;
+mod host;
+mod images;
+mod inputs;
+mod job;
+mod launcher;
+mod mentions;
+mod pch;
+mod prefix;
+mod rdc;
+mod readback;
+mod text;
+mod tokens;
+
+pub(crate) use diagnostics::warnings_of;
+pub(crate) use engine::{Engine, Event, Observer};
+pub(crate) use headers::write_own_headers;
+pub(crate) use host::{HostUnit, compile_hosts};
+pub(crate) use images::{Goal, Settled, Unit, settle};
+pub(crate) use inputs::Inputs;
+pub(crate) use job::Built;
+pub(crate) use rdc::{embed, link_images};
+pub(crate) use readback::{Code, over_budget};

@@ -1,0 +1,126 @@
+//! The headers with which a source provably begins.
+//!
+//! A precompiled header stands before the source, whose own `#include` lines then run again. So a header can be in it
+//! only if nothing but such headers comes before it, and if including it a second time does nothing.
+
+use std::path::Path;
+
+use super::files::{File, Files};
+use super::text::{HeaderName, Line};
+use crate::plan::SearchPath;
+
+/// How deep we look into project headers for the system headers with which they begin.
+const MAX_DEPTH: usize = 8;
+
+/// One header at the start of a source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Include {
+    /// The operand of an `#include` that gets the same file, under the same name, from any folder.
+    pub(super) operand: String,
+    pub(super) is_system: bool,
+}
+
+/// The beginning of a source.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Prefix {
+    pub(super) includes: Vec<Include>,
+    /// Guard macros that are defined before some of the includes, each with the portable path of its own header.
+    /// They are not defined yet in a precompiled header, which must therefore not mention them.
+    pub(super) guards: Vec<(String, String)>,
+}
+
+/// Why a header does nothing the second time.
+enum Guard<'a> {
+    Once,
+    Macro(&'a str),
+}
+
+impl Prefix {
+    pub(super) fn of(source: &File, files: &Files<'_>, search: &SearchPath) -> Self {
+        let mut prefix = Self::default();
+        for header in leading_includes(source.outline()) {
+            let Some((file, folder)) = files.resolve(&header, source, search) else { break };
+            let Some(include) = repeatable(&header, &file, &folder, search) else { break };
+            if !include.is_system && prefix.includes.iter().all(|earlier| earlier.is_system) {
+                prefix.add_start_of(&file, files, search, MAX_DEPTH);
+            }
+            prefix.add(include);
+        }
+        prefix
+    }
+
+    fn add(&mut self, include: Include) {
+        if !self.includes.contains(&include) {
+            self.includes.push(include);
+        }
+    }
+
+    /// Adds the system headers with which a project header begins, so that sources share them through different ones.
+    fn add_start_of(&mut self, header: &File, files: &Files<'_>, search: &SearchPath, depth: usize) {
+        let body = match guard_of(header.outline()) {
+            Some(Guard::Macro(name)) if self.guards.iter().any(|guard| guard.0 == name) => return,
+            Some(Guard::Macro(name)) => {
+                self.guards.push((name.to_owned(), header.portable.clone()));
+                &header.outline()[2..]
+            }
+            Some(Guard::Once) => header.outline(),
+            None => return,
+        };
+        for name in leading_includes(body) {
+            let Some((file, folder)) = files.resolve(&name, header, search) else { return };
+            match repeatable(&name, &file, &folder, search) {
+                Some(include) if include.is_system => self.add(include),
+                Some(_) if depth > 0 => return self.add_start_of(&file, files, search, depth - 1),
+                _ => return,
+            }
+        }
+    }
+}
+
+fn leading_includes(lines: &[Line]) -> impl Iterator<Item = HeaderName> {
+    lines.iter().filter(|line| !line.is("pragma", "once")).map_while(Line::included)
+}
+
+/// The include of a header that was found in `folder`, if it can be repeated.
+fn repeatable(header: &HeaderName, file: &File, folder: &Path, search: &SearchPath) -> Option<Include> {
+    let is_system = search.is_system(&file.path);
+    // The language promises it for its own headers, but for that of `assert`.
+    let name = header.name.as_str();
+    let is_standard = !name.contains(['.', '/']) || C_HEADERS.split(' ').any(|it| name.strip_suffix(".h") == Some(it));
+    if !(is_system && is_standard && name != "cassert") && guard_of(file.outline()).is_none() {
+        return None;
+    }
+    let first_on_path = search.angled.iter().find(|it| it.join(name).is_file());
+    let operand = if first_on_path.is_some_and(|it| it == folder) && (is_system || !header.is_quoted) {
+        Some(format!("<{name}>")).filter(|_| !name.contains('>'))
+    } else {
+        Some(format!("\"{}/{name}\"", folder.display())).filter(|it| !is_system && it.matches('"').count() == 2)
+    };
+    Some(Include { operand: operand?, is_system })
+}
+
+const C_HEADERS: &str = "ctype errno float inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time";
+
+fn guard_of(lines: &[Line]) -> Option<Guard<'_>> {
+    if lines.first()?.is("pragma", "once") {
+        return Some(Guard::Once);
+    }
+    let [test, define, body @ .., _] = lines else { return None };
+    let name = match test.directive.as_str() {
+        "ifndef" => test.operand.as_str(),
+        "if" => test.operand.strip_prefix("!defined")?.trim_matches(['(', ')', ' ']),
+        _ => return None,
+    };
+    let mut depth = 0_usize;
+    for line in body {
+        match line.directive.as_str() {
+            "if" | "ifdef" | "ifndef" => depth += 1,
+            "endif" => depth = depth.checked_sub(1)?,
+            "undef" if line.operand == name => return None,
+            other if depth == 0 && other.starts_with("el") => return None,
+            _ => {}
+        }
+    }
+    let defines_it = define.directive == "define" && define.operand.split_whitespace().next() == Some(name);
+    (defines_it && depth == 0 && lines.last()?.directive == "endif").then_some(Guard::Macro(name))
+}

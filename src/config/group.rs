@@ -1,0 +1,140 @@
+//! One group of sources with its final settings.
+
+use std::path::{Path, PathBuf};
+
+use super::problems::Problems;
+use super::request::GroupRequest;
+use super::settings::{Headers, Scope, Settings};
+use super::sources::{self, Source, join};
+use super::wave::wave_size_of;
+use super::{flags, names};
+use crate::sys::fs;
+use crate::target::{Feature, Processor, Target};
+
+/// A `modules.NAME` or `libraries.NAME`.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub(crate) name: String,
+    pub(crate) is_library: bool,
+    pub(crate) settings: Settings,
+    /// `HIPBUILD_FLAGS`, which follow all others.
+    pub(crate) last_flags: Vec<String>,
+    pub(crate) sources: Vec<Source>,
+    /// The folders in which a new file would join the group.
+    pub(crate) folders: Vec<PathBuf>,
+    /// Why nothing is compiled for this group, if so.
+    pub(crate) stub: Option<Stub>,
+}
+
+/// A reason to generate a group's Rust without its kernels.
+#[derive(Clone, Debug)]
+pub(crate) enum Stub {
+    /// This variable is set.
+    Variable(&'static str),
+    /// This Cargo feature is off.
+    FeatureOff(String),
+}
+
+impl std::fmt::Display for Stub {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Variable(name) => write!(f, "{name} is set"),
+            Self::FeatureOff(name) => write!(f, "the Cargo feature `{name}` is off"),
+        }
+    }
+}
+
+impl Group {
+    /// Finds the group's files below `root`, and checks the settings that bear on each other.
+    pub(super) fn new(
+        request: &GroupRequest,
+        settings: Settings,
+        last_flags: Vec<String>,
+        stub: Option<Stub>,
+        root: &Path,
+        problems: &mut Problems,
+    ) -> Self {
+        let (name, is_library) = (&request.name, request.scope == Scope::Library);
+        if is_library && settings.headers == Headers::Builtin {
+            let cause =
+                format!("the library `{}` has host code, which the built-in headers cannot compile", name.value);
+            problems.add(&name.origin, &cause, "set `headers = \"hip\"` in this group, or make it a module");
+        }
+        if let Some(compress) = settings.compress.as_ref().filter(|it| it.value && !cfg!(feature = "zstd")) {
+            let fix = "turn it on: `hip-build = { version = \"…\", features = [\"zstd\"] }`";
+            problems.add(&compress.origin, "`compress` needs the Cargo feature `zstd` of hip-build", fix);
+        }
+
+        // A stub may be all that a docs build or a build without the feature has, with its files never generated.
+        let mut tolerated = Problems::default();
+        let file_problems = if stub.is_some() { &mut tolerated } else { &mut *problems };
+        let before = file_problems.count();
+        let mut listing = sources::list(&settings, request.scope, root, file_problems);
+        if listing.sources.is_empty() && file_problems.count() == before {
+            let fix = "name files, folders or patterns in its `sources`, and check its `exclude`";
+            file_problems.add(&name.origin, &format!("the group `{}` has no sources", name.value), fix);
+        }
+        for (path, item) in &request.file_flags {
+            let wanted = fs::normalized(&join(root, path));
+            match listing.sources.iter_mut().find(|source| fs::normalized(&source.path) == wanted) {
+                Some(source) => source.flags.extend(flags::parse(item, file_problems)),
+                None => {
+                    file_problems.add(&item.origin, &format!("`{path}` is no source of this group"), "add it first")
+                }
+            }
+        }
+        for folder in settings.include.iter().filter(|folder| !join(root, &folder.value).is_dir()) {
+            let cause = format!("the include folder `{}` does not exist", folder.value);
+            file_problems.add(&folder.origin, &cause, &format!("paths start at {}", root.display()));
+        }
+        let (sources, folders) = (listing.sources, listing.folders);
+        Self { name: name.value.clone(), is_library, settings, last_flags, sources, folders, stub }
+    }
+
+    /// Why `only` or `requires` leaves this target out, if one does.
+    pub(crate) fn leaves_out(&self, target: &Target, has: impl Fn(Feature) -> bool) -> Option<String> {
+        let agrees = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
+        let matches = |name: &Target| {
+            let generic = target.info().and_then(Processor::generic).map(Processor::name);
+            (name.processor() == target.processor() || Some(name.processor()) == generic)
+                && agrees(name.xnack(), target.xnack())
+                && agrees(name.sramecc(), target.sramecc())
+        };
+        if self.settings.only.as_ref().is_some_and(|only| !only.iter().any(matches)) {
+            return Some("not in `only`".into());
+        }
+        self.settings.requires.iter().find(|feature| !has(**feature)).map(|feature| format!("lacks {feature}"))
+    }
+
+    /// Checks the wave sizes of the chips in our table, so that no toolchain is needed to learn of a wrong one.
+    pub(super) fn check_wave_sizes(&self, targets: &[Target], problems: &mut Problems) {
+        for target in targets {
+            if let Some(info) = target.info().filter(|info| self.leaves_out(target, |it| info.has(it)).is_none()) {
+                wave_size_of(target, info.wave_sizes(), self.settings.wave_size.as_ref(), problems);
+            }
+        }
+    }
+
+    /// The flags that a source gets from all settings.
+    pub(crate) fn flags_of<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = &'a String> {
+        self.settings.flags.iter().chain(&source.flags).chain(&self.last_flags)
+    }
+}
+
+/// Checks that the groups' names are fit for files, linkers and Rust, and stay distinct there.
+pub(super) fn check_names(groups: &[GroupRequest], problems: &mut Problems) {
+    for (index, GroupRequest { name, .. }) in groups.iter().enumerate() {
+        let module = names::rust_module(&name.value);
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+        if name.value.is_empty() || name.value.starts_with('-') || !name.value.bytes().all(is_plain) {
+            let cause = format!("{:?} cannot be the name of a group", name.value);
+            problems.add(&name.origin, &cause, "use ASCII letters, digits, `_` and `-`");
+        } else if module == names::TYPES_MODULE {
+            problems.add(&name.origin, &format!("`{module}` is the module of the generated types"), "rename the group");
+        } else if let Some(other) = groups[..index].iter().find(|it| names::rust_module(&it.name.value) == module) {
+            let cause =
+                format!("the groups `{}` and `{}` would both be `{module}` in Rust", other.name.value, name.value);
+            problems.add(&name.origin, &cause, "rename one");
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The names that groups and sources get in files and in Rust.
+
+use std::fmt::Write as _;
+
+/// The module of the generated types, which no group can be called.
+pub(super) const TYPES_MODULE: &str = "hip_build_types";
+
+/// Rust's keywords in all editions, the reserved ones too.
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
+     type typeof unsafe unsized use virtual where while yield";
+
+/// The text in ASCII letters, digits and `_`: `a/sum` is `a_sum`, and `é` is `ue9`.
+pub(super) fn plain(text: &str) -> String {
+    text.chars().fold(String::new(), |mut name, c| {
+        match c {
+            _ if c.is_ascii_alphanumeric() => name.push(c),
+            _ if c.is_ascii() => name.push('_'),
+            _ => drop(write!(name, "u{:x}", u32::from(c))),
+        }
+        name
+    })
+}
+
+/// The name of a source's static.
+pub(crate) fn rust_constant(name: &str) -> String {
+    identifier(plain(name).to_ascii_uppercase())
+}
+
+/// The name of a group's module.
+pub(crate) fn rust_module(name: &str) -> String {
+    let name = identifier(plain(name).to_ascii_lowercase());
+    match name.as_str() {
+        // The first three cannot be raw identifiers, and the others would hide a crate.
+        "crate" | "self" | "super" | "core" | "std" => name + "_",
+        _ if KEYWORDS.split_whitespace().any(|keyword| keyword == name) => format!("r#{name}"),
+        _ => name,
+    }
+}
+
+fn identifier(name: String) -> String {
+    if name.starts_with(|c: char| !c.is_ascii_digit()) && name != "_" { name } else { format!("_{name}") }
+}

@@ -1,0 +1,47 @@
+//! Settings that name GPUs.
+
+use super::problems::Problems;
+use super::value::{Given, Item, Origin, Value};
+use crate::sys::Env;
+use crate::target::{Target, TargetList};
+
+/// What other tools call the target list, in the order in which we ask.
+const FALLBACK_VARIABLES: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "PYTORCH_ROCM_ARCH"];
+
+const HOW_TO_LIST: &str = "list them as `targets = [\"gfx90a\", \"gfx1100\"]` in `[package.metadata.hip-build]`, or in \
+     HIPBUILD_TARGETS (GPU_TARGETS, AMDGPU_TARGETS and PYTORCH_ROCM_ARCH are read too); \"native\" is this machine's";
+
+/// The list in `item`, or without one in another tool's variable. There is no default.
+pub(super) fn resolve(item: Option<&Item>, env: &Env, problems: &mut Problems) -> Option<Given<TargetList>> {
+    let from_variable = |name| Some(Given { value: Value::Text(env.get(name)?), origin: Origin::Variable(name) });
+    let Some(item) = item.cloned().or_else(|| FALLBACK_VARIABLES.into_iter().find_map(from_variable)) else {
+        problems.add_text(format!("no GPUs to build for\n  = help: {HOW_TO_LIST}"));
+        return None;
+    };
+    let list = parse("targets", &item, problems)?;
+    if list.is_empty() {
+        problems.add(&item.origin, "no GPUs to build for: the list is empty", HOW_TO_LIST);
+    }
+    Some(item.with(list))
+}
+
+/// The targets of a setting that must name some, and cannot ask the machine.
+pub(super) fn parse_names(key: &str, item: &Item, problems: &mut Problems) -> Vec<Target> {
+    let Some(list) = parse(key, item, problems) else { return Vec::new() };
+    if list.has_native() || list.is_empty() {
+        problems.mismatch::<()>(key, item, "the names of chips, generics or families");
+    }
+    list.targets().to_vec()
+}
+
+pub(super) fn parse(key: &str, item: &Item, problems: &mut Problems) -> Option<TargetList> {
+    let items = item.items();
+    let text = |item| Item::as_text(item).or_else(|| problems.mismatch(key, item, "a GPU name such as \"gfx1100\""));
+    let texts: Vec<_> = items.iter().map(text).collect();
+    let list = TargetList::parse_items(&texts.iter().map(|text| text.unwrap_or("")).collect::<Vec<_>>());
+    for (index, error) in list.as_ref().err().into_iter().flatten() {
+        let origin = &items.get(*index).unwrap_or(item).origin;
+        problems.add(origin, &error.to_string(), "`cargo hip-build targets` describes the known GPUs");
+    }
+    list.ok().filter(|_| texts.iter().all(Option::is_some))
+}

@@ -1,0 +1,118 @@
+//! A setting's value before it is understood, and the place that gave it.
+
+use std::ops::Range;
+use std::panic::Location;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+/// The text of a manifest, kept so that a problem can show its line.
+#[derive(Debug)]
+pub(crate) struct ManifestText {
+    pub(super) shown_path: String,
+    pub(super) text: String,
+}
+
+/// Where a value was given.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Manifest(Arc<ManifestText>, Range<usize>),
+    Variable(&'static str),
+    #[cfg(feature = "cli")]
+    Flag(&'static str),
+    Builder(&'static Location<'static>),
+}
+
+impl Origin {
+    /// The message for a problem here: its cause, this place and its fix.
+    pub(crate) fn problem(&self, cause: &str, fix: &str) -> String {
+        let place = match self {
+            Self::Manifest(manifest, span) => {
+                let snippet = Snippet::source(&manifest.text).path(&manifest.shown_path);
+                let snippet = snippet.annotation(AnnotationKind::Primary.span(span.clone()));
+                let report = Level::ERROR.no_name().primary_title(cause).element(snippet);
+                return Renderer::plain().render(&[report.element(Level::HELP.message(fix))]);
+            }
+            Self::Variable(name) => format!("the environment variable {name}"),
+            #[cfg(feature = "cli")]
+            Self::Flag(name) => format!("the flag {name}"),
+            Self::Builder(call) => format!("the builder call at {}:{}", call.file(), call.line()),
+        };
+        format!("{cause}\n --> {place}\n  = help: {fix}")
+    }
+}
+
+/// A value with the place that gave it.
+#[derive(Clone, Debug)]
+pub(crate) struct Given<T> {
+    pub(crate) value: T,
+    pub(crate) origin: Origin,
+}
+
+impl<T> Given<T> {
+    /// Another value from the same place.
+    pub(crate) fn with<U>(&self, value: U) -> Given<U> {
+        Given { value, origin: self.origin.clone() }
+    }
+}
+
+/// A value in TOML's terms. Variables, flags and builder calls are put into the same terms, and checked alike.
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Text(String),
+    /// A number as it was written, so that `6.10` stays apart from `6.1`.
+    Number(String),
+    Bool(bool),
+    Date,
+    List(Vec<Item>),
+    Table(Vec<Entry>),
+}
+
+pub(crate) type Item = Given<Value>;
+
+/// A key and its value.
+pub(crate) type Entry = (Given<String>, Item);
+
+/// An entry whose key and value come from one place.
+pub(crate) fn entry(key: &str, value: Value, origin: Origin) -> Entry {
+    let item = Given { value, origin };
+    (item.with(key.to_owned()), item)
+}
+
+impl Item {
+    /// The value under `key`, if this is a table that has it.
+    pub(super) fn get(&self, key: &str) -> Option<&Item> {
+        self.entries().iter().find(|entry| entry.0.value == key).map(|entry| &entry.1)
+    }
+
+    /// The entries, if this is a table.
+    pub(super) fn entries(&self) -> &[Entry] {
+        if let Value::Table(entries) = &self.value { entries } else { &[] }
+    }
+
+    /// The items of a list; any other value stands for a list of one.
+    pub(super) fn items(&self) -> &[Item] {
+        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
+    pub(super) fn as_text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// A string, or a number as it was written.
+    pub(super) fn as_word(&self) -> Option<&str> {
+        if let Value::Text(text) | Value::Number(text) = &self.value { Some(text.trim()) } else { None }
+    }
+
+    /// The value in a few words, for a message.
+    pub(super) fn describe(&self) -> String {
+        match &self.value {
+            Value::Text(text) => format!("{text:?}"),
+            Value::Number(number) => number.clone(),
+            Value::Bool(value) => value.to_string(),
+            Value::Date => "a date".into(),
+            Value::List(_) => "an array".into(),
+            Value::Table(_) => "a table".into(),
+        }
+    }
+}

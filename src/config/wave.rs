@@ -1,0 +1,86 @@
+//! The `wave-size` setting.
+
+use super::problems::Problems;
+use super::targets;
+use super::value::{Given, Item, Value};
+use crate::error::listed;
+use crate::target::{Processor, Target, WaveSize};
+
+/// The wave sizes asked for. `None` stands for a chip's default.
+#[derive(Clone, Debug)]
+pub(crate) enum WaveRequest {
+    All(Option<WaveSize>),
+    /// By the name of a chip, or of a generic and its members. A later entry wins.
+    PerChip(Vec<(String, Option<WaveSize>)>),
+}
+
+impl WaveRequest {
+    pub(super) fn parse(item: &Item, problems: &mut Problems) -> Option<Self> {
+        let entries = match &item.value {
+            Value::Table(entries) => entries.clone(),
+            Value::Text(text) if text.contains('=') => {
+                let pairs = text.split([',', ';']).flat_map(|part| match part.matches('=').count() {
+                    0 | 1 => vec![part],
+                    _ => part.split_whitespace().collect(),
+                });
+                let entry = |pair: &str| {
+                    let (chip, size) = pair.split_once('=').unwrap_or((pair, ""));
+                    (item.with(chip.to_owned()), item.with(Value::Text(size.to_owned())))
+                };
+                pairs.filter(|pair| !pair.trim().is_empty()).map(entry).collect()
+            }
+            _ => return size(item, problems).ok().map(Self::All),
+        };
+        let mut sizes = Vec::new();
+        for (name, item) in entries {
+            let chips = targets::parse_names("wave-size", &name.with(Value::Text(name.value.clone())), problems);
+            if let Ok(size) = size(&item, problems) {
+                sizes.extend(chips.iter().map(|chip| (chip.processor().to_owned(), size)));
+            }
+        }
+        Some(Self::PerChip(sizes))
+    }
+
+    /// The size asked for this target, if any.
+    fn size_for(&self, target: &Target) -> Option<WaveSize> {
+        match self {
+            Self::All(size) => *size,
+            Self::PerChip(sizes) => {
+                let named = |name: &str| sizes.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1);
+                let generic = target.info().and_then(Processor::generic);
+                named(target.processor()).or_else(|| named(generic?.name())).flatten()
+            }
+        }
+    }
+}
+
+fn size(item: &Item, problems: &mut Problems) -> Result<Option<WaveSize>, ()> {
+    let lanes = item.as_word().and_then(|word| word.parse().ok());
+    if lanes == Some(0) {
+        return Ok(None);
+    }
+    let expected =
+        "0 (each chip's default), 32, 64, or sizes per chip: `{ gfx1100 = 64 }` in TOML, `gfx1100=64` elsewhere";
+    lanes.and_then(WaveSize::from_lanes).or_else(|| problems.mismatch("wave-size", item, expected)).map(Some).ok_or(())
+}
+
+/// The wave size of a target that runs the `allowed` sizes, of which the first is its default.
+pub(crate) fn wave_size_of(
+    target: &Target,
+    allowed: &[WaveSize],
+    request: Option<&Given<WaveRequest>>,
+    problems: &mut Problems,
+) -> WaveSize {
+    let default = allowed.first().copied().unwrap_or(WaveSize::Wave64);
+    let Some((request, size)) = request.and_then(|it| Some((it, it.value.size_for(target)?))) else { return default };
+    if !allowed.contains(&size) {
+        let chip = target.processor();
+        let cause = format!("{chip} cannot run wave size {size}: it runs {} only", listed(allowed));
+        let fix = format!(
+            "give the size per chip, for those that run it: `wave-size = {{ gfx1100 = {size} }}` in TOML, \
+             `gfx1100={size}` elsewhere"
+        );
+        problems.add(&request.origin, &cause, &fix);
+    }
+    size
+}

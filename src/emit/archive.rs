@@ -1,0 +1,38 @@
+//! Making a static library out of host objects.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::sys::fs::{self, Temporary};
+use crate::sys::{Env, Runner};
+
+/// The file name and the content of the library `name` for the Rust target `triple`, from named objects.
+pub(crate) fn archive(
+    name: &str,
+    objects: &[(&str, &[u8])],
+    triple: &str,
+    env: &Env,
+    runner: &Runner,
+) -> Result<(String, Vec<u8>)> {
+    let is_msvc = triple.ends_with("-msvc");
+    let folder = Temporary::folder_in(runner.scratch())?;
+    let mut paths = Vec::new();
+    for (name, bytes) in objects {
+        let path = folder.path().join(format!("{name}.{}", if is_msvc { "obj" } else { "o" }));
+        fs::write(&path, bytes)?;
+        paths.push(path);
+    }
+    // `cc` reads these from the process itself. Asking for them makes the build depend on them.
+    for name in ["AR", "ARFLAGS"] {
+        env.for_target(name, triple);
+    }
+    let mut build = cc::Build::new();
+    let host = env
+        .unwatched("HOST")
+        .unwrap_or_else(|| if is_msvc && !cfg!(windows) { "x86_64-unknown-linux-gnu" } else { triple }.into());
+    build.target(triple).host(&host).opt_level(0).debug(false).out_dir(folder.path());
+    build.cargo_metadata(false).cargo_warnings(false).cargo_output(false).emit_rerun_if_env_changed(false);
+    let made = build.try_create_archive("objects", &paths).map_err(|error| {
+        let problem = format!("could not archive the library `{name}`: {error}\nhelp: install binutils, or set AR to an archiver for {triple}");
+        Error::new(ErrorKind::Compile, problem)
+    })?;
+    Ok((if is_msvc { format!("{name}.lib") } else { format!("lib{name}.a") }, fs::read(&made)?))
+}

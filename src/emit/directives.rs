@@ -1,0 +1,50 @@
+//! What a build script tells Cargo. Directives are data until [`print`] writes them.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+/// One instruction to Cargo.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Directive {
+    WatchPath(PathBuf),
+    WatchVariable(String),
+    LinkSearch(PathBuf),
+    LinkLibrary(String),
+    Warning(String),
+    Error(String),
+}
+
+impl Directive {
+    /// Its lines. Cargo reads one directive a line, so each line of a text gets the prefix again.
+    fn lines(&self) -> String {
+        let (prefix, text) = match self {
+            Self::WatchPath(path) => ("rerun-if-changed=", path.to_string_lossy()),
+            Self::WatchVariable(name) => ("rerun-if-env-changed=", name.into()),
+            Self::LinkSearch(path) => ("rustc-link-search=native=", path.to_string_lossy()),
+            Self::LinkLibrary(name) => ("rustc-link-lib=", name.into()),
+            Self::Warning(text) => ("warning=", text.into()),
+            Self::Error(text) => ("error=", text.into()),
+        };
+        text.split(['\n', '\r'])
+            .filter(|line| !line.is_empty())
+            .fold(String::new(), |lines, line| lines + "cargo::" + prefix + line + "\n")
+    }
+}
+
+/// Writes directives to standard output, where Cargo reads them.
+pub(crate) fn print(directives: &[Directive]) {
+    let text: String = directives.iter().map(Directive::lines).collect();
+    // If Cargo has gone, so has everyone who could be told.
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Directive;
+
+    #[test]
+    fn compiler_text_cannot_become_a_directive() {
+        let lines = Directive::Warning("one\r\ncargo::rustc-cfg=two".into()).lines();
+        assert_eq!(lines, "cargo::warning=one\ncargo::warning=cargo::rustc-cfg=two\n");
+    }
+}

@@ -1,0 +1,55 @@
+//! The directives that link libraries into a Rust program, and into all that depends on it.
+
+use std::path::{Path, PathBuf};
+
+use super::Directive;
+use crate::config::Group;
+use crate::error::{Error, ErrorKind, Result, distinct, listed};
+use crate::sys::Env;
+use crate::toolchain::{Hip, Toolchain};
+
+/// The link lines for the archives of `libraries` in `out_dir`, in the order that a linker needs.
+pub(crate) fn link_directives(
+    libraries: &[&Group],
+    toolchain: &Toolchain,
+    out_dir: &Path,
+    triple: &str,
+    env: &Env,
+) -> Result<Vec<Directive>> {
+    let runtime = runtime(toolchain, triple, env)?;
+    let file = runtime.file_name().unwrap_or_default().to_string_lossy();
+    let hip = if file.contains(".so.") { format!("dylib:+verbatim={file}") } else { "dylib=amdhip64".into() };
+    // No symbol refers to the constructor that registers a fat binary, so a linker would drop an object with only kernels.
+    let archives = libraries.iter().map(|group| format!("static:+whole-archive={}", group.name));
+    let further = libraries.iter().flat_map(|group| group.settings.link.iter().cloned());
+    let names = distinct(archives.chain(further).chain([hip]).chain(cpp_runtime(triple, env)));
+    let folders =
+        [Some(out_dir), runtime.parent()].into_iter().flatten().map(|folder| Directive::LinkSearch(folder.to_owned()));
+    Ok(folders.chain(names.into_iter().map(Directive::LinkLibrary)).collect())
+}
+
+/// The HIP runtime in `HIPBUILD_LIB_DIR`, or else that of the chosen installation, and never another.
+fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<PathBuf> {
+    let is_cross = toolchain.compiler.is_cross_to(triple);
+    let architecture = triple.split('-').next().unwrap_or_default();
+    let named = env.path("HIPBUILD_LIB_DIR");
+    let installed = toolchain.hip.iter().filter(|_| !is_cross).flat_map(|hip| hip.runtime_folders(architecture));
+    let folders = named.clone().map_or_else(|| installed.collect(), |folder| vec![folder]);
+    folders.iter().find_map(|folder| Hip::runtime_in(folder, triple.contains("-windows"))).ok_or_else(|| {
+        let places = listed(folders.iter().map(|folder| folder.display()));
+        let cause = match named {
+            Some(_) => format!("HIPBUILD_LIB_DIR is set to `{places}`, which has no HIP runtime (libamdhip64)"),
+            None if is_cross => format!("the installed HIP runtime (libamdhip64) is not for {triple}"),
+            None => format!("the HIP runtime (libamdhip64) is not in {places}"),
+        };
+        let fix = "set HIPBUILD_LIB_DIR to its folder, or install it (Debian: the package libamdhip64-dev)";
+        Error::new(ErrorKind::Toolchain, format!("{cause}\nhelp: {fix}"))
+    })
+}
+
+/// The C++ library of the target, which `CXXSTDLIB` overrides as it does for `cc`.
+fn cpp_runtime(triple: &str, env: &Env) -> Option<String> {
+    let uses_libcxx = ["-apple-", "bsd", "-gnullvm"].iter().any(|part| triple.contains(part));
+    let default = (!triple.ends_with("-msvc")).then(|| if uses_libcxx { "c++" } else { "stdc++" }.to_owned());
+    env.for_target("CXXSTDLIB", triple).pop().map(|named| named.1).or(default).filter(|name| !name.is_empty())
+}

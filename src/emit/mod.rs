@@ -1,0 +1,13 @@
+//! What a build leaves behind: generated Rust, archives, the files in the output folder, and Cargo's directives.
+
+mod archive;
+mod directives;
+mod link;
+mod publish;
+mod rust;
+
+pub(crate) use archive::archive;
+pub(crate) use directives::{Directive, print};
+pub(crate) use link::link_directives;
+pub(crate) use publish::Outputs;
+pub(crate) use rust::{FatBinary, RustFile};

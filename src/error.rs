@@ -1,0 +1,95 @@
+//! The error that planning and building return.
+
+use std::fmt;
+use std::path::Path;
+
+/// The result of a fallible step.
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The stage at which a build stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A setting, the manifest or a listed file is wrong.
+    Config,
+    /// No suitable compiler, headers, device libraries or runtime were found.
+    Toolchain,
+    /// The compiler, linker or archiver failed.
+    Compile,
+    /// An output differs from the plan, or breaks a budget.
+    Check,
+    /// A file could not be read or written.
+    Io,
+}
+
+/// Everything that is wrong with a build, each problem with its cause, its place and its fix.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    problems: Vec<String>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
+        Self { kind, problems: vec![problem.into()] }
+    }
+
+    /// Fails with the distinct `problems`, if there are any.
+    pub(crate) fn if_any(kind: ErrorKind, problems: impl IntoIterator<Item = String>) -> Result<()> {
+        let problems = distinct(problems);
+        if problems.is_empty() { Ok(()) } else { Err(Self { kind, problems }) }
+    }
+
+    /// A failure to `action` (such as "write") the file at `path`.
+    pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
+        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let fix = match cause.kind() {
+            StorageFull | QuotaExceeded => "\nhelp: free some disk space and build again",
+            PermissionDenied | ReadOnlyFilesystem => "\nhelp: check its permissions, or choose another folder",
+            _ => "",
+        };
+        Self::new(ErrorKind::Io, format!("cannot {action} {}: {cause}{fix}", path.display()))
+    }
+
+    /// The stage at which the build stopped.
+    #[must_use]
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The text of each problem. One may span several lines.
+    pub fn problems(&self) -> impl Iterator<Item = &str> {
+        self.problems.iter().map(String::as_str)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problems.join("\n\n"))
+    }
+}
+
+/// The same text as `Display`, so that `unwrap` and `?` in a `main` stay readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} error: {self}", self.kind)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The items without their repeats, in the order of first appearance.
+pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
+/// The items as a comma-separated list for a message.
+pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,179 @@
+//! Which listed chips share a generic, by what the runtime loads and the toolchain builds.
+
+use std::collections::BTreeMap;
+
+use super::image::{self, Image};
+use super::recipe::code_object_version_in;
+use crate::config::{Collapse, Group};
+use crate::error::listed;
+use crate::target::{HipVersion, Processor, Runtime, Target};
+use crate::toolchain::Toolchain;
+
+/// The first runtime that selects a generic target.
+pub(super) const GENERICS_SINCE: HipVersion = HipVersion::new(6, 4);
+
+/// The first runtime that finds a generic target in a compressed bundle.
+const COMPRESSED_GENERICS_SINCE: HipVersion = HipVersion::new(7, 0);
+
+/// All that decides whether a group uses a generic, short of its sources.
+pub(super) struct Rules<'a> {
+    pub(super) group: &'a Group,
+    pub(super) toolchain: Option<&'a Toolchain>,
+    pub(super) runtime: Runtime,
+    pub(super) is_for_windows: bool,
+    pub(super) left_out: &'a [(Target, String)],
+}
+
+impl Rules<'_> {
+    /// Why no image of this generic could be loaded, even if the user lists it.
+    pub(super) fn against_loading(&self, generic: &Processor) -> Option<String> {
+        let (name, version) = (generic.name(), self.runtime.version());
+        if version < GENERICS_SINCE {
+            Some(format!("`min-hip` is {version}, and HIP loads generic targets from {GENERICS_SINCE}"))
+        } else if !self.runtime.loads_generic(generic) {
+            let system = if self.is_for_windows { " on Windows" } else { "" };
+            Some(format!("HIP {version} (`min-hip`){system} loads {name} for no chip"))
+        } else if self.group.settings.compresses() && version < COMPRESSED_GENERICS_SINCE {
+            Some(format!(
+                "with `compress`, generic targets need `min-hip` {COMPRESSED_GENERICS_SINCE}, and it is {version}"
+            ))
+        } else {
+            let versions = self.flag_lists().filter_map(|flags| code_object_version_in(&flags));
+            let version = versions.min().filter(|version| *version < 6)?;
+            Some(format!("the flag -mcode-object-version={version} rules out generic targets, which need version 6"))
+        }
+    }
+
+    /// The flags of each source.
+    fn flag_lists(&self) -> impl Iterator<Item = Vec<&String>> {
+        let of_hipcc = self.toolchain.map_or(&[][..], Toolchain::hipcc_flags);
+        self.group.sources.iter().map(move |source| of_hipcc.iter().chain(self.group.flags_of(source)).collect())
+    }
+
+    /// The generic that may stand in for a chip, or why there is none.
+    fn generic_for(&self, chip: &Target) -> Result<&'static Processor, String> {
+        let policy = self.group.settings.collapse;
+        let info = chip.info().ok_or("this chip is newer than hip-build's table")?;
+        let generic = info.generic().ok_or("no generic target covers this chip")?;
+        let name = generic.name();
+        if policy == Collapse::None {
+            return Err("`collapse` is \"none\"".into());
+        }
+        if let Some(loss) = info.loss().filter(|_| policy == Collapse::Safe) {
+            return Err(format!("{name} would lose {loss}"));
+        }
+        if let Some(reason) = self.against_loading(generic) {
+            return Err(reason);
+        }
+        if self.runtime.generic_for(chip).is_none() {
+            return Err(format!(
+                "HIP {} (`min-hip`) or a later one does not load {name} for it",
+                self.runtime.version()
+            ));
+        }
+        if self.is_for_windows && policy == Collapse::Safe {
+            return Err("on Windows the display driver's runtime may not load generic targets".into());
+        }
+        if let Some(lack) = self.toolchain.and_then(|toolchain| toolchain.lacks(name)) {
+            return Err(lack);
+        }
+        if (chip.xnack().is_some() && !generic.supports_xnack())
+            || (chip.sramecc().is_some() && !generic.supports_sramecc())
+        {
+            return Err(format!("{name} cannot state its xnack and sramecc settings"));
+        }
+        if let Some(feature) = self.group.settings.requires.iter().find(|feature| !generic.has(**feature)) {
+            return Err(format!("{name} lacks {feature}, which the group requires"));
+        }
+        if let Some((other, _)) =
+            self.left_out.iter().find(|it| self.runtime.generic_for(&it.0).is_some_and(|it| it.name() == name))
+        {
+            return Err(format!("{name} would also serve {other}, which the group leaves out"));
+        }
+        let is_for_member =
+            |flag: &&String| generic.members().any(|it| flag.starts_with(&format!("-Xarch_{}", it.name())));
+        match self.flag_lists().flatten().find(is_for_member) {
+            Some(flag) => Err(format!("the flag {flag} would not reach {name}")),
+            None => Ok(generic),
+        }
+    }
+
+    /// Turns one image for each listed target into the images of the group.
+    pub(super) fn collapse(&self, listed: Vec<Image>) -> Vec<Image> {
+        let mut images = Vec::new();
+        let mut families = BTreeMap::<&str, (&'static Processor, Vec<Image>)>::new();
+        for mut image in listed {
+            if image.target.is_generic() {
+                image.reason = "listed as a generic".into();
+                images.push(image);
+                continue;
+            }
+            match self.generic_for(&image.target) {
+                Ok(generic) => families.entry(generic.name()).or_insert((generic, Vec::new())).1.push(image),
+                Err(reason) => images.push(Image { reason, ..image }),
+            }
+        }
+        for (generic, chips) in families.into_values() {
+            add_family(generic, chips, &mut images);
+        }
+        for image in images.iter_mut().filter(|image| image.target.is_generic()) {
+            let is_listed = |chip: &Target| image.serves.iter().any(|it| it.processor() == chip.processor());
+            image.covers = image.members_loaded_by(self.runtime).filter(|chip| !is_listed(chip)).collect();
+            image.reason += &loss_of(image);
+        }
+        // A chip with an image of its own does not get the generic.
+        let exact: Vec<_> = images.iter().map(|image| image.target.clone()).collect();
+        for image in &mut images {
+            image.covers.retain(|chip| !exact.iter().any(|it| it.processor() == chip.processor()));
+        }
+        image::sort(&mut images);
+        images
+    }
+}
+
+/// Gives each of a generic's listed chips to an image of it, or keeps it exact where it cannot share one.
+fn add_family(generic: &'static Processor, mut chips: Vec<Image>, images: &mut Vec<Image>) {
+    let stated = |target: &Target| (target.sramecc().is_some(), target.xnack().is_some());
+    // The first chip shapes the generic, so the most ordinary one goes first.
+    chips.sort_by_key(|chip| (stated(&chip.target), !chip.is_default_wave_size));
+    for chip in chips {
+        let target = Target::from(generic).with_settings(chip.target.sramecc(), chip.target.xnack());
+        let sibling = images.iter().find(|image| image.target.processor() == generic.name());
+        let conflict = sibling.and_then(|sibling| {
+            if sibling.wave_size() != chip.wave_size() {
+                Some(format!("its wave size is not that of {}", sibling.target))
+            } else if stated(&sibling.target) != stated(&target) {
+                Some(format!("it states other settings than {}", sibling.target))
+            } else {
+                None
+            }
+        });
+        if let Some(reason) = conflict {
+            images.push(Image { reason, ..chip });
+        } else if let Some(image) = images.iter_mut().find(|image| image.target == target) {
+            image.serves.push(chip.target.clone());
+            image.exact.push(chip);
+        } else {
+            let mut image = Image { target, reason: "generic".into(), exact: vec![chip.clone()], ..chip };
+            image.macros.features = generic.features().collect();
+            images.push(image);
+        }
+    }
+}
+
+/// What the listed chips give up by getting a generic image.
+fn loss_of(image: &Image) -> String {
+    let mut losses = BTreeMap::<&str, Vec<&Target>>::new();
+    for chip in if image.is_listed() { [&image.serves[..], &image.covers] } else { [&image.serves[..], &[]] }
+        .into_iter()
+        .flatten()
+    {
+        if let Some(loss) = chip.info().and_then(Processor::loss) {
+            losses.entry(loss).or_default().push(chip);
+        }
+    }
+    if losses.is_empty() {
+        return ", with no instruction lost".into();
+    }
+    losses.iter().fold(String::new(), |text, (loss, chips)| text + &format!("; on {} it loses {loss}", listed(chips)))
+}

@@ -1,0 +1,94 @@
+//! Paths without the place of the checkout, so that cache keys and outputs are the same wherever it lies.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use crate::sys::fs;
+
+/// The folders that differ between checkouts, each with the name that stands for it.
+#[derive(Clone, Debug)]
+pub(crate) struct Roots {
+    pub(crate) package: PathBuf,
+    /// Folders with a separator at their end, longest first, and their names.
+    names: Vec<(String, &'static str)>,
+}
+
+impl Roots {
+    /// `build_scripts` is the folder in which Cargo keeps the output of all build scripts, hence of `DEP_*` paths.
+    pub(crate) fn new(package: &Path, out_dir: &Path, build_scripts: Option<&Path>) -> Self {
+        let folders = [(Some(package), "<package>/"), (Some(out_dir), "<out>/"), (build_scripts, "<build>/")];
+        let entry = |(folder, name): (Option<&Path>, _)| Some((fs::text(&folder?.join("")), name));
+        let mut names: Vec<_> = folders.into_iter().filter_map(entry).collect();
+        names.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        names.dedup_by(|a, b| a.0 == b.0);
+        Self { package: package.to_owned(), names }
+    }
+
+    /// The path with a name in place of its root.
+    pub(crate) fn portable(&self, path: &Path) -> String {
+        let path = fs::text(path);
+        let below = |(folder, name): &(String, &str)| {
+            let rest = if path == folder.trim_end_matches(MAIN_SEPARATOR) { "" } else { path.strip_prefix(folder)? };
+            Some(format!("{name}{rest}"))
+        };
+        self.names.iter().find_map(below).unwrap_or(path)
+    }
+
+    /// The reverse of [`Self::portable`].
+    pub(crate) fn local(&self, portable: &str) -> PathBuf {
+        let below = |(folder, name): &(String, &str)| Some(format!("{folder}{}", portable.strip_prefix(name)?));
+        self.names.iter().find_map(below).as_deref().unwrap_or(portable).into()
+    }
+
+    /// Compiler text with names in place of the roots, for the cache.
+    pub(crate) fn portable_text(&self, text: &str) -> String {
+        self.names.iter().fold(text.to_owned(), |text, (folder, name)| text.replace(folder, name))
+    }
+
+    /// Portable text as users read it: the package's files from its folder, and all others in full.
+    pub(crate) fn shown_text(&self, text: &str) -> String {
+        let text = text.replace("<package>/", "");
+        self.names.iter().fold(text, |text, (folder, name)| text.replace(name, folder))
+    }
+
+    /// Adds the flags that keep the roots out of `__FILE__` and debug information.
+    pub(super) fn add_prefix_maps(&self, args: &mut Args) {
+        // Of several maps that fit, clang takes the last.
+        for (folder, name) in self.names.iter().rev() {
+            let short = if *name == "<package>/" { "" } else { name };
+            if folder.contains('=') {
+                // The flag cannot name this folder, so outputs may hold it, and it must be part of their key.
+                args.portable.push(folder.clone());
+            } else {
+                args.real.push(format!("-ffile-prefix-map={folder}={short}"));
+            }
+        }
+    }
+}
+
+/// Arguments, both as the compiler gets them and as they enter a cache key.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Args {
+    pub(crate) real: Vec<String>,
+    pub(crate) portable: Vec<String>,
+}
+
+impl Args {
+    /// Adds text. It enters the key as it is, even if it holds a path, since it may end up in the output.
+    pub(crate) fn add(&mut self, args: impl IntoIterator<Item = impl Into<String>>) {
+        for arg in args {
+            let arg = arg.into();
+            self.portable.push(arg.clone());
+            self.real.push(arg);
+        }
+    }
+
+    /// Adds an option and its path: as one argument if the option ends in `=`, or else as two.
+    pub(crate) fn add_path(&mut self, option: &str, path: &Path, roots: &Roots) {
+        let joined = if option.ends_with('=') { option } else { "" };
+        if joined.is_empty() {
+            self.add([option]);
+        }
+        self.real.push(format!("{joined}{}", path.display()));
+        self.portable.push(format!("{joined}{}", roots.portable(path)));
+    }
+}

@@ -1,0 +1,15 @@
+//! The machine: environment, files, processes, job slots and the on-disk store. Nothing here knows about GPUs.
+
+mod env;
+pub(crate) mod fs;
+mod parallel;
+mod process;
+mod slots;
+mod store;
+mod watchdog;
+
+pub(crate) use env::Env;
+pub(crate) use parallel::{Memo, lock, map_in_parallel, on_workers};
+pub(crate) use process::{Command, Finished, Runner};
+pub(crate) use slots::Slots;
+pub(crate) use store::{Digest, Store};

@@ -1,0 +1,64 @@
+//! Spreading work over threads, and computing a shared value once.
+
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// Locks a mutex. No value that we guard is left half-changed by a panic, so poison is ignored.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work` on up to `count` threads, this one among them, and waits for all.
+pub(crate) fn on_workers(count: usize, work: impl Fn() + Sync) {
+    std::thread::scope(|scope| {
+        for _ in 1..count {
+            // With fewer threads than asked for, the work only takes longer.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, &work);
+        }
+        work();
+    });
+}
+
+/// Maps the items on up to `workers` threads, starting them in order.
+pub(crate) fn map_in_parallel<'a, T: Sync, R: Send>(
+    workers: usize,
+    items: &'a [T],
+    map: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
+    on_workers(workers.min(items.len()), || {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { break };
+            let result = map(item);
+            lock(&results).insert(index, result);
+        }
+    });
+    std::mem::take(&mut *lock(&results)).into_values().collect()
+}
+
+/// Values that are computed once for each key. A thread that asks while another computes waits for it.
+#[derive(Debug)]
+pub(crate) struct Memo<K, V>(Mutex<BTreeMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Ord, V: Clone> Memo<K, V> {
+    pub(crate) fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
+    where
+        K: Borrow<Q>,
+        Q: Ord + ToOwned<Owned = K> + ?Sized,
+    {
+        let cell = {
+            let mut cells = lock(&self.0);
+            cells.get(key).cloned().unwrap_or_else(|| Arc::clone(cells.entry(key.to_owned()).or_default()))
+        };
+        cell.get_or_init(compute).clone()
+    }
+}

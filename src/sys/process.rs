@@ -1,0 +1,153 @@
+//! Running a program in a job slot, with no shell between us and it.
+
+use std::ffi::OsString;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::sync::OnceLock;
+
+use super::fs::{self, Temporary};
+use super::watchdog::Watchdog;
+use super::{Env, Slots};
+use crate::error::{Error, ErrorKind, Result};
+
+/// How much of each output stream is kept.
+const OUTPUT_LIMIT: u64 = 1 << 20;
+
+/// The length from which arguments go into a response file. Windows allows 32,767 characters in all.
+const COMMAND_LIMIT: usize = 30_000;
+
+/// A program and its arguments.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Command {
+    pub(crate) program: PathBuf,
+    pub(crate) args: Vec<String>,
+    /// The working folder; the scratch folder by default.
+    pub(crate) folder: Option<PathBuf>,
+    /// Variables to set, or to clear with `None`.
+    pub(crate) env: Vec<(&'static str, Option<String>)>,
+    /// A program such as sccache that runs the command for us.
+    pub(crate) launcher: Option<PathBuf>,
+}
+
+impl Command {
+    pub(crate) fn new(program: &Path, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { program: program.to_owned(), args: args.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// The command as a user would paste it into a POSIX shell.
+    pub(crate) fn for_shell(&self) -> String {
+        let quote = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
+        let mut line = self.folder.as_ref().map(|it| format!("cd {} && ", quote(&fs::text(it)))).unwrap_or_default();
+        line += &quote(&fs::text(&self.program));
+        for arg in &self.args {
+            let _ = write!(line, " {}", quote(arg));
+        }
+        line
+    }
+}
+
+/// What a program left behind.
+#[derive(Clone, Debug)]
+pub(crate) struct Finished {
+    pub(crate) status: ExitStatus,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+/// Runs the processes of one build.
+pub(crate) struct Runner {
+    slots: Slots,
+    variables: Vec<(OsString, OsString)>,
+    failure: OnceLock<Error>,
+    // Dropped before the scratch folder, so that nothing still writes there.
+    watchdog: Watchdog,
+    scratch: Temporary,
+}
+
+impl Runner {
+    /// A runner whose temporary files lie in a new folder below `parent`.
+    pub(crate) fn new(slots: Slots, env: &Env, parent: &Path) -> Result<Self> {
+        let variables = env.all().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let scratch = Temporary::folder_in(parent)?;
+        Ok(Self { slots, variables, failure: OnceLock::new(), watchdog: Watchdog::start(), scratch })
+    }
+
+    /// The most processes that run at once.
+    pub(crate) fn workers(&self) -> usize {
+        self.slots.limit()
+    }
+
+    pub(crate) fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// A free file name in the scratch folder.
+    pub(crate) fn temporary(&self, suffix: &str) -> Temporary {
+        Temporary::file_in(self.scratch(), suffix)
+    }
+
+    /// Ends all running processes and lets no other start. Returns the first error that did so.
+    pub(crate) fn abort(&self, error: Error) -> Error {
+        let first = self.failure.get_or_init(|| error).clone();
+        self.watchdog.kill_all();
+        first
+    }
+
+    /// Fails once the build was aborted.
+    pub(crate) fn check_alive(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Runs a command to its end. A status other than success is not an error here.
+    pub(crate) fn run(&self, command: &Command) -> Result<Finished> {
+        let (stdout, stderr, response) = (self.temporary("out"), self.temporary("err"), self.temporary("rsp"));
+        let create = |file: &Temporary| File::create(file.path()).map_err(|it| Error::io("write", file.path(), &it));
+        let program = command.launcher.as_ref().unwrap_or(&command.program);
+        let mut process = std::process::Command::new(program);
+        process.env_clear().envs(self.variables.iter().cloned());
+        if command.launcher.is_some() {
+            // A launcher may start a server that outlives the scratch folder, so it keeps its own temporary one.
+            process.arg(&command.program);
+        } else {
+            process.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.scratch())));
+        }
+        for (name, value) in &command.env {
+            match value {
+                Some(value) => process.env(name, value),
+                None => process.env_remove(name),
+            };
+        }
+        if command.args.iter().map(|arg| arg.len() + 3).sum::<usize>() > COMMAND_LIMIT {
+            fs::write(response.path(), response_file(&command.args).as_bytes())?;
+            process.arg(format!("@{}", response.path().display()));
+        } else {
+            process.args(&command.args);
+        }
+        process.current_dir(command.folder.as_deref().unwrap_or(self.scratch()));
+        process.stdin(Stdio::null()).stdout(create(&stdout)?).stderr(create(&stderr)?);
+
+        let slot = self.slots.acquire();
+        self.check_alive()?;
+        let status = self.watchdog.spawn(&mut process).and_then(|mut child| child.wait());
+        drop(slot);
+        self.check_alive()?;
+        let status = status
+            .map_err(|cause| Error::new(ErrorKind::Toolchain, format!("cannot run {}: {cause}", program.display())))?;
+        Ok(Finished { status, stdout: read_start(stdout.path())?, stderr: read_start(stderr.path())? })
+    }
+}
+
+fn read_start(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(OUTPUT_LIMIT).read_to_end(&mut bytes));
+    read.map_err(|cause| Error::io("read", path, &cause))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The arguments with the quoting that clang reads in response files on every system.
+fn response_file(args: &[String]) -> String {
+    args.iter().fold(String::new(), |text, arg| text + "\"" + &arg.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n")
+}

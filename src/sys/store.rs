@@ -1,0 +1,207 @@
+//! A folder of checked records that several builds can use at once.
+//!
+//! A record is a list of byte strings, each behind its 64-bit length, and ends with a hash of its key and content.
+//! Records appear by renaming, so none is ever seen half written; a damaged one reads as absent.
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, SystemTime};
+
+use super::fs;
+use crate::error::Result;
+
+/// The folder of this format. Records of another version lie elsewhere and are never read.
+const FORMAT: &str = "v1";
+
+/// How old a record's time stamp may get before a use renews it.
+const RENEW_AFTER: Duration = Duration::from_secs(60);
+
+/// A BLAKE3 hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Digest([u8; 32]);
+
+impl Digest {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self(*blake3::hash(bytes).as_bytes())
+    }
+
+    /// The hash of a list, in which the boundaries between the parts count.
+    pub(crate) fn of_all(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self::of(&encode(parts))
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        bytes.try_into().ok().map(Self)
+    }
+
+    /// A key for the record of one `kind` that belongs to this one.
+    pub(crate) fn with(self, kind: impl AsRef<[u8]>) -> Self {
+        Self::of_all([self.as_ref(), kind.as_ref()])
+    }
+}
+
+impl AsRef<[u8]> for Digest {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// The first 128 bits in hexadecimal, which keeps paths short enough for Windows.
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&blake3::Hash::from_bytes(self.0).to_hex()[..32])
+    }
+}
+
+/// A folder of records.
+#[derive(Debug)]
+pub(crate) struct Store {
+    folder: PathBuf,
+    grew: AtomicBool,
+}
+
+impl Store {
+    pub(crate) fn new(folder: &Path) -> Self {
+        Self { folder: folder.join(FORMAT), grew: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn get(&self, key: Digest) -> Option<Vec<Vec<u8>>> {
+        let path = self.path(key, "");
+        let bytes = std::fs::read(&path).ok()?;
+        let (mut rest, check) = bytes.split_last_chunk::<32>()?;
+        if Digest::of(rest).with(key).0 != *check {
+            return None;
+        }
+        let mut fields = Vec::new();
+        while let Some((length, tail)) = rest.split_first_chunk::<8>() {
+            let (field, tail) = tail.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+            fields.push(field.to_vec());
+            rest = tail;
+        }
+        renew(&path);
+        Some(fields)
+    }
+
+    /// A record whose fields are all text.
+    pub(crate) fn get_text(&self, key: Digest) -> Option<Vec<String>> {
+        self.get(key)?.into_iter().map(|field| String::from_utf8(field).ok()).collect()
+    }
+
+    pub(crate) fn put(&self, key: Digest, fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
+        let mut bytes = encode(fields);
+        bytes.extend(Digest::of(&bytes).with(key).0);
+        self.grew.store(true, Ordering::Relaxed);
+        fs::write(&self.path(key, ""), &bytes)
+    }
+
+    /// Keeps a file that another program must open, under the hash of its content.
+    pub(crate) fn put_file(&self, content: &[u8]) -> Result<Digest> {
+        let digest = Digest::of(content);
+        self.grew.store(true, Ordering::Relaxed);
+        fs::write(&self.path(digest, ".file"), content).map(|()| digest)
+    }
+
+    /// Where the file with this content is, if it is whole.
+    pub(crate) fn get_file(&self, digest: Digest) -> Option<PathBuf> {
+        let path = self.path(digest, ".file");
+        (Digest::of(&std::fs::read(&path).ok()?) == digest).then(|| renew(&path))?;
+        Some(path)
+    }
+
+    /// Removes the least recently used records until the rest fit in `limit` bytes.
+    pub(crate) fn trim(&self, limit: u64) {
+        if !self.grew.load(Ordering::Relaxed) {
+            return;
+        }
+        // The folder may be one that the user also uses, so only names of our own making are touched.
+        let is_ours = |name: &str| {
+            let stem = name.trim_end_matches(".file").trim_end_matches(".tmp");
+            stem.len() >= 20 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        };
+        let entries = walkdir::WalkDir::new(&self.folder).min_depth(2).max_depth(2).into_iter().flatten();
+        let mut files: Vec<_> = entries
+            .filter(|entry| entry.file_name().to_str().is_some_and(is_ours))
+            .filter_map(|entry| {
+                let metadata = entry.metadata().ok()?;
+                Some((metadata.modified().ok()?, metadata.len(), entry.into_path()))
+            })
+            .collect();
+        files.sort();
+        let mut total: u64 = files.iter().map(|file| file.1).sum();
+        for (_, size, path) in files {
+            if total <= limit {
+                break;
+            }
+            let _ = std::fs::remove_file(path);
+            total -= size;
+        }
+    }
+
+    fn path(&self, key: Digest, suffix: &str) -> PathBuf {
+        let name = key.to_string();
+        self.folder.join(&name[..1]).join(name + suffix)
+    }
+}
+
+fn encode(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for field in fields {
+        bytes.extend_from_slice(&(field.as_ref().len() as u64).to_le_bytes());
+        bytes.extend_from_slice(field.as_ref());
+    }
+    bytes
+}
+
+/// Marks a record as used. In a read-only store this does nothing.
+fn renew(path: &Path) {
+    let age = std::fs::metadata(path).and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+    if matches!(age, Ok(Ok(age)) if age > RENEW_AFTER) {
+        let _ = File::options().append(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_with_any_damage_is_absent() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::new(folder.path()), Digest::of(b"key"));
+        store.put(key, ["one", "", "three"]).unwrap();
+        assert_eq!(store.get_text(key).unwrap(), ["one", "", "three"]);
+
+        let whole = std::fs::read(store.path(key, "")).unwrap();
+        for at in 0..whole.len() {
+            let mut flipped = whole.clone();
+            flipped[at] ^= 1;
+            for damaged in [&flipped[..], &whole[..at]] {
+                std::fs::write(store.path(key, ""), damaged).unwrap();
+                assert_eq!(store.get(key), None);
+            }
+        }
+        let other = Digest::of(b"other");
+        fs::write(&store.path(other, ""), &whole).unwrap();
+        assert_eq!(store.get(other), None);
+    }
+
+    #[test]
+    fn trimming_drops_the_least_recently_used_and_no_foreign_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(folder.path());
+        let keys = [b"a", b"b", b"c"].map(|name| Digest::of(name));
+        for (hours, key) in [3, 2, 1].into_iter().zip(keys) {
+            store.put(key, [[0; 1000]]).unwrap();
+            let file = File::options().append(true).open(store.path(key, "")).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+        }
+        let foreign = folder.path().join("v1/notes/todo.txt");
+        fs::write(&foreign, &[0; 5000]).unwrap();
+        store.get(keys[0]).unwrap();
+        store.trim(2500);
+        assert_eq!(keys.map(|key| store.get(key).is_some()), [true, false, true]);
+        assert!(foreign.exists());
+    }
+}

@@ -1,0 +1,232 @@
+//! Choosing one consistent toolchain: the one that the settings name, or else the best that is installed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::advice::{HOW_TO_INSTALL, no_cpp_library};
+use super::install::{self, Hip, has_headers};
+use super::probe::Prober;
+use super::{Compiler, Toolchain, chips, hipcc, places};
+use crate::config::Headers;
+use crate::error::{Error, ErrorKind, Result, distinct, listed};
+use crate::sys::{Digest, Env, fs};
+use crate::target::Target;
+
+/// What a toolchain is needed for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wanted<'a> {
+    pub(crate) headers: Headers,
+    pub(crate) targets: &'a [Target],
+    /// The root of the file system, below which `/opt` and `/usr` are searched.
+    pub(crate) system: &'a Path,
+}
+
+/// A path, and the variable that gave it.
+type Named = (PathBuf, &'static str);
+
+/// What the environment names.
+#[derive(Debug, Default)]
+struct Explicit {
+    compiler: Option<Named>,
+    /// The first has the headers.
+    roots: Vec<Named>,
+    device_libraries: Option<PathBuf>,
+    warnings: Vec<String>,
+}
+
+/// A compiler and an installation that may go together.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Candidate {
+    pub(crate) compiler: PathBuf,
+    pub(crate) root: Option<PathBuf>,
+}
+
+/// The candidates for a toolchain, best first.
+pub(crate) struct Search<'a> {
+    wanted: Wanted<'a>,
+    prober: Prober<'a>,
+    explicit: Explicit,
+    pub(crate) candidates: Vec<Candidate>,
+}
+
+/// The first toolchain that can build all targets, or else the one that can build the most.
+pub(crate) fn choose(wanted: Wanted<'_>, prober: Prober<'_>) -> Result<Toolchain> {
+    let search = Search::new(wanted, prober)?;
+    let (mut best, mut problems) = (None, Vec::new());
+    for candidate in &search.candidates {
+        match search.open(candidate) {
+            Ok(toolchain) => {
+                let lacking = wanted.targets.iter().filter(|it| toolchain.lacks(it.processor()).is_some()).count();
+                // A bare clang goes with the built-in headers as well as any other, so a newer one is worth a look.
+                let is_old = toolchain.hip.is_none() && !toolchain.compiler.knows("gfx10-3-generic");
+                if best.as_ref().is_none_or(|(faults, _)| (lacking, is_old) < *faults) {
+                    best = Some(((lacking, is_old), toolchain));
+                }
+                if lacking == 0 && !is_old {
+                    break;
+                }
+            }
+            Err(error) if error.kind() == ErrorKind::Toolchain => problems.extend(error.problems().map(str::to_owned)),
+            Err(error) => return Err(error),
+        }
+    }
+    let Some((_, mut toolchain)) = best else {
+        Error::if_any(ErrorKind::Toolchain, distinct(problems).into_iter().take(3))?;
+        return Err(missing(format!("no clang or hipcc was found on PATH or in a HIP installation\n{HOW_TO_INSTALL}")));
+    };
+    if let Some(hip) = &toolchain.hip {
+        toolchain.id = toolchain.id.with(hip.device_libraries.hash()?);
+    }
+    for target in wanted.targets.iter().filter(|it| it.info().is_none() && toolchain.compiler.knows(it.processor())) {
+        let chip = chips::learn(target.processor(), &toolchain.compiler, prober)?;
+        toolchain.learned.insert(target.processor().to_owned(), chip);
+    }
+    Ok(toolchain)
+}
+
+impl<'a> Search<'a> {
+    pub(crate) fn new(wanted: Wanted<'a>, prober: Prober<'a>) -> Result<Self> {
+        let explicit = Explicit::read(prober.env, wanted.headers)?;
+        let named = explicit.compiler.as_ref().map(|named| &named.0);
+        let needs_root = wanted.headers == Headers::Hip;
+        let tried = match explicit.roots.first() {
+            Some(root) => vec![root.0.clone()],
+            None if named.is_some() && !needs_root => Vec::new(),
+            None => {
+                let around = named.and_then(|compiler| places::root_around(compiler));
+                // A clang in /usr is not tied to the HIP there, as a clang inside ROCm is to its own.
+                let around = around.filter(|root| *root != wanted.system.join("usr"));
+                around.map_or_else(|| places::roots(wanted.system, prober), |root| vec![root])
+            }
+        };
+        let roots: Vec<_> = tried.iter().filter(|root| !needs_root || has_headers(root)).collect();
+        let asks_hipcc = named.is_some_and(|path| hipcc::is_hipcc(path)) && explicit.roots.is_empty();
+        if roots.is_empty() && needs_root && !asks_hipcc {
+            let tried = listed(tried.iter().map(|root| root.display()));
+            let cause = format!("no HIP installation was found: there is no include/hip/hip_runtime.h in {tried}");
+            return Err(missing(format!("{cause}\n{HOW_TO_INSTALL}")));
+        }
+
+        let pair = |compiler: &PathBuf, root: Option<&PathBuf>| Candidate {
+            compiler: compiler.clone(),
+            root: root.filter(|_| needs_root).cloned(),
+        };
+        let mut candidates = Vec::new();
+        if let Some(compiler) = named {
+            let roots = if asks_hipcc || !needs_root { vec![None] } else { roots.into_iter().map(Some).collect() };
+            candidates.extend(roots.into_iter().map(|root| pair(compiler, root)));
+        } else {
+            for root in &roots {
+                let own = places::compilers_in(root).into_iter().filter(|it| needs_root || !hipcc::is_hipcc(it));
+                candidates.extend(own.map(|compiler| pair(&compiler, Some(root))));
+            }
+            let bare = places::bare_clangs(wanted.system, prober.env);
+            for root in if needs_root { roots.into_iter().map(Some).collect() } else { vec![None] } {
+                candidates.extend(bare.iter().map(|compiler| pair(compiler, root)));
+            }
+        }
+        let mut seen = BTreeSet::new();
+        candidates.retain(|it| seen.insert((fs::resolved(&it.compiler), it.root.as_deref().map(fs::resolved))));
+        Ok(Self { wanted, prober, explicit, candidates })
+    }
+
+    /// Probes a candidate, and finds the rest of its installation.
+    pub(crate) fn open(&self, candidate: &Candidate) -> Result<Toolchain> {
+        let is_hipcc = hipcc::is_hipcc(&candidate.compiler);
+        let invocation = is_hipcc.then(|| hipcc::ask(&candidate.compiler, self.prober)).transpose()?;
+        let compiler = Compiler::probe(invocation.as_ref().map_or(&candidate.compiler, |it| &it.clang), self.prober)?;
+        let invocation = invocation.unwrap_or_default();
+
+        let mut why = match &self.explicit.compiler {
+            Some((_, variable)) => format!("{variable} names the compiler"),
+            None => "the first compiler found that builds the most of the targets".to_owned(),
+        };
+        let mut hip = None;
+        if self.wanted.headers == Headers::Hip {
+            let of_hipcc = invocation.roots.iter().cloned().chain(places::root_around(&candidate.compiler));
+            let root = candidate.root.clone().or_else(|| of_hipcc.into_iter().find(|root| has_headers(root)));
+            let root = root.ok_or_else(|| {
+                missing(format!("{} has no HIP headers\n{HOW_TO_INSTALL}", candidate.compiler.display()))
+            })?;
+            if !compiler.has_cpp_library() {
+                return Err(missing(no_cpp_library(&compiler)));
+            }
+            let named = self.explicit.roots.iter().map(|named| named.0.clone());
+            let roots = distinct([root.clone()].into_iter().chain(named));
+            let mut places = install::device_library_places(&roots, &compiler.resource_folder);
+            let first = if self.explicit.roots.is_empty() { 0 } else { places.len() };
+            places.splice(first..first, invocation.device_libraries);
+            hip = Some(Hip::read(&root, &self.explicit.device_libraries.clone().map_or(places, |it| vec![it]))?);
+            if let Some((_, variable)) = self.explicit.roots.first() {
+                why = format!("{why}; {variable} names the installation");
+            }
+        }
+        let id =
+            Digest::of_all([&compiler.version, &compiler.triple, &compiler.fingerprint]).with(self.prober.variables());
+        let hipcc = is_hipcc.then(|| (candidate.compiler.clone(), invocation.flags));
+        let warnings = self.explicit.warnings.clone();
+        Ok(Toolchain { compiler, hipcc, hip, why, id, warnings, learned: BTreeMap::new() })
+    }
+}
+
+impl Explicit {
+    /// Reads the variables. One that leads nowhere is named, and never passed over in silence.
+    fn read(env: &Env, headers: Headers) -> Result<Self> {
+        let (mut explicit, mut problems) = (Self::default(), Vec::new());
+        let stale = |name: &str, value: &dyn std::fmt::Display, fault: &str| {
+            format!("{name} is set to `{value}`, {fault}\nhelp: correct {name}, or unset it")
+        };
+        let mut given =
+            ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"].into_iter().filter_map(|it| Some((it, env.get(it)?)));
+        if let Some((name, value)) = given.next() {
+            let is_folder = name == "HIP_CLANG_PATH";
+            match if is_folder { places::clang_in(Path::new(&value)) } else { env.which(&value) } {
+                Some(path) => explicit.compiler = Some((fs::absolute(path), name)),
+                None if is_folder => problems.push(stale(name, &value, "which has no clang")),
+                None => problems.push(stale(name, &value, "which is no program that can be run")),
+            }
+        }
+        if headers == Headers::Builtin && explicit.compiler.is_some() {
+            return Ok(explicit);
+        }
+
+        for name in ["ROCM_PATH", "HIP_PATH"] {
+            let Some(root) = env.path(name) else { continue };
+            if root.is_dir() {
+                explicit.roots.push((root, name));
+            } else if headers == Headers::Builtin {
+                explicit.warnings.push(stale(name, &root.display(), "which does not exist"));
+            } else {
+                problems.push(stale(name, &root.display(), "which does not exist"));
+            }
+        }
+        if headers == Headers::Hip {
+            explicit.roots.sort_by_key(|root| !has_headers(&root.0));
+            let header = |root: &Path| fs::resolved(&root.join("include/hip/hip_runtime.h"));
+            match explicit.roots.as_slice() {
+                [(root, name), ..] if !has_headers(root) => {
+                    problems.push(stale(name, &root.display(), "which has no include/hip/hip_runtime.h"));
+                }
+                [(used, "ROCM_PATH"), (other, name)] if header(used) != header(other) => {
+                    explicit.warnings.push(stale(name, &other.display(), "but the headers come from ROCM_PATH"));
+                }
+                _ => {}
+            }
+            if let Some(platform) = env.get("HIP_PLATFORM").filter(|it| !["amd", "hcc"].contains(&it.as_str())) {
+                problems.push(stale("HIP_PLATFORM", &platform, "but hip-build compiles for `amd` only"));
+            }
+            if let Some(paths) = env.get("HIP_DEVICE_LIB_PATH") {
+                explicit.device_libraries =
+                    std::env::split_paths(&paths).map(fs::absolute).find(|it| it.join("ocml.bc").is_file());
+                if explicit.device_libraries.is_none() {
+                    problems.push(stale("HIP_DEVICE_LIB_PATH", &paths, "which has no device libraries (ocml.bc)"));
+                }
+            }
+        }
+        Error::if_any(ErrorKind::Toolchain, problems).map(|()| explicit)
+    }
+}
+
+fn missing(problem: String) -> Error {
+    Error::new(ErrorKind::Toolchain, problem)
+}

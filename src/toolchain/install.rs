@@ -1,0 +1,109 @@
+//! The parts of one HIP installation: headers, device libraries and runtime.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, ErrorKind, Result, distinct};
+use crate::sys::{Digest, fs};
+use crate::target::HipVersion;
+
+/// An installed HIP.
+#[derive(Clone, Debug)]
+pub(crate) struct Hip {
+    pub(crate) root: PathBuf,
+    pub(crate) version: HipVersion,
+    /// With the patch number, as clang takes it.
+    pub(crate) full_version: String,
+    pub(crate) device_libraries: DeviceLibraries,
+}
+
+/// A folder of the bitcode that clang links into every kernel.
+#[derive(Clone, Debug)]
+pub(crate) struct DeviceLibraries {
+    pub(crate) folder: PathBuf,
+    names: Vec<String>,
+}
+
+pub(super) fn has_headers(root: &Path) -> bool {
+    root.join("include/hip/hip_runtime.h").is_file()
+}
+
+impl Hip {
+    /// Reads the installation at `root`, whose device libraries are in the first of `places` that has any.
+    pub(super) fn read(root: &Path, places: &[PathBuf]) -> Result<Self> {
+        let missing = |problem| Error::new(ErrorKind::Toolchain, problem);
+        let header = root.join("include/hip/hip_version.h");
+        let text = std::fs::read_to_string(&header).unwrap_or_default();
+        let number = |name| text.lines().find_map(|line| line.split_once(name)?.1.trim().parse::<u32>().ok());
+        let full_version = ["HIP_VERSION_MAJOR", "HIP_VERSION_MINOR", "HIP_VERSION_PATCH"]
+            .map(|name| number(name).map(|number| number.to_string()).unwrap_or_default())
+            .join(".");
+        let version = full_version.parse().map_err(|_| {
+            missing(format!("{} gives no HIP version\nhelp: install HIP's headers again", header.display()))
+        })?;
+        let Some(folder) = places.iter().find(|place| place.join("ocml.bc").is_file()) else {
+            let tried = places.iter().fold(String::new(), |list, place| list + "\n  " + &fs::text(place));
+            return Err(missing(format!(
+                "HIP {version} in {} has no device libraries (ocml.bc). Tried:{tried}\n\
+                 help: install the package rocm-device-libs, or set HIP_DEVICE_LIB_PATH to their folder",
+                root.display()
+            )));
+        };
+        let files = fs::newest_first(folder, "").into_iter();
+        let names =
+            files.filter_map(|file| Some(file.file_name()?.to_str()?.strip_suffix(".bc")?.to_owned())).collect();
+        let device_libraries = DeviceLibraries { folder: folder.clone(), names };
+        Ok(Self { root: root.to_owned(), version, full_version, device_libraries })
+    }
+
+    pub(crate) fn include_folder(&self) -> PathBuf {
+        self.root.join("include")
+    }
+
+    /// The folders in which this installation may have its runtime, for a host of this architecture.
+    pub(crate) fn runtime_folders(&self, architecture: &str) -> Vec<PathBuf> {
+        ["lib", "lib64", &format!("lib/{architecture}-linux-gnu")].map(|folder| self.root.join(folder)).into()
+    }
+
+    /// The runtime library in a folder. Wheels have no unversioned link to it.
+    pub(crate) fn runtime_in(folder: &Path, for_windows: bool) -> Option<PathBuf> {
+        let plain = folder.join(if for_windows { "amdhip64.lib" } else { "libamdhip64.so" });
+        let versioned = if for_windows { Vec::new() } else { fs::newest_first(folder, "libamdhip64.so.") };
+        [plain].into_iter().chain(versioned).find(|file| file.is_file())
+    }
+}
+
+impl DeviceLibraries {
+    /// Whether there is a library `<family><name>.bc`. Libraries with none of that family need none.
+    pub(super) fn has(&self, family: &str, name: &str) -> bool {
+        let mut members = self.names.iter().filter_map(|it| it.strip_prefix(family)).peekable();
+        members.peek().is_none() || members.any(|member| member == name)
+    }
+
+    pub(super) fn hash(&self) -> Result<Digest> {
+        let hash = |name: &String| Ok(Digest::of(&fs::read(&self.folder.join(format!("{name}.bc")))?).with(name));
+        Ok(Digest::of_all(self.names.iter().map(hash).collect::<Result<Vec<_>>>()?))
+    }
+}
+
+/// Where the layouts that we know keep device libraries, for these roots and a compiler's resource folder.
+pub(super) fn device_library_places(roots: &[PathBuf], resource_folder: &Path) -> Vec<PathBuf> {
+    let below_resource = |folder: &Path| [folder.to_owned(), folder.join("lib")];
+    let mut places = Vec::new();
+    for root in roots {
+        // A compiler of the installation has the libraries that were built for it.
+        if fs::resolved(resource_folder).starts_with(fs::resolved(root)) {
+            places.extend(below_resource(resource_folder));
+        }
+        places.extend([root.clone(), root.join("lib"), root.join("lib64")]);
+        let folders = fs::newest_first(&root.join("lib"), "");
+        places.extend(folders.iter().filter(|folder| fs::text(folder).ends_with("-linux-gnu")).cloned());
+        let llvms = ["lib/llvm", "llvm", "lib64/rocm/llvm", "."].map(|folder| root.join(folder));
+        for llvm in llvms.into_iter().chain(fs::newest_first(&root.join("lib"), "llvm-")) {
+            let resources = fs::newest_first(&llvm.join("lib/clang"), "");
+            places.extend(resources.iter().flat_map(|folder| below_resource(folder)));
+            places.extend(llvm.is_dir().then_some(llvm));
+        }
+    }
+    places.extend(below_resource(resource_folder));
+    distinct(places.iter().map(|place| place.join("amdgcn/bitcode").components().collect()))
+}

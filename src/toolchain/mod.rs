@@ -1,0 +1,82 @@
+//! Finding a compiler, headers and device libraries that belong together, and asking what they can do.
+
+mod advice;
+mod chips;
+mod choose;
+mod compiler;
+mod hipcc;
+mod install;
+mod native;
+mod places;
+mod probe;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub(crate) use advice::advice;
+pub(crate) use chips::Chip;
+pub(crate) use choose::{Wanted, choose};
+pub(crate) use compiler::Compiler;
+pub(crate) use install::Hip;
+pub(crate) use native::resolve_native;
+pub(crate) use probe::Prober;
+
+use crate::sys::{Command, Digest};
+use crate::target::Target;
+
+/// A compiler with the HIP installation that it uses.
+#[derive(Clone, Debug)]
+pub(crate) struct Toolchain {
+    pub(crate) compiler: Compiler,
+    /// The hipcc that named this compiler, and the flags that it passes to it.
+    pub(crate) hipcc: Option<(PathBuf, Vec<String>)>,
+    /// Absent with the built-in headers.
+    pub(crate) hip: Option<Hip>,
+    /// What led to the compiler and to the installation.
+    pub(crate) why: String,
+    /// Changes with all that can change an output, other than arguments and included files.
+    pub(crate) id: Digest,
+    pub(crate) warnings: Vec<String>,
+    /// What the compiler said about the listed chips that our table lacks.
+    learned: BTreeMap<String, Chip>,
+}
+
+impl Toolchain {
+    /// The compiler with these arguments, in an environment that cannot alter it unseen.
+    pub(crate) fn command(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Command {
+        probe::clang_command(&self.compiler.path, args)
+    }
+
+    pub(crate) fn hipcc_flags(&self) -> &[String] {
+        self.hipcc.as_ref().map_or(&[], |hipcc| &hipcc.1)
+    }
+
+    /// Says which part cannot build for this processor, if one cannot.
+    pub(crate) fn lacks(&self, processor: &str) -> Option<String> {
+        if !self.compiler.knows(processor) {
+            return Some(format!("{} does not know {processor}", self.compiler));
+        }
+        let libraries = &self.hip.as_ref()?.device_libraries;
+        let has_version = !processor.ends_with("-generic") || self.has_code_object_version(6);
+        let is_there = has_version && libraries.has("oclc_isa_version_", processor.trim_start_matches("gfx"));
+        (!is_there).then(|| format!("the device libraries in {} lack {processor}", libraries.folder.display()))
+    }
+
+    /// Whether the device libraries serve this code object version.
+    pub(crate) fn has_code_object_version(&self, version: u32) -> bool {
+        let Some(libraries) = self.hip.as_ref().map(|hip| &hip.device_libraries) else { return true };
+        libraries.has("oclc_abi_version_", &format!("{version}00"))
+    }
+
+    /// What the compiler said about a chip that our table lacks.
+    pub(crate) fn learned(&self, target: &Target) -> Option<&Chip> {
+        self.learned.get(target.processor())
+    }
+
+    /// The programs and libraries whose change must rerun a build script.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let libraries = self.hip.iter().flat_map(|hip| [&hip.device_libraries.folder]);
+        let hipcc = self.hipcc.iter().map(|hipcc| &hipcc.0);
+        self.compiler.files.iter().chain(hipcc).chain(libraries).cloned().collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! `native`: the GPUs of this machine.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::sys::{Command, Env, Runner, fs};
+use crate::target::{Target, TargetList};
+
+/// Where the kernel's AMD compute driver describes its devices.
+const TOPOLOGY: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
+
+/// The list with this machine's GPUs in place of `native`. A list without it runs no probe.
+pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner: &Runner) -> Result<Vec<Target>> {
+    let mut targets = list.targets().to_vec();
+    if !list.has_native() {
+        return Ok(targets);
+    }
+    let topology = system.join(TOPOLOGY);
+    let mut found = in_topology(&topology);
+    if found.is_empty() {
+        let printed = tool(system, env).and_then(|tool| runner.run(&Command::new(&tool, [""; 0])).ok());
+        let list = printed.filter(|run| run.status.success()).and_then(|run| TargetList::parse(&run.stdout).ok());
+        found = list.map(|list| list.targets().to_vec()).unwrap_or_default();
+    }
+    if found.is_empty() {
+        let problem = format!(
+            "the target `native` needs an AMD GPU, and there is no GPU in {} or known to amdgpu-arch\n\
+             help: name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100",
+            topology.display()
+        );
+        return Err(Error::new(ErrorKind::Config, problem));
+    }
+    // A chip that is listed too keeps the settings that it is listed with.
+    found.retain(|gpu| !list.targets().iter().any(|listed| listed.processor() == gpu.processor()));
+    targets.extend(found);
+    match TargetList::from_targets(targets) {
+        Ok(list) => Ok(list.targets().to_vec()),
+        Err(errors) => Error::if_any(ErrorKind::Config, errors.iter().map(ToString::to_string)).map(|()| Vec::new()),
+    }
+}
+
+fn in_topology(nodes: &Path) -> Vec<Target> {
+    let gpu = |node: PathBuf| {
+        let properties = std::fs::read_to_string(node.join("properties")).ok()?;
+        let version = properties.lines().find_map(|line| line.strip_prefix("gfx_target_version "))?;
+        Target::from_kfd_version(version.trim().parse().ok()?)
+    };
+    fs::newest_first(nodes, "").into_iter().filter_map(gpu).collect()
+}
+
+/// `amdgpu-arch`: on `PATH`, beside the named compiler, or in an installation.
+fn tool(system: &Path, env: &Env) -> Option<PathBuf> {
+    let compiler = env.get("HIPBUILD_COMPILER").and_then(|it| env.which(it)).map(|it| fs::resolved(&it));
+    let roots = [env.path("ROCM_PATH"), env.path("HIP_PATH"), Some(system.join("opt/rocm"))].into_iter().flatten();
+    let installed = roots.flat_map(|root| ["lib/llvm/bin", "llvm/bin", "bin"].map(|folder| root.join(folder)));
+    let llvms = fs::newest_first(&system.join("usr/lib"), "llvm-").into_iter().map(|llvm| llvm.join("bin"));
+    let folders = env.path_folders().into_iter().chain(compiler.and_then(|it| Some(it.parent()?.to_owned())));
+    folders.chain(installed).chain(llvms).find_map(|folder| env.which(folder.join("amdgpu-arch")))
+}

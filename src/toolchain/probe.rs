@@ -1,0 +1,98 @@
+//! Asking a program a question once, and keeping its answer for as long as the files behind it stay the same.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::sys::{Command, Digest, Env, Runner, Store, fs};
+
+/// Variables that would alter clang or its bundler, or lead it to another installation. They are cleared.
+const CLEARED: [&str; 18] = [
+    "AMD_CCC_OVERRIDE_OPTIONS",
+    "CCC_OVERRIDE_OPTIONS",
+    "CC_LOG_DIAGNOSTICS",
+    "CC_PRINT_HEADERS",
+    "CC_PRINT_OPTIONS",
+    "CC_PRINT_PROC_STAT",
+    "COMPRESSED_BUNDLE_FORMAT_VERSION",
+    "DEPENDENCIES_OUTPUT",
+    "FORCE_CLANG_DIAGNOSTICS_CRASH",
+    "HIP_DEVICE_LIB_PATH",
+    "HIP_PATH",
+    "LLD_REPRODUCE",
+    "OFFLOAD_BUNDLER_COMPRESS",
+    "OFFLOAD_BUNDLER_COMPRESSION_LEVEL",
+    "OFFLOAD_BUNDLER_VERBOSE",
+    "ROCM_PATH",
+    "SUNPRO_DEPENDENCIES",
+    "_CL_",
+];
+
+/// Variables that alter clang, and on which installations rely. They stay, and are part of every cache key.
+const KEYED: [&str; 10] = [
+    "CLANG_NO_DEFAULT_CONFIG",
+    "COMPILER_PATH",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "C_INCLUDE_PATH",
+    "INCLUDE",
+    "NIX_CFLAGS_COMPILE",
+    "NIX_HARDENING_ENABLE",
+    "SDKROOT",
+    "SOURCE_DATE_EPOCH",
+];
+
+pub(super) fn clang_command(clang: &Path, args: impl IntoIterator<Item = impl Into<String>>) -> Command {
+    Command { env: CLEARED.map(|name| (name, None)).into(), ..Command::new(clang, args) }
+}
+
+/// What asking a toolchain takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Prober<'a> {
+    pub(crate) env: &'a Env,
+    pub(crate) runner: &'a Runner,
+    pub(crate) store: &'a Store,
+}
+
+/// An answer, and the files and folders on which it rests. Without any, it is not kept.
+pub(super) struct Answer {
+    pub(super) fields: Vec<String>,
+    pub(super) rests_on: Vec<PathBuf>,
+}
+
+impl Prober<'_> {
+    /// The hash of the variables that alter clang.
+    pub(super) fn variables(&self) -> Digest {
+        self.hash_of_variables(&KEYED)
+    }
+
+    pub(super) fn hash_of_variables(&self, names: &[&str]) -> Digest {
+        Digest::of_all(names.iter().map(|name| self.env.get(name).unwrap_or_default()))
+    }
+
+    /// The kept answer of `program` to `question`, or a new one from `ask`.
+    pub(super) fn remembered(
+        &self,
+        program: &Path,
+        question: Digest,
+        ask: impl FnOnce() -> Result<Answer>,
+    ) -> Result<Vec<String>> {
+        let key = self.variables().with(question).with(fs::text(program)).with(env!("CARGO_PKG_VERSION"));
+        if let Some([paths, stamps, fields @ ..]) = self.store.get_text(key).as_deref()
+            && stamps_of(paths) == *stamps
+        {
+            return Ok(fields.to_vec());
+        }
+        let Answer { fields, rests_on } = ask()?;
+        if !rests_on.is_empty() {
+            let paths = rests_on.iter().map(|path| fs::text(path)).collect::<Vec<_>>().join("\n");
+            // An answer that cannot be kept is asked for again.
+            let _ = self.store.put(key, [&paths, &stamps_of(&paths)].into_iter().chain(&fields));
+        }
+        Ok(fields)
+    }
+}
+
+fn stamps_of(paths: &str) -> String {
+    let stamp = |path| (fs::changed_at(Path::new(path)), std::fs::metadata(path).map(|it| it.len()).ok());
+    format!("{:?}", paths.lines().map(stamp).collect::<Vec<_>>())
+}
