@@ -7,5 +7,7 @@ mod builtin_headers;
 mod bundle;
 #[cfg(feature = "cli")]
 mod cli;
+mod downstream;
+mod examples;
 mod target;
 mod target_table;

@@ -10,6 +10,7 @@ macro_rules! need {
     };
 }
 
+pub(crate) mod cargo;
 pub(crate) mod comgr;
 pub(crate) mod project;
 pub(crate) mod toolchains;
