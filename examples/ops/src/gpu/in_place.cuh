@@ -4,10 +4,14 @@
 #include <hip/hip_runtime.h>
 
 inline hipError_t in_place(void (*kernel)(float*, size_t), float* values, size_t count) {
-  if (count == 0) return hipSuccess;
+  // Unlike an allocation, this call gives the same error for a missing GPU in every HIP release.
+  int devices = 0;
+  hipError_t status = hipGetDeviceCount(&devices);
+  if (status != hipSuccess || count == 0) return status;
+
   const size_t bytes = count * sizeof(float);
   float* copy = nullptr;
-  hipError_t status = hipMalloc(&copy, bytes);
+  status = hipMalloc(&copy, bytes);
   if (status != hipSuccess) return status;
 
   status = hipMemcpy(copy, values, bytes, hipMemcpyHostToDevice);
