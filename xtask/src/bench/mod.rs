@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: times `cargo-hip-build` and its peers on the same cores and compiler, and prints the ratios.
 
 mod cold;
+mod dependencies;
 mod machine;
 mod ours;
 mod peers;
@@ -21,7 +22,7 @@ use crate::Result;
 /// A row's name, what it measures, and the function that does. Rows always run in this order.
 type Row = (&'static str, &'static str, fn(&mut Bench) -> Result);
 
-const ROWS: [Row; 13] = [
+const ROWS: [Row; 14] = [
     ("small", "a cold build of the small kernels, and its bytes, against Ninja", cold::small),
     ("unchanged", "a build with nothing changed", rebuild::unchanged),
     ("edit", "a build with one source edited", rebuild::edit),
@@ -35,6 +36,7 @@ const ROWS: [Row; 13] = [
     ("verify", "time and memory of `verify` on libraries of 100 MB and 1 GB", scale::verify),
     ("serial", "a cold build of the small kernels, against a serial script", cold::serial),
     ("plain", "a cold build of the small kernels without precompiled headers", cold::plain),
+    ("dependencies", "CPU time to compile hip-build and its default dependencies", dependencies::compile),
 ];
 
 /// What the rows share.
@@ -97,7 +99,7 @@ Rows [default: all, which takes tens of minutes]:
 ",
     );
     for (name, purpose, _) in ROWS {
-        let _ = writeln!(text, "  {name:<11}  {purpose}");
+        let _ = writeln!(text, "  {name:<12}  {purpose}");
     }
     text
 }

@@ -25,11 +25,11 @@ impl Report {
 
     /// A figure without a goal.
     pub(super) fn note(&self, text: impl Display) {
-        println!("{:<10} {:<6}  {text}", self.row, "");
+        println!("{:<12} {:<6}  {text}", self.row, "");
     }
 
     pub(super) fn check(&mut self, met: bool, text: impl Display) {
-        println!("{:<10} {:<6}  {text}", self.row, if met { "met" } else { "MISSED" });
+        println!("{:<12} {:<6}  {text}", self.row, if met { "met" } else { "MISSED" });
         self.missed.extend((!met).then_some(self.row));
     }
 
