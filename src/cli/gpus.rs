@@ -2,7 +2,14 @@
 
 use super::Failure;
 use super::output::Output;
+use super::survey::Survey;
+use crate::sys::Env;
 use crate::target::{Target, TargetList};
+
+/// The list that several words make, if there are any.
+pub(super) fn joined(words: &[String]) -> Option<String> {
+    (!words.is_empty()).then(|| words.join(" "))
+}
 
 /// The distinct targets of a list that may be spread over several words. There is at least one.
 pub(super) fn resolve(words: &[String], output: &Output) -> Result<Vec<Target>, Failure> {
@@ -13,7 +20,7 @@ pub(super) fn resolve(words: &[String], output: &Output) -> Result<Vec<Target>, 
         Failure::input_reported()
     })?;
     if list.has_native() {
-        return Err(Failure::input("`native` is not resolved here; name the GPUs, such as `gfx1100`"));
+        return Ok(Survey::new(&Env::of_process())?.resolve(&list)?);
     }
     if list.is_empty() {
         return Err(Failure::input("the list names no target; write one such as `gfx90a,gfx1100`"));

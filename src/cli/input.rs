@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use memmap2::Mmap;
 use object::FileKind;
@@ -16,9 +19,41 @@ use crate::bundle::{self, Bundle, BundleError};
 /// A stream has to be held in memory, and may have no end.
 const STREAM_LIMIT: u64 = 1 << 30;
 
+/// At a few gigabytes a second, a scan touches some ten megabytes in this time.
+const RELEASE_INTERVAL: Duration = Duration::from_millis(2);
+
 enum Contents {
     Mapped(Mmap),
     Read(Vec<u8>),
+}
+
+impl Contents {
+    /// Runs `read`, and meanwhile hands back the pages that it has touched, which would otherwise all stay resident.
+    ///
+    /// This goes by time and not by bundle, since a search through other data touches pages too.
+    fn releasing(&self, read: impl FnOnce()) {
+        let (reading, ended) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            if let Self::Mapped(map) = self {
+                // Without this thread the result is the same.
+                let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                    while ended.recv_timeout(RELEASE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                        release(map);
+                    }
+                });
+            }
+            read();
+            drop(reading);
+        });
+    }
+}
+
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn release(map: &Mmap) {
+    #[cfg(unix)]
+    #[expect(unsafe_code)]
+    // SAFETY: the mapping is shared and read-only, so a page that is touched again comes back with the same bytes.
+    let _ = unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
 }
 
 /// A file, and what went wrong in reading it.
@@ -44,15 +79,17 @@ impl<'a> Input<'a> {
     pub(super) fn each_bundle(&mut self, mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>) {
         let mut errors = Vec::new();
         let mut number = 0;
-        for found in bundle::scan(self.bytes()) {
-            number += 1;
-            errors.extend(match found {
-                Ok(bundle) => visit(number, &bundle)
-                    .err()
-                    .map(|error| format!("bundle {number} at {:#x}: {error}", bundle.offset())),
-                Err(error) => Some(error.to_string()),
-            });
-        }
+        self.contents.releasing(|| {
+            for found in bundle::scan(self.bytes()) {
+                number += 1;
+                errors.extend(match found {
+                    Ok(bundle) => visit(number, &bundle)
+                        .err()
+                        .map(|error| format!("bundle {number} at {:#x}: {error}", bundle.offset())),
+                    Err(error) => Some(error.to_string()),
+                });
+            }
+        });
         // An archive with no member is too short for `FileKind`.
         let is_known = FileKind::parse(self.bytes()).is_ok() || self.bytes() == object::archive::MAGIC;
         if number == 0 && self.errors.is_empty() && !is_known {

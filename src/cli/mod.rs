@@ -7,17 +7,24 @@
 //! ```
 
 mod build;
+mod compile_commands;
 mod coverage;
+mod declared;
+mod demand;
+mod doctor;
 mod extract;
 mod failure;
 mod gpus;
+mod init;
 mod input;
 mod inspect;
 mod output;
+mod owners;
 mod package;
 mod plan;
 mod progress;
 mod summary;
+mod survey;
 mod table;
 mod targets;
 mod verdict;
@@ -59,6 +66,12 @@ enum Command {
     Extract(extract::Arguments),
     /// Check that every bundle in every file serves every listed GPU
     Verify(verify::Arguments),
+    /// Explain the toolchain, try it, and say how to mend it
+    Doctor(doctor::Arguments),
+    /// Set a package up to build kernels
+    Init(init::Arguments),
+    /// Write the compilation database that clangd reads
+    CompileCommands(compile_commands::Arguments),
 }
 
 impl Command {
@@ -70,6 +83,9 @@ impl Command {
             Self::Inspect(arguments) => inspect::run(arguments, output),
             Self::Extract(arguments) => extract::run(arguments, output),
             Self::Verify(arguments) => verify::run(arguments, output),
+            Self::Doctor(arguments) => doctor::run(arguments, output),
+            Self::Init(arguments) => init::run(arguments, output),
+            Self::CompileCommands(arguments) => compile_commands::run(arguments, output),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::gpus;
 use crate::config::{Config, FeatureRequest, Given, Origin, Request, Value, entry};
 
 #[derive(Debug, Default, clap::Args)]
@@ -45,6 +46,23 @@ pub(super) struct Overrides {
 }
 
 impl Package {
+    /// The package with its default features.
+    pub(super) fn at(manifest_path: Option<PathBuf>) -> Self {
+        Self { manifest_path, ..Self::default() }
+    }
+
+    /// Whether any of these flags is given.
+    pub(super) fn is_given(&self) -> bool {
+        self.manifest_path.is_some() || !self.features.is_empty() || self.all_features || self.no_default_features
+    }
+
+    /// The request with settings overridden: each a key, its flag, and the flag's value if it is given.
+    pub(super) fn request_with<const N: usize>(&self, flags: [(&str, &'static str, Option<String>); N]) -> Request {
+        let overrides =
+            flags.into_iter().filter_map(|(key, flag, text)| Some(entry(key, Value::Text(text?), Origin::Flag(flag))));
+        Request { overrides: overrides.collect(), ..self.request() }
+    }
+
     pub(super) fn request(&self) -> Request {
         let names = self.features.iter().flat_map(|list| list.split([',', ' '])).filter(|name| !name.is_empty());
         let names = names.map(|name| Given { value: name.to_owned(), origin: Origin::Flag("--features") }).collect();
@@ -60,20 +78,12 @@ impl Package {
 
 impl Overrides {
     pub(super) fn request(&self) -> Request {
-        let targets = (!self.targets.is_empty()).then(|| self.targets.join(" "));
         let flags = [
-            ("targets", "--targets", targets),
+            ("targets", "--targets", gpus::joined(&self.targets)),
             ("collapse", "--collapse", self.collapse.clone()),
             ("wave-size", "--wave-size", self.wave_size.clone()),
             ("min-hip", "--min-hip", self.min_hip.clone()),
         ];
-        let overrides =
-            flags.into_iter().filter_map(|(key, flag, text)| Some(entry(key, Value::Text(text?), Origin::Flag(flag))));
-        Request {
-            overrides: overrides.collect(),
-            triple: self.host.clone(),
-            jobs: self.jobs.map(usize::from),
-            ..self.package.request()
-        }
+        Request { triple: self.host.clone(), jobs: self.jobs.map(usize::from), ..self.package.request_with(flags) }
     }
 }

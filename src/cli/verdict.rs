@@ -6,20 +6,13 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::coverage::Coverage;
+use super::demand::Demand;
 use super::input::Input;
 use super::output::{BAD, BOLD, GOOD, Output, count, list, paint};
 use super::summary::{Image, Summary, Totals};
 use super::table::Table;
 use crate::bundle::EntryKind;
-use crate::target::{HipVersion, Runtime, Target};
-
-/// What the files are held to.
-pub(super) struct Demand<'a> {
-    pub(super) min_hip: HipVersion,
-    pub(super) gpus: &'a [Target],
-    /// Whether a bundle has to serve one of `gpus`.
-    pub(super) applies: &'a dyn Fn(&Summary, &Target) -> bool,
-}
+use crate::target::{Runtime, Target};
 
 /// One bundle against one GPU.
 enum Verdict {
@@ -88,9 +81,9 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub(super) fn of(path: &Path, demand: &Demand<'_>, output: &Output) -> Self {
+    pub(super) fn of(path: &Path, demand: &Demand, output: &Output) -> Self {
         let mut input = Input::open(path, output);
-        let runtime = Runtime::new(demand.min_hip).on_windows(input.is_for_windows());
+        let is_for_windows = input.is_for_windows();
         let mut totals = Totals::default();
         let mut rows = Vec::new();
         input.each_bundle(|number, bundle| {
@@ -99,16 +92,24 @@ impl Report {
             for warning in summary.warnings() {
                 output.warning(format_args!("{}: {summary}: {warning}", path.display()));
             }
-            let coverage = Coverage::new(runtime, bundle, &summary);
+            let duty = demand.on(bundle, &summary);
+            let coverage = Coverage::new(Runtime::new(duty.min_hip).on_windows(is_for_windows), bundle, &summary);
             let judge = |gpu| {
-                if (demand.applies)(&summary, gpu) { Verdict::of(coverage.serve(gpu)) } else { Verdict::NotAsked }
+                if duty.includes(gpu) { Verdict::of(coverage.serve(gpu)) } else { Verdict::NotAsked }
             };
             let verdicts = demand.gpus.iter().map(judge).collect();
             let mut row = Row { number, description: String::new(), fields: summary.to_json(), verdicts };
+            row.fields["groups"] = duty.groups().into();
+            row.fields["min_hip"] = duty.min_hip.to_string().into();
             // Kernel names are most of what a large library would cost to keep, so only a failing bundle has them.
             if !row.passes() {
                 let images = list(summary.images.iter().map(Image::name), usize::MAX);
-                row.description = format!("{summary} ({}) has [{images}]", summary.sample());
+                let origin = match &duty.groups()[..] {
+                    _ if !demand.varies() => String::new(),
+                    [] => ", which is from no group that is turned on and so must serve all targets,".to_owned(),
+                    groups => format!(" of the group `{}`", groups.join("` or `")),
+                };
+                row.description = format!("{summary} ({}){origin} has [{images}]", summary.sample());
                 row.fields["kernels"] = summary.kernel_names().into_iter().collect();
             }
             rows.push(row);
@@ -126,7 +127,7 @@ impl Report {
     }
 
     /// A line for each GPU, and a column for each set of bundles that fare alike.
-    pub(super) fn print(&self, path: &Path, demand: &Demand<'_>, output: &Output) {
+    pub(super) fn print(&self, path: &Path, demand: &Demand, output: &Output) {
         if self.rows.is_empty() {
             return;
         }
@@ -147,7 +148,7 @@ impl Report {
         output.print(format_args!("{}\n{table}", paint(BOLD, path.display())));
     }
 
-    pub(super) fn diagnose(&self, path: &Path, demand: &Demand<'_>, output: &Output) {
+    pub(super) fn diagnose(&self, path: &Path, demand: &Demand, output: &Output) {
         let path = path.display();
         if self.rows.is_empty() && self.errors.is_empty() {
             output.error(format_args!("{path} has no device code"));
@@ -162,7 +163,7 @@ impl Report {
         }
     }
 
-    pub(super) fn to_json(&self, path: &Path, demand: &Demand<'_>) -> Value {
+    pub(super) fn to_json(&self, path: &Path, demand: &Demand) -> Value {
         let bundles = self.rows.iter().map(|row| {
             let mut fields = row.fields.clone();
             fields["ok"] = row.passes().into();

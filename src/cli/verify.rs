@@ -4,40 +4,45 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::demand::Demand;
 use super::output::{GOOD, Output, count, paint};
-use super::verdict::{Demand, Report};
+use super::package::Package;
+use super::verdict::Report;
 use super::{Failure, gpus, input};
 use crate::target::HipVersion;
-
-/// The oldest runtime that loads generics, and so the oldest for which this crate's defaults build.
-const DEFAULT_MIN_HIP: HipVersion = HipVersion::new(6, 4);
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Arguments {
     /// Bundles, code objects, objects, archives, shared libraries or executables
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The GPUs that must be served
-    #[arg(long, required = true, value_name = "LIST")]
+    /// The GPUs that must be served [default: the package's, as `only` and `requires` narrow them]
+    #[arg(long, value_name = "LIST")]
     targets: Vec<String>,
-    /// The oldest HIP runtime that must load the files [default: 6.4]
+    /// The oldest HIP runtime that must load the files [default: the package's, or 6.4]
     #[arg(long, value_name = "VERSION")]
     min_hip: Option<HipVersion>,
+    #[command(flatten)]
+    package: Package,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
-    let gpus = gpus::resolve(&arguments.targets, output)?;
-    let min_hip = arguments.min_hip.unwrap_or_else(|| {
-        output.note(format_args!("checking for HIP {DEFAULT_MIN_HIP} and later; --min-hip names another release"));
-        DEFAULT_MIN_HIP
-    });
-    check(arguments, &Demand { min_hip, gpus: &gpus, applies: &|_, _| true }, output)
+    let demand = if arguments.targets.is_empty() || arguments.package.is_given() {
+        let request = arguments.package.request_with([
+            ("targets", "--targets", gpus::joined(&arguments.targets)),
+            ("min-hip", "--min-hip", arguments.min_hip.map(|version| version.to_string())),
+        ]);
+        Demand::of_package(&request, &arguments.files, output)?
+    } else {
+        Demand::of_list(gpus::resolve(&arguments.targets, output)?, arguments.min_hip, output)
+    };
+    check(arguments, &demand, output)
 }
 
-fn check(arguments: &Arguments, demand: &Demand<'_>, output: &Output) -> Result<(), Failure> {
+fn check(arguments: &Arguments, demand: &Demand, output: &Output) -> Result<(), Failure> {
     let mut files = Vec::new();
     let (mut all_readable, mut failed) = (true, 0);
     for path in &arguments.files {

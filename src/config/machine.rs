@@ -22,7 +22,7 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(super) fn read(env: &Env, problems: &mut Problems) -> Self {
+    pub(crate) fn read(env: &Env, problems: &mut Problems) -> Self {
         let docs = env.get("DOCS_RS").map(|_| "DOCS_RS");
         let stub = switch("HIPBUILD_STUB", env, problems).map_or(docs, |on| on.then_some("HIPBUILD_STUB"));
         let limit = count("HIPBUILD_CACHE_LIMIT", "a size in MiB", env, problems).unwrap_or(DEFAULT_CACHE_LIMIT);

@@ -42,6 +42,13 @@ impl Manifest {
         keys.iter().try_fold(&self.root, |item, key| item.get(key))
     }
 
+    /// Whether it has a table of ours, even one in a wrong place.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_settings(&self) -> bool {
+        let mut problems = Problems::default();
+        !self.settings(&mut problems).is_empty() || problems.count() > 0
+    }
+
     /// The entries of `[package.metadata.hip-build]`.
     pub(super) fn settings(&self, problems: &mut Problems) -> &[Entry] {
         if let Some(table) = self.get(&["package", "metadata", "hip-build"]) {

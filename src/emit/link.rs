@@ -29,7 +29,7 @@ pub(crate) fn link_directives(
 }
 
 /// The HIP runtime in `HIPBUILD_LIB_DIR`, or else that of the chosen installation, and never another.
-fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<PathBuf> {
+pub(crate) fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<PathBuf> {
     let is_cross = toolchain.compiler.is_cross_to(triple);
     let architecture = triple.split('-').next().unwrap_or_default();
     let named = env.path("HIPBUILD_LIB_DIR");

@@ -9,5 +9,7 @@ mod rust;
 pub(crate) use archive::archive;
 pub(crate) use directives::{Directive, print};
 pub(crate) use link::link_directives;
+#[cfg(feature = "cli")]
+pub(crate) use link::runtime;
 pub(crate) use publish::Outputs;
 pub(crate) use rust::{FatBinary, RustFile};

@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) use session::Session;
+#[cfg(feature = "cli")]
+pub(crate) use session::builds_for;
 pub(crate) use shard::Shard;
 pub(crate) use workspace::Workspace;
 

@@ -122,7 +122,7 @@ impl<'a> Session<'a> {
 }
 
 /// Whether a group builds for a target, as far as that is known without a compiler.
-fn builds_for(group: &Group, target: &Target) -> bool {
+pub(crate) fn builds_for(group: &Group, target: &Target) -> bool {
     group.leaves_out(target, |feature| target.info().is_none_or(|info| info.has(feature))).is_none()
 }
 

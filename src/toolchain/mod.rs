@@ -15,6 +15,8 @@ use std::path::PathBuf;
 
 pub(crate) use advice::advice;
 pub(crate) use chips::Chip;
+#[cfg(feature = "cli")]
+pub(crate) use choose::{Candidate, Search};
 pub(crate) use choose::{Wanted, choose};
 pub(crate) use compiler::Compiler;
 pub(crate) use install::Hip;

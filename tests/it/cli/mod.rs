@@ -1,10 +1,14 @@
 //! The command, run as a user runs it.
 
+mod compile_commands;
+mod doctor;
 mod extract;
 mod frame;
+mod init;
 mod inspect;
 mod targets;
 mod verify;
+mod verify_package;
 
 use std::path::Path;
 use std::process::Command;

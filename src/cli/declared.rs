@@ -1,0 +1,107 @@
+//! The names of the kernels that a group's sources declare, read without a compiler.
+//!
+//! A kernel that a macro makes is missed, which only makes `verify` ask more of its bundle.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::summary::demangle;
+use crate::config::{Group, join};
+use crate::sys::fs;
+
+/// The kernels in the sources, and in the headers that they include from their own folder or the group's `include`.
+pub(super) fn kernels_of(group: &Group, root: &Path) -> BTreeSet<String> {
+    let folders: Vec<_> = group.settings.include.iter().map(|folder| join(root, &folder.value)).collect();
+    let mut waiting: Vec<PathBuf> = group.sources.iter().map(|source| source.path.clone()).collect();
+    waiting.extend(group.settings.force_include.iter().map(|file| join(root, &file.value)));
+    let (mut seen, mut kernels) = (BTreeSet::new(), BTreeSet::new());
+    while let Some(path) = waiting.pop() {
+        let Some(bytes) = seen.insert(fs::resolved(&path)).then(|| std::fs::read(&path).ok()).flatten() else {
+            continue;
+        };
+        let text = without_comments(&String::from_utf8_lossy(&bytes));
+        kernels.extend(text.split("__global__").skip(1).filter_map(function_name).map(str::to_owned));
+        for name in text.lines().filter_map(included) {
+            let places = path.parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
+            waiting.extend(places.map(|folder| folder.join(name)).find(|file| file.is_file()));
+        }
+    }
+    kernels
+}
+
+/// A kernel's symbol as its source spells it: with no namespace, template arguments or parameters.
+pub(super) fn name_in_source(symbol: &str) -> String {
+    let full = demangle(symbol).replace("(anonymous namespace)", "");
+    last_word(full.split(['<', '(']).next().unwrap_or_default()).to_owned()
+}
+
+/// The name in the declaration that `text` starts within.
+fn function_name(text: &str) -> Option<&str> {
+    let mut depth = 0_usize;
+    for (index, letter) in text.char_indices() {
+        match letter {
+            '(' => {
+                let word = last_word(&text[..index]);
+                // Attributes such as `__launch_bounds__` may come before the name.
+                if depth == 0 && !word.is_empty() && !word.starts_with("__") {
+                    return Some(word);
+                }
+                depth += 1;
+            }
+            ')' => depth = depth.checked_sub(1)?,
+            ';' | '{' | '#' => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+fn last_word(text: &str) -> &str {
+    text.trim_end().rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default()
+}
+
+fn included(line: &str) -> Option<&str> {
+    line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.split(['"', '<', '>']).nth(1)
+}
+
+fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some((before, after)) = text.split_once('/') {
+        code.push_str(before);
+        text = if let Some(comment) = after.strip_prefix('*') {
+            code.push(' ');
+            comment.split_once("*/").map_or("", |(_, rest)| rest)
+        } else if after.starts_with('/') {
+            after.find('\n').map_or("", |end| &after[end..])
+        } else {
+            code.push('/');
+            after
+        };
+    }
+    code + text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn declarations_give_their_names() {
+        for (text, name) in [
+            (" void add(int* p) {}", Some("add")),
+            (" void __launch_bounds__(max(1, 2)) __attribute__((used))\nadd (int* p);", Some("add")),
+            (" void /* old(int) */ add( // sub(int)\n", Some("add")),
+            (" void add_##type(type* p)", None),
+            ("\nint count;\nvoid host(int)", None),
+        ] {
+            assert_eq!(function_name(&without_comments(text)), name, "{text}");
+        }
+    }
+
+    #[test]
+    fn symbols_lose_all_but_their_names() {
+        for symbol in ["add", "_Z3addPi", "_ZN2ns3addIfEEvPT_", "_ZN12_GLOBAL__N_13addEPi", "_ZL3addPi"] {
+            assert_eq!(name_in_source(symbol), "add", "{symbol}");
+        }
+    }
+}

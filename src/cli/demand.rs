@@ -1,0 +1,102 @@
+//! What `verify` holds files to: a list of GPUs, or a package's settings.
+
+use std::path::PathBuf;
+
+use super::Failure;
+use super::output::Output;
+use super::owners::{self, Owner};
+use super::summary::Summary;
+use super::survey::{STUB_VARIABLES, Survey, without};
+use crate::bundle::Bundle;
+use crate::config::{Config, Group, Headers, Manifest, Request};
+use crate::pipeline::{Workspace, builds_for};
+use crate::sys::Env;
+use crate::target::{HipVersion, Target};
+
+/// The oldest runtime that loads generics, and so the oldest for which this crate's defaults build.
+const DEFAULT_MIN_HIP: HipVersion = HipVersion::new(6, 4);
+
+/// What a bundle of no known group has to meet, and the groups whose bundles may meet less.
+pub(super) struct Demand {
+    pub(super) min_hip: HipVersion,
+    pub(super) gpus: Vec<Target>,
+    owners: Vec<Owner>,
+}
+
+/// What one bundle has to meet.
+pub(super) struct Duty<'a> {
+    pub(super) min_hip: HipVersion,
+    /// It may be from any of these, and so has to serve the GPUs of all.
+    owners: Vec<&'a Owner>,
+}
+
+impl Duty<'_> {
+    pub(super) fn includes(&self, gpu: &Target) -> bool {
+        self.owners.is_empty() || self.owners.iter().any(|owner| owner.gpus.contains(gpu))
+    }
+
+    pub(super) fn groups(&self) -> Vec<&str> {
+        self.owners.iter().map(|owner| owner.name.as_str()).collect()
+    }
+}
+
+impl Demand {
+    pub(super) fn of_list(gpus: Vec<Target>, min_hip: Option<HipVersion>, output: &Output) -> Self {
+        Self { min_hip: min_hip.unwrap_or_else(|| default_min_hip(output)), gpus, owners: Vec::new() }
+    }
+
+    /// The demand of a package on `files`.
+    pub(super) fn of_package(request: &Request, files: &[PathBuf], output: &Output) -> Result<Self, Failure> {
+        let env = without(&Env::of_process(), &STUB_VARIABLES);
+        let path = Config::manifest_path(request, &env);
+        let no_gpus = |cause: &str, fix: &str| {
+            let path = path.display();
+            Failure::input(format_args!(
+                "no GPUs to check for: {path} {cause}\nhelp: list them with --targets, or {fix}"
+            ))
+        };
+        if !path.exists() || !Manifest::read(&path)?.has_settings() {
+            let cause = if path.exists() { "has no `[package.metadata.hip-build]`" } else { "does not exist" };
+            return Err(no_gpus(cause, "name a package with --manifest-path"));
+        }
+        let config = Config::resolve(request, &env)?;
+        let gpus = Workspace::targets_of(&config, &env)?;
+        let groups: Vec<_> = config.groups.iter().filter(|group| group.stub.is_none()).collect();
+        if groups.is_empty() {
+            return Err(no_gpus("has only groups whose `required-features` are off", "turn them on with --features"));
+        }
+
+        let stated = |group: &Group| group.settings.min_hip.as_ref().map(|it| it.value);
+        let with_hip: Vec<_> = groups.iter().filter(|group| group.settings.headers == Headers::Hip).collect();
+        // A build takes the version of the headers for a `min-hip` that is not stated.
+        let of_headers = with_hip.iter().any(|group| stated(group).is_none()).then(|| {
+            let built: Vec<_> =
+                gpus.iter().filter(|gpu| with_hip.iter().any(|it| builds_for(it, gpu))).cloned().collect();
+            let toolchain = Survey::new(&env).and_then(|survey| survey.choose(Headers::Hip, &built)).ok();
+            let able = toolchain.filter(|it| built.iter().all(|gpu| it.lacks(gpu.processor()).is_none()));
+            able.and_then(|it| it.hip).map_or_else(|| default_min_hip(output), |hip| hip.version)
+        });
+        let out_dirs = owners::out_dirs(&config, files, Workspace::default_folder(request, &config.root, &env));
+        let owner = |group: &&Group| {
+            let default = of_headers.filter(|_| group.settings.headers == Headers::Hip).unwrap_or(DEFAULT_MIN_HIP);
+            Owner::new(group, &config.root, &gpus, stated(group).unwrap_or(default), &out_dirs)
+        };
+        let owners: Vec<_> = groups.iter().map(owner).collect();
+        Ok(Self { min_hip: owners.iter().map(|it| it.min_hip).min().unwrap_or(DEFAULT_MIN_HIP), gpus, owners })
+    }
+
+    pub(super) fn on(&self, bundle: &Bundle<'_>, summary: &Summary) -> Duty<'_> {
+        let owners = owners::owners_of(&self.owners, bundle, summary);
+        Duty { min_hip: owners.iter().map(|owner| owner.min_hip).min().unwrap_or(self.min_hip), owners }
+    }
+
+    /// Whether it matters which group a bundle is from.
+    pub(super) fn varies(&self) -> bool {
+        self.owners.iter().any(|owner| owner.gpus != self.gpus || owner.min_hip != self.min_hip)
+    }
+}
+
+fn default_min_hip(output: &Output) -> HipVersion {
+    output.note(format_args!("checking for HIP {DEFAULT_MIN_HIP} and later; --min-hip names another release"));
+    DEFAULT_MIN_HIP
+}

@@ -1,0 +1,163 @@
+//! `init`. That Cargo builds its result is tested in `publishing`.
+
+use std::fs;
+
+use expect_test::expect;
+use serde_json::json;
+
+use crate::support::project::Project;
+use crate::support::toolchains::{clang19_builtin, clang22_hip7};
+
+const PACKAGE: &str = "[package]\nname = \"sample\"\n";
+const INIT: [&str; 4] = ["init", "--json", "--targets=gfx90a", "--headers=builtin"];
+
+/// A package on a machine where no compiler works.
+fn package(manifest: &str) -> Project {
+    let mut project = Project::bare();
+    project.set("HIPBUILD_COMPILER", "no-such-compiler").write("Cargo.toml", manifest);
+    project
+}
+
+fn read(project: &Project, name: &str) -> String {
+    fs::read_to_string(project.path(name)).unwrap()
+}
+
+#[test]
+fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
+    let project = package(
+        "# Mine.\n[package]\nname   = 'sample' # why\n\n[build-dependencies]\n# Needed.\ncc = '1'\n\n[features]\nb = []\na = []\n",
+    );
+    project.run(&[&INIT[..], &["--git=https://example.com/h.git"]].concat()).says(0, &["doctor"]);
+    let manifest = read(&project, "Cargo.toml");
+    expect![[r##"
+        # Mine.
+        [package]
+        name   = 'sample' # why
+
+        [package.metadata.hip-build]
+        targets = ["gfx90a"]
+        headers = "builtin"
+
+        [package.metadata.hip-build.modules.kernels]
+        sources = ["kernels"]
+
+        [build-dependencies]
+        # Needed.
+        cc = '1'
+        hip-build = { git = "https://example.com/h.git" }
+
+        [features]
+        b = []
+        a = []
+    "##]]
+    .assert_eq(&manifest);
+
+    assert_eq!(project.run(&["init", "--json"]).json()["files"], json!([{ "path": "build.rs", "action": "kept" }]));
+    project.run(&INIT).says(2, &["replaces nothing", "--targets"]);
+    project.run(&["init", "--path=."]).says(2, &["already depends on hip-build"]);
+    assert_eq!(read(&project, "Cargo.toml"), manifest);
+}
+
+#[test]
+fn every_spelling_of_a_manifest_gets_working_settings() {
+    for manifest in [
+        "package = { name = 'sample', metadata = { other = 1 } }\n",
+        "package.name = 'sample'\npackage.metadata.other = 1\nbuild-dependencies.cc = '1'",
+        "[package]\nname = 'sample'\nmetadata.docs.rs.all-features = true\n[build-dependencies.cc]\nversion = '1'\n",
+        "\u{feff}[package]\r\nname = 'sample'\r\n",
+    ] {
+        let project = package(manifest);
+        project.run(&INIT).says(0, &[]);
+        let plan = project.run(&["plan", "--unchecked", "--json"]).json();
+        assert_eq!(plan["groups"][0]["sources"][0]["name"], "saxpy");
+        let edited = read(&project, "Cargo.toml");
+        assert_eq!(edited.chars().next(), manifest.chars().next());
+        assert_eq!(edited.replace("\r\n", "").contains('\n'), !manifest.contains('\r'), "{edited:?}");
+        assert!(edited.contains(&format!("hip-build = \"{}\"", env!("CARGO_PKG_VERSION"))), "{edited}");
+    }
+}
+
+#[test]
+fn no_file_is_replaced() {
+    let project = package(&format!("{PACKAGE}build = 'make.rs'\n"));
+    let files =
+        ["make.rs", "kernels/saxpy.hip", "xtask/Cargo.toml", ".cargo/config.toml", ".github/workflows/kernels.yml"];
+    for file in files {
+        project.write(file, "mine");
+    }
+    let report = project.run(&[&INIT[..], &["--xtask", "--workflow"]].concat()).json();
+    assert!(files.iter().all(|file| read(&project, file) == "mine"));
+    assert!(!project.path("build.rs").exists() && !project.path("xtask/src").exists());
+    for step in ["`main` of make.rs", "hip_build::cli::main()", "`[alias]`"] {
+        assert!(report["next"].to_string().contains(step), "{report}");
+    }
+}
+
+#[test]
+fn a_refusal_leaves_nothing_behind() {
+    for (manifest, flag, cause) in [
+        ("[workspace]\n", "--json", "no `[package]`"),
+        ("[package\n", "--json", "line 1"),
+        ("[package]\nmetadata = 1\n", "--json", "`metadata` is no table"),
+        (PACKAGE, "--targets=sm_80", "sm_80"),
+        (PACKAGE, "--path=nowhere", "nowhere has no Cargo.toml"),
+        (PACKAGE, "--manifest-path=a/Cargo.toml", "cargo new"),
+    ] {
+        let project = package(manifest);
+        project.run(&["init", flag]).says(2, &[cause]);
+        assert_eq!(
+            (read(&project, "Cargo.toml").as_str(), fs::read_dir(project.path("")).unwrap().count()),
+            (manifest, 1)
+        );
+    }
+}
+
+#[test]
+fn the_workflow_goes_to_the_top_of_the_repository() {
+    let project = package(PACKAGE);
+    project.write("../.git/HEAD", "").write("../hip build/Cargo.toml", "");
+    project.run(&[&INIT[..], &["--workflow", "--path=../hip build"]].concat()).says(0, &[]);
+    expect![[r#"
+        name: Kernels
+
+        on: [push, pull_request]
+
+        permissions:
+          contents: read
+
+        jobs:
+          kernels:
+            runs-on: ubuntu-24.04
+            defaults:
+              run:
+                working-directory: "package"
+            steps:
+              - run: sudo apt-get update && sudo apt-get install --yes clang-19 lld-19
+                working-directory: .
+              - uses: actions/checkout@v4
+              - uses: dtolnay/rust-toolchain@stable
+              - run: "cargo install --path '../hip build' --features cli"
+              - run: cargo hip-build doctor
+              - run: cargo hip-build build --out-dir target/kernels
+              # Name the programs and libraries that you release here too.
+              - run: cargo hip-build verify target/kernels/*/*.hipfb
+    "#]]
+    .assert_eq(&read(&project, "../.github/workflows/kernels.yml"));
+
+    project.run(&["init", "--xtask"]).says(0, &[]);
+    assert!(read(&project, "xtask/Cargo.toml").contains(r#"{ path = "../../hip build", features = ["cli"] }"#));
+}
+
+#[test]
+fn with_no_flags_the_result_builds_with_what_is_installed() {
+    let mut project = Project::new(&need!(clang19_builtin()));
+    project.set("ROCM_PATH", project.beside("")).write("Cargo.toml", PACKAGE);
+    project.run(&["init"]).says(0, &["no --targets", "gfx90a", "headers = \"builtin\""]);
+    project.build(&[]).says(0, &[]);
+    project.run(&["verify", "../out/kernels/saxpy.hipfb"]).says(0, &[]);
+
+    let project = Project::new(&need!(clang22_hip7()));
+    project.write("Cargo.toml", PACKAGE).run(&["init", "--targets=gfx1100"]).says(0, &[]);
+    assert!(read(&project, "Cargo.toml").contains("headers = \"hip\""));
+    assert_eq!(project.build(&[]).compiled().len(), 1);
+}
