@@ -9,5 +9,7 @@ mod bundle;
 mod cli;
 mod downstream;
 mod examples;
+#[cfg(feature = "cli")]
+mod publishing;
 mod target;
 mod target_table;

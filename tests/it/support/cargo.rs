@@ -124,7 +124,7 @@ impl Downstream {
 }
 
 /// The examples' lock file: with the same versions, a crate reuses what they compiled.
-fn lock_file() -> &'static str {
+pub(crate) fn lock_file() -> &'static str {
     static TEXT: OnceLock<String> = OnceLock::new();
     TEXT.get_or_init(|| {
         let examples = repository().join("examples");
