@@ -27,6 +27,7 @@ pub(crate) struct Compiler {
     pub(crate) version: String,
     /// The host for which it compiles by default.
     pub(crate) triple: String,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
     pub(crate) linker: Option<PathBuf>,
     pub(crate) resource_folder: PathBuf,
     /// Where it looks for `<headers>`, in order.

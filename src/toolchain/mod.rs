@@ -35,6 +35,7 @@ pub(crate) struct Toolchain {
     /// Absent with the built-in headers.
     pub(crate) hip: Option<Hip>,
     /// What led to the compiler and to the installation.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
     pub(crate) why: String,
     /// Changes with all that can change an output, other than arguments and included files.
     pub(crate) id: Digest,
