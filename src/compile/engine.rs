@@ -1,6 +1,6 @@
 //! Getting the result of one job: from the cache, or from the compiler.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -58,8 +58,7 @@ pub(crate) struct Engine<'a> {
     pub(super) shared: Cache<'a>,
     /// Holds precompiled headers and what else is of use in this output folder only.
     pub(super) local: Cache<'a>,
-    /// Where the headers that we precompile are written.
-    pub(super) prefix_folder: PathBuf,
+    pub(super) includes: launcher::Includes,
     /// The macros that the compiler predefines, by the question asked.
     pub(super) predefined: Memo<Digest, Result<Arc<str>>>,
     notes: Mutex<Vec<String>>,
@@ -72,12 +71,11 @@ impl<'a> Engine<'a> {
         machine: &'a Machine,
         roots: &'a Roots,
         (shared, local): (&'a Store, &'a Store),
-        prefix_folder: PathBuf,
         observer: Observer<'a>,
     ) -> Self {
         let (tracker, shared, local) = (Tracker::new(Files::new(roots)), Cache::new(shared), Cache::new(local));
-        let (predefined, notes) = Default::default();
-        Self { runner, machine, observer, tracker, shared, local, prefix_folder, predefined, notes }
+        let (includes, predefined, notes) = Default::default();
+        Self { runner, machine, observer, tracker, shared, local, includes, predefined, notes }
     }
 
     /// Warnings about the build itself.
@@ -133,7 +131,7 @@ impl<'a> Engine<'a> {
             quick = self.produce(&job.recipe, &args, pch)?.ok();
         }
         // Errors, and warnings that lead through a precompiled header, come from a plain compile, so they read the same.
-        let product = match quick.filter(|product| !product.stderr.contains(&fs::text(&self.prefix_folder))) {
+        let product = match quick.filter(|product| !product.stderr.contains(&fs::text(self.local.store.folder()))) {
             Some(product) => product,
             None => match self.produce(&job.recipe, &args, None)? {
                 Ok(product) => product,
@@ -184,9 +182,7 @@ impl<'a> Engine<'a> {
     /// The same inputs for a compile with and without a precompiled header.
     fn inputs_of(&self, recipe: &Recipe<'_>, listed: &[PathBuf], pch: Option<&Precompiled>) -> Arc<Inputs> {
         let files = &self.tracker.files;
-        let is_ours =
-            |path: &Path| path.parent() == Some(&self.prefix_folder) || path.extension().is_some_and(|it| it == "file");
-        let read = listed.iter().filter(|path| !is_ours(path)).map(|path| files.at(path));
+        let read = listed.iter().filter(|path| !path.starts_with(self.local.store.folder())).map(|path| files.at(path));
         let named = recipe.possible_inputs().map(|path| files.at(&path)).filter(|file| file.digest.is_some());
         let precompiled = pch.iter().flat_map(|pch| pch.inputs.files.iter().cloned());
         self.tracker.inputs(read.chain(named).chain(precompiled), &recipe.search_path)

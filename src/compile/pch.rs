@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::diagnostics;
 use super::engine::Engine;
 use super::inputs::Inputs;
 use super::job::Job;
@@ -160,38 +161,60 @@ fn made(engine: &Engine<'_>, links: &[Link<'_>], at: usize) -> Result<Option<Arc
 }
 
 fn make(engine: &Engine<'_>, link: &Link<'_>, parent: Option<&Precompiled>) -> Result<Option<Precompiled>> {
-    let text = link.includes.iter().fold(String::new(), |text, include| text + "#include " + &include.operand + "\n");
-    let header = engine.prefix_folder.join(format!("{}.h", Digest::of(text.as_bytes())));
-    // Clang checks that the header is still there, and has its size.
-    if fs::write_if_changed(&header, text.as_bytes()).is_err() {
-        return Ok(None);
-    }
     let (recipe, store) = (link.recipe, engine.local.store);
+    let includes = link.includes.iter().fold(String::new(), |text, it| text + "#include " + &it.operand + "\n");
+    let is_launched = engine.machine.launcher.is_some();
     // A precompiled header holds absolute paths, so its key does too.
-    let key = recipe.id.with(Digest::of_all(&recipe.args.real)).with(fs::text(&header));
+    let key = recipe.id.with(Digest::of_all(&recipe.args.real)).with(&includes).with([u8::from(is_launched)]);
     let key = key.with(Digest::of_all(parent.map(|parent| parent.digest)));
-    let open = |digest, inputs| Some(Precompiled { path: store.get_file(digest)?, digest, inputs });
+    // The first file is the precompiled header. Clang wants those that it was made from to be there too.
+    let open = |files: &[Digest], inputs| {
+        let paths = files.iter().map(|digest| store.get_file(*digest)).collect::<Option<Vec<_>>>()?;
+        Some(Precompiled { path: paths.into_iter().next()?, digest: files[0], inputs })
+    };
     if let Ok(hit) = engine.local.get(key, &recipe.search_path, &engine.tracker) {
-        let Some(digest) = hit.fields.first().and_then(|field| Digest::from_bytes(field)) else { return Ok(None) };
-        if let Some(pch) = open(digest, hit.inputs) {
-            return Ok(Some(pch));
+        let files: Vec<_> = hit.fields.iter().filter_map(|field| Digest::from_bytes(field)).collect();
+        let pch = open(&files, hit.inputs);
+        if pch.is_some() || files.is_empty() {
+            return Ok(pch);
         }
     }
     if !link.is_worth_making {
         return Ok(None);
     }
 
+    let mut files = Vec::new();
+    let mut keep = |content: &[u8]| {
+        let (digest, path) = store.put_file(content).ok()?;
+        files.insert(0, digest);
+        Some(fs::text(&path))
+    };
+    let Some(mut header) = keep(includes.as_bytes()) else { return Ok(None) };
+    if is_launched {
+        // A launcher preprocesses each source, for which clang includes this header in place of the precompiled one.
+        // That would cost as much as the compile, so it then gets the macros alone, with the guards among them.
+        let macros = engine.produce(recipe, &["-E".into(), "-dM".into(), "-w".into(), header], None)?.ok();
+        let macros = macros.and_then(|it| keep(&[b"#pragma clang system_header\n", &it.bytes[..]].concat()));
+        let either =
+            macros.map(|path| format!("#if __INCLUDE_LEVEL__\n#include \"{path}\"\n#else\n{includes}#endif\n"));
+        let Some(either) = either.and_then(|text| keep(text.as_bytes())) else { return Ok(None) };
+        header = either;
+    }
     let mut args = vec!["-cuid=0", "-S", "-emit-llvm", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp"];
     // Instantiating templates early halves a compile. A project's template may mean something else by the end of a
     // source, so that is done for system headers only.
     if link.includes.iter().all(|include| include.is_system) {
         args.extend(["-Xclang", "-fpch-instantiate-templates"]);
     }
-    let args: Vec<_> = args.into_iter().map(String::from).chain([fs::text(&header)]).collect();
+    let args: Vec<_> = args.into_iter().map(String::from).chain([header]).collect();
     let Ok(product) = engine.produce(recipe, &args, parent)? else { return Ok(None) };
-    // A warning would be seen once, here, and not where a plain compile has it.
-    let digest = super::diagnostics::is_silent(&product.stderr).then(|| store.put_file(&product.bytes).ok()).flatten();
-    let fields: Vec<&[u8]> = digest.iter().map(AsRef::as_ref).collect();
+    // A warning would be seen once, here, and not where a plain compile has it. That is remembered as no file at all.
+    if !diagnostics::is_silent(&product.stderr) {
+        files.clear();
+    } else if keep(&product.bytes).is_none() {
+        return Ok(None);
+    }
+    let fields: Vec<&[u8]> = files.iter().map(AsRef::as_ref).collect();
     engine.keep(engine.local.put(key, &product.inputs, &fields, &engine.tracker));
-    Ok(digest.and_then(|digest| open(digest, product.inputs)))
+    Ok(open(&files, product.inputs))
 }

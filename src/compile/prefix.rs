@@ -87,7 +87,7 @@ fn repeatable(header: &HeaderName, file: &File, folder: &Path, search: &SearchPa
     // The language promises it for its own headers, but for that of `assert`.
     let name = header.name.as_str();
     let is_standard = !name.contains(['.', '/']) || C_HEADERS.split(' ').any(|it| name.strip_suffix(".h") == Some(it));
-    if !(is_system && is_standard && name != "cassert") && guard_of(file.outline()).is_none() {
+    if !(is_system && is_standard && name != "cassert") && !is_guarded(file) {
         return None;
     }
     let first_on_path = search.angled.iter().find(|it| it.join(name).is_file());
@@ -100,6 +100,11 @@ fn repeatable(header: &HeaderName, file: &File, folder: &Path, search: &SearchPa
 }
 
 const C_HEADERS: &str = "ctype errno float inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time";
+
+/// Whether the whole of a header stands behind `#pragma once` or a guard macro.
+pub(super) fn is_guarded(file: &File) -> bool {
+    guard_of(file.outline()).is_some()
+}
 
 fn guard_of(lines: &[Line]) -> Option<Guard<'_>> {
     if lines.first()?.is("pragma", "once") {

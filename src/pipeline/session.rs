@@ -63,14 +63,7 @@ impl<'a> Session<'a> {
 
     pub(super) fn engine<'s>(&'s self, observer: Observer<'s>) -> Engine<'s> {
         let Workspace { runner, shared, local, .. } = &self.workspace;
-        Engine::new(
-            runner,
-            &self.config.machine,
-            &self.roots,
-            (shared, local),
-            self.workspace.state("prefixes"),
-            observer,
-        )
+        Engine::new(runner, &self.config.machine, &self.roots, (shared, local), observer)
     }
 
     /// One for each group that is compiled.

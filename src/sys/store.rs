@@ -67,6 +67,10 @@ impl Store {
         Self { folder: folder.join(FORMAT), grew: AtomicBool::new(false) }
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub(crate) fn get(&self, key: Digest) -> Option<Vec<Vec<u8>>> {
         let path = self.path(key, "");
         let bytes = std::fs::read(&path).ok()?;
@@ -97,10 +101,11 @@ impl Store {
     }
 
     /// Keeps a file that another program must open, under the hash of its content.
-    pub(crate) fn put_file(&self, content: &[u8]) -> Result<Digest> {
+    pub(crate) fn put_file(&self, content: &[u8]) -> Result<(Digest, PathBuf)> {
         let digest = Digest::of(content);
+        let path = self.path(digest, ".file");
         self.grew.store(true, Ordering::Relaxed);
-        fs::write(&self.path(digest, ".file"), content).map(|()| digest)
+        fs::write_if_changed(&path, content).map(|()| (digest, path))
     }
 
     /// Where the file with this content is, if it is whole.
