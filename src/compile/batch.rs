@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::engine::{Engine, Event, Failure};
 use super::job::{Built, Job};
-use super::pch;
+use super::links;
+use super::steps::Steps;
 use crate::error::Result;
 use crate::sys::{lock, map_in_parallel, on_workers};
 
@@ -36,7 +37,8 @@ pub(super) fn run<T: Send>(
     runner.check_alive()?;
     (engine.observer)(Event::Queued { cached: jobs.len() - pending.len(), jobs: pending.len() });
 
-    let precompiled = pch::prepare(engine, jobs, &pending.keys().copied().collect())?;
+    let precompiled = links::prepare(engine, jobs, &pending.keys().copied().collect())?;
+    let steps = Steps::for_recipes(engine, pending.keys().map(|index| &jobs[*index]))?;
     let queue = Mutex::new(Queue::new(engine, jobs, pending.keys().copied()));
     on_workers(runner.workers().min(pending.len()), || {
         while runner.check_alive().is_ok() {
@@ -44,7 +46,7 @@ pub(super) fn run<T: Send>(
             let (job, started) = (&jobs[index], Instant::now());
             let (source, target) = (job.shown_source(), job.shown_target());
             (engine.observer)(Event::Started { source: &source, target: &target, why: &pending[&index] });
-            let outcome = engine.compile(job, precompiled.get(&index).map(AsRef::as_ref));
+            let outcome = engine.compile(job, precompiled.get(&index).map(AsRef::as_ref), steps.get(&job.recipe.id));
             lock(&queue).lanes[lane].took = Some(started.elapsed());
             keep(index, outcome.and_then(|outcome| finish(index, outcome)));
             (engine.observer)(Event::Finished);

@@ -9,6 +9,7 @@ use super::files::Files;
 use super::inputs::{Inputs, Tracker};
 use super::job::{Built, Job};
 use super::pch::Precompiled;
+use super::steps::Steps;
 use super::{depfile, diagnostics, launcher, readback};
 use crate::config::Machine;
 use crate::error::{Error, ErrorKind, Result};
@@ -123,12 +124,23 @@ impl<'a> Engine<'a> {
     }
 
     /// Runs a job, reads its result back, and caches it.
-    pub(super) fn compile(&self, job: &Job<'_>, pch: Option<&Precompiled>) -> Result<Result<Built, Failure>> {
+    pub(super) fn compile(
+        &self,
+        job: &Job<'_>,
+        pch: Option<&Precompiled>,
+        steps: Option<&Steps>,
+    ) -> Result<Result<Built, Failure>> {
         let started = Instant::now();
         let args = [&job.args[..], &[fs::text(&job.source.path)]].concat();
         let mut quick = launcher::compile(self, job, &args, pch)?;
-        if quick.is_none() && pch.is_some() {
-            quick = self.produce(&job.recipe, &args, pch)?.ok();
+        if quick.is_none() {
+            quick = match steps {
+                Some(steps) => {
+                    self.collect(&job.recipe, &args, pch, |output, more| steps.run(self, job, output, more))?.ok()
+                }
+                None if pch.is_some() => self.produce(&job.recipe, &args, pch)?.ok(),
+                None => None,
+            };
         }
         // Errors, and warnings that lead through a precompiled header, come from a plain compile, so they read the same.
         let product = match quick.filter(|product| !product.stderr.contains(&fs::text(self.local.store.folder()))) {
@@ -153,22 +165,33 @@ impl<'a> Engine<'a> {
         args: &[String],
         pch: Option<&Precompiled>,
     ) -> Result<Result<Product, Failure>> {
-        let (output, depfile) = (self.runner.temporary("o"), self.runner.temporary("d"));
-        let mut command = recipe.command(args);
-        command.args.extend(pch.iter().flat_map(|pch| pch.args()));
-        command.args.extend(["-o".into(), fs::text(output.path())]);
-        // The driver passes `-MD` on to the host pass only.
-        let dependencies = ["-dependency-file", &fs::text(depfile.path()), "-MT", "x", "-sys-header-deps"];
-        command.args.extend(dependencies.iter().flat_map(|arg| ["-Xclang", arg]).map(str::to_owned));
+        self.collect(recipe, args, pch, |output, more| {
+            let output = ["-o".to_owned(), output.to_owned()];
+            self.runner.run(&recipe.command(args.iter().cloned().chain(for_frontend(more)).chain(output)))
+        })
+    }
 
-        let finished = self.runner.run(&command)?;
+    /// Like [`Self::produce`], where `run` does the compile, given its output and more arguments for the front end.
+    fn collect(
+        &self,
+        recipe: &Recipe<'_>,
+        args: &[String],
+        pch: Option<&Precompiled>,
+        run: impl FnOnce(&str, Vec<String>) -> Result<Finished>,
+    ) -> Result<Result<Product, Failure>> {
+        let (output, depfile) = (self.runner.temporary("o"), self.runner.temporary("d"));
+        // The driver passes `-MD` on to the host pass only.
+        let dependencies =
+            ["-dependency-file", &fs::text(depfile.path()), "-MT", "x", "-sys-header-deps"].map(String::from);
+        let finished =
+            run(&fs::text(output.path()), pch.iter().flat_map(|pch| pch.args()).chain(dependencies).collect())?;
         if !finished.status.success() {
             return Ok(Err(Failure { command: recipe.command(args), finished }));
         }
         let unusable = |what: &str, cause: &dyn std::fmt::Display| {
             let problem = format!(
                 "the compiler succeeded, but left no usable {what}: {cause}\n{}",
-                diagnostics::to_reproduce(&command)
+                diagnostics::to_reproduce(&recipe.command(args))
             );
             Error::new(ErrorKind::Compile, problem)
         };
@@ -187,6 +210,11 @@ impl<'a> Engine<'a> {
         let precompiled = pch.iter().flat_map(|pch| pch.inputs.files.iter().cloned());
         self.tracker.inputs(read.chain(named).chain(precompiled), &recipe.search_path)
     }
+}
+
+/// The driver's arguments that pass these on to the front end.
+pub(super) fn for_frontend(args: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    args.into_iter().flat_map(|arg| ["-Xclang".to_owned(), arg])
 }
 
 fn history_key(job: &Job<'_>) -> Digest {

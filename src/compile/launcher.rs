@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::engine::{Engine, Product};
+use super::engine::{Engine, Product, for_frontend};
 use super::files::File;
 use super::inputs::Inputs;
 use super::job::Job;
@@ -43,7 +43,7 @@ pub(super) fn compile(
     let Some(inputs) = inputs else { return Ok(None) };
     let output = engine.runner.temporary("o");
     let mut command = Command { launcher: Some(launcher.clone()), ..job.recipe.command(args) };
-    command.args.extend(pch.iter().flat_map(|pch| pch.args()));
+    command.args.extend(for_frontend(pch.iter().flat_map(|pch| pch.args())));
     // Clang ignores this flag, and launchers hash it.
     command.args.extend([format!("-frandom-seed={}", job.key.with(inputs.id)), "-o".into(), fs::text(output.path())]);
     let settings = [("CCACHE_SLOPPINESS", CCACHE_SLOPPINESS), ("CCACHE_BASEDIR", ""), ("CCACHE_IGNOREOPTIONS", "")];

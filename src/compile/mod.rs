@@ -13,11 +13,13 @@ mod images;
 mod inputs;
 mod job;
 mod launcher;
+mod links;
 mod mentions;
 mod pch;
 mod prefix;
 mod rdc;
 mod readback;
+mod steps;
 mod text;
 mod tokens;
 

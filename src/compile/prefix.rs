@@ -1,13 +1,15 @@
 //! The headers with which a source provably begins.
 //!
 //! A precompiled header stands before the source, whose own `#include` lines then run again. So a header can be in it
-//! only if nothing but such headers comes before it, and if including it a second time does nothing.
+//! only if including it a second time does nothing, and if nothing comes before it but such headers, and macros that
+//! none of them mentions.
 
 use std::path::Path;
 
 use super::files::{File, Files};
-use super::text::{HeaderName, Line};
-use crate::plan::SearchPath;
+use super::inputs::Inputs;
+use super::text::{HeaderName, Line, is_name_byte};
+use crate::plan::{Recipe, SearchPath};
 
 /// How deep we look into project headers for the system headers with which they begin.
 const MAX_DEPTH: usize = 8;
@@ -18,15 +20,16 @@ pub(super) struct Include {
     /// The operand of an `#include` that gets the same file, under the same name, from any folder.
     pub(super) operand: String,
     pub(super) is_system: bool,
+    /// The portable path of the file.
+    pub(super) portable: String,
 }
 
 /// The beginning of a source.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prefix {
     pub(super) includes: Vec<Include>,
-    /// Guard macros that are defined before some of the includes, each with the portable path of its own header.
-    /// They are not defined yet in a precompiled header, which must therefore not mention them.
-    pub(super) guards: Vec<(String, String)>,
+    /// Macros that are defined or tested before some of the includes, each with the portable path of that file.
+    early: Vec<(String, String)>,
 }
 
 /// Why a header does nothing the second time.
@@ -38,7 +41,8 @@ enum Guard<'a> {
 impl Prefix {
     pub(super) fn of(source: &File, files: &Files<'_>, search: &SearchPath) -> Self {
         let mut prefix = Self::default();
-        for header in leading_includes(source.outline()) {
+        let start = prefix.add_early_macros(source);
+        for header in leading_includes(&source.outline()[start..]) {
             let Some((file, folder)) = files.resolve(&header, source, search) else { break };
             let Some(include) = repeatable(&header, &file, &folder, search) else { break };
             if !include.is_system && prefix.includes.iter().all(|earlier| earlier.is_system) {
@@ -47,6 +51,39 @@ impl Prefix {
             prefix.add(include);
         }
         prefix
+    }
+
+    /// Whether the source means the same after a precompiled header of some of its includes, made from these files.
+    pub(super) fn can_follow(&self, precompiled: &Inputs, recipe: &Recipe<'_>) -> bool {
+        let is_mentioned = |(name, own): &(String, String)| {
+            let mentions = |file: &File| file.names_with(name).iter().any(|it| it.text == *name);
+            recipe.user_args.iter().any(|arg| arg.contains(name))
+                || precompiled.files.iter().any(|file| file.portable != *own && mentions(file))
+        };
+        !self.early.iter().any(is_mentioned)
+    }
+
+    /// Notes the macros that a source sets before its first include, and returns the number of those lines.
+    fn add_early_macros(&mut self, source: &File) -> usize {
+        let (mut depth, mut names) = (0_usize, Vec::new());
+        for (index, line) in source.outline().iter().enumerate() {
+            let name = &line.operand[..line.operand.bytes().take_while(|byte| is_name_byte(*byte)).count()];
+            match line.directive.as_str() {
+                // System headers paste reserved names together, so no search would find those.
+                "define" | "undef" | "ifdef" | "ifndef" if !name.is_empty() && !name.starts_with('_') => {
+                    depth += usize::from(line.directive.starts_with("if"));
+                    names.push((name.to_owned(), source.portable.clone()));
+                }
+                "endif" if depth > 0 => depth -= 1,
+                "else" => {}
+                "include" if depth == 0 => {
+                    self.early = names;
+                    return index;
+                }
+                _ => break,
+            }
+        }
+        0
     }
 
     fn add(&mut self, include: Include) {
@@ -58,9 +95,9 @@ impl Prefix {
     /// Adds the system headers with which a project header begins, so that sources share them through different ones.
     fn add_start_of(&mut self, header: &File, files: &Files<'_>, search: &SearchPath, depth: usize) {
         let body = match guard_of(header.outline()) {
-            Some(Guard::Macro(name)) if self.guards.iter().any(|guard| guard.0 == name) => return,
+            Some(Guard::Macro(name)) if self.early.iter().any(|early| early.0 == name) => return,
             Some(Guard::Macro(name)) => {
-                self.guards.push((name.to_owned(), header.portable.clone()));
+                self.early.push((name.to_owned(), header.portable.clone()));
                 &header.outline()[2..]
             }
             Some(Guard::Once) => header.outline(),
@@ -96,7 +133,7 @@ fn repeatable(header: &HeaderName, file: &File, folder: &Path, search: &SearchPa
     } else {
         Some(format!("\"{}/{name}\"", folder.display())).filter(|it| !is_system && it.matches('"').count() == 2)
     };
-    Some(Include { operand: operand?, is_system })
+    Some(Include { operand: operand?, is_system, portable: file.portable.clone() })
 }
 
 const C_HEADERS: &str = "ctype errno float inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time";

@@ -27,6 +27,8 @@ pub(crate) struct Compiler {
     pub(crate) version: String,
     /// The host for which it compiles by default.
     pub(crate) triple: String,
+    /// The program that it runs as `-cc1`: itself, unless it is a wrapper.
+    pub(crate) frontend: Option<PathBuf>,
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
     pub(crate) linker: Option<PathBuf>,
     pub(crate) resource_folder: PathBuf,
@@ -71,6 +73,7 @@ impl Compiler {
             path: path.to_owned(),
             version: verbose.lines().find(|line| line.contains(" version ")).unwrap_or("no version").trim().to_owned(),
             triple: after("Target: ").next().unwrap_or_default().trim().to_owned(),
+            frontend: frontend.map(|words| PathBuf::from(&words[0])),
             linker: commands.iter().find(|words| is_lld(words)).map(|words| PathBuf::from(&words[0])),
             resource_folder: resource.map(PathBuf::from).unwrap_or_default(),
             include_folders: listed.map_while(|line| line.strip_prefix(' ')).map(|it| it.trim().into()).collect(),
@@ -120,7 +123,7 @@ impl Compiler {
 }
 
 /// The commands that clang prints under `-v` and `-###`.
-fn commands_in(printed: &str) -> Vec<Vec<String>> {
+pub(crate) fn commands_in(printed: &str) -> Vec<Vec<String>> {
     printed.lines().filter(|line| line.starts_with(" \"")).filter_map(shlex::split).collect()
 }
 

@@ -18,7 +18,7 @@ pub(crate) use chips::Chip;
 #[cfg(feature = "cli")]
 pub(crate) use choose::{Candidate, Search};
 pub(crate) use choose::{Wanted, choose};
-pub(crate) use compiler::Compiler;
+pub(crate) use compiler::{Compiler, commands_in};
 pub(crate) use install::Hip;
 pub(crate) use native::resolve_native;
 pub(crate) use probe::Prober;

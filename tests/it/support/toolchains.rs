@@ -77,6 +77,6 @@ fn missing(name: &str) -> Option<PathBuf> {
     assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "{name} is missing: run `cargo xtask setup`");
     let thread = std::thread::current();
     // Written to the stream itself, since the test harness hides what a passing test prints.
-    writeln!(std::io::stderr(), "skipped {}: no {name}", thread.name().unwrap_or("a test")).unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {}: no {name}", thread.name().unwrap_or("a test"));
     None
 }
