@@ -9,14 +9,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::engine::Engine;
 use super::job::Job;
-use super::pch::{self, Precompiled};
+use super::pch::{Kept, Precompiled, Wanted};
 use super::prefix::{Include, Prefix};
+use super::wrapper::{self, Need};
 use crate::error::Result;
 use crate::plan::Recipe;
 use crate::sys::{Digest, Memo, map_in_parallel};
 
-/// How many sources must share the first link of a chain, and a later one, for it to pay. The first saves most of a
-/// small compile; a later one saves a header or two, and costs a compiler start.
+/// How many sources must share the root or a link next to it, and a later link, for it to pay. The first save most of
+/// a small compile; a later one saves a header or two, and costs a compiler start.
 const SHARERS: (usize, usize) = (2, 3);
 
 /// Headers that cost nothing worth a link: the implicit wrapper has read them, or most of what they include.
@@ -41,9 +42,9 @@ struct Link<'a> {
 }
 
 /// The precompiled header for each of the `pending` jobs that gets one.
-pub(super) fn prepare(
+pub(super) fn prepare<'a>(
     engine: &Engine<'_>,
-    jobs: &[Job<'_>],
+    jobs: &'a [Job<'a>],
     pending: &BTreeSet<usize>,
 ) -> Result<BTreeMap<usize, Arc<Precompiled>>> {
     let mut trees = trees(engine, jobs, pending);
@@ -51,16 +52,12 @@ pub(super) fn prepare(
     let is_worth = |waiting: usize| pending.len() > engine.runner.workers() && waiting >= SHARERS.0;
 
     // Roots come first: a standard header that the wrapper has read does nothing later, and need not part two sources.
-    let root_of = |tree: &Tree<'_>| {
-        let branches = tree.branch_points().first().is_some_and(|point| point.is_empty());
-        let make = || pch::make(engine, tree.recipe, &[], None, is_worth(tree.waiting(&[], pending)));
-        Ok(branches.then(make).transpose()?.flatten().map(Arc::new))
-    };
-    let roots = map_in_parallel(engine.runner.workers(), &trees, root_of).into_iter().collect::<Result<Vec<_>>>()?;
+    let need = |tree: &Tree<'a>| Need { recipe: tree.recipe, is_worth_making: is_worth(tree.waiting(&[], pending)) };
+    let roots = wrapper::precompile(engine, &trees.iter().map(need).collect::<Vec<_>>())?;
     for (tree, root) in trees.iter_mut().zip(&roots) {
         let read: BTreeSet<_> = root.iter().flat_map(|root| &root.inputs.files).map(|file| &file.portable).collect();
         for (_, prefix) in &mut tree.sources {
-            prefix.includes.retain(|include| !(is_cheap(include) && read.contains(&include.portable)));
+            prefix.includes.retain(|include| !(include.is_standard && read.contains(&include.portable)));
         }
     }
 
@@ -70,10 +67,16 @@ pub(super) fn prepare(
         let deepest = |links: &[Link<'_>], includes: &[Include]| {
             (first..links.len()).rfind(|at| includes.starts_with(links[*at].includes))
         };
-        links.push(Link { recipe, includes: &[], parent: None, is_worth_making: false, made: Ok(root).into() });
+        links.push(Link {
+            recipe,
+            includes: &[],
+            parent: None,
+            is_worth_making: false,
+            made: Ok(root.map(Arc::new)).into(),
+        });
         for includes in tree.branch_points() {
             let (waiting, parent) = (tree.waiting(includes, pending), deepest(&links, includes));
-            if waiting > 0 && !includes.is_empty() {
+            if waiting > 0 {
                 links.push(Link {
                     recipe,
                     includes,
@@ -130,31 +133,24 @@ impl Tree<'_> {
             .count()
     }
 
-    /// The prefixes to precompile, each after those that it starts with.
+    /// The prefixes to precompile after the root, each after those that it starts with.
     fn branch_points(&self) -> Vec<&[Include]> {
         let mut sharers = BTreeMap::<&[Include], usize>::new();
-        for (_, Prefix { includes: prefix, .. }) in &self.sources {
-            for length in 0..=prefix.len() {
-                *sharers.entry(&prefix[..length]).or_default() += 1;
+        for (_, Prefix { includes, .. }) in &self.sources {
+            for length in 1..=includes.len() {
+                *sharers.entry(&includes[..length]).or_default() += 1;
             }
         }
         let is_system = |includes: &[Include]| includes.iter().all(|include| include.is_system);
-        let mut points = Vec::<&[Include]>::new();
-        for (&prefix, &count) in &sharers {
-            let mut longer =
-                sharers.range::<[Include], _>((std::ops::Bound::Excluded(prefix), std::ops::Bound::Unbounded));
-            // System headers end a link of their own before the first project header: see `pch::make`.
-            let goes_on = longer.next().is_some_and(|(next, &all)| {
+        let (mut points, mut sorted) = (Vec::<&[Include]>::new(), sharers.into_iter().peekable());
+        while let Some((prefix, count)) = sorted.next() {
+            // System headers end a link of their own before the first project header: see `Wanted::make`.
+            let goes_on = sorted.peek().is_some_and(|&(next, all)| {
                 next.starts_with(prefix) && all == count && is_system(next) == is_system(prefix)
             });
-            let pays = match points.iter().rfind(|point| prefix.starts_with(point)) {
-                None => count >= SHARERS.0,
-                Some(parent) => {
-                    !prefix[parent.len()..].iter().all(is_cheap)
-                        && count >= if parent.is_empty() { SHARERS.0 } else { SHARERS.1 }
-                }
-            };
-            if pays && !goes_on {
+            let start = points.iter().rfind(|point| prefix.starts_with(point)).map_or(0, |parent| parent.len());
+            let pays = count >= if start == 0 { SHARERS.0 } else { SHARERS.1 };
+            if pays && !goes_on && !prefix[start..].iter().all(is_cheap) {
                 points.push(prefix);
             }
         }
@@ -171,9 +167,13 @@ fn made(engine: &Engine<'_>, links: &[Link<'_>], at: usize) -> Result<Option<Arc
     let link = &links[at];
     let compute = || {
         let parent = link.parent.map(|parent| made(engine, links, parent)).transpose()?.flatten();
-        Ok(pch::make(engine, link.recipe, link.includes, parent.as_deref(), link.is_worth_making)?
-            .map(Arc::new)
-            .or(parent))
+        let wanted = Wanted { engine, recipe: link.recipe, headers: link.includes, parent: parent.as_deref() };
+        let pch = match wanted.kept() {
+            Kept::Ready(pch) => Some(pch),
+            Kept::Unknown if link.is_worth_making => wanted.make()?,
+            _ => None,
+        };
+        Ok(pch.map(Arc::new).or(parent))
     };
     link.made.get_or_init(compute).clone()
 }

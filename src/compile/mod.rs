@@ -22,6 +22,7 @@ mod readback;
 mod steps;
 mod text;
 mod tokens;
+mod wrapper;
 
 pub(crate) use diagnostics::warnings_of;
 pub(crate) use engine::{Engine, Event, Observer};

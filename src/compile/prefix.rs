@@ -20,6 +20,8 @@ pub(super) struct Include {
     /// The operand of an `#include` that gets the same file, under the same name, from any folder.
     pub(super) operand: String,
     pub(super) is_system: bool,
+    /// Whether it is one of the language's own headers.
+    pub(super) is_standard: bool,
     /// The portable path of the file.
     pub(super) portable: String,
 }
@@ -124,7 +126,8 @@ fn repeatable(header: &HeaderName, file: &File, folder: &Path, search: &SearchPa
     // The language promises it for its own headers, but for that of `assert`.
     let name = header.name.as_str();
     let is_standard = !name.contains(['.', '/']) || C_HEADERS.split(' ').any(|it| name.strip_suffix(".h") == Some(it));
-    if !(is_system && is_standard && name != "cassert") && !is_guarded(file) {
+    let is_standard = is_standard && is_system && name != "cassert";
+    if !is_standard && !is_guarded(file) {
         return None;
     }
     let first_on_path = search.angled.iter().find(|it| it.join(name).is_file());
@@ -133,7 +136,7 @@ fn repeatable(header: &HeaderName, file: &File, folder: &Path, search: &SearchPa
     } else {
         Some(format!("\"{}/{name}\"", folder.display())).filter(|it| !is_system && it.matches('"').count() == 2)
     };
-    Some(Include { operand: operand?, is_system, portable: file.portable.clone() })
+    Some(Include { operand: operand?, is_system, is_standard, portable: file.portable.clone() })
 }
 
 const C_HEADERS: &str = "ctype errno float inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time";

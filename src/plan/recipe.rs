@@ -39,6 +39,8 @@ pub(crate) struct Recipe<'a> {
     pub(crate) id: Digest,
     /// The code object version that a device pass gives.
     pub(crate) code_object_version: u32,
+    /// For a device pass, the hash of what all images of a source have in common.
+    kin: Option<Digest>,
     folder: &'a Path,
 }
 
@@ -47,6 +49,23 @@ impl Recipe<'_> {
     pub(crate) fn command(&self, more: impl IntoIterator<Item = impl Into<String>>) -> Command {
         let args = self.args.real.iter().cloned().chain(more.into_iter().map(Into::into));
         Command { folder: Some(self.folder.to_owned()), ..self.toolchain.command(args) }
+    }
+
+    /// Whether a header other than clang's wrapper comes before each source.
+    pub(crate) fn forces_includes(&self) -> bool {
+        self.args
+            .real
+            .iter()
+            .any(|arg| ["-include", "--include", "-imacros", "--imacros", "@"].iter().any(|it| arg.starts_with(it)))
+    }
+
+    /// Whether both are device passes that differ in nothing but their target and its macros.
+    pub(crate) fn is_akin_to(&self, other: &Self) -> bool {
+        let is_for_one_target = |arg: &String| arg.starts_with("-Xarch_");
+        self.kin.is_some()
+            && self.kin == other.kin
+            && !self.forces_includes()
+            && !self.user_args.iter().any(is_for_one_target)
     }
 
     /// What may be files that the flags name, such as `@file` and linked bitcode. No dependency file lists those.
@@ -144,6 +163,8 @@ impl<'a> Cookbook<'a> {
         version: u32,
     ) -> Recipe<'a> {
         let (settings, root) = (&self.group.settings, &self.config.root);
+        add_macros(macros, &mut args);
+        let own = args.portable.len();
         args.add(["-x", "hip", "-fno-crash-diagnostics", "-fno-color-diagnostics", "-Qunused-arguments"]);
         args.add(self.target_flag());
         let own_folders = self.add_headers(&mut args);
@@ -159,7 +180,6 @@ impl<'a> Cookbook<'a> {
             args.add(self.toolchain.compiler.uses_new_offload_driver.then_some("--no-offload-new-driver"));
         }
         self.roots.add_prefix_maps(&mut args);
-        add_macros(macros, &mut args);
 
         for folder in &settings.include {
             args.add_path("-I", &join(root, &folder.value), self.roots);
@@ -180,6 +200,7 @@ impl<'a> Cookbook<'a> {
             toolchain: self.toolchain,
             search_path: SearchPath::new(&args.real, root, &defaults, own_folders),
             id: self.toolchain.id.with(Digest::of_all(&args.portable)),
+            kin: (version != 0).then(|| self.toolchain.id.with(Digest::of_all(&args.portable[own..]))),
             args,
             user_args,
             code_object_version: version,
