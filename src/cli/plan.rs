@@ -27,10 +27,12 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     let (request, env) = (arguments.overrides.request(), Env::of_process());
     let plan =
         if arguments.unchecked { pipeline::plan_unchecked(&request, &env) } else { pipeline::plan(&request, &env) };
-    if plan.as_ref().is_err_and(|error| error.kind() == crate::ErrorKind::Toolchain) {
-        output.note("`plan --unchecked` needs no toolchain");
-    }
-    let plan = plan?;
+    let plan = plan.map_err(|error| match error.kind() {
+        crate::ErrorKind::Toolchain => {
+            Failure::failed(format_args!("{error}\nnote: `plan --unchecked` needs no toolchain"))
+        }
+        _ => error.into(),
+    })?;
     for warning in plan.warnings() {
         output.warning(warning);
     }

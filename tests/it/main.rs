@@ -11,5 +11,7 @@ mod downstream;
 mod examples;
 #[cfg(feature = "cli")]
 mod publishing;
+#[cfg(all(feature = "cli", unix))]
+mod speed;
 mod target;
 mod target_table;
