@@ -3,6 +3,7 @@
 #[path = "../../tests/it/support/comgr.rs"]
 mod comgr;
 #[expect(dead_code, reason = "the integration tests use the rest")]
+#[expect(clippy::disallowed_methods, reason = "it reads `CI`, and no setting")]
 #[path = "../../tests/it/support/toolchains.rs"]
 mod toolchains;
 
