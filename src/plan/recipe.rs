@@ -191,9 +191,13 @@ impl<'a> Cookbook<'a> {
         let defines = settings.defines.iter().map(|(name, value)| format!("-D{name}={value}"));
         let flags = settings.flags.iter().chain(&source.flags).chain(pass_flags).chain(&self.group.last_flags);
         let user_args: Vec<_> = defines.chain(flags.cloned()).collect();
-        args.add(&user_args);
-
         let compiler = &self.toolchain.compiler;
+        for arg in &user_args {
+            // A driver may warn of a version that is newer than its default. That is not the user's warning to mend.
+            let is_for_frontend = arg == "-Werror" && version > compiler.default_code_object_version;
+            args.add(is_for_frontend.then_some("-Xclang").into_iter().chain([arg.as_str()]));
+        }
+
         let defaults =
             [&[compiler.resource_folder.join("include/cuda_wrappers")][..], &compiler.include_folders].concat();
         Recipe {

@@ -48,13 +48,18 @@ pub(super) fn serial(bench: &mut Bench) -> Result {
 
 /// Tells how much of the gain is owed to precompiled headers, and how much to having fewer images.
 pub(super) fn plain(bench: &mut Bench) -> Result {
-    let with = bench.baseline()?.1.seconds;
+    let (baseline, ours::Build { seconds: with, .. }) = bench.baseline()?;
     let project = bench.small_kernels("plain", Kind::Modules)?;
     let without = ours::build(ours::command(&bench.machine, &project).env("HIPBUILD_PCH", "0"))?.seconds;
+    for (plain, precompiled) in ours::bundles(&project)?.iter().zip(ours::bundles(&baseline)?) {
+        if fs::read(plain)? != fs::read(&precompiled)? {
+            return Err(format!("{} differs without precompiled headers", precompiled.display()).into());
+        }
+    }
     let ratio = without / with;
     bench
         .report
-        .note(format_args!("{with:.1} s with precompiled headers, {without:.1} s without: {ratio:.2} times faster"));
+        .note(format_args!("{with:.1} s with precompiled headers, {without:.1} s without, same bytes: {ratio:.2} times faster"));
     Ok(())
 }
 
