@@ -102,7 +102,7 @@ impl Build {
         self
     }
 
-    /// Uses these variables in place of all of the process's, also for the compiler. Nothing is printed for Cargo then.
+    /// Uses these variables in place of all of the process's, also for the compiler. Cargo is then told of errors alone.
     pub fn environment(
         &mut self,
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,

@@ -10,7 +10,13 @@ pub(super) fn parse(item: &Item, problems: &mut Problems) -> Vec<(String, String
     if let Value::Table(entries) = &item.value {
         for (name, given) in entries {
             let value = match &given.value {
-                Value::Text(text) | Value::Number(text) if is_one_line(text) => Some(text.clone()),
+                Value::Text(text) if is_one_line(text) => Some(text.clone()),
+                Value::Number(text) if text.parse::<i128>().is_ok() => Some(text.clone()),
+                // One spelling for each value, since `cargo package` keeps the value alone.
+                Value::Number(text) => {
+                    (text.parse().ok().filter(|it: &f64| it.is_finite()).map(|it| format!("{it:?}")))
+                        .or_else(|| problems.mismatch(&name.value, given, "a finite number, or C++ in a string"))
+                }
                 Value::Bool(value) => Some(u8::from(*value).to_string()),
                 _ => problems.mismatch(&name.value, given, "a number, a boolean or a string of one line"),
             };

@@ -79,7 +79,7 @@ impl Group {
             match listing.sources.iter_mut().find(|source| fs::normalized(&source.path) == wanted) {
                 Some(source) => source.flags.extend(flags::parse(item, file_problems)),
                 None => {
-                    file_problems.add(&item.origin, &format!("`{path}` is no source of this group"), "add it first")
+                    file_problems.add(&item.origin, &format!("`{path}` is no source of this group"), "add it first");
                 }
             }
         }

@@ -74,8 +74,15 @@ impl Manifest {
         let platforms = self.get(&["target"]).map_or(&[][..], Item::entries).iter().map(|entry| &entry.1);
         let tables =
             platforms.chain([&self.root]).flat_map(|it| [it.get("dependencies"), it.get("build-dependencies")]);
-        let optional = tables.flatten().flat_map(Item::entries).filter(|entry| entry.1.get("optional").is_some());
+        let optional = tables
+            .flatten()
+            .flat_map(Item::entries)
+            .filter(|entry| entry.1.get("optional").is_some_and(|it| matches!(it.value, Value::Bool(true))));
         let features = self.get(&["features"]).map_or(&[][..], Item::entries);
+        // A dependency that some feature names as `dep:name` has no feature of its own.
+        let implied = features.iter().flat_map(|entry| entry.1.items());
+        let hidden: Vec<_> = implied.filter_map(|it| it.as_text()?.strip_prefix("dep:")).collect();
+        let optional = optional.filter(|entry| !hidden.contains(&entry.0.value.as_str()));
         features.iter().chain(optional).map(|entry| entry.0.value.as_str()).collect()
     }
 

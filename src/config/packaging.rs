@@ -1,5 +1,6 @@
 //! Which inputs of a build `cargo package` would leave out.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use glob::Pattern;
@@ -22,8 +23,11 @@ pub(crate) fn packaging_warnings<'a>(
     let Some(root) = manifest.path().parent().filter(|_| !is_private) else { return Vec::new() };
     // A file that was reached by an absolute path, as a dependency's headers are, is not the package's to ship.
     let files: Vec<_> = inputs.filter_map(|path| path.strip_prefix(root).ok()).map(fs::normalized).collect();
+    // Nor is one that a build has made.
+    let is_made = |file: &PathBuf| file.ancestors().any(|folder| root.join(folder).join("CACHEDIR.TAG").exists());
+    let files: Vec<_> = files.into_iter().filter(|file| !is_made(file)).collect();
     let (include, exclude) = (manifest.package_key("include"), manifest.package_key("exclude"));
-    let ignored = if include.is_none() { ignored_by_git(&files, root, env, runner) } else { Vec::new() };
+    let ignored = if include.is_none() { ignored_by_git(&files, root, env, runner) } else { None };
 
     let reason = |file: &PathBuf| {
         let folders = || file.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
@@ -35,11 +39,15 @@ pub(crate) fn packaging_warnings<'a>(
             (!is_matched(include, file)).then_some("not in `package.include`; add it there")
         } else if exclude.as_ref().is_some_and(|exclude| is_matched(exclude, file)) {
             Some("matched by `package.exclude`; take it out there")
+        } else if let Some(ignored) = &ignored {
+            let is_ignored = file.ancestors().any(|path| ignored.contains(path));
+            is_ignored.then_some("ignored by git; track it, or name it in `package.include`")
         } else {
-            ignored.contains(file).then_some("ignored by git; track it, or name it in `package.include`")
+            let is_hidden = file.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+            is_hidden.then_some("hidden, and the package is not in git; rename it, or name it in `package.include`")
         }
     };
-    let mut by_reason = std::collections::BTreeMap::<_, Vec<_>>::new();
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
     for file in &files {
         if let Some(reason) = reason(file) {
             by_reason.entry(reason).or_default().push(file);
@@ -70,14 +78,18 @@ fn is_matched(patterns: &Item, file: &Path) -> bool {
     file.ancestors().filter(|path| !path.as_os_str().is_empty()).find_map(decision).unwrap_or(false)
 }
 
-fn ignored_by_git(files: &[PathBuf], root: &Path, env: &Env, runner: &Runner) -> Vec<PathBuf> {
-    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
-    let Some(git) = is_in_repository.then(|| env.which("git")).flatten() else { return Vec::new() };
-    let inside = files.iter().filter(|file| !file.starts_with("..")).map(|file| fs::text(file));
-    let args =
-        ["-c", "core.quotePath=false", "check-ignore", "--", "Cargo.toml"].map(String::from).into_iter().chain(inside);
-    let listed = runner.run(&Command { folder: Some(root.to_owned()), ..Command::new(&git, args) });
-    let ignored: Vec<_> = listed.iter().flat_map(|run| run.stdout.lines()).map(PathBuf::from).collect();
-    // Cargo does not consult a repository that ignores the package itself.
-    if ignored.iter().any(|path| path == Path::new("Cargo.toml")) { Vec::new() } else { ignored }
+/// What git ignores in the folders of `files`. `None` unless it tracks the manifest, since only then Cargo asks it.
+fn ignored_by_git(files: &[PathBuf], root: &Path, env: &Env, runner: &Runner) -> Option<BTreeSet<PathBuf>> {
+    root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let git = env.which("git")?;
+    let list = |args: Vec<String>| {
+        let start = ["--literal-pathspecs", "ls-files", "-z"].map(String::from);
+        let command = Command { folder: Some(root.to_owned()), ..Command::new(&git, start.into_iter().chain(args)) };
+        let listed = runner.run(&command).ok()?.stdout;
+        Some(listed.split('\0').filter(|path| !path.is_empty()).map(PathBuf::from).collect::<BTreeSet<_>>())
+    };
+    list(vec!["Cargo.toml".into()]).filter(|tracked| !tracked.is_empty())?;
+    let tops: BTreeSet<_> = files.iter().filter_map(|file| file.iter().next()).filter(|top| *top != "..").collect();
+    let flags = ["--others", "--ignored", "--exclude-standard", "--", "Cargo.toml"].map(String::from);
+    list(flags.into_iter().chain(tops.into_iter().map(|top| top.to_string_lossy().into_owned())).collect())
 }

@@ -131,6 +131,11 @@ impl Settings {
             }
             "opt-level" => self.opt_level = problems.choice(key, item, &["0", "1", "2", "3", "s", "z"].map(|l| (l, l))),
             "min-hip" => {
+                // Any tool that rewrites the manifest, as `cargo package` does, turns the number 7.10 into 7.1.
+                if matches!(&item.value, Value::Number(it) if it.contains('.') && it.ends_with('0') && !it.ends_with(".0"))
+                {
+                    return problems.mismatch(key, item, "it in quotes: as a number it loses its last 0");
+                }
                 let version = item.as_word().and_then(|word| word.parse().ok());
                 let version = version.or_else(|| problems.mismatch(key, item, "a HIP version such as \"6.4\""))?;
                 self.min_hip = Some(item.with(version));
@@ -168,7 +173,7 @@ impl Settings {
             match name.value.parse() {
                 Ok(feature) => self.requires.push(feature),
                 Err(_) => {
-                    problems.unknown("feature", &name, &Feature::all().iter().map(|it| it.name()).collect::<Vec<_>>())
+                    problems.unknown("feature", &name, &Feature::all().iter().map(|it| it.name()).collect::<Vec<_>>());
                 }
             }
         }

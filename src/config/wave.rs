@@ -1,8 +1,10 @@
 //! The `wave-size` setting.
 
+use std::collections::BTreeMap;
+
 use super::problems::Problems;
 use super::targets;
-use super::value::{Given, Item, Value};
+use super::value::{Entry, Given, Item, Value};
 use crate::error::listed;
 use crate::target::{Processor, Target, WaveSize};
 
@@ -10,8 +12,8 @@ use crate::target::{Processor, Target, WaveSize};
 #[derive(Clone, Debug)]
 pub(crate) enum WaveRequest {
     All(Option<WaveSize>),
-    /// By the name of a chip, or of a generic and its members. A later entry wins.
-    PerChip(Vec<(String, Option<WaveSize>)>),
+    /// By the name of a chip, or of a generic and its members.
+    PerChip(BTreeMap<String, Option<WaveSize>>),
 }
 
 impl WaveRequest {
@@ -31,14 +33,7 @@ impl WaveRequest {
             }
             _ => return size(item, problems).ok().map(Self::All),
         };
-        let mut sizes = Vec::new();
-        for (name, item) in entries {
-            let chips = targets::parse_names("wave-size", &name.with(Value::Text(name.value.clone())), problems);
-            if let Ok(size) = size(&item, problems) {
-                sizes.extend(chips.iter().map(|chip| (chip.processor().to_owned(), size)));
-            }
-        }
-        Some(Self::PerChip(sizes))
+        Some(Self::PerChip(per_chip(entries, problems)))
     }
 
     /// The size asked for this target, if any.
@@ -46,12 +41,32 @@ impl WaveRequest {
         match self {
             Self::All(size) => *size,
             Self::PerChip(sizes) => {
-                let named = |name: &str| sizes.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1);
+                let named = |name: &str| sizes.get(name).copied();
                 let generic = target.info().and_then(Processor::generic);
                 named(target.processor()).or_else(|| named(generic?.name())).flatten()
             }
         }
     }
+}
+
+/// The key that names the fewest chips wins. Order cannot decide, since a TOML table has none.
+fn per_chip(entries: Vec<Entry>, problems: &mut Problems) -> BTreeMap<String, Option<WaveSize>> {
+    let mut keys = Vec::new();
+    for (name, item) in entries {
+        let chips = targets::parse_names("wave-size", &name.with(Value::Text(name.value.clone())), problems);
+        keys.extend(size(&item, problems).ok().map(|size| (name, chips, size)));
+    }
+    keys.sort_by_key(|key| key.1.len());
+    let mut sizes = BTreeMap::new();
+    for (name, chips, size) in &keys {
+        for chip in chips.iter().map(Target::processor) {
+            let (count, first) = *sizes.entry(chip).or_insert((chips.len(), *size));
+            if count == chips.len() && first != *size {
+                problems.add(&name.origin, &format!("{chip} is given two wave sizes"), "keep one: a chip has one size");
+            }
+        }
+    }
+    sizes.into_iter().map(|(chip, (_, size))| (chip.to_owned(), size)).collect()
 }
 
 fn size(item: &Item, problems: &mut Problems) -> Result<Option<WaveSize>, ()> {
