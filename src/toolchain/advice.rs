@@ -28,6 +28,14 @@ pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&Hip>) -> Op
             versioned("rocm-device-libs")
         ));
     }
+    if let Some((hip, _)) = hip.zip(line_with(&["amdgcn", "linking module flags 'wchar_size'"])) {
+        return Some(format!(
+            "the device libraries in {} were built for a host with another size of wchar_t\n\
+             help: for a Windows target, set HIP_DEVICE_LIB_PATH to those of AMD's Windows SDK; \
+             otherwise take -fshort-wchar out of the flags",
+            hip.device_libraries.folder.display()
+        ));
+    }
     let lacks_cmath = line_with(&["'cmath' file not found"]).or(line_with(&["standard C++ header 'cmath'"]));
     hip.and(lacks_cmath).map(|_| no_cpp_library(compiler))
 }
@@ -37,13 +45,14 @@ pub(super) fn no_cpp_library(compiler: &Compiler) -> String {
     match compiler.gcc.as_deref().filter(|_| !compiler.has_cpp_library()) {
         Some(gcc) => format!(
             "{cause}, and {compiler} finds none: it uses the newest GCC, in {}, which has no C++ headers\n\
-             help: install the package libstdc++-{}-dev (on Fedora: gcc-c++)",
+             help: install the package libstdc++-{}-dev (Fedora: gcc-c++; conda-forge: clangxx)",
             gcc.display(),
             fs::numbers_in_name(gcc).first().copied().unwrap_or_default()
         ),
         None => format!(
             "{cause}, and {compiler} finds none for this target\n\
-             help: install the package g++ (for a cross build, the one for TARGET), or put `--sysroot` in `flags`"
+             help: install the package g++ (for a cross build, the one for TARGET; for MSVC, its C++ build tools), \
+             or put `--sysroot` in `flags`"
         ),
     }
 }

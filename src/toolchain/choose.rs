@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::advice::{HOW_TO_INSTALL, no_cpp_library};
+use super::advice::HOW_TO_INSTALL;
+use super::explicit::Explicit;
 use super::install::{self, Hip, has_headers};
 use super::probe::Prober;
-use super::{Compiler, Toolchain, chips, hipcc, places};
+use super::{Compiler, Toolchain, chips, fitness, hipcc, places};
 use crate::config::Headers;
 use crate::error::{Error, ErrorKind, Result, distinct, listed};
-use crate::sys::{Digest, Env, fs};
+use crate::sys::{Digest, fs};
 use crate::target::Target;
 
 /// What a toolchain is needed for.
@@ -19,19 +20,6 @@ pub(crate) struct Wanted<'a> {
     pub(crate) targets: &'a [Target],
     /// The root of the file system, below which `/opt` and `/usr` are searched.
     pub(crate) system: &'a Path,
-}
-
-/// A path, and the variable that gave it.
-type Named = (PathBuf, &'static str);
-
-/// What the environment names.
-#[derive(Debug, Default)]
-struct Explicit {
-    compiler: Option<Named>,
-    /// The first has the headers.
-    roots: Vec<Named>,
-    device_libraries: Option<PathBuf>,
-    warnings: Vec<String>,
 }
 
 /// A compiler and an installation that may go together.
@@ -54,15 +42,18 @@ pub(crate) fn choose(wanted: Wanted<'_>, prober: Prober<'_>) -> Result<Toolchain
     let search = Search::new(wanted, prober)?;
     let (mut best, mut problems) = (None, Vec::new());
     for candidate in &search.candidates {
-        match search.open(candidate) {
+        match search.assemble(candidate) {
             Ok(toolchain) => {
+                // An unfit one comes last and is not refused, since `flags` may mend it. Otherwise the compile says why.
+                let is_unfit = search.candidates.len() > 1 && fitness::fault_of(&toolchain, prober)?.is_some();
                 let lacking = wanted.targets.iter().filter(|it| toolchain.lacks(it.processor()).is_some()).count();
                 // A bare clang goes with the built-in headers as well as any other, so a newer one is worth a look.
                 let is_old = toolchain.hip.is_none() && !toolchain.compiler.knows("gfx10-3-generic");
-                if best.as_ref().is_none_or(|(faults, _)| (lacking, is_old) < *faults) {
-                    best = Some(((lacking, is_old), toolchain));
+                let faults = (is_unfit, lacking, is_old);
+                if best.as_ref().is_none_or(|(fewest, _)| faults < *fewest) {
+                    best = Some((faults, toolchain));
                 }
-                if lacking == 0 && !is_old {
+                if faults == (false, 0, false) {
                     break;
                 }
             }
@@ -101,7 +92,9 @@ impl<'a> Search<'a> {
         };
         let roots: Vec<_> = tried.iter().filter(|root| !needs_root || has_headers(root)).collect();
         let asks_hipcc = named.is_some_and(|path| hipcc::is_hipcc(path)) && explicit.roots.is_empty();
-        if roots.is_empty() && needs_root && !asks_hipcc {
+        // A hipcc that lies in no installation, as a wrapper script does, can still say where its own is.
+        let loose_hipcc = prober.env.which("hipcc").filter(|it| named.is_none() && places::root_around(it).is_none());
+        if roots.is_empty() && needs_root && !asks_hipcc && loose_hipcc.is_none() {
             let tried = listed(tried.iter().map(|root| root.display()));
             let cause = format!("no HIP installation was found: there is no include/hip/hip_runtime.h in {tried}");
             return Err(missing(format!("{cause}\n{HOW_TO_INSTALL}")));
@@ -116,11 +109,14 @@ impl<'a> Search<'a> {
             let roots = if asks_hipcc || !needs_root { vec![None] } else { roots.into_iter().map(Some).collect() };
             candidates.extend(roots.into_iter().map(|root| pair(compiler, root)));
         } else {
+            let is_first = needs_root && explicit.roots.is_empty();
+            candidates.extend(loose_hipcc.iter().filter(|_| is_first).map(|hipcc| pair(hipcc, None)));
             for root in &roots {
                 let own = places::compilers_in(root).into_iter().filter(|it| needs_root || !hipcc::is_hipcc(it));
                 candidates.extend(own.map(|compiler| pair(&compiler, Some(root))));
             }
-            let bare = places::bare_clangs(wanted.system, prober.env);
+            let mut bare = places::bare_clangs(wanted.system, prober.env);
+            bare.extend(loose_hipcc.filter(|_| !is_first));
             for root in if needs_root { roots.into_iter().map(Some).collect() } else { vec![None] } {
                 candidates.extend(bare.iter().map(|compiler| pair(compiler, root)));
             }
@@ -130,8 +126,15 @@ impl<'a> Search<'a> {
         Ok(Self { wanted, prober, explicit, candidates })
     }
 
-    /// Probes a candidate, and finds the rest of its installation.
+    /// The toolchain of a candidate, if its parts fit together.
+    #[cfg(feature = "cli")]
     pub(crate) fn open(&self, candidate: &Candidate) -> Result<Toolchain> {
+        let toolchain = self.assemble(candidate)?;
+        fitness::fault_of(&toolchain, self.prober)?.map_or(Ok(toolchain), |fault| Err(missing(fault)))
+    }
+
+    /// Probes a candidate, and finds the rest of its installation.
+    fn assemble(&self, candidate: &Candidate) -> Result<Toolchain> {
         let is_hipcc = hipcc::is_hipcc(&candidate.compiler);
         let invocation = is_hipcc.then(|| hipcc::ask(&candidate.compiler, self.prober)).transpose()?;
         let compiler = Compiler::probe(invocation.as_ref().map_or(&candidate.compiler, |it| &it.clang), self.prober)?;
@@ -148,9 +151,6 @@ impl<'a> Search<'a> {
             let root = root.ok_or_else(|| {
                 missing(format!("{} has no HIP headers\n{HOW_TO_INSTALL}", candidate.compiler.display()))
             })?;
-            if !compiler.has_cpp_library() {
-                return Err(missing(no_cpp_library(&compiler)));
-            }
             let named = self.explicit.roots.iter().map(|named| named.0.clone());
             let roots = distinct([root.clone()].into_iter().chain(named));
             let mut places = install::device_library_places(&roots, &compiler.resource_folder);
@@ -166,64 +166,6 @@ impl<'a> Search<'a> {
         let hipcc = is_hipcc.then(|| (candidate.compiler.clone(), invocation.flags));
         let warnings = self.explicit.warnings.clone();
         Ok(Toolchain { compiler, hipcc, hip, why, id, warnings, learned: BTreeMap::new() })
-    }
-}
-
-impl Explicit {
-    /// Reads the variables. One that leads nowhere is named, and never passed over in silence.
-    fn read(env: &Env, headers: Headers) -> Result<Self> {
-        let (mut explicit, mut problems) = (Self::default(), Vec::new());
-        let stale = |name: &str, value: &dyn std::fmt::Display, fault: &str| {
-            format!("{name} is set to `{value}`, {fault}\nhelp: correct {name}, or unset it")
-        };
-        let mut given =
-            ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"].into_iter().filter_map(|it| Some((it, env.get(it)?)));
-        if let Some((name, value)) = given.next() {
-            let is_folder = name == "HIP_CLANG_PATH";
-            match if is_folder { places::clang_in(Path::new(&value)) } else { env.which(&value) } {
-                Some(path) => explicit.compiler = Some((fs::absolute(path), name)),
-                None if is_folder => problems.push(stale(name, &value, "which has no clang")),
-                None => problems.push(stale(name, &value, "which is no program that can be run")),
-            }
-        }
-        if headers == Headers::Builtin && explicit.compiler.is_some() {
-            return Ok(explicit);
-        }
-
-        for name in ["ROCM_PATH", "HIP_PATH"] {
-            let Some(root) = env.path(name) else { continue };
-            if root.is_dir() {
-                explicit.roots.push((root, name));
-            } else if headers == Headers::Builtin {
-                explicit.warnings.push(stale(name, &root.display(), "which does not exist"));
-            } else {
-                problems.push(stale(name, &root.display(), "which does not exist"));
-            }
-        }
-        if headers == Headers::Hip {
-            explicit.roots.sort_by_key(|root| !has_headers(&root.0));
-            let header = |root: &Path| fs::resolved(&root.join("include/hip/hip_runtime.h"));
-            match explicit.roots.as_slice() {
-                [(root, name), ..] if !has_headers(root) => {
-                    problems.push(stale(name, &root.display(), "which has no include/hip/hip_runtime.h"));
-                }
-                [(used, "ROCM_PATH"), (other, name)] if header(used) != header(other) => {
-                    explicit.warnings.push(stale(name, &other.display(), "but the headers come from ROCM_PATH"));
-                }
-                _ => {}
-            }
-            if let Some(platform) = env.get("HIP_PLATFORM").filter(|it| !["amd", "hcc"].contains(&it.as_str())) {
-                problems.push(stale("HIP_PLATFORM", &platform, "but hip-build compiles for `amd` only"));
-            }
-            if let Some(paths) = env.get("HIP_DEVICE_LIB_PATH") {
-                explicit.device_libraries =
-                    std::env::split_paths(&paths).map(fs::absolute).find(|it| it.join("ocml.bc").is_file());
-                if explicit.device_libraries.is_none() {
-                    problems.push(stale("HIP_DEVICE_LIB_PATH", &paths, "which has no device libraries (ocml.bc)"));
-                }
-            }
-        }
-        Error::if_any(ErrorKind::Toolchain, problems).map(|()| explicit)
     }
 }
 

@@ -53,10 +53,11 @@ pub(super) fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<Invocation> {
         let line = run.stdout.lines().find_map(|line| line.strip_prefix("hipcc-cmd:"));
         let Some(line) = line.filter(|line| parse(line).is_some()) else {
             let problem = format!(
-                "{} names no clang that exists ({}):\n{}\nhelp: set HIPBUILD_COMPILER to the clang of that installation",
+                "{} names no clang that exists ({}):\n{}\nhelp: hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and \
+                 HIP_PATH; correct those, or set HIPBUILD_COMPILER to the clang itself",
                 hipcc.display(),
                 run.status,
-                excerpt(&(run.stdout + &run.stderr))
+                excerpt(if run.stderr.trim().is_empty() { &run.stdout } else { &run.stderr })
             );
             return Err(Error::new(ErrorKind::Toolchain, problem));
         };

@@ -4,11 +4,15 @@ mod advice;
 mod chips;
 mod choose;
 mod compiler;
+mod explicit;
+mod fitness;
 mod hipcc;
 mod install;
 mod native;
 mod places;
 mod probe;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

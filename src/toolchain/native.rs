@@ -9,6 +9,8 @@ use crate::target::{Target, TargetList};
 /// Where the kernel's AMD compute driver describes its devices.
 const TOPOLOGY: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
 
+const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
+
 /// The list with this machine's GPUs in place of `native`. A list without it runs no probe.
 pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner: &Runner) -> Result<Vec<Target>> {
     let mut targets = list.targets().to_vec();
@@ -16,7 +18,7 @@ pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner
         return Ok(targets);
     }
     let topology = system.join(TOPOLOGY);
-    let mut found = in_topology(&topology);
+    let mut found = in_topology(&topology, env)?;
     if found.is_empty() {
         let printed = tool(system, env).and_then(|tool| runner.run(&Command::new(&tool, [""; 0])).ok());
         let list = printed.filter(|run| run.status.success()).and_then(|run| TargetList::parse(&run.stdout).ok());
@@ -39,13 +41,29 @@ pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner
     }
 }
 
-fn in_topology(nodes: &Path) -> Vec<Target> {
+fn in_topology(nodes: &Path, env: &Env) -> Result<Vec<Target>> {
     let gpu = |node: PathBuf| {
         let properties = std::fs::read_to_string(node.join("properties")).ok()?;
         let version = properties.lines().find_map(|line| line.strip_prefix("gfx_target_version "))?;
-        Target::from_kfd_version(version.trim().parse().ok()?)
+        let target = Target::from_kfd_version(version.trim().parse().ok()?)?;
+        Some(pretended(&node.file_name()?.to_string_lossy(), env).unwrap_or(Ok(target)))
     };
     fs::newest_first(nodes, "").into_iter().filter_map(gpu).collect()
+}
+
+/// The chip as which the runtime is told to treat a node. The topology does not show it.
+fn pretended(node: &str, env: &Env) -> Option<Result<Target>> {
+    let names = [format!("{OVERRIDE}_{node}"), OVERRIDE.to_owned()];
+    let (value, name) = names.into_iter().find_map(|name| Some((env.get(&name)?, name)))?;
+    let numbers: Option<Vec<u8>> = value.trim().split('.').map(|number| number.parse().ok()).collect();
+    let target = match numbers.as_deref() {
+        Some(&[major, minor, stepping]) => format!("gfx{major}{minor:x}{stepping:x}").parse().ok(),
+        _ => None,
+    };
+    Some(target.ok_or_else(|| {
+        let problem = format!("{name} is set to `{value}`, which is no GPU\nhelp: write it as 10.3.0, or unset it");
+        Error::new(ErrorKind::Config, problem)
+    }))
 }
 
 /// `amdgpu-arch`: on `PATH`, beside the named compiler, or in an installation.

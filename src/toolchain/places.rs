@@ -78,5 +78,6 @@ pub(super) fn bare_clangs(system: &Path, env: &Env) -> Vec<PathBuf> {
     versioned.sort_by_cached_key(|path| std::cmp::Reverse(fs::numbers_in_name(path)));
     let unlinked =
         fs::newest_first(&system.join("usr/lib"), "llvm-").into_iter().filter_map(|it| clang_in(&it.join("bin")));
-    env.which("clang").or_else(|| env.which("clang++")).into_iter().chain(versioned).chain(unlinked).collect()
+    let plain = ["clang", "clang++", "amdclang++"].into_iter().filter_map(|name| env.which(name));
+    plain.chain(versioned).chain(unlinked).collect()
 }
