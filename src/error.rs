@@ -42,9 +42,9 @@ impl Error {
 
     /// A failure to `action` (such as "write") the file at `path`.
     pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
-        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use std::io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
         let fix = match cause.kind() {
-            StorageFull | QuotaExceeded => "\nhelp: free some disk space and build again",
+            StorageFull | QuotaExceeded | FileTooLarge => "\nhelp: free some disk space and build again",
             PermissionDenied | ReadOnlyFilesystem => "\nhelp: check its permissions, or choose another folder",
             _ => "",
         };

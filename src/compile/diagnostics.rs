@@ -1,11 +1,12 @@
 //! What the user reads of the compiler's text: each warning once, and the first error with a way to reproduce it.
 
+use super::breakdown;
 use super::engine::Failure;
 use super::job::{Built, Job};
 use crate::config::{Headers, Source};
 use crate::error::{Error, ErrorKind};
 use crate::plan::Cookbook;
-use crate::sys::Command;
+use crate::sys::{Command, fs};
 use crate::toolchain::advice;
 
 /// How many lines of one error or warning are shown, and how much of each line.
@@ -31,18 +32,24 @@ pub(super) fn error_of(job: &Job<'_>, failure: &Failure, note: Option<String>) -
     let what = format!("compile {} for {}", job.shown_source(), job.shown_target());
     let mut failure = failure.clone();
     failure.finished.stderr = roots.shown_text(&roots.portable_text(stderr));
-    failure.command.args.extend(["-o".into(), "reproduced.o".into()]);
+    // The package may be read-only, and should not be littered.
+    failure.command.args.extend(["-o".into(), fs::text(&job.cookbook.own_headers.with_file_name("reproduced.o"))]);
     error_in(&what, &failure, note)
 }
 
 /// The error for a program that could not do `what`.
 pub(super) fn error_in(what: &str, failure: &Failure, note: Option<String>) -> Error {
     let Failure { command, finished } = failure;
-    let ending = if finished.status.code().is_none() {
-        format!(": the compiler was killed ({})", finished.status)
-    } else {
-        String::new()
+    if let Some(cause) = breakdown::lack_of_room(finished) {
+        let problem = format!("could not {what}: {cause}\nhelp: free some disk space and build again");
+        return Error::new(ErrorKind::Io, problem);
+    }
+    let ending = match finished.status.code() {
+        None => format!(": the compiler was killed ({})", finished.status),
+        Some(_) if !finished.stderr.contains("error: ") => format!(": the compiler failed ({})", finished.status),
+        Some(_) => String::new(),
     };
+    let note = breakdown::likely_cause(finished).map(str::to_owned).or(note);
     let blocks = blocks(&finished.stderr);
     // Warnings must not push the error out of what is shown.
     let first_error = blocks.iter().position(|block| block.iter().any(|line| line.contains("error: ")));
@@ -73,7 +80,7 @@ pub(crate) fn warnings_of(
     let asked_for_all =
         cookbook.group.flags_of(source).any(|flag| ["-Wshorten-64-to-32", "-Wconversion"].contains(&flag.as_str()));
     let mut warnings = Vec::new();
-    for block in blocks(&roots.shown_text(&built.stderr)).into_iter().take(MAX_WARNINGS) {
+    for block in blocks(&roots.shown_text(&built.stderr)) {
         let headline = block.iter().find(|line| is_headline(line)).unwrap_or(&block[0]);
         // We turn this warning on for lane masks. A `size_t` that becomes an `int` is not our business.
         let is_of_a_mask =
@@ -81,6 +88,10 @@ pub(crate) fn warnings_of(
         if asked_for_all || !headline.ends_with("[-Wshorten-64-to-32]") || is_of_a_mask() {
             warnings.push(((*headline).to_owned(), shortened(&block)));
         }
+    }
+    if warnings.len() > MAX_WARNINGS {
+        let more = format!("only the first {MAX_WARNINGS} warnings of a source are shown");
+        warnings.splice(MAX_WARNINGS.., [(more.clone(), more)]);
     }
     let is_own = |path: &std::path::Path| {
         let toolchain = cookbook.toolchain.hip.iter().map(crate::toolchain::Hip::include_folder);
@@ -132,9 +143,5 @@ fn shortened(lines: &[&str]) -> String {
 
 /// Whether the compiler turned the source down, as opposed to being killed or running out of something.
 pub(super) fn is_about_source(failure: &Failure) -> bool {
-    let of_machine = ["unable to execute command", "Killed", "No space left", "out of memory", "IO failure"];
-    let Failure { finished, .. } = failure;
-    finished.status.code().is_some()
-        && finished.stderr.contains("error: ")
-        && !of_machine.iter().any(|text| finished.stderr.contains(text))
+    failure.finished.stderr.contains("error: ") && !breakdown::is_one(&failure.finished)
 }

@@ -1,6 +1,7 @@
 //! Running a plan: jobs, their cache, precompiled headers, the source check, and host code.
 
 mod batch;
+mod breakdown;
 mod cache;
 mod check;
 mod depfile;

@@ -116,6 +116,7 @@ fn cached_or_made(
     let command = Command { folder: Some(folder.path().to_owned()), ..prepare(folder.path())? };
     let finished = engine.runner.run(&command)?;
     if !finished.status.success() {
+        let command = Command { folder: Some(engine.runner.keep(folder.path())), ..command };
         return Err(diagnostics::error_in(&format!("link {name} for {target}"), &Failure { command, finished }, None));
     }
     let bytes = fs::read(&folder.path().join("output"))?;

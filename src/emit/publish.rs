@@ -38,24 +38,36 @@ impl Outputs {
         let list = |more: &[&str]| {
             self.staged.keys().map(String::as_str).chain(more.iter().copied()).collect::<Vec<_>>().join("\n")
         };
-        // A build that is killed halfway leaves a record of both its own files and the old ones.
-        fs::write_if_changed(record, list(&stale).as_bytes())?;
-        for name in &stale {
-            let path = self.out_dir.join(name);
-            let _ = std::fs::remove_file(&path);
-            // This fails unless the folder is empty.
-            let _ = path.parent().filter(|folder| *folder != self.out_dir).map(std::fs::remove_dir);
-        }
-        let mut published = Vec::new();
+        // Whatever can be seen to fail is done before the first earlier output is touched.
+        let mut changed = Vec::new();
         for (name, staged) in &self.staged {
             let path = self.out_dir.join(name);
-            // An unchanged file keeps its time stamp, so that what is built from it stays fresh.
-            if !fs::has_content(&path, &fs::read(staged)?) {
-                path.parent().map_or(Ok(()), fs::create_folder)?;
-                std::fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, &cause))?;
+            if path.is_dir() {
+                return Err(Error::io("write", &path, &std::io::ErrorKind::IsADirectory.into()));
             }
-            published.push(path);
+            // An unchanged file keeps its time stamp, so that what is built from it stays fresh.
+            if !fs::has_content(&path, &fs::read(staged)?) || stale.iter().any(|it| it.eq_ignore_ascii_case(name)) {
+                path.parent().map_or(Ok(()), fs::create_folder)?;
+                changed.push((staged, path));
+            }
         }
-        fs::write_if_changed(record, list(&[]).as_bytes()).map(|()| published)
+        // A build that is killed halfway leaves a record of both its own files and the old ones.
+        fs::write_if_changed(record, list(&stale).as_bytes())?;
+
+        // Stale files go first: where case is ignored, one may be a new file under another spelling.
+        let stale: Vec<_> = stale.iter().map(|name| self.out_dir.join(name)).collect();
+        for path in &stale {
+            let _ = std::fs::remove_file(path);
+        }
+        for (staged, path) in changed {
+            std::fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, &cause))?;
+        }
+        for folder in stale.iter().filter_map(|path| path.parent()).filter(|folder| *folder != self.out_dir) {
+            // This fails unless the folder is empty.
+            let _ = std::fs::remove_dir(folder);
+        }
+        // A record that still lists removed files does no harm.
+        let _ = fs::write_if_changed(record, list(&[]).as_bytes());
+        Ok(self.staged.keys().map(|name| self.out_dir.join(name)).collect())
     }
 }

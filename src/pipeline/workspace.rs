@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::config::{Config, Machine, Request, is_build_script};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::sys::fs::{self, Temporary};
 use crate::sys::{Env, Runner, Slots, Store};
 use crate::target::Target;
@@ -39,6 +39,10 @@ impl Workspace {
 
     /// Takes the folder, after any other build that has it has ended.
     pub(crate) fn open(out_dir: &Path, machine: &Machine, env: &Env) -> Result<Self> {
+        if out_dir.to_str().is_none_or(|path| path.contains(['\n', '\r'])) {
+            let cause = format!("the output folder {:?} is not one line of UTF-8", fs::text(out_dir));
+            return Err(Error::new(ErrorKind::Config, format!("{cause}\nhelp: choose another folder")));
+        }
         let state = out_dir.join(STATE);
         fs::create_folder(&state)?;
         let path = state.join("lock");

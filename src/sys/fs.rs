@@ -110,7 +110,9 @@ impl Temporary {
     /// A new, empty folder below `parent`.
     pub(crate) fn folder_in(parent: &Path) -> Result<Self> {
         let path = parent.join(unique_name());
-        create_folder(&path)?;
+        create_folder(parent)?;
+        // One that exists is someone else's, which matters where all users can write.
+        std::fs::create_dir(&path).map_err(|cause| Error::io("create the folder", &path, &cause))?;
         Ok(Self(path))
     }
 

@@ -1,5 +1,6 @@
 //! The machine: environment, files, processes, job slots and the on-disk store. Nothing here knows about GPUs.
 
+mod capture;
 mod env;
 pub(crate) mod fs;
 mod parallel;

@@ -2,19 +2,15 @@
 
 use std::ffi::OsString;
 use std::fmt::Write as _;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::OnceLock;
 
+use super::capture::Capture;
 use super::fs::{self, Temporary};
 use super::watchdog::Watchdog;
 use super::{Env, Slots};
 use crate::error::{Error, ErrorKind, Result};
-
-/// How much of each output stream is kept.
-const OUTPUT_LIMIT: u64 = 1 << 20;
 
 /// The length from which arguments go into a response file. Windows allows 32,767 characters in all.
 const COMMAND_LIMIT: usize = 30_000;
@@ -89,6 +85,12 @@ impl Runner {
         Temporary::file_in(self.scratch(), suffix)
     }
 
+    /// Moves a scratch folder to where it lasts until the next build, so that a failed command can be run again.
+    pub(crate) fn keep(&self, folder: &Path) -> PathBuf {
+        let kept = self.scratch().with_file_name(folder.file_name().unwrap_or_default());
+        std::fs::rename(folder, &kept).map_or_else(|_| folder.to_owned(), |()| kept)
+    }
+
     /// Ends all running processes and lets no other start. Returns the first error that did so.
     pub(crate) fn abort(&self, error: Error) -> Error {
         let first = self.failure.get_or_init(|| error).clone();
@@ -103,8 +105,8 @@ impl Runner {
 
     /// Runs a command to its end. A status other than success is not an error here.
     pub(crate) fn run(&self, command: &Command) -> Result<Finished> {
-        let (stdout, stderr, response) = (self.temporary("out"), self.temporary("err"), self.temporary("rsp"));
-        let create = |file: &Temporary| File::create(file.path()).map_err(|it| Error::io("write", file.path(), &it));
+        let (stdout, stderr) = (Capture::new(self.scratch()), Capture::new(self.scratch()));
+        let response = self.temporary("rsp");
         let program = command.launcher.as_ref().unwrap_or(&command.program);
         let mut process = std::process::Command::new(program);
         process.env_clear().envs(self.variables.iter().cloned());
@@ -127,7 +129,7 @@ impl Runner {
             process.args(&command.args);
         }
         process.current_dir(command.folder.as_deref().unwrap_or(self.scratch()));
-        process.stdin(Stdio::null()).stdout(create(&stdout)?).stderr(create(&stderr)?);
+        process.stdin(Stdio::null()).stdout(stdout.open()?).stderr(stderr.open_with_room()?);
 
         let slot = self.slots.acquire();
         self.check_alive()?;
@@ -136,15 +138,8 @@ impl Runner {
         self.check_alive()?;
         let status = status
             .map_err(|cause| Error::new(ErrorKind::Toolchain, format!("cannot run {}: {cause}", program.display())))?;
-        Ok(Finished { status, stdout: read_start(stdout.path())?, stderr: read_start(stderr.path())? })
+        Ok(Finished { status, stdout: stdout.text()?, stderr: stderr.text()? })
     }
-}
-
-fn read_start(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(OUTPUT_LIMIT).read_to_end(&mut bytes));
-    read.map_err(|cause| Error::io("read", path, &cause))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The arguments with the quoting that clang reads in response files on every system.

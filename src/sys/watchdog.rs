@@ -8,29 +8,35 @@ use std::sync::Mutex;
 
 use super::lock;
 
-/// The leader of the compilers' process group, where there is one.
-pub(super) struct Watchdog(Mutex<Option<Child>>);
+/// The guard over all processes of one build.
+pub(super) struct Watchdog(Mutex<State>);
+
+enum State {
+    /// With the leader of the compilers' process group, where there is one.
+    Watching(Option<Child>),
+    Ended,
+}
 
 impl Watchdog {
     pub(super) fn start() -> Self {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read -r line; kill -s KILL 0"]).env_clear();
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Self(Mutex::new(join_group(&mut shell, 0).then(|| shell.spawn().ok()).flatten()))
+        Self(Mutex::new(State::Watching(join_group(&mut shell, 0).then(|| shell.spawn().ok()).flatten())))
     }
 
     /// Starts a process that does not outlive the build.
     pub(super) fn spawn(&self, command: &mut Command) -> std::io::Result<Child> {
-        let leader = lock(&self.0);
-        if let Some(leader) = &*leader {
+        let State::Watching(leader) = &*lock(&self.0) else { return Err(std::io::Error::other("the build has ended")) };
+        if let Some(leader) = leader {
             join_group(command, leader.id());
         }
         command.spawn()
     }
 
-    /// Kills all that was started so far.
+    /// Kills all that was started, and lets nothing start after it.
     pub(super) fn kill_all(&self) {
-        if let Some(mut leader) = lock(&self.0).take() {
+        if let State::Watching(Some(mut leader)) = std::mem::replace(&mut *lock(&self.0), State::Ended) {
             // Waiting closes the pipe first.
             let _ = leader.wait();
         }
