@@ -7,11 +7,19 @@ mod builtin_headers;
 mod bundle;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod discovery;
 mod downstream;
 mod examples;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod faults;
 #[cfg(feature = "cli")]
 mod publishing;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod settings;
 #[cfg(all(feature = "cli", unix))]
 mod speed;
 mod target;
 mod target_table;
+#[cfg(not(feature = "zstd"))]
+mod without_zstd;

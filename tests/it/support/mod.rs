@@ -13,6 +13,8 @@ macro_rules! need {
 pub(crate) mod cargo;
 pub(crate) mod comgr;
 pub(crate) mod project;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) mod shell;
 pub(crate) mod toolchains;
 
 use std::path::Path;

@@ -1,0 +1,76 @@
+//! Builds for MSVC targets, as far as a Linux machine without Microsoft's headers can make them.
+
+use std::process::Command;
+
+use super::{quick, small};
+use crate::support::project::Project;
+use crate::support::{run, toolchains};
+
+const MSVC: &str = "x86_64-pc-windows-msvc";
+
+/// A kernel, and what its host stub needs of HIP's headers.
+const SOURCE: &str = r#"
+struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long long, void*);
+extern "C" __attribute__((global)) void a(long* p) { *p = 1; }
+static_assert(sizeof(long) == 4);
+"#;
+
+#[test]
+fn modules_get_the_hosts_types_and_no_generic() {
+    let project = small(&need!(toolchains::clang22_builtin()));
+    project.write("k/a.hip", "static_assert(sizeof(long) == 4 && _WIN64);");
+    let run = project.build(&["--host", MSVC, "--targets", "gfx1200 gfx1201"]);
+    assert_eq!(run.compiled(), ["k/a.hip gfx1200", "k/a.hip gfx1201"]);
+}
+
+/// The directives of this test binary when it runs as the project's build script.
+fn directives(project: &Project, test: &str, target_features: &str) -> Vec<String> {
+    let mut script = Command::new(std::env::current_exe().unwrap());
+    let command = project.command(&[]);
+    script.args(["--exact", test, "--quiet"]).env_clear();
+    script.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    script.env("CARGO_MANIFEST_DIR", project.path("")).env("OUT_DIR", project.beside("out"));
+    script.env("TARGET", MSVC).env("HOST", "x86_64-unknown-linux-gnu").env("AS_BUILD_SCRIPT", "1");
+    let printed = run(script.env("CARGO_CFG_TARGET_FEATURE", target_features));
+    let lines = printed.lines().filter_map(|line| line.strip_prefix("cargo::"));
+    let top = project.beside("").display().to_string();
+    lines.filter(|line| !line.starts_with("rerun")).map(|line| line.replace(&top, "")).collect()
+}
+
+#[test]
+fn libraries_get_msvcs_names_runtime_and_link_lines() {
+    if std::env::var_os("AS_BUILD_SCRIPT").is_some() {
+        return hip_build::build();
+    }
+    let thread = std::thread::current();
+    let (mut project, test) = (quick(&need!(toolchains::clang22_hip7())), thread.name().unwrap());
+    project.set("AR", need!(toolchains::program("llvm-lib-22"))).write("k/a.hip", SOURCE);
+    project
+        .manifest("targets = 'gfx1100'\nlibraries.ops.sources = 'k'\nlibraries.whole = { sources = 'k', rdc = true }");
+    assert!(directives(&project, test, "").concat().contains("HIPBUILD_LIB_DIR"), "Linux's runtime is of no use");
+
+    let sdk = project.write("../sdk/amdhip64.lib", "").beside("sdk");
+    project.set("HIPBUILD_LIB_DIR", sdk);
+    assert!(directives(&project, test, "").concat().contains("Windows SDK"), "so are its device libraries");
+
+    project.set("HIPBUILD_FLAGS", "-nogpuinc -nogpulib");
+    for (features, runtime) in [("sse2", "msvcrt"), ("crt-static,sse2", "libcmt")] {
+        let expected = [
+            "rustc-link-search=native=out",
+            "rustc-link-search=native=sdk",
+            "rustc-link-lib=static:+whole-archive=ops",
+            "rustc-link-lib=static:+whole-archive=whole",
+            "rustc-link-lib=dylib=amdhip64",
+        ];
+        assert_eq!(directives(&project, test, features), expected);
+        for library in ["ops.lib", "whole.lib"] {
+            let content = String::from_utf8_lossy(&project.output(library)).into_owned();
+            assert!(
+                content.contains("a.obj") && content.contains(&format!("/DEFAULTLIB:{runtime}")),
+                "{library} {runtime}"
+            );
+            project.run(&["verify", &format!("../out/{library}"), "--targets", "gfx1100"]).says(0, &[]);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A disk that is full, read-only or has let its files rot.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{BUILD, pair, set_number};
+use crate::support::project::Project;
+use crate::support::shell::{run_under, run_unprivileged};
+use crate::support::{run, toolchains};
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}
+
+/// Builds an edit under `outer` with ever more room, which is `$0` KiB, until it fits.
+fn build_with_growing_room(project: &Project, outer: &[&str]) {
+    set_number(project, 1, 0);
+    project.build(&[]).says(0, &[]);
+    let right = project.outputs();
+    set_number(project, 0, 0);
+    project.build(&[]).says(0, &[]);
+    let earlier = project.outputs();
+
+    for room in (0..200).step_by(4) {
+        set_number(project, 1, room + 1);
+        let run =
+            run_under(&[outer, &[&room.to_string()]].concat(), &project.command(&[&BUILD[..], &["-j1"]].concat()));
+        if run.status == Some(0) {
+            assert!(room > 0 && project.outputs() == right, "{room} KiB");
+            return;
+        }
+        run.says(1, &["free some disk space"]);
+        assert!(project.outputs() == earlier, "{room} KiB");
+    }
+    panic!("the build never fitted");
+}
+
+#[test]
+fn a_file_size_limit_gives_a_clear_error_or_the_right_result() {
+    let project = pair(&need!(toolchains::clang22_builtin()));
+    build_with_growing_room(&project, &["/bin/sh", "-c", r#"trap '' XFSZ; ulimit -f $(($0 * 2)); exec "$@""#]);
+}
+
+#[test]
+fn a_full_disk_gives_a_clear_error_or_the_right_result() {
+    let project = pair(&need!(toolchains::clang22_builtin()));
+    // Many containers forbid mounts. The file size limit is all that can be tested there.
+    let mounted = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "none"]).arg(project.path("")).output();
+    need!(mounted.ok().filter(|it| it.status.success()));
+    let on_small_disk = r#"set -e
+        mv ../out ../saved; mkdir ../out; mount -t tmpfs -o size=2m none ../out; cp -a ../saved/. ../out; rm -r ../saved
+        cat /dev/zero > ../out/filler 2> /dev/null || truncate -s "-$0K" ../out/filler
+        "$@" || status=$?
+        rm ../out/filler; cp -a ../out ../saved; umount ../out; rmdir ../out; mv ../saved ../out; exit $status"#;
+    build_with_growing_room(&project, &["unshare", "-rm", "/bin/sh", "-c", on_small_disk]);
+}
+
+#[test]
+fn damage_to_any_file_in_the_output_folder_is_mended() {
+    let project = pair(&need!(toolchains::clang22_builtin()));
+    project.build(&[]).says(0, &[]);
+    let (right, files) = (project.outputs(), files_below(&project.beside("out")));
+    assert!(files.iter().any(|file| file.starts_with(project.beside("out/.hip-build/cache"))));
+    for (number, file) in files.iter().enumerate() {
+        let mut bytes = std::fs::read(file).unwrap();
+        let middle = bytes.len() / 2;
+        match bytes.get_mut(middle) {
+            Some(byte) if number % 2 == 0 => *byte ^= 0x80,
+            _ => bytes.truncate(middle),
+        }
+        std::fs::write(file, bytes).unwrap();
+        project.build(&[]).says(0, &[]);
+        assert!(project.outputs() == right, "{}", file.display());
+    }
+    assert_eq!(project.build(&[]).compiled(), [""; 0]);
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_only_warns() {
+    let mut project = pair(&need!(toolchains::clang22_builtin()));
+    let file = project.path("Cargo.toml");
+    project.set("HIPBUILD_CACHE_DIR", file).build(&[]).says(0, &["results are not being cached"]);
+}
+
+#[test]
+fn an_output_that_cannot_be_placed_leaves_the_others_as_they_were() {
+    let project = pair(&need!(toolchains::clang22_builtin()));
+    project.build(&[]).says(0, &[]);
+    let earlier = project.write("../out/late", "in the way").outputs();
+    set_number(&project, 1, 0);
+    project.modules("gfx90a", "modules.late.sources = 'k/a.hip'").build(&[]).says(1, &["out/late"]);
+    assert!(project.outputs() == earlier);
+}
+
+#[test]
+fn a_read_only_package_builds_and_nothing_is_written_outside_the_output_folder() {
+    let mut project = pair(&need!(toolchains::clang22_builtin()));
+    let elsewhere = project.write("../elsewhere/file", "").beside("elsewhere");
+    project.set("HOME", &elsewhere).set("TMPDIR", &elsewhere).modules("gfx90a gfx1200 gfx1201", "");
+    let chmod = |mode| run(Command::new("chmod").args(["-R", mode]).arg(project.path("")).arg(&elsewhere));
+    let before = files_below(&project.beside(""));
+    chmod("a-w");
+    let (built, refused) = (run_unprivileged(&project.command(&BUILD)), run_unprivileged(&project.command(&["build"])));
+    chmod("u+w");
+    built.says(0, &[]);
+    refused.says(1, &["Permission denied", "choose another folder"]);
+    let mut after = files_below(&project.beside(""));
+    after.retain(|file| !file.starts_with(project.beside("out")));
+    assert_eq!(after, before);
+}

@@ -1,0 +1,53 @@
+//! Builds that are killed, starved, raced or let down by their compiler.
+
+mod compiler;
+mod disk;
+mod jobs;
+mod kills;
+
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::project::Project;
+use crate::support::toolchains::Toolchain;
+
+const BUILD: [&str; 3] = ["build", "--out-dir", "../out"];
+
+/// A package of two kernels, whose code depends on the number that [`set_number`] writes.
+fn pair(toolchain: &Toolchain) -> Project {
+    let project = Project::new(toolchain);
+    for name in ["a", "b"] {
+        let kernel = format!("#include \"n.h\"\nextern \"C\" __global__ void {name}(int* p) {{ *p = N; }}\n");
+        project.write(&format!("k/{name}.hip"), kernel);
+    }
+    set_number(&project, 0, 0);
+    project.modules("gfx90a", "");
+    project
+}
+
+/// A new `edition` leaves the code as it is, and makes the cache miss.
+fn set_number(project: &Project, number: usize, edition: usize) {
+    project.write("k/n.h", format!("#define N {number} // {edition}\n"));
+}
+
+fn start(project: &Project, args: &[&str]) -> Child {
+    project.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+/// Waits for what must happen. The limit only keeps a failure from hanging.
+#[track_caller]
+fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(60), "still waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Waits until no process works in the project's folders, as all that a build starts do.
+#[track_caller]
+fn assert_no_child_stays(project: &Project) {
+    let top = project.beside("").canonicalize().unwrap();
+    let is_ours = |it: std::fs::DirEntry| it.path().join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&top));
+    wait_until("no child is left", || !std::fs::read_dir("/proc").unwrap().flatten().any(is_ours));
+}

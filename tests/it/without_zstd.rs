@@ -1,0 +1,12 @@
+//! `compress` in a build of this crate that cannot compress.
+
+#[test]
+fn compress_names_the_feature_that_it_needs() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.hip"), "").unwrap();
+    let mut build = hip_build::Build::new();
+    build.manifest_path(folder.path()).environment([("HIPBUILD_TARGETS", "gfx90a")]).module("k").source("a.hip");
+    let error = build.compress(true).try_plan_unchecked().unwrap_err().to_string();
+    assert!(error.contains("features = [\"zstd\"]") && error.contains(file!()), "{error}");
+    build.compress(false).try_plan_unchecked().unwrap();
+}
