@@ -26,7 +26,9 @@ mod tokens;
 mod wrapper;
 
 pub(crate) use diagnostics::warnings_of;
-pub(crate) use engine::{Engine, Event, Observer};
+#[cfg(feature = "cli")]
+pub(crate) use engine::Event;
+pub(crate) use engine::{Engine, Observer};
 pub(crate) use headers::write_own_headers;
 pub(crate) use host::{HostUnit, compile_hosts};
 pub(crate) use images::{Goal, Settled, Unit, settle};

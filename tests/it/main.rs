@@ -14,6 +14,8 @@ mod examples;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod faults;
 #[cfg(feature = "cli")]
+mod flags;
+#[cfg(feature = "cli")]
 mod publishing;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod settings;

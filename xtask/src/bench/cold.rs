@@ -57,9 +57,9 @@ pub(super) fn plain(bench: &mut Bench) -> Result {
         }
     }
     let ratio = without / with;
-    bench
-        .report
-        .note(format_args!("{with:.1} s with precompiled headers, {without:.1} s without, same bytes: {ratio:.2} times faster"));
+    bench.report.note(format_args!(
+        "{with:.1} s with precompiled headers, {without:.1} s without, same bytes: {ratio:.2} times faster"
+    ));
     Ok(())
 }
 

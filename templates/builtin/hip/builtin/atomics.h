@@ -11,36 +11,36 @@
 #define __HIPBUILD_ANY_MEMORY
 #endif
 
-#define __HIPBUILD_UPDATE(T, name, how, operand)                                           \
-  __HIPBUILD_FN T name(T* place, T value) {                                                \
+#define __HIPBUILD_UPDATE(__T, name, how, operand)                                         \
+  __HIPBUILD_FN __T name(__T* place, __T value) {                                          \
     return __hip_atomic_##how(place, operand, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); \
   }
 
-#define __HIPBUILD_SWAPS(T)                                                                       \
-  __HIPBUILD_UPDATE(T, atomicExch, exchange, value)                                               \
-  __HIPBUILD_FN T atomicCAS(T* place, T expected, T value) {                                      \
-    T seen = expected;                                                                            \
+#define __HIPBUILD_SWAPS(__T)                                                                     \
+  __HIPBUILD_UPDATE(__T, atomicExch, exchange, value)                                             \
+  __HIPBUILD_FN __T atomicCAS(__T* place, __T expected, __T value) {                              \
+    __T seen = expected;                                                                          \
     __hip_atomic_compare_exchange_strong(place, &seen, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, \
                                          __HIP_MEMORY_SCOPE_AGENT);                               \
     return seen;                                                                                  \
   }
 
-#define __HIPBUILD_INTEGER(T)                        \
-  __HIPBUILD_SWAPS(T)                                \
-  __HIPBUILD_UPDATE(T, atomicAdd, fetch_add, value)  \
-  __HIPBUILD_UPDATE(T, atomicSub, fetch_add, -value) \
-  __HIPBUILD_UPDATE(T, atomicMin, fetch_min, value)  \
-  __HIPBUILD_UPDATE(T, atomicMax, fetch_max, value)  \
-  __HIPBUILD_UPDATE(T, atomicAnd, fetch_and, value)  \
-  __HIPBUILD_UPDATE(T, atomicOr, fetch_or, value)    \
-  __HIPBUILD_UPDATE(T, atomicXor, fetch_xor, value)
+#define __HIPBUILD_INTEGER(__T)                        \
+  __HIPBUILD_SWAPS(__T)                                \
+  __HIPBUILD_UPDATE(__T, atomicAdd, fetch_add, value)  \
+  __HIPBUILD_UPDATE(__T, atomicSub, fetch_add, -value) \
+  __HIPBUILD_UPDATE(__T, atomicMin, fetch_min, value)  \
+  __HIPBUILD_UPDATE(__T, atomicMax, fetch_max, value)  \
+  __HIPBUILD_UPDATE(__T, atomicAnd, fetch_and, value)  \
+  __HIPBUILD_UPDATE(__T, atomicOr, fetch_or, value)    \
+  __HIPBUILD_UPDATE(__T, atomicXor, fetch_xor, value)
 
-#define __HIPBUILD_FLOAT(T)                                                                                            \
-  __HIPBUILD_SWAPS(T)                                                                                                  \
-  __HIPBUILD_FN T atomicAdd(T* place, T value) {                                                                       \
+#define __HIPBUILD_FLOAT(__T)                                                                                          \
+  __HIPBUILD_SWAPS(__T)                                                                                                \
+  __HIPBUILD_FN __T atomicAdd(__T* place, __T value) {                                                                 \
     __HIPBUILD_ANY_MEMORY { return __hip_atomic_fetch_add(place, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); } \
   }                                                                                                                    \
-  __HIPBUILD_FN T atomicSub(T* place, T value) { return atomicAdd(place, -value); }
+  __HIPBUILD_FN __T atomicSub(__T* place, __T value) { return atomicAdd(place, -value); }
 
 __HIPBUILD_INTEGER(int)
 __HIPBUILD_INTEGER(unsigned)

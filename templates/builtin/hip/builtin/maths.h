@@ -11,10 +11,10 @@
   __HIPBUILD_FN double name parameters(double) { return __builtin_##name arguments; }     \
   __HIPBUILD_FN float name##f parameters(float) { return __builtin_##name##f arguments; } \
   __HIPBUILD_FN float name parameters(float) { return name##f arguments; }
-#define __HIPBUILD_ONE(T) (T x)
-#define __HIPBUILD_TWO(T) (T x, T y)
-#define __HIPBUILD_THREE(T) (T x, T y, T z)
-#define __HIPBUILD_SCALED(T) (T x, int exponent)
+#define __HIPBUILD_ONE(__T) (__T x)
+#define __HIPBUILD_TWO(__T) (__T x, __T y)
+#define __HIPBUILD_THREE(__T) (__T x, __T y, __T z)
+#define __HIPBUILD_SCALED(__T) (__T x, int exponent)
 
 __HIPBUILD_MATHS(fabs, __HIPBUILD_ONE, (x))
 __HIPBUILD_MATHS(floor, __HIPBUILD_ONE, (x))
@@ -60,14 +60,14 @@ __HIPBUILD_FN float rsqrtf(float x) {
 
 __HIPBUILD_FN float __fdividef(float x, float y) { return x / y; }
 
-#define __HIPBUILD_CLASSES(T)                                        \
-  __HIPBUILD_FN bool isnan(T x) { return __builtin_isnan(x); }       \
-  __HIPBUILD_FN bool isinf(T x) { return __builtin_isinf(x); }       \
-  __HIPBUILD_FN bool isfinite(T x) { return __builtin_isfinite(x); } \
-  __HIPBUILD_FN bool signbit(T x) { return __builtin_signbit(x); }   \
-  __HIPBUILD_FN T abs(T x) { return fabs(x); }                       \
-  __HIPBUILD_FN T min(T x, T y) { return fmin(x, y); }               \
-  __HIPBUILD_FN T max(T x, T y) { return fmax(x, y); }
+#define __HIPBUILD_CLASSES(__T)                                        \
+  __HIPBUILD_FN bool isnan(__T x) { return __builtin_isnan(x); }       \
+  __HIPBUILD_FN bool isinf(__T x) { return __builtin_isinf(x); }       \
+  __HIPBUILD_FN bool isfinite(__T x) { return __builtin_isfinite(x); } \
+  __HIPBUILD_FN bool signbit(__T x) { return __builtin_signbit(x); }   \
+  __HIPBUILD_FN __T abs(__T x) { return fabs(x); }                     \
+  __HIPBUILD_FN __T min(__T x, __T y) { return fmin(x, y); }           \
+  __HIPBUILD_FN __T max(__T x, __T y) { return fmax(x, y); }
 
 __HIPBUILD_CLASSES(float)
 __HIPBUILD_CLASSES(double)
@@ -84,13 +84,13 @@ template <> struct mixed<true> {
 }  // namespace __hipbuild
 
 // As in HIP, two numbers of different types give a `double`. The `int` form takes enumerators.
-#define __HIPBUILD_EXTREME(name, beats)                                                                        \
-  template <class T> __HIPBUILD_FN T name(T x, T y) { return x beats y ? x : y; }                              \
-  __HIPBUILD_FN int name(int x, int y) { return name<int>(x, y); }                                             \
-  template <class X, class Y>                                                                                  \
-  __HIPBUILD_FN typename __hipbuild::mixed<!__is_same(X, Y) && __is_arithmetic(X) && __is_arithmetic(Y)>::type \
-  name(X x, Y y) {                                                                                             \
-    return f##name(double(x), double(y));                                                                      \
+#define __HIPBUILD_EXTREME(name, beats)                                                                                \
+  template <class __T> __HIPBUILD_FN __T name(__T x, __T y) { return x beats y ? x : y; }                              \
+  __HIPBUILD_FN int name(int x, int y) { return name<int>(x, y); }                                                     \
+  template <class __X, class __Y>                                                                                      \
+  __HIPBUILD_FN typename __hipbuild::mixed<!__is_same(__X, __Y) && __is_arithmetic(__X) && __is_arithmetic(__Y)>::type \
+  name(__X x, __Y y) {                                                                                                 \
+    return f##name(double(x), double(y));                                                                              \
   }
 
 __HIPBUILD_EXTREME(min, <)

@@ -7,7 +7,7 @@
   __attribute__((unavailable("it is not in hip-build's built-in headers; set headers = \"hip\"")))
 
 // A template takes any call, yet loses to a function of the same name that fits exactly, the user's own included.
-#define __HIPBUILD_MISSING(name) template <class... Any> __host__ __device__ int name(Any...) __HIPBUILD_UNAVAILABLE;
+#define __HIPBUILD_MISSING(name) template <class... __Any> __host__ __device__ int name(__Any...) __HIPBUILD_UNAVAILABLE;
 #define __HIPBUILD_MISSING_MATHS(name) __HIPBUILD_MISSING(name) __HIPBUILD_MISSING(name##f)
 #define __HIPBUILD_MISSING_TYPE(name) struct __HIPBUILD_UNAVAILABLE name;
 

@@ -10,57 +10,57 @@ struct dim3 {
   __HIPBUILD_BOTH constexpr dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
 };
 
-template <class T, unsigned N> struct HIP_vector_type;
+template <class __T, unsigned __N> struct HIP_vector_type;
 
-template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
-  T x, y;
+template <class __T> struct alignas(2 * sizeof(__T)) HIP_vector_type<__T, 2> {
+  __T x, y;
   HIP_vector_type() = default;
-  __HIPBUILD_BOTH constexpr explicit HIP_vector_type(T all) : x(all), y(all) {}
-  template <class X, class Y> __HIPBUILD_BOTH constexpr HIP_vector_type(X x, Y y) : x(T(x)), y(T(y)) {}
+  __HIPBUILD_BOTH constexpr explicit HIP_vector_type(__T all) : x(all), y(all) {}
+  template <class __X, class __Y> __HIPBUILD_BOTH constexpr HIP_vector_type(__X x, __Y y) : x(__T(x)), y(__T(y)) {}
 };
 
-template <class T> struct HIP_vector_type<T, 3> {
-  T x, y, z;
+template <class __T> struct HIP_vector_type<__T, 3> {
+  __T x, y, z;
   HIP_vector_type() = default;
-  __HIPBUILD_BOTH constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
-  template <class X, class Y, class Z>
-  __HIPBUILD_BOTH constexpr HIP_vector_type(X x, Y y, Z z) : x(T(x)), y(T(y)), z(T(z)) {}
+  __HIPBUILD_BOTH constexpr explicit HIP_vector_type(__T all) : x(all), y(all), z(all) {}
+  template <class __X, class __Y, class __Z>
+  __HIPBUILD_BOTH constexpr HIP_vector_type(__X x, __Y y, __Z z) : x(__T(x)), y(__T(y)), z(__T(z)) {}
 };
 
-template <class T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
-  T x, y, z, w;
+template <class __T> struct alignas(4 * sizeof(__T)) HIP_vector_type<__T, 4> {
+  __T x, y, z, w;
   HIP_vector_type() = default;
-  __HIPBUILD_BOTH constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
-  template <class X, class Y, class Z, class W>
-  __HIPBUILD_BOTH constexpr HIP_vector_type(X x, Y y, Z z, W w) : x(T(x)), y(T(y)), z(T(z)), w(T(w)) {}
+  __HIPBUILD_BOTH constexpr explicit HIP_vector_type(__T all) : x(all), y(all), z(all), w(all) {}
+  template <class __X, class __Y, class __Z, class __W>
+  __HIPBUILD_BOTH constexpr HIP_vector_type(__X x, __Y y, __Z z, __W w) : x(__T(x)), y(__T(y)), z(__T(z)), w(__T(w)) {}
 };
 
 // Element by element, between two vectors or between a vector and a number.
-#define __HIPBUILD_VECTOR HIP_vector_type<T, N>
-#define __HIPBUILD_OPERATOR(op)                                                                                    \
-  template <class T>                                                                                               \
-  __HIPBUILD_BOTH constexpr HIP_vector_type<T, 2> operator op(HIP_vector_type<T, 2> a, HIP_vector_type<T, 2> b) {  \
-    return {a.x op b.x, a.y op b.y};                                                                               \
-  }                                                                                                                \
-  template <class T>                                                                                               \
-  __HIPBUILD_BOTH constexpr HIP_vector_type<T, 3> operator op(HIP_vector_type<T, 3> a, HIP_vector_type<T, 3> b) {  \
-    return {a.x op b.x, a.y op b.y, a.z op b.z};                                                                   \
-  }                                                                                                                \
-  template <class T>                                                                                               \
-  __HIPBUILD_BOTH constexpr HIP_vector_type<T, 4> operator op(HIP_vector_type<T, 4> a, HIP_vector_type<T, 4> b) {  \
-    return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                                       \
-  }                                                                                                                \
-  template <class T, unsigned N>                                                                                   \
-  __HIPBUILD_BOTH constexpr __HIPBUILD_VECTOR operator op(__HIPBUILD_VECTOR a, decltype(a.x) b) {                  \
-    return a op __HIPBUILD_VECTOR(b);                                                                              \
-  }                                                                                                                \
-  template <class T, unsigned N>                                                                                   \
-  __HIPBUILD_BOTH constexpr __HIPBUILD_VECTOR operator op(decltype(__HIPBUILD_VECTOR::x) a, __HIPBUILD_VECTOR b) { \
-    return __HIPBUILD_VECTOR(a) op b;                                                                              \
-  }                                                                                                                \
-  template <class T, unsigned N, class B>                                                                          \
-  __HIPBUILD_BOTH __HIPBUILD_VECTOR& operator op##=(__HIPBUILD_VECTOR& a, B b) {                                   \
-    return a = a op b;                                                                                             \
+#define __HIPBUILD_VECTOR HIP_vector_type<__T, __N>
+#define __HIPBUILD_OPERATOR(op)                                                                                         \
+  template <class __T>                                                                                                  \
+  __HIPBUILD_BOTH constexpr HIP_vector_type<__T, 2> operator op(HIP_vector_type<__T, 2> a, HIP_vector_type<__T, 2> b) { \
+    return {a.x op b.x, a.y op b.y};                                                                                    \
+  }                                                                                                                     \
+  template <class __T>                                                                                                  \
+  __HIPBUILD_BOTH constexpr HIP_vector_type<__T, 3> operator op(HIP_vector_type<__T, 3> a, HIP_vector_type<__T, 3> b) { \
+    return {a.x op b.x, a.y op b.y, a.z op b.z};                                                                        \
+  }                                                                                                                     \
+  template <class __T>                                                                                                  \
+  __HIPBUILD_BOTH constexpr HIP_vector_type<__T, 4> operator op(HIP_vector_type<__T, 4> a, HIP_vector_type<__T, 4> b) { \
+    return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                                            \
+  }                                                                                                                     \
+  template <class __T, unsigned __N>                                                                                    \
+  __HIPBUILD_BOTH constexpr __HIPBUILD_VECTOR operator op(__HIPBUILD_VECTOR a, decltype(a.x) b) {                       \
+    return a op __HIPBUILD_VECTOR(b);                                                                                   \
+  }                                                                                                                     \
+  template <class __T, unsigned __N>                                                                                    \
+  __HIPBUILD_BOTH constexpr __HIPBUILD_VECTOR operator op(decltype(__HIPBUILD_VECTOR::x) a, __HIPBUILD_VECTOR b) {      \
+    return __HIPBUILD_VECTOR(a) op b;                                                                                   \
+  }                                                                                                                     \
+  template <class __T, unsigned __N, class __B>                                                                         \
+  __HIPBUILD_BOTH __HIPBUILD_VECTOR& operator op##=(__HIPBUILD_VECTOR& a, __B b) {                                      \
+    return a = a op b;                                                                                                  \
   }
 
 __HIPBUILD_OPERATOR(+)
@@ -68,13 +68,13 @@ __HIPBUILD_OPERATOR(-)
 __HIPBUILD_OPERATOR(*)
 __HIPBUILD_OPERATOR(/)
 
-#define __HIPBUILD_VECTORS(name, T)                                                     \
-  using name##2 = HIP_vector_type<T, 2>;                                                \
-  using name##3 = HIP_vector_type<T, 3>;                                                \
-  using name##4 = HIP_vector_type<T, 4>;                                                \
-  __HIPBUILD_BOTH constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }         \
-  __HIPBUILD_BOTH constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
-  __HIPBUILD_BOTH constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define __HIPBUILD_VECTORS(name, __T)                                                         \
+  using name##2 = HIP_vector_type<__T, 2>;                                                    \
+  using name##3 = HIP_vector_type<__T, 3>;                                                    \
+  using name##4 = HIP_vector_type<__T, 4>;                                                    \
+  __HIPBUILD_BOTH constexpr name##2 make_##name##2(__T x, __T y) { return {x, y}; }           \
+  __HIPBUILD_BOTH constexpr name##3 make_##name##3(__T x, __T y, __T z) { return {x, y, z}; } \
+  __HIPBUILD_BOTH constexpr name##4 make_##name##4(__T x, __T y, __T z, __T w) { return {x, y, z, w}; }
 
 __HIPBUILD_VECTORS(char, char)
 __HIPBUILD_VECTORS(uchar, unsigned char)

@@ -27,11 +27,11 @@ __HIPBUILD_FN int __all(int predicate) { return __ballot(predicate) == __activem
 namespace __hipbuild {
 
 // `value` as lane `source` holds it. The instruction moves one word, and addresses lanes in bytes.
-template <class T> __HIPBUILD_FN T from_lane(T value, int source) {
-  int words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, &value, sizeof(T));
+template <class __T> __HIPBUILD_FN __T from_lane(__T value, int source) {
+  int words[(sizeof(__T) + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof(__T));
   for (int& word : words) word = __builtin_amdgcn_ds_bpermute(source * 4, word);
-  __builtin_memcpy(&value, words, sizeof(T));
+  __builtin_memcpy(&value, words, sizeof(__T));
   return value;
 }
 
@@ -39,55 +39,55 @@ template <class T> __HIPBUILD_FN T from_lane(T value, int source) {
 __HIPBUILD_FN int segment(int width) { return __lane_id() & -width; }
 
 // Refuses CUDA's 32-bit masks as HIP does: they would leave out half of a wave of 64.
-template <class Mask> __HIPBUILD_FN unsigned long long lanes(Mask mask) {
-  static_assert(sizeof(Mask) == 8, "a lane mask has 64 bits: use hipbuild::full_mask from <hip_build.h>");
+template <class __Mask> __HIPBUILD_FN unsigned long long lanes(__Mask mask) {
+  static_assert(sizeof(__Mask) == 8, "a lane mask has 64 bits: use hipbuild::full_mask from <hip_build.h>");
   return mask & (~0ull >> (64 - warpSize));
 }
 
 }  // namespace __hipbuild
 
 // Unary plus promotes narrow types to `int`, and leaves out the types that HIP cannot shuffle.
-template <class T> __HIPBUILD_FN auto __shfl(T value, int lane, int width = warpSize) -> decltype(+value) {
+template <class __T> __HIPBUILD_FN auto __shfl(__T value, int lane, int width = warpSize) -> decltype(+value) {
   return __hipbuild::from_lane(+value, __hipbuild::segment(width) + (lane & (width - 1)));
 }
 
-template <class T> __HIPBUILD_FN auto __shfl_up(T value, unsigned delta, int width = warpSize) -> decltype(+value) {
+template <class __T> __HIPBUILD_FN auto __shfl_up(__T value, unsigned delta, int width = warpSize) -> decltype(+value) {
   const int source = __lane_id() - delta;
   return __hipbuild::from_lane(+value, source >= __hipbuild::segment(width) ? source : __lane_id());
 }
 
-template <class T> __HIPBUILD_FN auto __shfl_down(T value, unsigned delta, int width = warpSize) -> decltype(+value) {
+template <class __T> __HIPBUILD_FN auto __shfl_down(__T value, unsigned delta, int width = warpSize) -> decltype(+value) {
   const int source = __lane_id() + delta;
   return __hipbuild::from_lane(+value, source < __hipbuild::segment(width) + width ? source : __lane_id());
 }
 
-template <class T> __HIPBUILD_FN auto __shfl_xor(T value, int bits, int width = warpSize) -> decltype(+value) {
+template <class __T> __HIPBUILD_FN auto __shfl_xor(__T value, int bits, int width = warpSize) -> decltype(+value) {
   const int source = __lane_id() ^ bits;
   return __hipbuild::from_lane(+value, source < __hipbuild::segment(width) + width ? source : __lane_id());
 }
 
 // The lanes of a wave run in step, so the `_sync` forms have nothing to wait for.
-template <class Mask> __HIPBUILD_FN unsigned long long __ballot_sync(Mask mask, int predicate) {
+template <class __Mask> __HIPBUILD_FN unsigned long long __ballot_sync(__Mask mask, int predicate) {
   return __ballot(predicate) & __hipbuild::lanes(mask);
 }
 
-template <class Mask> __HIPBUILD_FN int __any_sync(Mask mask, int predicate) {
+template <class __Mask> __HIPBUILD_FN int __any_sync(__Mask mask, int predicate) {
   return __ballot_sync(mask, predicate) != 0;
 }
 
-template <class Mask> __HIPBUILD_FN int __all_sync(Mask mask, int predicate) {
+template <class __Mask> __HIPBUILD_FN int __all_sync(__Mask mask, int predicate) {
   return __ballot_sync(mask, predicate) == __hipbuild::lanes(mask);
 }
 
-template <class Mask> __HIPBUILD_FN void __syncwarp(Mask mask) {
+template <class __Mask> __HIPBUILD_FN void __syncwarp(__Mask mask) {
   __hipbuild::lanes(mask);
   __syncwarp();
 }
 
-#define __HIPBUILD_SYNC(shuffle, Lane)                                                                                 \
-  template <class Mask, class T> __HIPBUILD_FN T shuffle##_sync(Mask mask, T value, Lane lane, int width = warpSize) { \
-    __hipbuild::lanes(mask);                                                                                           \
-    return shuffle(value, lane, width);                                                                                \
+#define __HIPBUILD_SYNC(shuffle, __Lane)                                                                                           \
+  template <class __Mask, class __T> __HIPBUILD_FN __T shuffle##_sync(__Mask mask, __T value, __Lane lane, int width = warpSize) { \
+    __hipbuild::lanes(mask);                                                                                                       \
+    return shuffle(value, lane, width);                                                                                            \
   }
 
 __HIPBUILD_SYNC(__shfl, int)
