@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::diagnostics;
 use super::engine::Engine;
 use super::files::File;
 use super::inputs::Inputs;
-use super::mentions::{Family, LATE_QUESTIONS, Mention, macro_of};
+use super::mentions::{Family, IS_INVOCABLE, LATE_QUESTIONS, Mention, PROCESSOR_IS, macro_of};
 use super::tokens::{self, Place};
 use crate::error::Result;
 use crate::plan::Verdict;
@@ -62,7 +63,7 @@ impl Family<'_> {
                 let found = files.resolve(&header, &file, search).map(|found| found.0);
                 match found.filter(|found| !search.is_system(&found.path)) {
                     Some(found) if !seen.iter().any(|it| Arc::ptr_eq(it, &found)) && seen.len() < 200 => {
-                        seen.push(found)
+                        seen.push(found);
                     }
                     None if header.name.ends_with("hip_fp8.h") && self.generic.has(crate::target::Feature::Fp8Ocp) => {
                         return true;
@@ -92,8 +93,9 @@ impl Family<'_> {
         let inputs = compiled.filter(|_| is_indifferent);
         let inputs = inputs.unwrap_or_else(|| engine.tracker.inputs(run.read, &self.job.recipe.search_path));
         let checked = Checked { verdict, inputs };
-        // A run that failed does not tell which files it read.
-        if run.failures == 0 || checked.verdict != Verdict::Same && !checked.inputs.files.is_empty() {
+        // A run that failed does not tell which files it read, so no edit to those would undo a verdict against the
+        // generic. One for a macro rests on runs that all succeeded.
+        if run.failures == 0 || matches!(checked.verdict, Verdict::Define(_)) {
             self.keep_verdict(engine, &checked);
         }
         Ok(checked)
@@ -114,7 +116,14 @@ impl Preprocessor<'_> {
     fn text_for(&mut self, processor: &'static Processor, more: &[&str]) -> Result<Option<String>> {
         let job = self.family.job;
         let args = [job.cookbook.unit_id(job.source), "-E".into(), "-w".into(), fs::text(&job.source.path)];
-        let product = self.engine.produce(&self.family.recipe_for(processor, more), &args, None)?.ok();
+        let product = match self.engine.produce(&self.family.recipe_for(processor, more), &args, None)? {
+            // A crash says nothing about the source, and must not become a verdict.
+            Err(failure) if !diagnostics::is_about_source(&failure) => {
+                let what = format!("preprocess {} for {}", job.shown_source(), processor.name());
+                return Err(diagnostics::error_in(&what, &failure, None));
+            }
+            outcome => outcome.ok(),
+        };
         self.failures += usize::from(product.is_none());
         self.read.extend(product.iter().flat_map(|product| product.inputs.files.iter().cloned()));
         Ok(product.map(|it| String::from_utf8(it.bytes).unwrap_or_else(|error| escaped(error.as_bytes()))))
@@ -154,10 +163,9 @@ impl Preprocessor<'_> {
                 name != family.generic.name() && family.generic.members().all(|it| it.name() != name)
             })
         };
-        let [processor_is, is_invocable, _] = LATE_QUESTIONS;
-        let mut asked = LATE_QUESTIONS.into_iter().filter(|name| *name != is_invocable || family.is_lossy());
+        let mut asked = LATE_QUESTIONS.into_iter().filter(|name| *name != IS_INVOCABLE || family.is_lossy());
         asked.find_map(|name| {
-            Some((name, tokens::uses_of(text, name).find(|it| name != processor_is || !names_a_stranger(it.0))?.1))
+            Some((name, tokens::uses_of(text, name).find(|it| name != PROCESSOR_IS || !names_a_stranger(it.0))?.1))
         })
     }
 

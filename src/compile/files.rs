@@ -1,5 +1,6 @@
 //! The files that compiles read, each read and hashed once a run.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +19,7 @@ pub(crate) struct File {
     code: OnceLock<Vec<u8>>,
     outline: OnceLock<Vec<Line>>,
     names: Memo<String, Arc<[Name]>>,
+    words: OnceLock<HashSet<Vec<u8>>>,
 }
 
 /// An identifier in a file, outside comments and literals.
@@ -35,6 +37,20 @@ impl File {
 
     pub(super) fn outline(&self) -> &[Line] {
         self.outline.get_or_init(|| text::outline(&self.content))
+    }
+
+    /// Whether it has this very identifier or number.
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        let words = || {
+            let code = self.code.get_or_init(|| text::blanked(&self.content, false));
+            code.split(|byte| !text::is_name_byte(*byte)).filter(|it| !it.is_empty()).map(<[u8]>::to_vec).collect()
+        };
+        self.words.get_or_init(words).contains(word.as_bytes())
+    }
+
+    /// The words that contain `part`, in literals and comments too.
+    pub(super) fn quoted_names_with(&self, part: &str) -> Vec<Name> {
+        names_with(&self.content, part)
     }
 
     /// The identifiers that contain `part`.
@@ -92,6 +108,7 @@ impl<'a> Files<'a> {
                 code: OnceLock::new(),
                 outline: OnceLock::new(),
                 names: Memo::default(),
+                words: OnceLock::new(),
             })
         })
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::engine::Engine;
 use super::job::{Built, Job};
 use super::readback::Code;
+use super::symbol::{readable, shown};
 use super::{batch, diagnostics};
 use crate::bundle::{first_differing_symbol, registered_names};
 use crate::config::Source;
@@ -133,11 +134,12 @@ impl<'a> HostUnit<'a> {
         let targets = [first, other]
             .map(|macros| listed(self.codes.iter().find(|it| it.image.macros == *macros).map(|it| &it.image.target)));
         Some(format!(
-            "{}: the host code of `{symbol}` depends on {values}, which differs between {} and {}\n\
+            "{}: the host code of `{}` depends on {values}, which differs between {} and {}\n\
              note: host code is compiled once, and runs with every GPU\n\
              help: ask at run time, with `hipbuild::device_wave_size` from <hip_build.h> or with \
              `{}::wave_size(device)` in Rust; or split the group with `only` or `requires`",
             fs::shown(&self.source.path, &self.cookbook.config.root),
+            readable(&symbol),
             targets[0],
             targets[1],
             crate::config::rust_module(&self.cookbook.group.name),
@@ -155,11 +157,12 @@ impl<'a> HostUnit<'a> {
                 ));
             }
         };
-        let lacks = |code: &&Code, name: &String| !code.object.symbols().contains(name);
+        let lacks = |code: &&Code, name: &String| code.object.symbols().binary_search(name).is_err();
         let name = names.iter().find(|name| self.codes.iter().any(|code| lacks(&code, name)))?;
         let targets = listed(self.codes.iter().filter(|code| lacks(code, name)).map(|code| &code.image.target));
+        let shown = shown(name);
         Some(format!(
-            "{source}: the host code registers `{name}`, which is missing from the image for {targets}\n\
+            "{source}: the host code registers {shown}, which is missing from the image for {targets}\n\
              note: using it there would fail with \"invalid device function\" or \"invalid device symbol\"\n\
              help: keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body"
         ))

@@ -50,12 +50,21 @@ pub(crate) struct Settled {
 /// A planned image of a unit, by their numbers.
 type Slot = (usize, usize);
 
+/// An image of a unit: the unit's number, the target, and the macro of a member.
+type Name = (usize, Target, Option<String>);
+
+fn name(unit: usize, image: &Image) -> Name {
+    (unit, image.target.clone(), image.define.clone())
+}
+
 struct Rounds<'a> {
     engine: &'a Engine<'a>,
     units: &'a [Unit<'a>],
     /// The job of each planned generic.
     generics: BTreeMap<Slot, Job<'a>>,
     verdicts: Mutex<BTreeMap<Slot, Checked>>,
+    /// The errors of generics that other images were to replace.
+    failed: Mutex<BTreeMap<Name, Error>>,
 }
 
 pub(crate) fn settle<'a>(engine: &'a Engine<'a>, units: &'a [Unit<'a>], goal: Goal) -> Result<Vec<Settled>> {
@@ -66,7 +75,8 @@ pub(crate) fn settle<'a>(engine: &'a Engine<'a>, units: &'a [Unit<'a>], goal: Go
     let generics = slots
         .filter(|it| it.2.target.is_generic())
         .map(|(slot, unit, image)| (slot, Job::device(unit.cookbook, unit.source, image)));
-    let rounds = Rounds { engine, units, generics: generics.collect(), verdicts: Mutex::default() };
+    let (verdicts, failed) = Default::default();
+    let rounds = Rounds { engine, units, generics: generics.collect(), verdicts, failed };
 
     let early = |(slot, job): &(&Slot, &Job<'a>)| {
         let Some(family) = Family::of(job) else { return };
@@ -81,8 +91,7 @@ pub(crate) fn settle<'a>(engine: &'a Engine<'a>, units: &'a [Unit<'a>], goal: Go
     map_in_parallel(engine.runner.workers(), &rounds.generics.iter().collect::<Vec<_>>(), early);
     engine.runner.check_alive()?;
 
-    let mut done = BTreeMap::<(usize, Target, Option<String>), Built>::new();
-    let name = |unit: usize, image: &Image| (unit, image.target.clone(), image.define.clone());
+    let mut done = BTreeMap::<Name, Built>::new();
     loop {
         let mut wanted = rounds.images();
         // A plan needs the trial compile behind a macro, and no other.
@@ -91,6 +100,9 @@ pub(crate) fn settle<'a>(engine: &'a Engine<'a>, units: &'a [Unit<'a>], goal: Go
         });
         if wanted.is_empty() {
             break;
+        }
+        if let Some(error) = wanted.iter().find_map(|(slot, image)| lock(&rounds.failed).remove(&name(slot.0, image))) {
+            return Err(error);
         }
         let jobs: Vec<_> = wanted
             .iter()
@@ -183,33 +195,50 @@ impl Rounds<'_> {
                 Verdict::Differs(format!("{source} has code for {name} that {} cannot compile", image.target));
             family.keep_verdict(self.engine, &checked);
         }
-        let is_final = match checked.verdict {
-            Verdict::Same => true,
-            Verdict::Define(_) => false,
-            Verdict::Differs(_) => image.is_listed() && image.define.is_none(),
-        };
+        if let (Verdict::Same, Err(failure)) = (&checked.verdict, &outcome) {
+            checked.verdict = self.verdict_after(job, image, failure)?;
+            family.keep_verdict(self.engine, &checked);
+        }
+        let is_final = matches!(checked.verdict, Verdict::Differs(_)) && image.is_listed() && image.define.is_none();
         lock(&self.verdicts).insert(slot, checked);
-        match outcome {
-            Err(failure) if is_final => Err(self.blame(job, image, &failure)),
-            outcome => Ok(outcome.ok()),
+        match outcome.map_err(|failure| diagnostics::error_of(job, &failure, None)) {
+            Ok(built) => Ok(Some(built)),
+            Err(error) if is_final => Err(error),
+            Err(error) => {
+                lock(&self.failed).insert(name(slot.0, image), error);
+                Ok(None)
+            }
         }
     }
 
-    /// The error for a generic that does not compile: its chip's own error, or else one that blames the collapse.
-    fn blame(&self, job: &Job<'_>, image: &Image, failure: &Failure) -> Error {
-        let is_lossy = |chip: &&Image| chip.target.info().is_some_and(|info| info.loss().is_some());
+    /// What follows when a generic has its members' tokens, and yet does not compile.
+    ///
+    /// Chips that were promised no loss get their own images. Otherwise it is an error, which blames the collapse if
+    /// a chip compiles.
+    fn verdict_after(&self, job: &Job<'_>, image: &Image, failure: &Failure) -> Result<Verdict> {
         let compiles = |chip: &&Image| {
             let exact = Job::device(job.cookbook, job.source, chip);
             let args = [&exact.args[..], &[fs::text(&job.source.path)]].concat();
             matches!(self.engine.produce(&exact.recipe, &args, None), Ok(Ok(_)))
         };
-        let note = image.exact.iter().filter(is_lossy).find(compiles).map(|chip| {
+        let (lossy, lossless): (Vec<_>, Vec<_>) =
+            image.exact.iter().partition(|chip| chip.target.info().is_some_and(|info| info.loss().is_some()));
+        let note = lossy.into_iter().find(compiles).map(|chip| {
             format!(
                 "note: collapsing caused this: the source compiles for {}, but not for {}, which stands in for it\n\
                  help: set `collapse = \"safe\"` for the group `{}`, or name the feature in its `requires`",
                 chip.target, image.target, job.cookbook.group.name
             )
         });
-        diagnostics::error_of(job, failure, note)
+        let may_stay_exact = note.is_none() && !image.is_listed();
+        match lossless.into_iter().take(usize::from(may_stay_exact)).find(compiles) {
+            Some(chip) => Ok(Verdict::Differs(format!(
+                "{} compiles for {}, but not for {}",
+                job.shown_source(),
+                chip.target,
+                image.target
+            ))),
+            None => Err(diagnostics::error_of(job, failure, note)),
+        }
     }
 }

@@ -10,14 +10,23 @@ use super::engine::Engine;
 use super::files::{self, File, Name};
 use super::job::Job;
 use super::text::blanked;
+use super::{pasting, predefined};
 use crate::error::Result;
 use crate::plan::{Image, Macros, Recipe};
-use crate::sys::{Digest, fs};
 use crate::target::{Feature, Processor, Target};
 
-/// Names that ask for the chip after preprocessing.
-pub(super) const LATE_QUESTIONS: [&str; 3] =
-    ["__builtin_amdgcn_processor_is", "__builtin_amdgcn_is_invocable", "__oclc_ISA_version"];
+pub(super) const PROCESSOR_IS: &str = "__builtin_amdgcn_processor_is";
+pub(super) const IS_INVOCABLE: &str = "__builtin_amdgcn_is_invocable";
+
+/// Names that ask for the chip after preprocessing. The last two are symbols of the assembler.
+pub(super) const LATE_QUESTIONS: [&str; 5] =
+    [PROCESSOR_IS, IS_INVOCABLE, "__oclc_ISA_version", "gfx_generation_minor", "gfx_generation_stepping"];
+
+/// The macros that describe the target ID.
+const TARGET_MACROS: [&str; 4] =
+    ["__amdgcn_processor__", "__amdgcn_target_id__", "__amdgcn_feature_xnack__", "__amdgcn_feature_sramecc__"];
+
+const BUILTIN_PREFIX: &str = "__builtin_amdgcn_";
 
 /// A name that may differ between a generic and its members.
 #[derive(Clone, Debug)]
@@ -63,17 +72,22 @@ impl<'a> Family<'a> {
     pub(super) fn mentions(&self, engine: &Engine<'_>, files: &[Arc<File>]) -> Result<Vec<Mention>> {
         let mut found = self.chip_mentions(files);
         found.extend(self.named(files, "__amdgcn_", |name| name.starts_with("__amdgcn_") && name.ends_with("__")));
-        found.extend(self.named(files, "__builtin_amdgcn_", |name| LATE_QUESTIONS.contains(&name)));
+        found.extend(self.named(files, BUILTIN_PREFIX, |name| LATE_QUESTIONS.contains(&name)));
         found.extend(self.named(files, "__oclc_ISA", |name| LATE_QUESTIONS.contains(&name)));
+        found.extend(self.in_assembly(files));
+        let mut names: Vec<_> = TARGET_MACROS.into_iter().chain(LATE_QUESTIONS).map(String::from).collect();
         if self.is_lossy() {
-            let is_shared =
-                |it: &&Feature| self.members.iter().all(|member| member.has(**it) == self.generic.has(**it));
-            let shared: Vec<_> = Feature::all().iter().filter(is_shared).map(|it| it.macro_name()).collect();
-            found.extend(self.named(files, "HIPBUILD_HAS", |name| !shared.iter().any(|it| it == name)));
-            for differing in self.asked_of_compiler(engine, files)? {
+            let differs = |it: &&Feature| self.members.iter().any(|member| member.has(**it) != self.generic.has(**it));
+            let features = Feature::all().iter().filter(differs).map(|it| it.macro_name());
+            let builtins = self.asked_builtins(files);
+            // The start of a builtin's name may be pasted into any.
+            let stems = builtins.iter().filter(|name| name.ends_with('_')).cloned();
+            for differing in features.chain(stems).chain(predefined::differing_names(engine, self, &builtins)?) {
                 found.extend(self.named(files, &differing, |name| name == differing));
+                names.push(differing);
             }
         }
+        found.extend(self.pasted(files, &names));
         Ok(found)
     }
 
@@ -84,69 +98,68 @@ impl<'a> Family<'a> {
         for mention in &mut found {
             mention.is_fragment = !macros.contains(&mention.name.text);
         }
+        found.extend(self.pasted(files, &macros));
         found
+    }
+
+    /// A piece of each of these names that the user's own words can spell.
+    fn pasted(&self, files: &[Arc<File>], names: &[String]) -> Vec<Mention> {
+        let (own, flags) = (self.own(files), self.flags(false));
+        let in_flags: BTreeSet<_> = flags.split(|byte| !super::text::is_name_byte(*byte)).collect();
+        let is_word = |word: &str| in_flags.contains(word.as_bytes()) || own.iter().any(|file| file.has_word(word));
+        let pieces = names.iter().filter_map(|name| pasting::longest_piece(name, &is_word));
+        let found = pieces.flat_map(|piece| self.named(&own, piece, |name| name == piece));
+        found.map(|mention| Mention { is_fragment: true, ..mention }).collect()
+    }
+
+    /// The assembler's symbols for the chip, which stand in string literals.
+    fn in_assembly(&self, files: &[Arc<File>]) -> Vec<Mention> {
+        let part = "gfx_generation_";
+        let mut names: Vec<_> = files::names_with(&self.flags(true), part).into_iter().map(|it| (it, None)).collect();
+        for file in self.own(files) {
+            names.extend(file.quoted_names_with(part).into_iter().map(|name| (name, Some(Arc::clone(&file)))));
+        }
+        names.into_iter().map(|(name, file)| Mention { name, file, is_fragment: false }).collect()
+    }
+
+    /// The builtins that `__has_builtin` may be asked for.
+    fn asked_builtins(&self, files: &[Arc<File>]) -> BTreeSet<String> {
+        let own = self.own(files);
+        let mut builtins = BTreeSet::new();
+        // The question may stand in a macro, far from the builtin.
+        if ["has_builtin", "HAS_BUILTIN"].iter().any(|part| !self.named(&own, part, |_| true).is_empty()) {
+            builtins.extend(self.named(&own, BUILTIN_PREFIX, |_| true).into_iter().map(|it| it.name.text));
+        }
+        for file in files {
+            let names = file.names_with(BUILTIN_PREFIX);
+            let is_asked = |name: &&Name| file.names_with("__has_builtin").iter().any(|it| it.line == name.line);
+            builtins.extend(names.iter().filter(is_asked).map(|name| name.text.clone()));
+        }
+        builtins
+    }
+
+    fn own(&self, files: &[Arc<File>]) -> Vec<Arc<File>> {
+        files.iter().filter(|file| !self.job.recipe.search_path.is_system(&file.path)).cloned().collect()
+    }
+
+    /// The user's flags and definitions as code, one a line.
+    fn flags(&self, keeps_literals: bool) -> Vec<u8> {
+        let Recipe { toolchain, user_args, .. } = &self.job.recipe;
+        let flags = toolchain.hipcc_flags().iter().chain(user_args);
+        let flags = flags.filter(|arg| !arg.starts_with("-I") && !arg.starts_with("-i"));
+        let code = flags.map(|arg| blanked(arg.strip_prefix("-D").unwrap_or(arg).as_bytes(), keeps_literals));
+        code.collect::<Vec<_>>().join(&b'\n')
     }
 
     fn named(&self, files: &[Arc<File>], part: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Mention> {
         let mention =
             |name: &Name, file| is_wanted(&name.text).then(|| Mention { name: name.clone(), file, is_fragment: false });
-        let flags = self.job.recipe.user_args.iter().filter(|arg| !arg.starts_with("-I") && !arg.starts_with("-i"));
-        let flags = flags.map(|arg| arg.strip_prefix("-D").unwrap_or(arg)).collect::<Vec<_>>().join("\n");
-        let in_flags = files::names_with(&blanked(flags.as_bytes(), false), part);
+        let in_flags = files::names_with(&self.flags(false), part);
         let mut found: Vec<_> = in_flags.iter().filter_map(|name| mention(name, None)).collect();
         for file in files {
             found.extend(file.names_with(part).iter().filter_map(|name| mention(name, Some(Arc::clone(file)))));
         }
         found
-    }
-
-    /// The other predefined macros, and the builtins that `__has_builtin` is asked for, that differ in this family.
-    fn asked_of_compiler(&self, engine: &Engine<'_>, files: &[Arc<File>]) -> Result<BTreeSet<String>> {
-        let mut builtins = BTreeSet::new();
-        for file in files {
-            let (is_system, asks) =
-                (self.job.recipe.search_path.is_system(&file.path), file.names_with("__has_builtin"));
-            let names = file.names_with("__builtin_amdgcn_");
-            let asked = names
-                .iter()
-                .filter(|name| !is_system || !asks.is_empty() && asks.iter().any(|it| it.line == name.line));
-            builtins.extend(asked.map(|name| name.text.clone()));
-        }
-        let question = builtins
-            .iter()
-            .fold(String::new(), |text, it| text + &format!("#if __has_builtin({it})\n#define {it}\n#endif\n"));
-        let ask = |processor: &'static Processor| {
-            let recipe = self.recipe_for(processor, &["-nogpuinc"]);
-            engine.predefined.get(&recipe.id.with(Digest::of(question.as_bytes())), || {
-                let source = engine.runner.temporary("hip");
-                fs::write(source.path(), question.as_bytes())?;
-                let target = format!("--offload-arch={}", processor.name());
-                let flags = [
-                    "-x",
-                    "hip",
-                    "--cuda-device-only",
-                    "-nogpuinc",
-                    "-nogpulib",
-                    "-mcode-object-version=6",
-                    "-E",
-                    "-dM",
-                ];
-                let args = flags.into_iter().map(String::from).chain([target, fs::text(source.path())]);
-                Ok(engine.runner.run(&recipe.toolchain.command(args))?.stdout.into())
-            })
-        };
-        let of_generic = ask(self.generic)?;
-        let of_generic: BTreeSet<_> = of_generic.lines().collect();
-        let mut differing = BTreeSet::new();
-        for member in &self.members {
-            let of_member = ask(member)?;
-            let of_member = of_member.lines().collect();
-            let names = of_generic.symmetric_difference(&of_member).filter_map(|line| line.split([' ', '(']).nth(1));
-            differing.extend(
-                names.filter(|name| !name.contains("gfx") && !name.starts_with("__amdgcn_")).map(str::to_owned),
-            );
-        }
-        Ok(differing)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::job::{Built, Job};
+use super::symbol::shown;
 use crate::bundle::{CodeObject, Kernel};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Image;
@@ -36,8 +37,8 @@ impl Code {
             return Err(wrong(format!("its code object version is {}, not {version}", object.version())));
         }
         if let Some(kernel) = object.kernels().iter().find(|kernel| kernel.wave_size() != image.wave_size()) {
-            let (name, size) = (kernel.name(), kernel.wave_size());
-            return Err(wrong(format!("the kernel `{name}` has wave size {size}, not {}", image.wave_size())));
+            let (name, size) = (shown(kernel.name()), kernel.wave_size());
+            return Err(wrong(format!("the kernel {name} has wave size {size}, not {}", image.wave_size())));
         }
         Ok(Self { image: image.clone(), bytes, object: Arc::new(object) })
     }
@@ -62,10 +63,11 @@ pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static st
     };
     let pairs = code.object.kernels().iter().flat_map(|kernel| budget.iter().map(move |limit| (kernel, limit)));
     let problem = |(kernel, (key, limit)): (&Kernel, (&&str, &u64))| {
-        let (name, target, value) = (kernel.name(), &code.image.target, used(kernel, key));
+        let (target, value) = (&code.image.target, used(kernel, key));
         (value > *limit).then(|| {
+            let name = shown(kernel.name());
             format!(
-                "the kernel `{name}` of {what} is over budget on {target}: {key} is {value}, and the limit is {limit}\n\
+                "the kernel {name} of {what} is over budget on {target}: {key} is {value}, and the limit is {limit}\n\
                  help: lighten the kernel, or raise `budget.{key}`"
             )
         })

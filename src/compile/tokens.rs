@@ -7,6 +7,10 @@ pub(super) struct Place {
     pub(super) line: usize,
 }
 
+/// What makes the layout of a text part of its meaning: raw strings, and the builtins that give their own position.
+const READS_LAYOUT: [&str; 5] =
+    ["R\"", "__builtin_LINE", "__builtin_COLUMN", "__builtin_FILE", "__builtin_source_location"];
+
 /// The lines of code in an output of `-E`, each with the file and the number that its line markers give.
 fn lines(text: &str) -> impl Iterator<Item = (&str, &str, usize)> {
     let (mut file, mut number) = ("", 0);
@@ -17,8 +21,7 @@ fn lines(text: &str) -> impl Iterator<Item = (&str, &str, usize)> {
             return None;
         }
         number += 1;
-        let line = line.trim_ascii();
-        (!line.is_empty()).then_some((line, file, number - 1))
+        (!line.trim_ascii().is_empty()).then_some((line, file, number - 1))
     })
 }
 
@@ -27,11 +30,15 @@ pub(super) fn first_difference(a: &str, b: &str) -> Option<Place> {
     if a == b {
         return None;
     }
-    let is_same =
-        |a: &str, b: &str| a == b || (!a.contains(['"', '\'']) && a.split_whitespace().eq(b.split_whitespace()));
+    let reads_layout = READS_LAYOUT.iter().any(|name| a.contains(name));
+    let has_same_tokens = |a: &str, b: &str| {
+        a.trim_ascii() == b.trim_ascii() || (!a.contains(['"', '\'']) && a.split_whitespace().eq(b.split_whitespace()))
+    };
     let place = |(_, file, line): (&str, &str, usize)| Some(Place { file: file.replace("\\\\", "\\"), line });
     let mut others = lines(b);
-    let differing = lines(a).find(|line| !others.next().is_some_and(|other| is_same(line.0, other.0)));
+    let differing = lines(a).find(|line| {
+        !others.next().is_some_and(|other| *line == other || (!reads_layout && has_same_tokens(line.0, other.0)))
+    });
     differing.or_else(|| others.next()).and_then(place)
 }
 
@@ -54,5 +61,11 @@ mod tests {
         assert_eq!(first_difference(a, "int x;\nf(\"a  b\");\nint y;"), place(7));
         assert_eq!(first_difference(a, "int x;\nf(\"a b\");"), place(8));
         assert_eq!(first_difference("int x;\nf(\"a b\");", a), place(8));
+    }
+
+    #[test]
+    fn layout_counts_where_code_can_see_it() {
+        assert!(first_difference("f(R\"(\n a\n)\");", "f(R\"(\na\n)\");").is_some());
+        assert!(first_difference("f(__builtin_LINE());", "\nf(__builtin_LINE());").is_some());
     }
 }

@@ -145,6 +145,9 @@ impl<'a> Planner<'a> {
                     None => images.extend(self.exact_image(target, chip, group, toolchain)),
                 }
             }
+            for member in members_with_own_wave_size(&images, self.targets, group) {
+                images.extend(self.exact_image(&member, member.info().map(Chip::from), group, toolchain));
+            }
             let rules = Rules { group, toolchain, runtime, is_for_windows, left_out: &left_out };
             self.check_listed_generics(&images, &rules);
             self.check_wave64(&images, group, headers);
@@ -241,4 +244,20 @@ impl<'a> Planner<'a> {
             self.problems.add(&compress.origin, &cause, "raise `min-hip`, or turn `compress` off");
         }
     }
+}
+
+/// The chips that only a listed generic serves, and to which `wave-size` gives another size than to that generic.
+fn members_with_own_wave_size(images: &[Image], targets: &[Target], group: &Group) -> Vec<Target> {
+    let Some(request) = &group.settings.wave_size else { return Vec::new() };
+    let mut members = Vec::new();
+    for Image { target, macros, .. } in images {
+        for info in target.info().into_iter().flat_map(Processor::members) {
+            let member = Target::from(info).with_settings(target.sramecc(), target.xnack());
+            let size = wave_size_of(&member, info.wave_sizes(), Some(request), &mut Problems::default());
+            if size != macros.wave_size && targets.iter().all(|it| it.processor() != info.name()) {
+                members.push(member);
+            }
+        }
+    }
+    members
 }
