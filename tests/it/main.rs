@@ -8,20 +8,32 @@ mod bundle;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(all(feature = "cli", target_os = "linux"))]
+mod collapse;
+#[cfg(all(feature = "cli", target_os = "linux"))]
 mod discovery;
 mod downstream;
 mod examples;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod faults;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod libraries;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod main_path;
 #[cfg(feature = "cli")]
 mod flags;
 #[cfg(feature = "cli")]
 mod publishing;
 #[cfg(all(feature = "cli", target_os = "linux"))]
+mod selection;
+#[cfg(all(feature = "cli", target_os = "linux"))]
 mod settings;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod source_check;
 #[cfg(all(feature = "cli", unix))]
 mod speed;
 mod target;
 mod target_table;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod wave_size;
 #[cfg(not(feature = "zstd"))]
 mod without_zstd;

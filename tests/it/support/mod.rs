@@ -12,6 +12,8 @@ macro_rules! need {
 
 pub(crate) mod cargo;
 pub(crate) mod comgr;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) mod images;
 pub(crate) mod project;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod shell;
