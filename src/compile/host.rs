@@ -65,6 +65,9 @@ impl<'a> HostUnit<'a> {
         if let Some((path, digest)) = self.bundle {
             job.args.extend(["-Xclang".into(), "-fcuda-include-gpubinary".into(), "-Xclang".into(), fs::text(path)]);
             job.key = job.key.with(digest);
+        } else {
+            // Clang 15's driver drops the ID from a host-only compile, and `static` names then miss the device's.
+            job.args.extend(["-Xclang".into(), self.cookbook.unit_id(self.source)]);
         }
         job
     }
