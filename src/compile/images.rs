@@ -157,7 +157,10 @@ impl Rounds<'_> {
     fn group_verdicts(&self) -> BTreeMap<Digest, Verdict> {
         let verdicts = lock(&self.verdicts);
         let against = verdicts.iter().filter(|(slot, checked)| {
-            self.units[slot.0].cookbook.group.settings.rdc && matches!(checked.verdict, Verdict::Differs(_))
+            let unit = &self.units[slot.0];
+            // With no chip to take its place, the generic stays, and each source keeps the macro that it needs.
+            let is_replaced = !unit.planned[slot.1].exact.is_empty() && matches!(checked.verdict, Verdict::Differs(_));
+            unit.cookbook.group.settings.rdc && is_replaced
         });
         against.rev().map(|(slot, checked)| (self.group_key(*slot), checked.verdict.clone())).collect()
     }

@@ -2,7 +2,7 @@
 
 use hip_build::bundle::{CodeObject, scan};
 
-use crate::support::images::{dump, entries, targets_of};
+use crate::support::images::{dump, entries, images_of, targets_of};
 use crate::support::project::Project;
 use crate::support::toolchains::{self, Toolchain};
 
@@ -175,6 +175,15 @@ fn relocatable_code_is_linked_for_each_image_and_is_the_same_in_any_folder() {
     check_linked(&one);
     other.build(&[]).json();
     assert!(one.outputs() == other.outputs());
+}
+
+#[test]
+fn a_listed_generic_keeps_each_linked_sources_macro() {
+    let sources = ["#if __gfx1201__\nint one;\n#endif", "#if __gfx1200__ || __gfx1201__\nint both;\n#endif"];
+    let project = library(&need!(toolchains::clang22_hip7()), "gfx12-generic", "libraries.ops.rdc = true", &sources);
+    let plan = project.run(&["plan", "--json"]).json();
+    assert!(plan["warnings"][0].as_str().unwrap().contains("k/a.cu:2"));
+    assert!(images_of(&plan, "b")[0]["reason"].as_str().unwrap().contains("__gfx1200__ defined"));
 }
 
 #[test]
