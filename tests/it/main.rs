@@ -15,12 +15,12 @@ mod downstream;
 mod examples;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod faults;
+#[cfg(feature = "cli")]
+mod flags;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod libraries;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod main_path;
-#[cfg(feature = "cli")]
-mod flags;
 #[cfg(feature = "cli")]
 mod publishing;
 #[cfg(all(feature = "cli", target_os = "linux"))]
