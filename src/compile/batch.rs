@@ -46,7 +46,8 @@ pub(super) fn run<T: Send>(
             let (job, started) = (&jobs[index], Instant::now());
             let (source, target) = (job.shown_source(), job.shown_target());
             (engine.observer)(Event::Started { source: &source, target: &target, why: &pending[&index] });
-            let outcome = engine.compile(job, precompiled.get(&index).map(AsRef::as_ref), steps.get(&job.recipe.id));
+            let outcome =
+                engine.compile(job, precompiled.get(&index).and_then(links::Choice::get), steps.get(&job.recipe.id));
             lock(&queue).lanes[lane].took = Some(started.elapsed());
             keep(index, outcome.and_then(|outcome| finish(index, outcome)));
             (engine.observer)(Event::Finished);

@@ -32,6 +32,11 @@ pub(super) fn error_of(job: &Job<'_>, failure: &Failure, note: Option<String>) -
     let what = format!("compile {} for {}", job.shown_source(), job.shown_target());
     let mut failure = failure.clone();
     failure.finished.stderr = roots.shown_text(&roots.portable_text(stderr));
+    // The bundle of a host pass is gone when the user reads this, and has no part in its errors.
+    if let Some(at) = failure.command.args.iter().position(|arg| arg == "-fcuda-include-gpubinary") {
+        let end = failure.command.args.len().min(at + 3);
+        failure.command.args.drain(at.saturating_sub(1)..end);
+    }
     // The package may be read-only, and should not be littered.
     failure.command.args.extend(["-o".into(), fs::text(&job.cookbook.own_headers.with_file_name("reproduced.o"))]);
     error_in(&what, &failure, note)

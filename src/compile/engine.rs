@@ -1,6 +1,7 @@
 //! Getting the result of one job: from the cache, or from the compiler.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -143,7 +144,10 @@ impl<'a> Engine<'a> {
             };
         }
         // Errors, and warnings that lead through a precompiled header, come from a plain compile, so they read the same.
-        let product = match quick.filter(|product| !product.stderr.contains(&fs::text(self.local.store.folder()))) {
+        if quick.take_if(|product| product.stderr.contains(&fs::text(self.local.store.folder()))).is_some() {
+            pch.inspect(|pch| pch.has_warned.store(true, Ordering::Relaxed));
+        }
+        let product = match quick {
             Some(product) => product,
             None => match self.produce(&job.recipe, &args, None)? {
                 Ok(product) => product,

@@ -42,8 +42,11 @@ impl File {
     /// Whether it has this very identifier or number.
     pub(super) fn has_word(&self, word: &str) -> bool {
         let words = || {
-            let code = self.code.get_or_init(|| text::blanked(&self.content, false));
-            code.split(|byte| !text::is_name_byte(*byte)).filter(|it| !it.is_empty()).map(<[u8]>::to_vec).collect()
+            self.code()
+                .split(|byte| !text::is_name_byte(*byte))
+                .filter(|it| !it.is_empty())
+                .map(<[u8]>::to_vec)
+                .collect()
         };
         self.words.get_or_init(words).contains(word.as_bytes())
     }
@@ -53,13 +56,18 @@ impl File {
         names_with(&self.content, part)
     }
 
+    /// The text without comments and literals.
+    pub(super) fn code(&self) -> &[u8] {
+        self.code.get_or_init(|| text::blanked(&self.content, false))
+    }
+
     /// The identifiers that contain `part`.
     pub(super) fn names_with(&self, part: &str) -> Arc<[Name]> {
         self.names.get(part, || {
             if text::find_all(&self.content, part).is_empty() {
                 return Arc::default();
             }
-            names_with(self.code.get_or_init(|| text::blanked(&self.content, false)), part).into()
+            names_with(self.code(), part).into()
         })
     }
 }

@@ -64,6 +64,7 @@ impl<'a> Tracker<'a> {
             let of_file = known.get(&file.portable, || self.rivals_of(file, search));
             rivals.extend(of_file.iter().filter(|rival| !by_name.contains_key(*rival)).cloned());
         }
+        rivals.extend(self.existing(search.forced.iter().cloned()).filter(|rival| !by_name.contains_key(rival)));
         let files: Vec<_> = by_name.into_values().collect();
         for from in files.iter().filter(|file| !search.is_system(&file.path) && has_computed_include(file)) {
             // Its name may be that of any header that was found along the path.
@@ -117,9 +118,13 @@ impl<'a> Tracker<'a> {
             for line in file.outline() {
                 places.extend(line.included().filter(|it| it.is_quoted).map(|it| folder.join(it.name)));
                 let asked = line.operand.split("__has_include").skip(1);
-                for (header, _) in asked.filter_map(|rest| HeaderName::parse(rest.split_once('(')?.1.trim_start())) {
-                    places.push(folder.join(&header.name));
-                    places.extend(search.all().map(|folder| folder.join(&header.name)));
+                for operand in asked.filter_map(|rest| Some(rest.split_once('(')?.1.trim_start())) {
+                    let folders = [folder].into_iter().chain(search.all().map(PathBuf::as_path));
+                    match HeaderName::parse(operand) {
+                        Some((header, _)) => places.extend(folders.map(|folder| folder.join(&header.name))),
+                        // A macro may name any header of the project.
+                        None => places.extend(folders.filter(|folder| !search.is_system(folder)).flat_map(headers_in)),
+                    }
                 }
             }
         }
@@ -135,4 +140,12 @@ impl<'a> Tracker<'a> {
 
 fn has_computed_include(file: &File) -> bool {
     file.outline().iter().any(|line| line.directive == "include" && line.included().is_none())
+}
+
+/// The headers in a folder and in those directly below it.
+fn headers_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_header = |path: &PathBuf| {
+        path.extension().is_some_and(|it| ["h", "hh", "hpp", "cuh", "inc"].iter().any(|suffix| it == *suffix))
+    };
+    walkdir::WalkDir::new(folder).max_depth(2).into_iter().flatten().map(walkdir::DirEntry::into_path).filter(is_header)
 }

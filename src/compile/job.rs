@@ -42,6 +42,8 @@ impl<'a> Job<'a> {
     pub(super) fn new(cookbook: &'a Cookbook<'a>, source: &'a Source, recipe: Recipe<'a>) -> Self {
         let unit_id = cookbook.unit_id(source);
         let key = recipe.id.with(&unit_id).with(cookbook.roots.portable(&source.path));
+        // Whoever turns precompiled headers off must not get what was made with them.
+        let key = key.with([u8::from(cookbook.config.machine.precompiles)]);
         Self { cookbook, source, recipe, image: None, args: vec![unit_id, "-c".into()], key }
     }
 

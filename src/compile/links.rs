@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use super::engine::Engine;
@@ -41,12 +42,12 @@ struct Link<'a> {
     made: OnceLock<Result<Option<Arc<Precompiled>>>>,
 }
 
-/// The precompiled header for each of the `pending` jobs that gets one.
+/// The precompiled headers for each of the `pending` jobs that can get one.
 pub(super) fn prepare<'a>(
     engine: &Engine<'_>,
     jobs: &'a [Job<'a>],
     pending: &BTreeSet<usize>,
-) -> Result<BTreeMap<usize, Arc<Precompiled>>> {
+) -> Result<BTreeMap<usize, Choice>> {
     let mut trees = trees(engine, jobs, pending);
     // With a slot for every job, waiting for a header would only make the build longer.
     let is_worth = |waiting: usize| pending.len() > engine.runner.workers() && waiting >= SHARERS.0;
@@ -95,14 +96,31 @@ pub(super) fn prepare<'a>(
     map_in_parallel(engine.runner.workers(), &order, |at| made(engine, &links, *at));
     engine.runner.check_alive()?;
 
-    let chosen = |(index, prefix, link): (usize, &Prefix, _)| {
-        let mut candidates = chain(link).filter_map(|at| Some((links[at].includes, made(engine, &links, at).ok()??)));
+    let choice = |(index, prefix, link): (usize, &Prefix, _)| {
+        let candidates = chain(link).filter_map(|at| Some((links[at].includes, made(engine, &links, at).ok()??)));
         let fits = |(includes, pch): &(&[Include], Arc<Precompiled>)| {
             includes.is_empty() || prefix.can_follow(&pch.inputs, &jobs[index].recipe)
         };
-        Some((index, candidates.find(fits)?.1))
+        let mut fitting = candidates.filter(fits).peekable();
+        let best = fitting.peek().map(|(_, pch)| Arc::clone(pch));
+        let of_system = fitting.find(|(includes, _)| includes.iter().all(|include| include.is_system));
+        (index, Choice { best, of_system: of_system.map(|(_, pch)| pch) })
     };
-    Ok(users.into_iter().filter_map(chosen).collect())
+    Ok(users.into_iter().map(choice).collect())
+}
+
+/// The precompiled headers that a job can use.
+pub(super) struct Choice {
+    best: Option<Arc<Precompiled>>,
+    /// The best of those without the project's headers.
+    of_system: Option<Arc<Precompiled>>,
+}
+
+impl Choice {
+    /// A project header that made one source warn is likely to make all, and each would be compiled twice.
+    pub(super) fn get(&self) -> Option<&Precompiled> {
+        self.best.as_deref().filter(|pch| !pch.has_warned.load(Ordering::Relaxed)).or(self.of_system.as_deref())
+    }
 }
 
 /// The trees in which some job waits.
@@ -141,12 +159,12 @@ impl Tree<'_> {
                 *sharers.entry(&includes[..length]).or_default() += 1;
             }
         }
-        let is_system = |includes: &[Include]| includes.iter().all(|include| include.is_system);
+        let is_known = |includes: &[Include]| includes.iter().all(Include::is_known);
         let (mut points, mut sorted) = (Vec::<&[Include]>::new(), sharers.into_iter().peekable());
         while let Some((prefix, count)) = sorted.next() {
-            // System headers end a link of their own before the first project header: see `Wanted::make`.
+            // Known headers end a link of their own before the first other one: see `Wanted::make`.
             let goes_on = sorted.peek().is_some_and(|&(next, all)| {
-                next.starts_with(prefix) && all == count && is_system(next) == is_system(prefix)
+                next.starts_with(prefix) && all == count && is_known(next) == is_known(prefix)
             });
             let start = points.iter().rfind(|point| prefix.starts_with(point)).map_or(0, |parent| parent.len());
             let pays = count >= if start == 0 { SHARERS.0 } else { SHARERS.1 };

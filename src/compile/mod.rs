@@ -8,6 +8,7 @@ mod depfile;
 mod diagnostics;
 mod engine;
 mod files;
+mod hazards;
 mod headers;
 mod host;
 mod images;

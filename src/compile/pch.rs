@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::diagnostics;
 use super::engine::{Engine, for_frontend};
+use super::hazards::has_hazard;
 use super::inputs::Inputs;
 use super::prefix::Include;
 use crate::error::Result;
@@ -18,6 +20,8 @@ pub(super) struct Precompiled {
     /// The header itself, then the files that clang wants to find beside it.
     files: Vec<Digest>,
     pub(super) inputs: Arc<Inputs>,
+    /// Whether a compile with it had to be repeated for a warning that leads through it.
+    pub(super) has_warned: AtomicBool,
 }
 
 impl Precompiled {
@@ -30,7 +34,7 @@ impl Precompiled {
 /// What is known of a precompiled header.
 pub(super) enum Kept {
     Ready(Precompiled),
-    /// Making it gives a warning, which would be seen once, and not where a plain compile has it.
+    /// It would hold a hazard; or making it gives a warning, which would not be seen where a plain compile has it.
     Unusable,
     Unknown,
 }
@@ -57,10 +61,10 @@ impl Wanted<'_> {
 
     /// Precompiles the headers. There is no result if anything about it fails or warns.
     pub(super) fn make(&self) -> Result<Option<Precompiled>> {
-        // Instantiating templates early halves a compile. A project's template may mean something else by the end of
-        // a source, so that is done for system headers only.
-        let is_system = self.headers.iter().all(|include| include.is_system) && !self.recipe.forces_includes();
-        self.make_from(&self.includes(), self.parent, is_system.then_some("-fpch-instantiate-templates").as_slice())
+        // Instantiating templates early halves a compile. Another library's template may mean something else by the
+        // end of a source, so that is done for the language's and HIP's headers only.
+        let is_known = self.headers.iter().all(Include::is_known) && !self.recipe.forces_includes();
+        self.make_from(&self.includes(), self.parent, is_known.then_some("-fpch-instantiate-templates").as_slice())
     }
 
     /// Makes the same header out of another recipe's, given the directives that turn that one's macros into ours.
@@ -92,7 +96,7 @@ impl Wanted<'_> {
         let args: Vec<_> =
             ["-cuid=0", "-S", "-emit-llvm", &header].map(String::from).into_iter().chain(frontend).collect();
         let Ok(product) = engine.produce(recipe, &args, base)? else { return Ok(None) };
-        if !diagnostics::is_silent(&product.stderr) {
+        if !diagnostics::is_silent(&product.stderr) || has_hazard(&product.inputs, recipe) {
             files.clear();
         } else if keep(&product.bytes).is_none() {
             return Ok(None);
@@ -115,6 +119,6 @@ impl Wanted<'_> {
 
     fn open(&self, files: Vec<Digest>, inputs: Arc<Inputs>) -> Option<Precompiled> {
         let paths = files.iter().map(|digest| self.engine.local.store.get_file(*digest)).collect::<Option<Vec<_>>>()?;
-        Some(Precompiled { path: paths.into_iter().next()?, files, inputs })
+        Some(Precompiled { path: paths.into_iter().next()?, files, inputs, has_warned: AtomicBool::new(false) })
     }
 }

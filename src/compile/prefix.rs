@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::files::{File, Files};
 use super::inputs::Inputs;
-use super::text::{HeaderName, Line, is_name_byte};
+use super::text::{HeaderName, Line, find_all, is_name_byte};
 use crate::plan::{Recipe, SearchPath};
 
 /// How deep we look into project headers for the system headers with which they begin.
@@ -26,12 +26,21 @@ pub(super) struct Include {
     pub(super) portable: String,
 }
 
+impl Include {
+    /// Whether it is the language's or HIP's.
+    pub(super) fn is_known(&self) -> bool {
+        self.is_standard || (self.is_system && self.operand.starts_with("<hip/"))
+    }
+}
+
 /// The beginning of a source.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prefix {
     pub(super) includes: Vec<Include>,
     /// Macros that are defined or tested before some of the includes, each with the portable path of that file.
     early: Vec<(String, String)>,
+    /// Whether some of those are the source's own, and not guards.
+    sets_macros: bool,
 }
 
 /// Why a header does nothing the second time.
@@ -62,7 +71,9 @@ impl Prefix {
             recipe.user_args.iter().any(|arg| arg.contains(name))
                 || precompiled.files.iter().any(|file| file.portable != *own && mentions(file))
         };
-        !self.early.iter().any(is_mentioned)
+        let pastes = |file: &File| !recipe.search_path.is_system(&file.path) && !find_all(file.code(), "##").is_empty();
+        let may_be_pasted = self.sets_macros && precompiled.files.iter().any(|file| pastes(file));
+        !may_be_pasted && !self.early.iter().any(is_mentioned)
     }
 
     /// Notes the macros that a source sets before its first include, and returns the number of those lines.
@@ -79,7 +90,7 @@ impl Prefix {
                 "endif" if depth > 0 => depth -= 1,
                 "else" => {}
                 "include" if depth == 0 => {
-                    self.early = names;
+                    (self.sets_macros, self.early) = (!names.is_empty(), names);
                     return index;
                 }
                 _ => break,

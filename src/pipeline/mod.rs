@@ -103,7 +103,8 @@ fn build_in(session: &Session<'_>, engine: &Engine<'_>, shard: Option<Shard>) ->
     plan.warnings = distinct(plan.warnings);
 
     let files = if shard.is_some() { Vec::new() } else { assembled.outputs.publish(&workspace.record())? };
-    let directives = watch::paths(session, read).into_iter().map(Directive::WatchPath).chain(link_lines).collect();
+    let directives =
+        watch::paths(session, &cookbooks, read).into_iter().map(Directive::WatchPath).chain(link_lines).collect();
     Ok(Outcome { plan, files, directives })
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Session;
 use crate::compile::Inputs;
 use crate::config::join;
+use crate::plan::Cookbook;
 use crate::sys::fs;
 
 /// The files that compiles read, but for those that the build script itself writes.
@@ -16,7 +17,7 @@ pub(super) fn files_in<'a>(inputs: impl Iterator<Item = &'a Arc<Inputs>>, sessio
 }
 
 /// Those files, the manifest, the toolchain, and the folders in which a new source or header would count.
-pub(super) fn paths(session: &Session<'_>, files: Vec<PathBuf>) -> BTreeSet<PathBuf> {
+pub(super) fn paths(session: &Session<'_>, cookbooks: &[Cookbook<'_>], files: Vec<PathBuf>) -> BTreeSet<PathBuf> {
     let Session { config, workspace, .. } = session;
     let out_dir = fs::resolved(&workspace.out_dir);
     let written: Vec<_> =
@@ -31,6 +32,9 @@ pub(super) fn paths(session: &Session<'_>, files: Vec<PathBuf>) -> BTreeSet<Path
     let mut paths: BTreeSet<_> = files.into_iter().collect();
     paths.extend(config.manifest.iter().map(|manifest| manifest.path().to_owned()));
     paths.extend(session.toolchains.values().flat_map(crate::toolchain::Toolchain::files));
+    // Flags can name include folders too. One outside the package may be as large as a whole ROCm.
+    let of_flags = cookbooks.iter().flat_map(Cookbook::include_folders).filter(|it| it.starts_with(&config.root));
+    paths.extend(of_flags.filter(|folder| can_watch(folder) && !session.is_toolchain_file(folder)));
     for group in &config.groups {
         let include =
             group.settings.include.iter().filter(|_| group.stub.is_none()).map(|it| join(&config.root, &it.value));

@@ -129,6 +129,16 @@ impl<'a> Cookbook<'a> {
         self.finish(args, source, macros, &self.host_flags, 0)
     }
 
+    /// The folders in which any source of the group looks for headers.
+    pub(crate) fn include_folders(&self) -> Vec<PathBuf> {
+        let macros = Macros { wave_size: WaveSize::Wave64, features: Vec::new() };
+        let distinct =
+            self.group.sources.iter().enumerate().filter(|(at, source)| *at == 0 || !source.flags.is_empty());
+        distinct
+            .flat_map(|(_, source)| self.host(source, &macros).search_path.all().cloned().collect::<Vec<_>>())
+            .collect()
+    }
+
     /// The Rust target of the host program.
     pub(crate) fn triple(&self) -> String {
         self.config.triple.clone().unwrap_or_else(|| self.toolchain.compiler.rust_triple())

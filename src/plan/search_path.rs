@@ -12,6 +12,8 @@ pub(crate) struct SearchPath {
     /// `-iquote` folders, which only `"name"` searches.
     pub(crate) quoted: Vec<PathBuf>,
     pub(crate) angled: Vec<PathBuf>,
+    /// Where forced includes are looked for before the path: in the working folder.
+    pub(crate) forced: Vec<PathBuf>,
     /// The folders of the toolchain and of our own headers.
     system: Vec<PathBuf>,
     pub(crate) id: Digest,
@@ -29,10 +31,16 @@ impl SearchPath {
         };
         let later = [named_by("-isystem"), defaults.to_vec(), named_by("-idirafter")].concat();
         // A folder that is given both ways is searched as a system folder.
-        let first = named_by("-I").into_iter().filter(|folder| !later.contains(folder));
+        let first = [named_by("-I"), named_by("--include-directory=")]
+            .concat()
+            .into_iter()
+            .filter(|folder| !later.contains(folder));
         let (quoted, angled) = (named_by("-iquote"), distinct(first.chain(later.clone())));
-        let id = Digest::of_all(quoted.iter().chain([&PathBuf::new()]).chain(&angled).map(|folder| fs::text(folder)));
-        Self { quoted, angled, system: [ours, defaults.to_vec()].concat(), id }
+        let forced = named_by("-include");
+        let id = Digest::of_all(
+            quoted.iter().chain([&PathBuf::new()]).chain(&angled).chain(&forced).map(|folder| fs::text(folder)),
+        );
+        Self { quoted, angled, forced, system: [ours, defaults.to_vec()].concat(), id }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &PathBuf> {

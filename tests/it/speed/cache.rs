@@ -87,6 +87,20 @@ fn a_new_header_that_would_be_found_first_is_a_change() {
 }
 
 #[test]
+fn so_is_one_that_a_forced_include_or_a_macro_names() {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    project
+        .modules("gfx90a", "include = [\"inc\"]\nforce-include = [\"value.h\"]")
+        .write("inc/value.h", "#define VALUE 1\n");
+    let tuned = "#define TUNED \"tuned.h\"\n#if __has_include(TUNED)\n#undef VALUE\n#define VALUE 9\n#endif";
+    project.write("k/a.hip", storing(tuned, "VALUE")).build(&[]).json();
+    for header in ["value.h", "k/tuned.h"] {
+        let build = project.write(header, "#define VALUE 2\n").build(&[]);
+        assert_eq!(reasons(&build), [format!("{header} is new on the include path")]);
+    }
+}
+
+#[test]
 fn a_flag_a_file_behind_a_flag_and_the_compiler_are_inputs() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = Project::new(&toolchain);

@@ -94,6 +94,29 @@ fn a_header_that_warns_or_counts_its_inclusions_is_not_precompiled() {
 }
 
 #[test]
+fn what_clang_does_not_carry_through_is_not_precompiled() {
+    let headers = [
+        "static __constant__ int scale[4];\ninline hipError_t set(int* h) { return hipMemcpyToSymbol(HIP_SYMBOL(scale), h, 16); }\n#define VALUE scale[1]",
+        "#define VALUE 1\n#pragma push_macro(\"VALUE\")\n#undef VALUE\n#define VALUE 2",
+        "#define ON(x) USE_##x\n#if ON(FAST)\n#define VALUE 1\n#else\n#define VALUE 2\n#endif",
+    ];
+    let sources =
+        ["#include \"0.h\"", "#include \"1.h\"\n#pragma pop_macro(\"VALUE\")", "#define USE_FAST 1\n#include \"2.h\""];
+    let names = ["k/0.h", "k/1.h", "k/2.h", "k/a.hip", "k/b.hip", "k/c.hip", "k/d.hip", "k/e.hip", "k/f.hip"];
+    let headers = headers.map(|text| format!("#pragma once\n{text}\n"));
+    // Only the first needs HIP's API, and a header next to the root of the tree is precompiled for two sources.
+    let headers = headers.map(|text| text.replace("static", "#include <hip/hip_runtime.h>\nstatic"));
+    let texts = headers.into_iter().chain(sources.iter().chain(&sources).map(|lines| storing(lines, "*p * VALUE")));
+    let mut files: Vec<_> = names.into_iter().zip(texts).collect();
+    files.push(("k/g.hip", storing(sources[0], "VALUE")));
+    let (mut project, _) =
+        compare(&need!(toolchains::clang22_hip7()), "targets = \"gfx90a\"\nmodules.k.sources = [\"k\"]", &files);
+
+    project.set("HIPBUILD_PCH", "0").manifest("targets = \"gfx90a\"\nmodules.k.sources = [\"k/a.hip\"]");
+    assert_eq!(project.build(&[]).compiled(), ["k/a.hip gfx90a"]);
+}
+
+#[test]
 fn a_library_is_the_same_on_the_oldest_toolchain_too() {
     let source = |name: &str| {
         let code = format!(
