@@ -32,12 +32,12 @@ pub(super) fn blanked(text: &[u8], keeps_literals: bool) -> Vec<u8> {
         let (end, is_literal) = match (text[at], text[at + 1]) {
             (b'/', b'/') => (end_of_line(text, at), false),
             (b'/', b'*') => (after(text, at + 2, b"*/"), false),
-            (b'"', _) if at > 0 && text[at - 1] == b'R' => {
+            (b'"', _) if matches!(word_before(text, at), b"R" | b"LR" | b"uR" | b"UR" | b"u8R") => {
                 let open = after(text, at, b"(");
                 (after(text, open, &[b")", &text[at + 1..open.max(at + 2) - 1], b"\""].concat()), true)
             }
-            // A quote after a hexadecimal digit separates digits.
-            (b'\'', _) if at > 0 && text[at - 1].is_ascii_hexdigit() => (at + 1, true),
+            // Within a number, a quote separates digits.
+            (b'\'', _) if word_before(text, at).first().is_some_and(u8::is_ascii_digit) => (at + 1, true),
             (b'"' | b'\'', _) => (end_of_literal(text, at), true),
             _ => {
                 at += 1;
@@ -52,6 +52,15 @@ pub(super) fn blanked(text: &[u8], keeps_literals: bool) -> Vec<u8> {
         }
     }
     code
+}
+
+/// The name or the number that ends at `at`.
+fn word_before(text: &[u8], at: usize) -> &[u8] {
+    let mut start = at;
+    while start > 0 && (is_name_byte(text[start - 1]) || (text[start - 1] == b'\'' && start < at)) {
+        start -= 1;
+    }
+    &text[start..at]
 }
 
 fn after(text: &[u8], mut at: usize, closing: &[u8]) -> usize {
@@ -145,6 +154,15 @@ mod tests {
         let code = String::from_utf8(blanked(text.as_bytes(), false)).unwrap();
         assert_eq!(code.split_whitespace().collect::<Vec<_>>().join(" "), "a d g j 1 000 k l R o #error don q");
         assert_eq!((code.len(), code.lines().count()), (text.len(), text.lines().count()));
+    }
+
+    #[test]
+    fn a_name_before_a_quote_changes_nothing() {
+        for line in ["\"%\" PTR\"y\"", "case'\"':", "u8'\"'", "0xAB'CD'EF", "u8R\"(\")\""] {
+            let code = blanked(format!("{line} seen // \"\nnext").as_bytes(), false);
+            let code = String::from_utf8(code).unwrap();
+            assert_eq!(code.split_whitespace().rev().take(2).collect::<Vec<_>>(), ["next", "seen"], "{line}");
+        }
     }
 
     #[test]
