@@ -1,4 +1,4 @@
-//! Compiles a crate's HIP kernels for a list of AMD GPUs, and bundles them into fat binaries that the HIP runtime loads.
+//! AMD GPU kernels for Rust crates: name the GPUs and the HIP sources in `Cargo.toml`, and get fat binaries and libraries.
 //!
 //! # From the manifest
 //!

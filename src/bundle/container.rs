@@ -16,6 +16,7 @@ pub enum Format {
     /// An offload bundle.
     Plain,
     /// An offload bundle behind a `CCOB` header.
+    #[non_exhaustive]
     Compressed {
         /// The header's version, 1 to 3.
         version: u16,

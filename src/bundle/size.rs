@@ -6,7 +6,7 @@ use crate::target::Target;
 
 const MIB: u64 = 1 << 20;
 /// x86-64 code reaches its data through signed 32-bit offsets, and fat binaries lie between the two.
-const REACH: u64 = 2048 * MIB;
+pub(crate) const REACH: u64 = 2048 * MIB;
 /// Leaves room for the program's own code and data.
 const NEAR: u64 = REACH / 8 * 7;
 

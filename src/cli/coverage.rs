@@ -4,9 +4,12 @@ use super::summary::{Image, Summary};
 use crate::bundle::{Bundle, EntryKind, Format};
 use crate::target::{HipVersion, Processor, Runtime, Target};
 
-const HIP_6_2: HipVersion = HipVersion::new(6, 2);
-const HIP_6_4: HipVersion = HipVersion::new(6, 4);
-const HIP_7: HipVersion = HipVersion::new(7, 0);
+/// The first release that loads code object version 6.
+const VERSION_6: HipVersion = HipVersion::new(6, 2);
+/// The first release that falls back on SPIR-V, and the first that does so in any bundle.
+const SPIRV: (HipVersion, HipVersion) = (HipVersion::new(6, 4), HipVersion::new(7, 0));
+/// The first release known to read compression version 3.
+const COMPRESSION_3: HipVersion = HipVersion::new(7, 0);
 /// Stands for whichever runtime can do the most.
 const NEWEST: HipVersion = HipVersion::new(u32::MAX, 0);
 
@@ -85,8 +88,8 @@ impl<'a> Coverage<'a> {
             Some(code) if self.runtime.select(device, std::slice::from_ref(code.target()), false).is_none() => {
                 Err(format!("entry `{}` holds code for {}", image.id, code.target()))
             }
-            Some(code) if code.version() >= 6 && self.runtime.version() < HIP_6_2 => {
-                Err(format!("code object version {} needs HIP {HIP_6_2}", code.version()))
+            Some(code) if code.version() >= 6 && self.runtime.version() < VERSION_6 => {
+                Err(format!("code object version {} needs HIP {VERSION_6}", code.version()))
             }
             Some(_) => Ok(image),
             None if self.bundle.format == Format::Unlinked => Ok(image),
@@ -99,7 +102,7 @@ impl<'a> Coverage<'a> {
         let version = self.runtime.version();
         let is_simple = !self.is_compressed && !self.labels.iter().any(Target::is_generic);
         let image = self.bundle.images.iter().find(|image| image.id.ends_with("-amdgcnspirv"));
-        image.filter(|_| version >= HIP_7 || (version >= HIP_6_4 && is_simple))
+        image.filter(|_| version >= SPIRV.1 || (version >= SPIRV.0 && is_simple))
     }
 
     fn why_missing(&self, device: &Target) -> String {
@@ -117,7 +120,7 @@ impl<'a> Coverage<'a> {
                 format!("the runtime does not look for the ID `{}`", image.id)
             }
             Some(image) if self.runtime.select(device, image.label.as_slice(), false).is_some() => {
-                format!("{} in a compressed bundle needs HIP {HIP_7}", image.name())
+                format!("{} in a compressed bundle needs HIP {}", image.name(), Runtime::COMPRESSED_GENERICS)
             }
             Some(image) if self.runtime.on_windows(false).select(device, image.label.as_slice(), false).is_some() => {
                 format!("HIP {version} on Windows does not load {} for {device}", image.name())
@@ -143,8 +146,12 @@ fn defect(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
     Some(match bundle.format() {
         Format::Plain if bundle.has_oversized_table() => "the entry table exceeds the 4096 bytes that HIP reads".into(),
         Format::Compressed { version: 1, .. } => "HIP misreads the length of compression version 1".into(),
-        Format::Compressed { version: 3, .. } if oldest < HIP_7 => format!("compression version 3 needs HIP {HIP_7}"),
-        Format::Compressed { .. } if oldest < HIP_6_2 => format!("compression needs HIP {HIP_6_2}"),
+        Format::Compressed { version: 3, .. } if oldest < COMPRESSION_3 => {
+            format!("compression version 3 needs HIP {COMPRESSION_3}")
+        }
+        Format::Compressed { .. } if oldest < Runtime::COMPRESSION => {
+            format!("compression needs HIP {}", Runtime::COMPRESSION)
+        }
         Format::Compressed { .. } if u32::try_from(bundle.stored_size()).is_err() => {
             "HIP reads at most 4 GiB of a compressed bundle".into()
         }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::summary::demangle;
+use crate::compile::text::{Line, blanked, outline};
 use crate::config::{Group, join};
 use crate::sys::fs;
 
@@ -19,11 +20,11 @@ pub(super) fn kernels_of(group: &Group, root: &Path) -> BTreeSet<String> {
         let Some(bytes) = seen.insert(fs::resolved(&path)).then(|| std::fs::read(&path).ok()).flatten() else {
             continue;
         };
-        let text = without_comments(&String::from_utf8_lossy(&bytes));
+        let text = code_in(&bytes);
         kernels.extend(text.split("__global__").skip(1).filter_map(function_name).map(str::to_owned));
-        for name in text.lines().filter_map(included) {
+        for header in outline(&bytes).iter().filter_map(Line::included) {
             let places = path.parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
-            waiting.extend(places.map(|folder| folder.join(name)).find(|file| file.is_file()));
+            waiting.extend(places.map(|folder| folder.join(&header.name)).find(|file| file.is_file()));
         }
     }
     kernels
@@ -60,25 +61,8 @@ fn last_word(text: &str) -> &str {
     text.trim_end().rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default()
 }
 
-fn included(line: &str) -> Option<&str> {
-    line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.split(['"', '<', '>']).nth(1)
-}
-
-fn without_comments(mut text: &str) -> String {
-    let mut code = String::new();
-    while let Some((before, after)) = text.split_once('/') {
-        code.push_str(before);
-        text = if let Some(comment) = after.strip_prefix('*') {
-            code.push(' ');
-            comment.split_once("*/").map_or("", |(_, rest)| rest)
-        } else if after.starts_with('/') {
-            after.find('\n').map_or("", |end| &after[end..])
-        } else {
-            code.push('/');
-            after
-        };
-    }
-    code + text
+fn code_in(text: &[u8]) -> String {
+    String::from_utf8_lossy(&blanked(text, false)).into_owned()
 }
 
 #[cfg(test)]
@@ -94,7 +78,7 @@ mod tests {
             (" void add_##type(type* p)", None),
             ("\nint count;\nvoid host(int)", None),
         ] {
-            assert_eq!(function_name(&without_comments(text)), name, "{text}");
+            assert_eq!(function_name(&code_in(text.as_bytes())), name, "{text}");
         }
     }
 

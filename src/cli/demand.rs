@@ -8,13 +8,13 @@ use super::owners::{self, Owner};
 use super::summary::Summary;
 use super::survey::{STUB_VARIABLES, Survey, without};
 use crate::bundle::Bundle;
-use crate::config::{Config, Group, Headers, Manifest, Request};
-use crate::pipeline::{Workspace, builds_for};
+use crate::config::{Config, Group, Headers, Manifest, Origin, Request};
+use crate::pipeline::Workspace;
 use crate::sys::Env;
-use crate::target::{HipVersion, Target};
+use crate::target::{HipVersion, Runtime, Target};
 
 /// The oldest runtime that loads generics, and so the oldest for which this crate's defaults build.
-const DEFAULT_MIN_HIP: HipVersion = HipVersion::new(6, 4);
+const DEFAULT_MIN_HIP: HipVersion = Runtime::GENERICS;
 
 /// What a bundle of no known group has to meet, and the groups whose bundles may meet less.
 pub(super) struct Demand {
@@ -41,8 +41,11 @@ impl Duty<'_> {
 }
 
 impl Demand {
-    pub(super) fn of_list(gpus: Vec<Target>, min_hip: Option<HipVersion>, output: &Output) -> Self {
-        Self { min_hip: min_hip.unwrap_or_else(|| default_min_hip(output)), gpus, owners: Vec::new() }
+    pub(super) fn of_list(gpus: Vec<Target>, min_hip: Option<HipVersion>, output: &Output) -> Result<Self, Failure> {
+        let variable = Env::of_process().get("HIPBUILD_MIN_HIP").filter(|_| min_hip.is_none()).map(|text| text.parse());
+        let variable =
+            variable.transpose().map_err(|error| Failure::input(format_args!("HIPBUILD_MIN_HIP: {error}")))?;
+        Ok(Self { min_hip: min_hip.or(variable).unwrap_or_else(|| default_min_hip(output)), gpus, owners: Vec::new() })
     }
 
     /// The demand of a package on `files`.
@@ -61,6 +64,9 @@ impl Demand {
         }
         let config = Config::resolve(request, &env)?;
         let gpus = Workspace::targets_of(&config, &env)?;
+        if let Some(Origin::Variable(name)) = config.targets.as_ref().map(|list| &list.origin) {
+            output.warning(format_args!("checking for the GPUs in {name}, and not for any in the manifest"));
+        }
         let groups: Vec<_> = config.groups.iter().filter(|group| group.stub.is_none()).collect();
         if groups.is_empty() {
             return Err(no_gpus("has only groups whose `required-features` are off", "turn them on with --features"));
@@ -71,12 +77,12 @@ impl Demand {
         // A build takes the version of the headers for a `min-hip` that is not stated.
         let of_headers = with_hip.iter().any(|group| stated(group).is_none()).then(|| {
             let built: Vec<_> =
-                gpus.iter().filter(|gpu| with_hip.iter().any(|it| builds_for(it, gpu))).cloned().collect();
+                gpus.iter().filter(|gpu| with_hip.iter().any(|it| it.builds_for(gpu))).cloned().collect();
             let toolchain = Survey::new(&env).and_then(|survey| survey.choose(Headers::Hip, &built)).ok();
             let able = toolchain.filter(|it| built.iter().all(|gpu| it.lacks(gpu.processor()).is_none()));
             able.and_then(|it| it.hip).map_or_else(|| default_min_hip(output), |hip| hip.version)
         });
-        let out_dirs = owners::out_dirs(&config, files, Workspace::default_folder(request, &config.root, &env));
+        let out_dirs = owners::out_dirs(&config, files, Workspace::default_folder(request, &config, &env));
         let owner = |group: &&Group| {
             let default = of_headers.filter(|_| group.settings.headers == Headers::Hip).unwrap_or(DEFAULT_MIN_HIP);
             Owner::new(group, &config.root, &gpus, stated(group).unwrap_or(default), &out_dirs)

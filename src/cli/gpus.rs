@@ -14,7 +14,7 @@ pub(super) fn joined(words: &[String]) -> Option<String> {
 /// The distinct targets of a list that may be spread over several words. There is at least one.
 pub(super) fn resolve(words: &[String], output: &Output) -> Result<Vec<Target>, Failure> {
     let list = TargetList::parse(&words.join(" ")).map_err(|errors| {
-        for error in errors {
+        for error in errors.to_string().lines() {
             output.error(error);
         }
         Failure::input_reported()

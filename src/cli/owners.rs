@@ -7,7 +7,6 @@ use super::declared;
 use super::summary::Summary;
 use crate::bundle::Bundle;
 use crate::config::{Config, Group};
-use crate::pipeline::builds_for;
 use crate::sys::{Digest, fs};
 use crate::target::{HipVersion, Target};
 
@@ -28,7 +27,7 @@ impl Owner {
         let hash = |file: PathBuf| Some(digest(&Bundle::parse(&std::fs::read(file).ok()?).ok()?));
         Self {
             name: group.name.clone(),
-            gpus: gpus.iter().filter(|gpu| builds_for(group, gpu)).cloned().collect(),
+            gpus: gpus.iter().filter(|gpu| group.builds_for(gpu)).cloned().collect(),
             min_hip,
             built: files.filter(|file| file.extension().is_some_and(|it| it == "hipfb")).filter_map(hash).collect(),
             kernels: declared::kernels_of(group, root),

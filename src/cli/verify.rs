@@ -37,7 +37,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         ]);
         Demand::of_package(&request, &arguments.files, output)?
     } else {
-        Demand::of_list(gpus::resolve(&arguments.targets, output)?, arguments.min_hip, output)
+        Demand::of_list(gpus::resolve(&arguments.targets, output)?, arguments.min_hip, output)?
     };
     check(arguments, &demand, output)
 }

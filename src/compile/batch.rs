@@ -97,3 +97,23 @@ impl Queue {
         Some((number, lane.jobs.pop()?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn untried_sources_go_first_and_then_the_slowest() {
+        let lane = |jobs: &[usize], size, took: Option<u64>| Lane {
+            jobs: jobs.to_vec(),
+            size,
+            started: None,
+            took: took.map(Duration::from_secs),
+        };
+        let mut queue =
+            Queue { lanes: vec![lane(&[1, 0], 9, Some(60)), lane(&[3, 2], 1, None), lane(&[5, 4], 2, None)] };
+        assert_eq!([queue.next(), queue.next()], [Some((2, 4)), Some((1, 2))]);
+        (queue.lanes[1].took, queue.lanes[2].took) = (Some(Duration::from_secs(90)), Some(Duration::from_secs(1)));
+        assert_eq!(std::iter::from_fn(|| queue.next()).map(|next| next.1).collect::<Vec<_>>(), [3, 0, 1, 5]);
+    }
+}

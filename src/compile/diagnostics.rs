@@ -73,14 +73,7 @@ pub(super) fn is_silent(stderr: &str) -> bool {
 }
 
 /// The warnings of one result, each behind a line that is the same wherever the warning recurs.
-///
-/// With `scans_inputs`, its files are searched for the old wave size macro too.
-pub(crate) fn warnings_of(
-    built: &Built,
-    scans_inputs: bool,
-    source: &Source,
-    cookbook: &Cookbook<'_>,
-) -> Vec<(String, String)> {
+pub(crate) fn warnings_of(built: &Built, source: &Source, cookbook: &Cookbook<'_>) -> Vec<(String, String)> {
     let roots = cookbook.roots;
     let asked_for_all =
         cookbook.group.flags_of(source).any(|flag| ["-Wshorten-64-to-32", "-Wconversion"].contains(&flag.as_str()));
@@ -97,21 +90,6 @@ pub(crate) fn warnings_of(
     if warnings.len() > MAX_WARNINGS {
         let more = format!("only the first {MAX_WARNINGS} warnings of a source are shown");
         warnings.splice(MAX_WARNINGS.., [(more.clone(), more)]);
-    }
-    let is_own = |path: &std::path::Path| {
-        let toolchain = cookbook.toolchain.hip.iter().map(crate::toolchain::Hip::include_folder);
-        let mut not_own =
-            toolchain.chain([cookbook.own_headers.to_owned(), cookbook.toolchain.compiler.resource_folder.clone()]);
-        (path.starts_with(&roots.package) || path == source.path) && !not_own.any(|folder| path.starts_with(folder))
-    };
-    for file in
-        built.inputs.files.iter().filter(|file| scans_inputs && file.portable.starts_with('<') && is_own(&file.path))
-    {
-        if let Some(name) = file.names_with("__AMDGCN_WAVEFRONT_SIZE").first() {
-            let place = format!("{}:{}", roots.shown_text(&file.portable), name.line);
-            let warning = format!("{place}: newer compilers do not define {}; use HIPBUILD_WAVE_SIZE", name.text);
-            warnings.push((warning.clone(), warning));
-        }
     }
     warnings
 }

@@ -16,11 +16,6 @@ const OF_VARIABLES: [&str; 5] = ["__constant__", "__managed__", "((device", "((c
 
 /// Whether any of the files is unsafe to precompile. HIP's and clang's own headers are known to be safe.
 pub(super) fn has_hazard(inputs: &Inputs, recipe: &Recipe<'_>) -> bool {
-    let toolchain = recipe.toolchain;
-    let trusted = [
-        toolchain.hip.as_ref().map(|hip| hip.include_folder().join("hip")),
-        Some(toolchain.compiler.resource_folder.clone()),
-    ];
     // With relocatable code, clang also notes the kernels that host code launches.
     let is_relocatable = recipe.args.real.iter().any(|arg| arg == "-fgpu-rdc");
     let is_hazard = |file: &File| {
@@ -30,7 +25,7 @@ pub(super) fn has_hazard(inputs: &Inputs, recipe: &Recipe<'_>) -> bool {
             || (is_relocatable && has(&"__global__"))
             || (OF_CONTEXT.iter().any(has) && !recipe.search_path.is_system(&file.path))
     };
-    inputs.files.iter().any(|file| !trusted.iter().flatten().any(|it| file.path.starts_with(it)) && is_hazard(file))
+    inputs.files.iter().any(|file| !recipe.toolchain.is_core_header(&file.path) && is_hazard(file))
 }
 
 /// Whether some `__device__` is not plainly that of a function. `code` has no comments or literals.

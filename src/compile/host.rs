@@ -95,11 +95,6 @@ impl<'a> HostUnit<'a> {
         let is_constant = hip.is_some_and(|hip| hip.version < VARIABLE_WARP_SIZE_SINCE);
         let parts: &[&str] =
             if is_constant { &["HIPBUILD_", "_WAVEFRONT_SIZE", "warpSize"] } else { &["HIPBUILD_", "_WAVEFRONT_SIZE"] };
-        // HIP's and clang's own headers use these in device code only. Libraries beside them, such as rocPRIM, count.
-        let exempt = [
-            hip.map(|hip| hip.include_folder().join("hip")),
-            Some(self.cookbook.toolchain.compiler.resource_folder.clone()),
-        ];
         let mut names: Vec<_> = self
             .cookbook
             .group
@@ -110,7 +105,8 @@ impl<'a> HostUnit<'a> {
             .collect();
         for file in tried.iter().flat_map(|(_, built)| &built.inputs.files) {
             let found: Vec<_> = parts.iter().flat_map(|part| file.names_with(part).to_vec()).collect();
-            if !found.is_empty() && !exempt.iter().flatten().any(|folder| file.path.starts_with(folder)) {
+            // HIP's and clang's own headers use these in device code only.
+            if !found.is_empty() && !self.cookbook.toolchain.is_core_header(&file.path) {
                 names.extend(found);
             }
         }
@@ -154,11 +150,7 @@ impl<'a> HostUnit<'a> {
         let source = fs::shown(&self.source.path, &self.cookbook.config.root);
         let names = match registered_names(&object.bytes) {
             Ok(names) => names,
-            Err(error) => {
-                return Some(format!(
-                    "{source}: cannot read the host object: {error}\nhelp: if -flto is in CXXFLAGS or `flags`, take it out"
-                ));
-            }
+            Err(error) => return Some(format!("{source}: {error}\nhelp: if -flto is in `flags`, take it out")),
         };
         let lacks = |code: &&Code, name: &String| code.object.symbols().binary_search(name).is_err();
         let name = names.iter().find(|name| self.codes.iter().any(|code| lacks(&code, name)))?;

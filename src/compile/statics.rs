@@ -25,7 +25,7 @@ pub(super) fn mended(engine: &Engine<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let (input, output) = (engine.runner.temporary("ll"), engine.runner.temporary("bc"));
     fs::write(input.path(), with_one_name(&String::from_utf8_lossy(&product.bytes)).as_bytes())?;
 
-    let level = format!("-O{}", job.cookbook.group.settings.opt_level.unwrap_or("3"));
+    let level = job.cookbook.group.settings.opt_flag();
     let chip = format!("-mcpu={}", job.shown_target());
     let version = format!("-mcode-object-version={}", job.recipe.code_object_version);
     let (from, to) = (fs::text(input.path()), fs::text(output.path()));

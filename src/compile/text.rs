@@ -26,7 +26,7 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 
 /// The text with spaces in place of comments, and of string and character literals unless `keeps_literals`.
 /// Every byte keeps its offset, and every line its number.
-pub(super) fn blanked(text: &[u8], keeps_literals: bool) -> Vec<u8> {
+pub(crate) fn blanked(text: &[u8], keeps_literals: bool) -> Vec<u8> {
     let (mut code, mut at) = (text.to_vec(), 0);
     while at + 1 < text.len() {
         let (end, is_literal) = match (text[at], text[at + 1]) {
@@ -94,8 +94,8 @@ fn end_of_literal(text: &[u8], start: usize) -> usize {
 
 /// The name of a header, as a directive spells it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct HeaderName {
-    pub(super) name: String,
+pub(crate) struct HeaderName {
+    pub(crate) name: String,
     pub(super) is_quoted: bool,
 }
 
@@ -110,7 +110,7 @@ impl HeaderName {
 
 /// A line of code: a directive with its operand, or with an empty `directive` anything else.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Line {
+pub(crate) struct Line {
     pub(super) directive: String,
     pub(super) operand: String,
 }
@@ -121,14 +121,14 @@ impl Line {
     }
 
     /// The header of a plain `#include`.
-    pub(super) fn included(&self) -> Option<HeaderName> {
+    pub(crate) fn included(&self) -> Option<HeaderName> {
         let (name, rest) = HeaderName::parse(&self.operand).filter(|_| self.directive == "include")?;
         rest.is_empty().then_some(name)
     }
 }
 
 /// The directives of a file, with one other line for each stretch of code between them.
-pub(super) fn outline(text: &[u8]) -> Vec<Line> {
+pub(crate) fn outline(text: &[u8]) -> Vec<Line> {
     let code = blanked(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text), true);
     let code = String::from_utf8_lossy(&code).replace("\\\r\n", "").replace("\\\n", "");
     let mut lines = Vec::<Line>::new();
@@ -145,6 +145,8 @@ pub(super) fn outline(text: &[u8]) -> Vec<Line> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     #[test]
@@ -179,6 +181,8 @@ mod tests {
     }
 
     proptest::proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
         #[test]
         fn any_text_can_be_outlined(text in "[/*\"'R()\\\\\n#a ]{0,40}") {
             proptest::prop_assert_eq!(blanked(text.as_bytes(), false).len(), text.len());

@@ -106,6 +106,11 @@ impl Group {
         self.settings.requires.iter().find(|feature| !has(**feature)).map(|feature| format!("lacks {feature}"))
     }
 
+    /// Whether it is built for a target, as far as that is known without a compiler.
+    pub(crate) fn builds_for(&self, target: &Target) -> bool {
+        self.leaves_out(target, |feature| target.info().is_none_or(|info| info.has(feature))).is_none()
+    }
+
     /// Checks the wave sizes of the chips in our table, so that no toolchain is needed to learn of a wrong one.
     pub(super) fn check_wave_sizes(&self, targets: &[Target], problems: &mut Problems) {
         for target in targets {

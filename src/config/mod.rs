@@ -3,6 +3,7 @@
 mod defines;
 mod flags;
 mod group;
+mod host;
 mod layers;
 mod machine;
 mod manifest;
@@ -19,6 +20,7 @@ mod wave;
 use std::path::PathBuf;
 
 pub(crate) use group::{Group, Stub};
+pub(crate) use host::{check_host, host_flags};
 pub(crate) use machine::Machine;
 pub(crate) use manifest::Manifest;
 pub(crate) use names::{rust_constant, rust_module};

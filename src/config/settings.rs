@@ -91,7 +91,7 @@ pub(crate) struct Settings {
     pub(crate) wave_size: Option<Given<WaveRequest>>,
     pub(crate) headers: Headers,
     pub(crate) compress: Option<Given<bool>>,
-    pub(crate) opt_level: Option<&'static str>,
+    opt_level: Option<&'static str>,
     pub(crate) debug: bool,
     pub(crate) std: Option<String>,
     pub(crate) include: Vec<Given<String>>,
@@ -109,6 +109,11 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// The flag for `opt-level`.
+    pub(crate) fn opt_flag(&self) -> String {
+        format!("-O{}", self.opt_level.unwrap_or("3"))
+    }
+
     pub(crate) fn compresses(&self) -> bool {
         self.compress.as_ref().is_some_and(|compress| compress.value)
     }

@@ -20,11 +20,17 @@ pub(crate) fn archive(
         fs::write(&path, bytes)?;
         paths.push(path);
     }
-    // `cc` reads these from the process itself. Asking for them makes the build depend on them.
-    for name in ["AR", "ARFLAGS"] {
-        env.for_target(name, triple);
-    }
     let mut build = cc::Build::new();
+    // `cc` reads these from the process itself. Asking for them makes the build depend on them.
+    let (mut archivers, flags) = (env.for_target("AR", triple), env.for_target("ARFLAGS", triple));
+    if !env.is_process() {
+        if let Some((_, archiver)) = archivers.pop() {
+            build.archiver(archiver);
+        }
+        for flag in flags.iter().flat_map(|(_, flags)| flags.split_whitespace()) {
+            build.ar_flag(flag);
+        }
+    }
     let host = env
         .unwatched("HOST")
         .unwrap_or_else(|| if is_msvc && !cfg!(windows) { "x86_64-unknown-linux-gnu" } else { triple }.into());

@@ -91,10 +91,7 @@ fn coverage(group: &GroupPlan, images: &[Image], bundle: &str, ranges: &[Range<u
 /// What `select` says when there is no image for a device.
 fn advice(group: &GroupPlan, images: &[Image]) -> String {
     if let Some(reason) = group.stub_reason() {
-        return format!(
-            "the kernels of `{}` were not compiled, since {reason}; build again without that",
-            group.name()
-        );
+        return format!("the kernels of `{}` were not compiled, since {reason}", group.name());
     }
     let chips =
         images.iter().flat_map(|image| image.serves().iter().chain(image.covers())).filter(|it| !it.is_generic());

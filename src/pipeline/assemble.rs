@@ -65,7 +65,13 @@ pub(super) fn assemble(
             staged.push(Staged { path: outputs.stage(&binary.file, &bytes)?, digest: Digest::of(&bytes), binary });
         }
     }
-    let warnings = bundle::size_advice(&sizes(&parts, &staged)).into_iter().collect();
+    let warnings: Vec<_> = bundle::size_advice(&sizes(&parts, &staged)).into_iter().collect();
+    // A program may leave modules out, but gets the whole of every library.
+    let linked =
+        parts.iter().zip(&staged).filter(|(part, _)| part.group.is_library).map(|(_, it)| it.binary.size as u64);
+    if linked.sum::<u64>() >= bundle::REACH {
+        Error::if_any(ErrorKind::Check, warnings.iter().cloned())?;
+    }
 
     let (mut numbers, mut host_units) = (Vec::new(), Vec::new());
     for (part, staged) in parts.iter().zip(&staged).filter(|(part, _)| part.group.is_library) {

@@ -10,8 +10,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) use session::Session;
-#[cfg(feature = "cli")]
-pub(crate) use session::builds_for;
 pub(crate) use shard::Shard;
 pub(crate) use workspace::Workspace;
 
@@ -80,8 +78,10 @@ fn build_in(session: &Session<'_>, engine: &Engine<'_>, shard: Option<Shard>) ->
         results.flat_map(|((unit, settled), hosts)| settled.built.iter().chain(hosts).map(move |built| (unit, built)));
     let (mut warnings, mut inputs) = (BTreeMap::new(), BTreeMap::new());
     for (unit, built) in results {
-        let is_new = inputs.insert(built.inputs.id, &built.inputs).is_none();
-        for (headline, text) in compile::warnings_of(built, is_new, unit.source, unit.cookbook) {
+        if inputs.insert(built.inputs.id, &built.inputs).is_none() {
+            plan.warnings.extend(compile::old_macro_warnings(&built.inputs, unit.cookbook));
+        }
+        for (headline, text) in compile::warnings_of(built, unit.source, unit.cookbook) {
             let order = warnings.len();
             warnings.entry(headline).or_insert((order, text));
         }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::compile::{Engine, Goal, Observer, Unit, write_own_headers};
-use crate::config::{Config, Group, Headers, Request, is_build_script};
-use crate::error::{Error, ErrorKind, Result};
+use crate::config::{Config, Headers, Request, check_host, host_flags, is_build_script};
+use crate::error::Result;
 use crate::plan::{Cookbook, Plan, Planner, Roots};
 use crate::sys::Env;
 use crate::target::Target;
@@ -29,12 +29,11 @@ impl<'a> Session<'a> {
     pub(crate) fn open(request: &Request, env: &'a Env, goal: Goal) -> Result<Self> {
         let config = Config::resolve(request, env)?;
         let targets = Workspace::targets_of(&config, env)?;
-        let workspace =
-            match Workspace::open(&Workspace::default_folder(request, &config.root, env), &config.machine, env) {
-                // A plan only keeps its findings there, so it can do without.
-                Err(_) if goal == Goal::Plan => Workspace::temporary(&config.machine, env)?,
-                opened => opened?,
-            };
+        let workspace = match Workspace::open(&Workspace::default_folder(request, &config, env), &config.machine, env) {
+            // A plan only keeps its findings there, so it can do without.
+            Err(_) if goal == Goal::Plan => Workspace::temporary(&config.machine, env)?,
+            opened => opened?,
+        };
         let own_headers = workspace.state("headers");
 
         let mut toolchains = BTreeMap::new();
@@ -43,7 +42,7 @@ impl<'a> Session<'a> {
             if let Entry::Vacant(entry) = toolchains.entry(headers) {
                 write_own_headers(&own_headers)?;
                 let is_built =
-                    |target: &&Target| real().any(|it| it.settings.headers == headers && builds_for(it, target));
+                    |target: &&Target| real().any(|it| it.settings.headers == headers && it.builds_for(target));
                 let targets: Vec<_> = targets.iter().filter(is_built).cloned().collect();
                 entry.insert(choose(
                     Wanted { headers, targets: &targets, system: Path::new("/") },
@@ -82,7 +81,7 @@ impl<'a> Session<'a> {
                 own_headers,
                 host_flags: Vec::new(),
             };
-            check_host(&cookbook.triple())?;
+            check_host(group, &cookbook.triple())?;
             if group.is_library {
                 cookbook.host_flags = host_flags(&cookbook.triple(), self.env)?;
             }
@@ -106,49 +105,6 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn is_toolchain_file(&self, path: &Path) -> bool {
-        let holds = |it: &Toolchain| {
-            path.starts_with(&it.compiler.resource_folder)
-                || it.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_folder()))
-        };
-        self.toolchains.values().any(holds)
+        self.toolchains.values().any(|toolchain| toolchain.holds(path))
     }
-}
-
-/// Whether a group builds for a target, as far as that is known without a compiler.
-pub(crate) fn builds_for(group: &Group, target: &Target) -> bool {
-    group.leaves_out(target, |feature| target.info().is_none_or(|info| info.has(feature))).is_none()
-}
-
-/// Device code takes the sizes of its types from the host, and has 64-bit pointers.
-fn check_host(triple: &str) -> Result<()> {
-    if triple
-        .split('-')
-        .next()
-        .is_some_and(|architecture| architecture.contains("64") && !architecture.starts_with("wasm"))
-    {
-        return Ok(());
-    }
-    let problem = format!(
-        "HIP does not run on {triple}: it needs a 64-bit host\n\
-         help: put the kernels behind `required-features` that are off for this target, or set HIPBUILD_STUB=1"
-    );
-    Err(Error::new(ErrorKind::Config, problem))
-}
-
-/// The flags for host code alone: MSVC's runtime as rustc links it, and `CXXFLAGS` in `cc`'s spellings.
-fn host_flags(triple: &str, env: &Env) -> Result<Vec<String>> {
-    let mut flags = Vec::new();
-    if triple.ends_with("-msvc") {
-        let is_static =
-            env.unwatched("CARGO_CFG_TARGET_FEATURE").is_some_and(|features| features.contains("crt-static"));
-        flags.push(format!("-fms-runtime-lib={}", if is_static { "static" } else { "dll" }));
-    }
-    for (name, value) in env.for_target("CXXFLAGS", triple) {
-        let unclosed =
-            || Error::new(ErrorKind::Config, format!("{name} has a quote that is not closed: {value}\nhelp: close it"));
-        flags.extend(shlex::split(&value).ok_or_else(unclosed)?);
-    }
-    // Distributions put -flto into CXXFLAGS. It would make the objects bitcode, which rustc's linker cannot take.
-    flags.extend(flags.iter().any(|flag| flag.starts_with("-flto")).then(|| "-fno-lto".into()));
-    Ok(flags)
 }

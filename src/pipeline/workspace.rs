@@ -27,12 +27,13 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     /// The folder that was named; or Cargo's for a build script; or else one below the target folder.
-    pub(crate) fn default_folder(request: &Request, root: &Path, env: &Env) -> PathBuf {
+    pub(crate) fn default_folder(request: &Request, config: &Config, env: &Env) -> PathBuf {
+        let root = &config.root;
         let of_cargo = || env.unwatched("OUT_DIR").filter(|_| is_build_script(env)).map(PathBuf::from);
         let folder = request.out_dir.clone().or_else(of_cargo).unwrap_or_else(|| {
             let top = root.ancestors().find(|folder| folder.join("Cargo.lock").is_file()).unwrap_or(root);
             let target = env.unwatched("CARGO_TARGET_DIR").map_or_else(|| top.join("target"), PathBuf::from);
-            target.join("hip-build").join(root.file_name().unwrap_or_default())
+            target.join("hip-build").join(Path::new(&config.package).file_name().unwrap_or_default())
         });
         fs::normalized(&fs::absolute(folder))
     }

@@ -6,14 +6,8 @@ use super::image::{self, Image};
 use super::recipe::code_object_version_in;
 use crate::config::{Collapse, Group};
 use crate::error::listed;
-use crate::target::{HipVersion, Processor, Runtime, Target};
+use crate::target::{Processor, Runtime, Target};
 use crate::toolchain::Toolchain;
-
-/// The first runtime that selects a generic target.
-pub(super) const GENERICS_SINCE: HipVersion = HipVersion::new(6, 4);
-
-/// The first runtime that finds a generic target in a compressed bundle.
-const COMPRESSED_GENERICS_SINCE: HipVersion = HipVersion::new(7, 0);
 
 /// All that decides whether a group uses a generic, short of its sources.
 pub(super) struct Rules<'a> {
@@ -28,14 +22,15 @@ impl Rules<'_> {
     /// Why no image of this generic could be loaded, even if the user lists it.
     pub(super) fn against_loading(&self, generic: &Processor) -> Option<String> {
         let (name, version) = (generic.name(), self.runtime.version());
-        if version < GENERICS_SINCE {
-            Some(format!("`min-hip` is {version}, and HIP loads generic targets from {GENERICS_SINCE}"))
+        if version < Runtime::GENERICS {
+            Some(format!("`min-hip` is {version}, and HIP loads generic targets from {}", Runtime::GENERICS))
         } else if !self.runtime.loads_generic(generic) {
             let system = if self.is_for_windows { " on Windows" } else { "" };
             Some(format!("HIP {version} (`min-hip`){system} loads {name} for no chip"))
-        } else if self.group.settings.compresses() && version < COMPRESSED_GENERICS_SINCE {
+        } else if self.group.settings.compresses() && version < Runtime::COMPRESSED_GENERICS {
             Some(format!(
-                "with `compress`, generic targets need `min-hip` {COMPRESSED_GENERICS_SINCE}, and it is {version}"
+                "with `compress`, generic targets need `min-hip` {}, and it is {version}",
+                Runtime::COMPRESSED_GENERICS
             ))
         } else {
             let versions = self.flag_lists().filter_map(|flags| code_object_version_in(&flags));

@@ -1,15 +1,12 @@
 //! Planning one group: its GPUs, their wave sizes, and what becomes of a generic once a source is checked.
 
 use super::SourcePlan;
-use super::collapse::{GENERICS_SINCE, Rules};
+use super::collapse::Rules;
 use super::image::{self, Image, Macros};
 use crate::config::{Config, Group, Problems, wave_size_of};
 use crate::error::{Error, ErrorKind, Result, listed};
 use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name};
 use crate::toolchain::{Chip, Toolchain};
-
-/// The first runtime that reads compressed bundles.
-const COMPRESSION_SINCE: HipVersion = HipVersion::new(6, 2);
 
 /// The first headers that do not refuse wave64 on a wave32 chip, and whose `warpSize` is no constant.
 pub(crate) const VARIABLE_WARP_SIZE_SINCE: HipVersion = HipVersion::new(7, 0);
@@ -125,14 +122,20 @@ impl<'a> Planner<'a> {
 
     /// The warnings, or all problems.
     pub(crate) fn finish(self) -> Result<Vec<String>> {
-        self.problems.finish()?;
-        Error::if_any(ErrorKind::Toolchain, self.lacks).map(|()| self.warnings)
+        let Self { mut problems, lacks, warnings, .. } = self;
+        if problems.count() == 0 {
+            return Error::if_any(ErrorKind::Toolchain, lacks).map(|()| warnings);
+        }
+        for lack in lacks {
+            problems.add_text(lack);
+        }
+        problems.finish().map(|()| warnings)
     }
 
     /// Plans a group. Without a toolchain, a compiler that knows our whole table is assumed.
     pub(crate) fn plan(&mut self, group: &Group, toolchain: Option<&Toolchain>) -> GroupPlan {
         let headers = toolchain.and_then(|it| it.hip.as_ref()).map(|hip| hip.version);
-        let min_hip = group.settings.min_hip.as_ref().map(|it| it.value).or(headers).unwrap_or(GENERICS_SINCE);
+        let min_hip = group.settings.min_hip.as_ref().map(|it| it.value).or(headers).unwrap_or(Runtime::GENERICS);
         let is_for_windows = self.config.is_for_windows();
         let runtime = Runtime::new(min_hip).on_windows(is_for_windows);
         let (mut left_out, mut images) = (Vec::new(), Vec::new());
@@ -239,8 +242,9 @@ impl<'a> Planner<'a> {
     }
 
     fn check_compression(&mut self, group: &Group, min_hip: HipVersion) {
-        if let Some(compress) = group.settings.compress.as_ref().filter(|it| it.value && min_hip < COMPRESSION_SINCE) {
-            let cause = format!("`compress` needs `min-hip` {COMPRESSION_SINCE} or later, and it is {min_hip}");
+        if let Some(compress) = group.settings.compress.as_ref().filter(|it| it.value && min_hip < Runtime::COMPRESSION)
+        {
+            let cause = format!("`compress` needs `min-hip` {} or later, and it is {min_hip}", Runtime::COMPRESSION);
             self.problems.add(&compress.origin, &cause, "raise `min-hip`, or turn `compress` off");
         }
     }

@@ -179,10 +179,7 @@ impl<'a> Cookbook<'a> {
         args.add(self.target_flag());
         let own_folders = self.add_headers(&mut args);
         args.add(self.toolchain.hipcc_flags());
-        args.add([
-            format!("-O{}", settings.opt_level.unwrap_or("3")),
-            format!("-std={}", settings.std.as_deref().unwrap_or("c++17")),
-        ]);
+        args.add([settings.opt_flag(), format!("-std={}", settings.std.as_deref().unwrap_or("c++17"))]);
         args.add(settings.debug.then_some("-g"));
         args.add(["-fdebug-compilation-dir=."]);
         if settings.rdc {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Why a target, a target list, a feature or a HIP version was refused. Displays as one line with the cause and a fix.
+/// Why a target, a target list, a feature or a HIP version was refused. Displays as a line for each problem, with its fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TargetError {
     message: String,
@@ -14,6 +14,11 @@ impl TargetError {
         let message = format!("`{text}` {problem}");
         let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
         Self { message: message.chars().map(escape).collect() }
+    }
+
+    /// One error with the lines of all these.
+    pub(super) fn joined(errors: impl Iterator<Item = Self>) -> Self {
+        Self { message: errors.map(|error| error.message).collect::<Vec<_>>().join("\n") }
     }
 }
 

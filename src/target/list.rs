@@ -17,9 +17,9 @@ impl TargetList {
     ///
     /// # Errors
     ///
-    /// One for each word that is no target, and for each chip that states a setting on only some of its entries.
+    /// With a line for each word that is no target, and for each chip that states a setting on only some of its entries.
     /// `gfx000` alone is an error too: it means that no GPU was found.
-    pub fn parse(text: &str) -> Result<Self, Vec<TargetError>> {
+    pub fn parse(text: &str) -> Result<Self, TargetError> {
         Self::parse_items(&[text]).map_err(without_places)
     }
 
@@ -48,7 +48,7 @@ impl TargetList {
     }
 
     /// Sorts the targets, drops repeats, and checks that they can share a fat binary.
-    pub(crate) fn from_targets(targets: Vec<Target>) -> Result<Self, Vec<TargetError>> {
+    pub(crate) fn from_targets(targets: Vec<Target>) -> Result<Self, TargetError> {
         Self::checked(targets.into_iter().enumerate().collect(), false, Vec::new()).map_err(without_places)
     }
 
@@ -115,8 +115,8 @@ fn conflict(entries: &[(usize, Target)]) -> Option<(usize, TargetError)> {
     check("sramecc", Target::sramecc).or_else(|| check("xnack", Target::xnack))
 }
 
-fn without_places(errors: Vec<(usize, TargetError)>) -> Vec<TargetError> {
-    errors.into_iter().map(|(_, error)| error).collect()
+fn without_places(errors: Vec<(usize, TargetError)>) -> TargetError {
+    TargetError::joined(errors.into_iter().map(|(_, error)| error))
 }
 
 #[cfg(test)]

@@ -2,10 +2,6 @@
 
 use super::{HipVersion, Processor, Target};
 
-/// The first release that unpacks compressed bundles.
-const COMPRESSION: HipVersion = HipVersion::new(6, 2);
-/// The first release in which a compressed bundle's generics are known to work.
-const COMPRESSED_GENERICS: HipVersion = HipVersion::new(7, 0);
 /// The first release known to prefer a chip's own entry to a generic that comes before it.
 const PREFERS_SPECIFIC: HipVersion = HipVersion::new(7, 2);
 /// Windows has a loader of its own, which lacked these until May 2026. Which driver gained them is not known.
@@ -19,6 +15,13 @@ pub struct Runtime {
 }
 
 impl Runtime {
+    /// The first release that selects a generic target, and the default of `min-hip` where no headers give one.
+    pub(crate) const GENERICS: HipVersion = HipVersion::new(6, 4);
+    /// The first release that unpacks compressed bundles.
+    pub(crate) const COMPRESSION: HipVersion = HipVersion::new(6, 2);
+    /// The first release in which a compressed bundle's generics are known to work.
+    pub(crate) const COMPRESSED_GENERICS: HipVersion = HipVersion::new(7, 0);
+
     /// That release on Linux.
     #[must_use]
     pub const fn new(version: HipVersion) -> Self {
@@ -56,16 +59,19 @@ impl Runtime {
     ///
     /// An entry fits when it names the device's chip or [its generic](Self::generic_for), and every setting that it
     /// states is the device's. Before HIP 7.2 the first such entry of a plain bundle wins, even a generic ahead of the
-    /// chip's own entry; otherwise the chip's own wins. A compressed bundle needs HIP 6.2, and its generics need 7.0.
+    /// chip's own entry; otherwise the chip's own wins.
+    ///
+    /// `compressed` stands for version 2 of that format, which this crate writes. It needs HIP 6.2, and its generics 7.0.
     #[must_use]
     pub fn select(&self, device: &Target, entries: &[Target], compressed: bool) -> Option<usize> {
-        if compressed && self.version < COMPRESSION {
+        if compressed && self.version < Self::COMPRESSION {
             return None;
         }
         let first =
             |processor: &str| entries.iter().position(|entry| entry.processor() == processor && agrees(entry, device));
-        let through =
-            |generic: &Processor| first(generic.name()).filter(|_| !compressed || self.version >= COMPRESSED_GENERICS);
+        let through = |generic: &Processor| {
+            first(generic.name()).filter(|_| !compressed || self.version >= Self::COMPRESSED_GENERICS)
+        };
         if device.is_generic() {
             return device.info().filter(|generic| self.loads_generic(generic)).and_then(through);
         }

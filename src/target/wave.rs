@@ -4,6 +4,7 @@ use std::fmt;
 
 /// The number of lanes in a wavefront. Displays as the bare number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum WaveSize {
     /// 32 lanes: the default from gfx10 on.
     Wave32,

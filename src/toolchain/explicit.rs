@@ -59,8 +59,12 @@ impl Explicit {
                 [(root, name), ..] if !has_headers(root) => {
                     problems.push(stale(name, &root.display(), "which has no include/hip/hip_runtime.h"));
                 }
-                [(used, "ROCM_PATH"), (other, name)] if header(used) != header(other) => {
-                    explicit.warnings.push(stale(name, &other.display(), "but the headers come from ROCM_PATH"));
+                [(used, chosen), (other, name)] if header(used) != header(other) => {
+                    explicit.warnings.push(stale(
+                        name,
+                        &other.display(),
+                        &format!("but the headers come from {chosen}"),
+                    ));
                 }
                 _ => {}
             }

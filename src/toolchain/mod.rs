@@ -15,7 +15,7 @@ mod probe;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use advice::advice;
 pub(crate) use chips::Chip;
@@ -78,6 +78,18 @@ impl Toolchain {
     /// What the compiler said about a chip that our table lacks.
     pub(crate) fn learned(&self, target: &Target) -> Option<&Chip> {
         self.learned.get(target.processor())
+    }
+
+    /// Whether a file lies among the compiler's or the installation's headers.
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        path.starts_with(&self.compiler.resource_folder)
+            || self.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_folder()))
+    }
+
+    /// Whether a header is clang's or HIP's own, and not that of a library beside them, such as rocPRIM.
+    pub(crate) fn is_core_header(&self, path: &Path) -> bool {
+        path.starts_with(&self.compiler.resource_folder)
+            || self.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_folder().join("hip")))
     }
 
     /// The programs and libraries whose change must rerun a build script.

@@ -35,10 +35,8 @@ pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner
     // A chip that is listed too keeps the settings that it is listed with.
     found.retain(|gpu| !list.targets().iter().any(|listed| listed.processor() == gpu.processor()));
     targets.extend(found);
-    match TargetList::from_targets(targets) {
-        Ok(list) => Ok(list.targets().to_vec()),
-        Err(errors) => Error::if_any(ErrorKind::Config, errors.iter().map(ToString::to_string)).map(|()| Vec::new()),
-    }
+    let list = TargetList::from_targets(targets).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))?;
+    Ok(list.targets().to_vec())
 }
 
 fn in_topology(nodes: &Path, env: &Env) -> Result<Vec<Target>> {

@@ -123,15 +123,21 @@ fn cxxflags_and_the_cargo_target_reach_the_host_pass() {
     project.set("TARGET", "i686-unknown-linux-gnu");
     assert!(project.builder().try_compile().unwrap_err().to_string().contains("64-bit host"));
 
-    // Whether there are C++ headers for the target depends on the machine.
+    project.set("TARGET", "riscv64gc-unknown-linux-gnu");
+    assert!(project.builder().try_compile().unwrap_err().to_string().contains("cannot be built for riscv64gc"));
+
+    // This machine may have no C++ headers for the target, so the source declares what its kernel's stub needs.
     project.set("TARGET", "aarch64-unknown-linux-gnu").set("HIPBUILD_LIB_DIR", need!(toolchains::runtime()));
-    match project.builder().try_compile() {
-        Ok(_) => {
-            let header = need!(dump(&project, "llvm-readelf-22", &["-h"], &project.output("libops.a")));
-            assert!(header.contains("AArch64"), "{header}");
-        }
-        Err(error) => assert!(error.to_string().contains("for a cross build"), "{error}"),
-    }
+    project.set("HIPBUILD_FLAGS", "-nogpuinc").set("AR", need!(toolchains::program("llvm-ar-22")));
+    project.manifest("targets = 'gfx1100'\nlibraries.ops.sources = 'bare.hip'").write(
+        "bare.hip",
+        "struct dim3 { unsigned x, y, z; };
+         extern \"C\" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
+         __attribute__((global)) void zero(int* p) { *p = 0; }",
+    );
+    project.builder().try_compile().unwrap();
+    let header = need!(dump(&project, "llvm-readelf-22", &["-h"], &project.output("libops.a")));
+    assert!(header.contains("AArch64"), "{header}");
 }
 
 /// Each file has a `static` variable and a `static` kernel of the same name, and the host uses the variable last.

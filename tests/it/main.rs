@@ -1,6 +1,7 @@
 //! The integration tests: one binary, a module per behaviour.
 
 #[macro_use]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the tests of the command use the rest"))]
 mod support;
 
 mod builtin_headers;

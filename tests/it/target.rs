@@ -20,7 +20,7 @@ fn row(name: &str) -> &'static Processor {
 fn list(text: &str) -> String {
     match TargetList::parse(text) {
         Ok(list) => list.targets().iter().map(Target::to_string).collect::<Vec<_>>().join(" "),
-        Err(errors) => errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+        Err(error) => error.to_string(),
     }
 }
 

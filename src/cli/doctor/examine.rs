@@ -6,7 +6,6 @@ use super::{texts, trial};
 use crate::cli::survey::Survey;
 use crate::config::{Group, Headers};
 use crate::emit::runtime;
-use crate::pipeline::builds_for;
 use crate::target::{HipVersion, Target};
 use crate::toolchain::{Candidate, Toolchain};
 
@@ -23,7 +22,7 @@ pub(super) struct Need {
 impl Need {
     /// That of these groups; or without any, of all `targets`.
     pub(super) fn of(headers: Headers, groups: &[&Group], targets: &[Target]) -> Self {
-        let is_built = |target: &&Target| groups.is_empty() || groups.iter().any(|group| builds_for(group, target));
+        let is_built = |target: &&Target| groups.is_empty() || groups.iter().any(|group| group.builds_for(target));
         Self {
             headers,
             targets: targets.iter().filter(is_built).cloned().collect(),

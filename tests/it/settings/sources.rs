@@ -16,7 +16,7 @@ fn listing(project: &Project, keys: &str) -> Run {
 fn files_folders_and_patterns_select_their_sources() {
     let files = ["k/a.hip", "k/b.cu", "k/c.cpp", "k/d.h", "k/sub/e.hip", "k/sub/old/f.cu", "k/.#a.hip", "[x]/g.hip"];
     let project = with_files(&files);
-    project.write("k/target/CACHEDIR.TAG", "").write("k/target/made.hip", "").write("../shared/h.hip", "");
+    project.write("k/target/CACHEDIR.TAG", "").write("k/target/made.hip", "").write("../outside/h.hip", "");
     for (keys, names) in [
         ("sources = 'k'", "a b sub_e sub_old_f"),
         ("sources = ['k/c.cpp', 'k/sub/e.hip']", "c e"),
@@ -26,7 +26,7 @@ fn files_folders_and_patterns_select_their_sources() {
         ("sources = 'k/*/?.hip'", "sub_e"),
         ("sources = 'k/[ab].*'", "a b"),
         ("sources = '[x]/*.hip'", "g"),
-        ("sources = '../shared'", "h"),
+        ("sources = '../outside'", "h"),
         ("sources = 'k', exclude = ['k/sub/old', 'k/a.hip']", "b sub_e"),
         ("sources = ['k', 'k/sub/old/f.cu'], exclude = '**/old'", "a b sub_e"),
         ("sources = 'k/sub/old', exclude = 'k/a.hip'", "f"),

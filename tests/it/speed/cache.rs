@@ -191,6 +191,43 @@ fn two_checkouts_give_the_same_bytes_and_share_a_cache() {
 }
 
 #[test]
+fn a_dependencys_generated_header_holds_no_checkout_path() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    let bundle = || {
+        let project = Project::new(&toolchain);
+        project.modules("gfx90a", "").write("k/a.hip", storing("#include <dep.h>", "name()[*p]"));
+        project.write("../build/dep-1/out/dep.h", "__device__ const char* name() { return __FILE__; }");
+        let (out_dir, host) = (project.beside("build/sample-2/out"), Path::new("x86_64-unknown-linux-gnu"));
+        let variables =
+            [("OUT_DIR", &*out_dir), ("HOST", host), ("TARGET", host), ("HIPBUILD_COMPILER", &toolchain.compiler)];
+        let mut build = hip_build::Build::from_metadata();
+        build.manifest_path(project.path("")).environment(variables).include(project.beside("build/dep-1/out"));
+        build.try_compile().unwrap();
+        std::fs::read(out_dir.join("k/a.hipfb")).unwrap()
+    };
+    let first = bundle();
+    assert!(String::from_utf8_lossy(&first).contains("<build>/dep-1/out/dep.h"));
+    assert!(first == bundle());
+}
+
+#[test]
+fn a_terminal_gets_a_bar_and_a_log_gets_lines() {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    project.modules("gfx90a", "").write("k/a.hip", kernel("a"));
+    let plain = project.command(&[]);
+    let mut terminal = std::process::Command::new(need!(toolchains::program("script")));
+    terminal
+        .env_clear()
+        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .current_dir(project.path(""));
+    terminal.env("TERM", "xterm").env("PROGRAM", plain.get_program()).stdin(std::process::Stdio::null());
+    let shown =
+        run(terminal.args(["-qec", "stty cols 100 rows 20; \"$PROGRAM\" build --out-dir ../shown", "/dev/null"]));
+    assert!(shown.contains("Building [") && !shown.contains("Compiling"), "{shown}");
+    assert!(!project.build(&[]).says(0, &["Compiling k/a.hip for gfx90a"]).stderr.contains("Building ["));
+}
+
+#[test]
 fn a_cache_stays_within_its_limit() {
     let mut project = Project::new(&need!(toolchains::clang22_builtin()));
     project.set("HIPBUILD_CACHE_LIMIT", "1").modules("gfx90a", "");
