@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use super::engine::{Engine, Event, Failure};
 use super::job::{Built, Job};
 use super::links;
+use super::mentions::Family;
 use super::steps::Steps;
 use crate::error::Result;
-use crate::sys::{lock, map_in_parallel, on_workers};
+use crate::sys::{fs, lock, map_in_parallel, on_workers};
 
 /// Runs the jobs and hands each result to `finish`, on the thread that got it. The first error ends all jobs.
 pub(super) fn run<T: Send>(
@@ -40,9 +41,17 @@ pub(super) fn run<T: Send>(
     let precompiled = links::prepare(engine, jobs, &pending.keys().copied().collect())?;
     let steps = Steps::for_recipes(engine, pending.keys().map(|index| &jobs[*index]))?;
     let queue = Mutex::new(Queue::new(engine, jobs, pending.keys().copied()));
-    on_workers(runner.workers().min(pending.len()), || {
+    let is_slow =
+        |index: &&usize| jobs[**index].recipe.toolchain.hip.is_some() && engine.history(&jobs[**index]).is_none();
+    let unread = Mutex::new(pending.keys().next().filter(|_| pending.len() < runner.workers()).filter(is_slow));
+    let workers = runner.workers().min(pending.len() + usize::from(lock(&unread).is_some()));
+    on_workers(workers, || {
         while runner.check_alive().is_ok() {
-            let Some((lane, index)) = lock(&queue).next() else { break };
+            let next = lock(&queue).next();
+            let Some((lane, index)) = next else {
+                let unread = lock(&unread).take();
+                return unread.map_or((), |index| read_ahead(engine, &jobs[*index]));
+            };
             let (job, started) = (&jobs[index], Instant::now());
             let (source, target) = (job.shown_source(), job.shown_target());
             (engine.observer)(Event::Started { source: &source, target: &target, why: &pending[&index] });
@@ -55,6 +64,15 @@ pub(super) fn run<T: Send>(
     });
     runner.check_alive()?;
     Ok(std::mem::take(&mut *lock(&results)).into_values().collect())
+}
+
+/// With a slot to spare, hashes and searches a job's headers while it compiles, which would otherwise follow it.
+fn read_ahead(engine: &Engine<'_>, job: &Job<'_>) {
+    let args = ["-E".into(), "-w".into(), fs::text(&job.source.path)];
+    // Whatever fails here fails again where it counts.
+    if let (Ok(Ok(product)), Some(family)) = (engine.produce(&job.recipe, &args, None), Family::of(job)) {
+        let _ = family.mentions(engine, &product.inputs.files);
+    }
 }
 
 /// The jobs that wait. Those of one source take about equally long, so the first tells how long the others will.
