@@ -47,7 +47,7 @@ fn a_full_disk_gives_a_clear_error_or_the_right_result() {
     let project = pair(&need!(toolchains::clang22_builtin()));
     // Many containers forbid mounts. The file size limit is all that can be tested there.
     let mounted = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "none"]).arg(project.path("")).output();
-    need!(mounted.ok().filter(|it| it.status.success()));
+    need!(mounted.ok().filter(|it| it.status.success()).or_else(|| toolchains::skipped("right to mount")));
     let on_small_disk = r#"set -e
         mv ../out ../saved; mkdir ../out; mount -t tmpfs -o size=2m none ../out; cp -a ../saved/. ../out; rm -r ../saved
         cat /dev/zero > ../out/filler 2> /dev/null || truncate -s "-$0K" ../out/filler

@@ -75,6 +75,11 @@ fn present(name: &str, path: PathBuf) -> Option<PathBuf> {
 
 fn missing(name: &str) -> Option<PathBuf> {
     assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "{name} is missing: run `cargo xtask setup`");
+    skipped(name)
+}
+
+/// Names the running test as skipped for want of something.
+pub(crate) fn skipped<T>(name: &str) -> Option<T> {
     let thread = std::thread::current();
     // Written to the stream itself, since the test harness hides what a passing test prints.
     let _ = writeln!(std::io::stderr(), "skipped {}: no {name}", thread.name().unwrap_or("a test"));
