@@ -10,7 +10,7 @@ use super::text::HeaderName;
 use crate::plan::SearchPath;
 use crate::sys::{Digest, Memo, fs};
 
-/// How far ahead of our clock a file server's may be for an edit to be noticed.
+/// How far from our clock a file system's may be for an edit to be noticed.
 const CLOCK_SKEW: Duration = Duration::from_secs(2);
 
 /// The files behind one result.
@@ -102,9 +102,14 @@ impl<'a> Tracker<'a> {
     /// Whether no input changed during this run. If one did, the compiler may have read other bytes than we hashed.
     pub(super) fn are_settled(&self, inputs: &Inputs) -> bool {
         let during = self.started..SystemTime::now() + CLOCK_SKEW;
-        let is_settled = |path: &Path| fs::changed_at(path).is_some_and(|time| !during.contains(&time));
-        inputs.files.iter().all(|file| file.digest.is_some() && is_settled(&file.path))
-            && inputs.rivals.iter().all(|rival| is_settled(&self.files.roots.local(rival)))
+        let settled_at = |path: &Path| fs::changed_at(path).filter(|time| !during.contains(time));
+        // A file system's clock is coarse, so an edit early in the run can bear a time before it. The content tells.
+        let is_as_hashed = |file: &File, time: SystemTime| {
+            time + CLOCK_SKEW < self.started || std::fs::read(&file.path).ok().as_deref().map(Digest::of) == file.digest
+        };
+        let is_settled = |file: &File| settled_at(&file.path).is_some_and(|time| is_as_hashed(file, time));
+        inputs.files.iter().all(|file| file.digest.is_some() && is_settled(file))
+            && inputs.rivals.iter().all(|rival| settled_at(&self.files.roots.local(rival)).is_some())
     }
 
     fn rivals_of(&self, file: &File, search: &SearchPath) -> Arc<[String]> {
