@@ -1,7 +1,7 @@
 //! Real sccache and ccache give hits, and never a stale result.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use super::{assert_same, rebuild, storing};
 use crate::support::project::{Project, kernel};
@@ -20,7 +20,15 @@ impl Launcher {
         for (name, path) in &variables {
             project.set(name, path);
         }
-        Self { program, variables }
+        let launcher = Self { program, variables };
+        if launcher.program.ends_with("sccache") {
+            // Two jobs that each start a server would leave one of them running.
+            let mut start = launcher.command();
+            assert!(
+                start.arg("--start-server").stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success()
+            );
+        }
+        launcher
     }
 
     fn command(&self) -> Command {
