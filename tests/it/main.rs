@@ -24,6 +24,7 @@ mod libraries;
 mod main_path;
 #[cfg(feature = "cli")]
 mod publishing;
+mod released;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod selection;
 #[cfg(all(feature = "cli", target_os = "linux"))]

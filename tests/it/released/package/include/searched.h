@@ -1,0 +1,1 @@
+#define FROM_INCLUDE_FOLDER 1

@@ -1,0 +1,1 @@
+#error "`exclude` leaves this file out"

@@ -1,0 +1,1 @@
+#define FROM_GROUP_FORCED_HEADER 1
