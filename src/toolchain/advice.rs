@@ -1,5 +1,7 @@
 //! Turning the compiler text of a broken installation into its cause and the package that mends it.
 
+use std::path::Path;
+
 use super::{Compiler, Hip};
 use crate::sys::fs;
 
@@ -8,27 +10,19 @@ pub(super) const HOW_TO_INSTALL: &str = "help: install ROCm's HIP (Debian and Fe
 
 /// The cause and the fix, where `stderr` shows a fault of the toolchain and not of a source.
 pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&Hip>) -> Option<String> {
-    let line_with = |words: &[&str]| stderr.lines().find(|line| words.iter().all(|word| line.contains(word)));
-    let major = compiler.version.split_once("version ").and_then(|(_, rest)| rest.split('.').next());
-    let versioned = |package: &str| major.map_or(package.to_owned(), |major| format!("{package}-{major}"));
-
-    let could_not_link = line_with(&["unable to execute command", "No such file"]).and(line_with(&["amdgcn-link"]));
-    if line_with(&["Executable", "lld", "doesn't exist"]).or(could_not_link).is_some() {
-        return Some(format!(
-            "{compiler} finds no lld, which links device code\nhelp: install the package {} (or lld)",
-            versioned("lld")
-        ));
+    if let Some(advice) = no_lld(stderr, &compiler.path, &compiler.version) {
+        return Some(advice);
     }
-    if let Some((hip, line)) = hip.zip(line_with(&["Producer: '", "Reader: '"])) {
-        let producer = line.split("Producer: '").nth(1).and_then(|rest| rest.split('\'').next()).unwrap_or_default();
+    let hip = hip?;
+    if let Some(producer) = bitcode_producer(stderr) {
         return Some(format!(
             "the device libraries in {} are bitcode of {producer}, which is newer than {compiler}\n\
              help: set HIPBUILD_COMPILER to a clang at least as new, or install the package {} and set HIP_DEVICE_LIB_PATH",
             hip.device_libraries.folder.display(),
-            versioned("rocm-device-libs")
+            versioned("rocm-device-libs", &compiler.version)
         ));
     }
-    if let Some((hip, _)) = hip.zip(line_with(&["amdgcn", "linking module flags 'wchar_size'"])) {
+    if has_line_with(stderr, &["amdgcn", "linking module flags 'wchar_size'"]) {
         return Some(format!(
             "the device libraries in {} were built for a host with another size of wchar_t\n\
              help: for a Windows target, set HIP_DEVICE_LIB_PATH to those of AMD's Windows SDK; \
@@ -36,8 +30,40 @@ pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&Hip>) -> Op
             hip.device_libraries.folder.display()
         ));
     }
-    let lacks_cmath = line_with(&["'cmath' file not found"]).or(line_with(&["standard C++ header 'cmath'"]));
-    hip.and(lacks_cmath).map(|_| no_cpp_library(compiler))
+    let lacks_cmath = stderr.contains("'cmath' file not found") || stderr.contains("standard C++ header 'cmath'");
+    lacks_cmath.then(|| no_cpp_library(compiler))
+}
+
+/// The cause and the fix, if `stderr` shows that the clang of this `version` line found no linker.
+pub(super) fn no_lld(stderr: &str, clang: &Path, version: &str) -> Option<String> {
+    let could_not_start =
+        has_line_with(stderr, &["unable to execute command", "No such file"]) && stderr.contains("amdgcn-link");
+    if !could_not_start && !has_line_with(stderr, &["Executable", "lld", "doesn't exist"]) {
+        return None;
+    }
+    Some(format!(
+        "{} ({version}) finds no lld, which links device code\nhelp: install the package {} (or lld)",
+        clang.display(),
+        versioned("lld", version)
+    ))
+}
+
+fn has_line_with(text: &str, words: &[&str]) -> bool {
+    text.lines().any(|line| words.iter().all(|word| line.contains(word)))
+}
+
+/// The LLVM that wrote some bitcode which the compiler could not read.
+fn bitcode_producer(stderr: &str) -> Option<&str> {
+    let line = stderr.lines().find(|line| line.contains("Producer: '") && line.contains("Reader: '"))?;
+    line.split_once("Producer: '")?.1.split('\'').next()
+}
+
+/// The name of a package for the clang of this `version` line, such as `lld-22`.
+fn versioned(package: &str, version: &str) -> String {
+    match version.split_once("version ").and_then(|(_, number)| number.split('.').next()) {
+        Some(major) => format!("{package}-{major}"),
+        None => package.to_owned(),
+    }
 }
 
 pub(super) fn no_cpp_library(compiler: &Compiler) -> String {
@@ -45,9 +71,9 @@ pub(super) fn no_cpp_library(compiler: &Compiler) -> String {
     match compiler.gcc.as_deref().filter(|_| !compiler.has_cpp_library()) {
         Some(gcc) => format!(
             "{cause}, and {compiler} finds none: it uses the newest GCC, in {}, which has no C++ headers\n\
-             help: install the package libstdc++-{}-dev (Fedora: gcc-c++; conda-forge: clangxx)",
+             help: install the package {} (Fedora: gcc-c++; conda-forge: clangxx)",
             gcc.display(),
-            fs::numbers_in_name(gcc).first().copied().unwrap_or_default()
+            fs::numbers_in_name(gcc).first().map_or("g++".into(), |major| format!("libstdc++-{major}-dev"))
         ),
         None => format!(
             "{cause}, and {compiler} finds none for this target\n\

@@ -3,18 +3,11 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::advice::{advice, excerpt};
-use super::probe::{Answer, Prober, clang_command};
-use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Result, distinct};
-use crate::sys::{Digest, Finished, fs, map_in_parallel};
-
-/// The start of every command that compiles device code without any installation.
-pub(super) const BARE_DEVICE: [&str; 6] =
-    ["-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib"];
-
-/// A kernel that needs no header.
-pub(super) const EMPTY_KERNEL: &str = "extern \"C\" __attribute__((global)) void empty() {}\n";
+use super::commands::{commands_in, is_lld};
+use super::probe::{Answer, Prober, unreadable};
+use super::trial::Trial;
+use crate::error::{Result, distinct};
+use crate::sys::Digest;
 
 /// How much of a program is hashed. The linker's build ID, which covers the rest, lies within it.
 const HASHED_BYTES: u64 = 4 << 20;
@@ -40,6 +33,9 @@ pub(crate) struct Compiler {
     pub(crate) default_code_object_version: u32,
     /// Whether it leaves the registration of relocatable device code to its own linker wrapper, unless told not to.
     pub(crate) uses_new_offload_driver: bool,
+    /// The configuration files that it says it reads, without any that those name with `@file`.
+    #[allow(dead_code, reason = "nothing reads the flags in them yet")]
+    pub(crate) configuration_files: Vec<PathBuf>,
     /// The programs and configuration files that take part in a compile.
     pub(super) files: Vec<PathBuf>,
     /// The hash of those files.
@@ -54,36 +50,30 @@ impl std::fmt::Display for Compiler {
 
 impl Compiler {
     pub(super) fn probe(path: &Path, prober: Prober<'_>) -> Result<Self> {
-        let fields = prober.remembered(path, Digest::of(b"compiler"), || ask(path, prober))?;
-        let field = |index: usize| fields.get(index).map_or("", String::as_str);
-        let code_object_version = field(2).parse().unwrap_or_default();
-        Ok(Self { fingerprint: field(3).to_owned(), ..Self::parse(path, field(0), field(1), code_object_version) })
+        prober.remembered(path, Digest::of(b"trial"), || ask(path, prober), |fields| read_answer(path, fields))
     }
 
-    /// Reads what a verbose compile and `--print-supported-cpus` print.
-    fn parse(path: &Path, verbose: &str, cpus: &str, default_code_object_version: u32) -> Self {
-        let after = |label| verbose.lines().filter_map(move |line| line.strip_prefix(label));
-        let commands = commands_in(verbose);
-        let frontend = commands.iter().find(|words| words.get(1).is_some_and(|word| word == "-cc1"));
-        let resource = frontend.and_then(|words| words.iter().skip_while(|word| *word != "-resource-dir").nth(1));
-        let listed = verbose.lines().skip_while(|line| !line.starts_with("#include <...>")).skip(1);
-        let programs = commands.iter().filter_map(|words| words.first().map(String::as_str));
-        let files = programs.chain(after("Configuration file: ")).map(PathBuf::from).filter(|file| file.is_file());
-        Self {
+    /// All that a trial shows. The fingerprint is left for the caller to fill in.
+    fn from_trial(path: &Path, trial: &Trial) -> Result<Self> {
+        let steps = trial.steps(path)?;
+        let configuration_files = trial.configuration_files();
+        let files = distinct([&[path.to_owned()], &steps.programs[..], &configuration_files].concat());
+        Ok(Self {
             path: path.to_owned(),
-            version: verbose.lines().find(|line| line.contains(" version ")).unwrap_or("no version").trim().to_owned(),
-            triple: after("Target: ").next().unwrap_or_default().trim().to_owned(),
-            frontend: frontend.map(|words| PathBuf::from(&words[0])),
-            linker: commands.iter().find(|words| is_lld(words)).map(|words| PathBuf::from(&words[0])),
-            resource_folder: resource.map(PathBuf::from).unwrap_or_default(),
-            include_folders: listed.map_while(|line| line.strip_prefix(' ')).map(|it| it.trim().into()).collect(),
-            gcc: after("Selected GCC installation: ").next().map(PathBuf::from),
-            processors: cpus.split_whitespace().filter(|word| word.starts_with("gfx")).map(Into::into).collect(),
-            default_code_object_version,
-            uses_new_offload_driver: commands.iter().flatten().any(|word| word == "--offload-new-driver"),
-            files: distinct([path.to_owned()].into_iter().chain(files)),
+            version: trial.version(path)?,
+            triple: trial.triple(path)?,
+            frontend: Some(steps.frontend),
+            linker: steps.linker,
+            resource_folder: steps.resource_folder,
+            include_folders: trial.include_folders(path)?,
+            gcc: trial.gcc(),
+            processors: trial.processors(path)?,
+            default_code_object_version: trial.code_object_version,
+            uses_new_offload_driver: steps.uses_new_offload_driver,
+            configuration_files,
+            files,
             fingerprint: String::new(),
-        }
+        })
     }
 
     pub(crate) fn knows(&self, processor: &str) -> bool {
@@ -122,47 +112,10 @@ impl Compiler {
     }
 }
 
-/// The commands that clang prints under `-v` and `-###`.
-pub(crate) fn commands_in(printed: &str) -> Vec<Vec<String>> {
-    printed.lines().filter(|line| line.starts_with(" \"")).filter_map(shlex::split).collect()
-}
-
-fn is_lld(words: &[String]) -> bool {
-    words
-        .first()
-        .and_then(|program| Path::new(program).file_name())
-        .is_some_and(|it| it.to_string_lossy().contains("lld"))
-}
-
+/// Runs the trial, and gives the fields that [`read_answer`] takes.
 fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
-    let (source, object) = (prober.runner.temporary("hip"), prober.runner.temporary("co"));
-    fs::write(source.path(), EMPTY_KERNEL.as_bytes())?;
-    let (source_path, object_path) = (fs::text(source.path()), fs::text(object.path()));
-    let trial = ["-v", "--offload-arch=gfx90a", "-fno-crash-diagnostics", "-c", &source_path, "-o", &object_path];
-    let commands = [
-        clang_command(path, BARE_DEVICE.into_iter().chain(trial)),
-        clang_command(path, ["--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"]),
-    ];
-    let runs = map_in_parallel(2, &commands, |command| prober.runner.run(command));
-    let runs = runs.into_iter().collect::<Result<Vec<Finished>>>()?;
-    let (trial, cpus) = (&runs[0], format!("{}{}", runs[1].stdout, runs[1].stderr));
-
-    let code = std::fs::read(object.path()).ok().filter(|_| trial.status.success());
-    let version = code.and_then(|code| CodeObject::parse(&code).ok()).map(|code| code.version());
-    let compiler = Compiler::parse(path, &trial.stderr, &cpus, version.unwrap_or_default());
-    let Some(version) = version.filter(|_| !compiler.processors.is_empty()) else {
-        let problem = advice(&trial.stderr, &compiler, None).unwrap_or_else(|| {
-            format!(
-                "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}\n\
-                 help: use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the compiler",
-                path.display(),
-                trial.status,
-                excerpt(&trial.stderr)
-            )
-        });
-        return Err(Error::new(ErrorKind::Toolchain, problem));
-    };
-
+    let trial = Trial::run(path, prober)?;
+    let compiler = Compiler::from_trial(path, &trial)?;
     let start = |file: &PathBuf| {
         let mut bytes = Vec::new();
         let _ = std::fs::File::open(file).and_then(|it| it.take(HASHED_BYTES).read_to_end(&mut bytes));
@@ -172,5 +125,18 @@ fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     // Installing a GCC changes the folder of all GCCs, and with it the headers that clang picks.
     let gccs = compiler.gcc.iter().flat_map(|gcc| gcc.ancestors().take(2)).map(Path::to_owned);
     let rests_on = compiler.files.iter().cloned().chain(gccs).chain(compiler.include_folders.iter().cloned()).collect();
-    Ok(Answer { fields: vec![trial.stderr.clone(), cpus, version.to_string(), fingerprint], rests_on })
+    let fields = vec![trial.verbose, trial.dry_run, trial.cpus, trial.code_object_version.to_string(), fingerprint];
+    Ok(Answer { fields, rests_on })
+}
+
+fn read_answer(path: &Path, fields: &[String]) -> Result<Compiler> {
+    let [verbose, dry_run, cpus, code_object_version, fingerprint] = fields else {
+        return Err(unreadable(path, "a part of its answer is missing"));
+    };
+    let code_object_version =
+        code_object_version.parse().map_err(|_| unreadable(path, "it gave no code object version"))?;
+    let trial = Trial { verbose: verbose.clone(), dry_run: dry_run.clone(), cpus: cpus.clone(), code_object_version };
+    let mut compiler = Compiler::from_trial(path, &trial)?;
+    compiler.fingerprint.clone_from(fingerprint);
+    Ok(compiler)
 }

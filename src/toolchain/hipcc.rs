@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 
 use super::advice::excerpt;
-use super::probe::{Answer, Prober};
+use super::commands::program_file;
+use super::probe::{Answer, Prober, unreadable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{Command, fs};
 
@@ -44,41 +45,56 @@ pub(super) fn is_hipcc(path: &Path) -> bool {
 }
 
 pub(super) fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<Invocation> {
-    let answer = prober.remembered(hipcc, prober.hash_of_variables(&VARIABLES), || {
-        fs::write(&prober.runner.scratch().join(SOURCE), b"")?;
-        // With a target given, hipcc does not look for a GPU.
-        let mut command = Command::new(hipcc, ["--offload-arch=gfx90a", "-###", "-c", SOURCE]);
-        command.env = vec![("HIPCC_VERBOSE", Some("1".into())), ("HIP_PLATFORM", Some("amd".into()))];
-        let run = prober.runner.run(&command)?;
-        let line = run.stdout.lines().find_map(|line| line.strip_prefix("hipcc-cmd:"));
-        let Some(line) = line.filter(|line| parse(line).is_some()) else {
-            let problem = format!(
-                "{} names no clang that exists ({}):\n{}\nhelp: hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and \
-                 HIP_PATH; correct those, or set HIPBUILD_COMPILER to the clang itself",
-                hipcc.display(),
-                run.status,
-                excerpt(if run.stderr.trim().is_empty() { &run.stdout } else { &run.stderr })
-            );
-            return Err(Error::new(ErrorKind::Toolchain, problem));
-        };
-        let rests_on = [hipcc.to_owned()].into_iter().chain(parse(line).map(|it| it.clang)).collect();
-        Ok(Answer { fields: vec![line.to_owned()], rests_on })
-    })?;
-    Ok(answer.first().and_then(|line| parse(line)).unwrap_or_default())
+    let question = prober.hash_of_variables(&VARIABLES);
+    prober.remembered(hipcc, question, || run(hipcc, prober), |fields| read_answer(hipcc, fields))
+}
+
+/// Has hipcc print its command, which is the one field of the answer.
+fn run(hipcc: &Path, prober: Prober<'_>) -> Result<Answer> {
+    fs::write(&prober.runner.scratch().join(SOURCE), b"")?;
+    // With a target given, hipcc does not look for a GPU.
+    let mut command = Command::new(hipcc, ["--offload-arch=gfx90a", "-###", "-c", SOURCE]);
+    command.env = vec![("HIPCC_VERBOSE", Some("1".into())), ("HIP_PLATFORM", Some("amd".into()))];
+    let run = prober.runner.run(&command)?;
+    if let Some(line) = run.stdout.lines().find_map(|line| line.strip_prefix("hipcc-cmd:"))
+        && let Some((clang, _)) = split_off_clang(line)
+    {
+        return Ok(Answer { fields: vec![line.to_owned()], rests_on: vec![hipcc.to_owned(), clang] });
+    }
+    let problem = format!(
+        "{} names no clang that exists ({}):\n{}\nhelp: hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and \
+         HIP_PATH; correct those, or set HIPBUILD_COMPILER to the clang itself",
+        hipcc.display(),
+        run.status,
+        excerpt(if run.stderr.trim().is_empty() { &run.stdout } else { &run.stderr })
+    );
+    Err(Error::new(ErrorKind::Toolchain, problem))
+}
+
+fn read_answer(hipcc: &Path, fields: &[String]) -> Result<Invocation> {
+    let [line] = fields else { return Err(unreadable(hipcc, "it printed no command")) };
+    parse(line).ok_or_else(|| unreadable(hipcc, &format!("its command has a quote that is not closed:{line}")))
+}
+
+/// The compiler in a command of hipcc's, and the text of its arguments.
+fn split_off_clang(line: &str) -> Option<(PathBuf, String)> {
+    let line = line.trim();
+    let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
+    // On Linux hipcc does not quote the compiler's path, so it ends at the first space before which a file exists.
+    for (at, _) in line.match_indices(' ') {
+        let (program, arguments) = line.split_at(at);
+        if let Some(clang) = program_file(program.trim_matches('"')) {
+            return Some((clang, arguments.to_owned()));
+        }
+    }
+    None
 }
 
 /// Reads the shell command that hipcc prints.
 fn parse(line: &str) -> Option<Invocation> {
-    let line = line.trim();
-    let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
-    // On Linux hipcc does not quote the compiler's path, so it ends at the first space before which a file exists.
-    let (clang, rest) = line.match_indices(' ').map(|(at, _)| line.split_at(at)).find_map(|(start, rest)| {
-        let path = PathBuf::from(start.trim_matches('"'));
-        let path = [path.with_extension("exe"), path].into_iter().rfind(|path| path.is_file())?;
-        Some((path, rest))
-    })?;
+    let (clang, arguments) = split_off_clang(line)?;
     let mut invocation = Invocation { clang, ..Invocation::default() };
-    let mut words = shlex::split(rest)?.into_iter();
+    let mut words = shlex::split(&arguments)?.into_iter();
     while let Some(word) = words.next() {
         match word.split_once('=') {
             Some(("--rocm-path", path)) => invocation.roots.push(path.into()),

@@ -30,16 +30,9 @@ pub(super) fn has_headers(root: &Path) -> bool {
 impl Hip {
     /// Reads the installation at `root`, whose device libraries are in the first of `places` that has any.
     pub(super) fn read(root: &Path, places: &[PathBuf]) -> Result<Self> {
-        let missing = |problem| Error::new(ErrorKind::Toolchain, problem);
         let header = root.join("include/hip/hip_version.h");
-        let text = std::fs::read_to_string(&header).unwrap_or_default();
-        let number = |name| text.lines().find_map(|line| line.split_once(name)?.1.trim().parse::<u32>().ok());
-        let full_version = ["HIP_VERSION_MAJOR", "HIP_VERSION_MINOR", "HIP_VERSION_PATCH"]
-            .map(|name| number(name).map(|number| number.to_string()).unwrap_or_default())
-            .join(".");
-        let version = full_version.parse().map_err(|_| {
-            missing(format!("{} gives no HIP version\nhelp: install HIP's headers again", header.display()))
-        })?;
+        let full_version = version_in(&header)?;
+        let version = full_version.parse().map_err(|_| no_version(&header, &format!("it says {full_version}")))?;
         let Some(folder) = places.iter().find(|place| place.join("ocml.bc").is_file()) else {
             let tried = places.iter().fold(String::new(), |list, place| list + "\n  " + &fs::text(place));
             return Err(missing(format!(
@@ -49,8 +42,12 @@ impl Hip {
             )));
         };
         let files = fs::newest_first(folder, "").into_iter();
-        let names =
+        let names: Vec<_> =
             files.filter_map(|file| Some(file.file_name()?.to_str()?.strip_suffix(".bc")?.to_owned())).collect();
+        if names.is_empty() {
+            let cause = format!("cannot list the device libraries in {}", folder.display());
+            return Err(missing(format!("{cause}\nhelp: check the permissions of that folder")));
+        }
         let device_libraries = DeviceLibraries { folder: folder.clone(), names };
         Ok(Self { root: root.to_owned(), version, full_version, device_libraries })
     }
@@ -70,6 +67,27 @@ impl Hip {
         let versioned = if for_windows { Vec::new() } else { fs::newest_first(folder, "libamdhip64.so.") };
         [plain].into_iter().chain(versioned).find(|file| file.is_file())
     }
+}
+
+/// The version in `hip_version.h`, as `MAJOR.MINOR.PATCH`.
+fn version_in(header: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(header).map_err(|cause| no_version(header, &cause.to_string()))?;
+    let mut numbers = Vec::new();
+    for name in ["HIP_VERSION_MAJOR", "HIP_VERSION_MINOR", "HIP_VERSION_PATCH"] {
+        let Some(number) = text.lines().find_map(|line| line.split_once(name)?.1.trim().parse::<u32>().ok()) else {
+            return Err(no_version(header, &format!("it does not define {name} as a number")));
+        };
+        numbers.push(number.to_string());
+    }
+    Ok(numbers.join("."))
+}
+
+fn no_version(header: &Path, cause: &str) -> Error {
+    missing(format!("{} gives no HIP version: {cause}\nhelp: install HIP's headers again", header.display()))
+}
+
+fn missing(problem: String) -> Error {
+    Error::new(ErrorKind::Toolchain, problem)
 }
 
 impl DeviceLibraries {

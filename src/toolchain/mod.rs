@@ -3,6 +3,7 @@
 mod advice;
 mod chips;
 mod choose;
+mod commands;
 mod compiler;
 mod explicit;
 mod fitness;
@@ -13,6 +14,7 @@ mod places;
 mod probe;
 #[cfg(all(test, unix))]
 mod tests;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,7 +24,8 @@ pub(crate) use chips::Chip;
 #[cfg(feature = "cli")]
 pub(crate) use choose::{Candidate, Search};
 pub(crate) use choose::{Wanted, choose};
-pub(crate) use compiler::{Compiler, commands_in};
+pub(crate) use commands::commands_in;
+pub(crate) use compiler::Compiler;
 pub(crate) use install::Hip;
 pub(crate) use native::resolve_native;
 pub(crate) use probe::Prober;

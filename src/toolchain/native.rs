@@ -19,10 +19,10 @@ pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner
     }
     let topology = system.join(TOPOLOGY);
     let mut found = in_topology(&topology, env)?;
-    if found.is_empty() {
-        let printed = tool(system, env).and_then(|tool| runner.run(&Command::new(&tool, [""; 0])).ok());
-        let list = printed.filter(|run| run.status.success()).and_then(|run| TargetList::parse(&run.stdout).ok());
-        found = list.map(|list| list.targets().to_vec()).unwrap_or_default();
+    if found.is_empty()
+        && let Some(tool) = tool(system, env)
+    {
+        found = known_to(&tool, runner)?;
     }
     if found.is_empty() {
         let problem = format!(
@@ -36,6 +36,23 @@ pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner
     found.retain(|gpu| !list.targets().iter().any(|listed| listed.processor() == gpu.processor()));
     targets.extend(found);
     let list = TargetList::from_targets(targets).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))?;
+    Ok(list.targets().to_vec())
+}
+
+/// The GPUs that `amdgpu-arch` prints. It fails on a machine that has none.
+fn known_to(tool: &Path, runner: &Runner) -> Result<Vec<Target>> {
+    let run = runner.run(&Command::new(tool, [""; 0]))?;
+    if !run.status.success() {
+        return Ok(Vec::new());
+    }
+    let list = TargetList::parse(&run.stdout).map_err(|error| {
+        let problem = format!(
+            "the target `native` needs an AMD GPU, and the answer of {} names none: {error}\n\
+             help: name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100",
+            tool.display()
+        );
+        Error::new(ErrorKind::Config, problem)
+    })?;
     Ok(list.targets().to_vec())
 }
 

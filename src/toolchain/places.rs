@@ -31,8 +31,11 @@ pub(super) fn roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
 fn wheels(prober: Prober<'_>) -> Vec<PathBuf> {
     let tool =
         prober.env.which("rocm-sdk").and_then(|it| prober.runner.run(&Command::new(&it, ["path", "--root"])).ok());
-    let mut roots: Vec<_> =
-        tool.filter(|run| run.status.success()).map(|run| run.stdout.trim().into()).into_iter().collect();
+    let mut roots = Vec::new();
+    // An empty answer would stand for the working folder.
+    if let Some(run) = tool.filter(|run| run.status.success() && !run.stdout.trim().is_empty()) {
+        roots.push(PathBuf::from(run.stdout.trim()));
+    }
     if let Some(venv) = prober.env.path("VIRTUAL_ENV") {
         for python in fs::newest_first(&venv.join("lib"), "python").into_iter().chain([venv.join("Lib")]) {
             roots.extend(["_rocm_sdk_devel", "_rocm_sdk_core"].map(|wheel| python.join("site-packages").join(wheel)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{Command, Digest, Env, Runner, Store, fs};
 
 /// Variables that would alter clang or its bundler, or lead it to another installation. They are cleared.
@@ -45,6 +45,17 @@ pub(super) fn clang_command(clang: &Path, args: impl IntoIterator<Item = impl In
     Command { env: CLEARED.map(|name| (name, None)).into(), ..Command::new(clang, args) }
 }
 
+/// The error for an answer that lacks something. A default in its place would let a wrong build pass.
+pub(super) fn unreadable(program: &Path, fault: &str) -> Error {
+    let problem = format!(
+        "cannot read the answer of {}: {fault}\n\
+         help: if it is a wrapper, let it pass all arguments and output on unchanged; \
+         otherwise set HIPBUILD_COMPILER to another compiler",
+        program.display()
+    );
+    Error::new(ErrorKind::Toolchain, problem)
+}
+
 /// What asking a toolchain takes.
 #[derive(Clone, Copy)]
 pub(crate) struct Prober<'a> {
@@ -69,26 +80,31 @@ impl Prober<'_> {
         Digest::of_all(names.iter().map(|name| self.env.get(name).unwrap_or_default()))
     }
 
-    /// The kept answer of `program` to `question`, or a new one from `ask`.
-    pub(super) fn remembered(
+    /// What `read` makes of the kept answer of `program` to `question`, or of a new one from `ask`.
+    ///
+    /// A kept answer that cannot be read is asked for again. A new one that cannot be read is an error, and is not kept.
+    pub(super) fn remembered<T>(
         &self,
         program: &Path,
         question: Digest,
         ask: impl FnOnce() -> Result<Answer>,
-    ) -> Result<Vec<String>> {
+        read: impl Fn(&[String]) -> Result<T>,
+    ) -> Result<T> {
         let key = self.variables().with(question).with(fs::text(program)).with(env!("CARGO_PKG_VERSION"));
         if let Some([paths, stamps, fields @ ..]) = self.store.get_text(key).as_deref()
             && stamps_of(paths) == *stamps
+            && let Ok(value) = read(fields)
         {
-            return Ok(fields.to_vec());
+            return Ok(value);
         }
         let Answer { fields, rests_on } = ask()?;
+        let value = read(&fields)?;
         if !rests_on.is_empty() {
             let paths = rests_on.iter().map(|path| fs::text(path)).collect::<Vec<_>>().join("\n");
             // An answer that cannot be kept is asked for again.
             let _ = self.store.put(key, [&paths, &stamps_of(&paths)].into_iter().chain(&fields));
         }
-        Ok(fields)
+        Ok(value)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::probe::{Answer, unreadable};
 use super::{Chip, Compiler, Prober, Toolchain, Wanted, chips, choose, resolve_native};
 use crate::config::Headers;
 use crate::error::{Result, listed};
-use crate::sys::{Env, Runner, Slots, Store, fs};
+use crate::sys::{Digest, Env, Runner, Slots, Store, fs};
 use crate::target::{Processor, TargetList};
 
 /// A root folder, and the variables of a user on it. In texts, `@` stands for that folder.
@@ -256,4 +257,81 @@ fn what_is_learned_of_a_known_chip_agrees_with_the_table() {
             assert_eq!(chips::learn(name, &compiler, prober).unwrap(), Chip::from(row), "{name}");
         }
     });
+}
+
+#[test]
+fn a_kept_answer_that_cannot_be_read_is_asked_for_again() {
+    let machine = Machine::new();
+    machine.file("tool", "");
+    let tool = machine.root().join("tool");
+    machine.with(|prober| {
+        assert_eq!(answer::<String>(prober, &tool, "seven").unwrap(), "seven");
+        assert_eq!(answer::<String>(prober, &tool, "unasked").unwrap(), "seven");
+        let error = answer::<u32>(prober, &tool, "eight").unwrap_err().to_string();
+        assert!(error.starts_with(&machine.filled("cannot read the answer of @/tool: no value")), "{error}");
+        assert_eq!(answer::<u32>(prober, &tool, "9").unwrap(), 9);
+        assert_eq!(answer::<u32>(prober, &tool, "10").unwrap(), 9);
+    });
+}
+
+/// The answer to one fixed question, which is `new` if the tool is asked.
+fn answer<T: std::str::FromStr>(prober: Prober<'_>, tool: &Path, new: &str) -> Result<T> {
+    prober.remembered(
+        tool,
+        Digest::of(b"question"),
+        || Ok(Answer { fields: vec![new.to_owned()], rests_on: vec![tool.to_owned()] }),
+        |fields| fields[0].parse().map_err(|_| unreadable(tool, "no value")),
+    )
+}
+
+#[test]
+fn a_trial_that_is_killed_does_not_count_as_a_missing_feature() {
+    let Some(clang) = real("clang-22") else { return };
+    let machine = Machine::new();
+    let kill = "case \"$*\" in *PROBE_MFMA*) kill -9 $$;; esac";
+    machine.script("clang", &format!("{kill}\nexec '{}' \"$@\"", clang.display()));
+    machine.with(|prober| {
+        let compiler = Compiler::probe(&machine.root().join("clang"), prober).unwrap();
+        let error = chips::learn("gfx942", &compiler, prober).unwrap_err().to_string();
+        assert!(error.contains("did not finish a trial compile for gfx942"), "{error}");
+    });
+}
+
+#[test]
+fn an_installation_with_damaged_device_libraries_comes_last() {
+    let Some(clang) = real("clang-22") else { return };
+    let machine = Machine::new();
+    for root in ["opt/rocm-6.2.0", "opt/rocm-6.3.0"] {
+        machine.hip(root, root);
+        machine.clang(&format!("{root}/llvm/bin/clang"), &clang);
+    }
+    machine.file("opt/rocm-6.3.0/amdgcn/bitcode/ocml.bc", "not bitcode");
+    assert_eq!(machine.found("gfx90a")[1], "opt/rocm-6.2.0");
+}
+
+#[test]
+fn a_part_that_is_missing_from_an_answer_is_named() {
+    let Some(clang) = real("clang-22") else { return };
+    let machine = Machine::new();
+    machine.hip("opt/rocm", "opt/rocm");
+    machine.clang("opt/rocm/llvm/bin/clang", &clang);
+    machine.file("opt/rocm/include/hip/hip_version.h", "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 3\n");
+    let error = machine.choose(Headers::Hip, "gfx90a").unwrap_err().to_string();
+    assert!(error.contains("hip_version.h gives no HIP version: it does not define HIP_VERSION_PATCH"), "{error}");
+
+    machine.script("usr/bin/amdgpu-arch", "echo Segmentation");
+    let error = machine.native("native").unwrap_err().to_string();
+    assert!(error.contains(&machine.filled("@/usr/bin/amdgpu-arch")) && error.contains("Segmentation"), "{error}");
+}
+
+#[test]
+fn the_configuration_files_are_those_that_clang_says_it_read() {
+    let Some(clang) = real("clang-22") else { return };
+    let machine = Machine::new();
+    let configuration = machine.root().join("o'brien/site.cfg");
+    machine.file("o'brien/site.cfg", "-DSITE\n");
+    machine.script("clang", &format!("exec '{}' \"--config={}\" \"$@\"", clang.display(), configuration.display()));
+    let compiler = machine.with(|prober| Compiler::probe(&machine.root().join("clang"), prober)).unwrap();
+    assert!(compiler.files.contains(&configuration));
+    assert_eq!(compiler.configuration_files, [configuration]);
 }

@@ -1,5 +1,6 @@
 //! Finding and running real toolchains. Layouts that cannot be installed are tested beside the code that finds them.
 
+mod answers;
 mod arguments;
 mod broken;
 mod chips;

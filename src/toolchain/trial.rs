@@ -1,0 +1,154 @@
+//! The runs by which a clang is first examined, and reading what they print.
+
+use std::path::{Path, PathBuf};
+
+use super::advice::{excerpt, no_lld};
+use super::commands::{commands_in, is_lld, program_file};
+use super::probe::{Prober, clang_command, unreadable};
+use crate::bundle::CodeObject;
+use crate::error::{Error, ErrorKind, Result};
+use crate::sys::{Finished, fs, map_in_parallel};
+
+/// The start of every command that compiles device code without any installation.
+pub(super) const BARE_DEVICE: [&str; 6] =
+    ["-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib"];
+
+/// A kernel that needs no header.
+pub(super) const EMPTY_KERNEL: &str = "extern \"C\" __attribute__((global)) void empty() {}\n";
+
+/// What a clang printed and made when it compiled an empty kernel.
+pub(super) struct Trial {
+    /// The output of the compile under `-v`.
+    pub(super) verbose: String,
+    /// The output of the same compile under `-###`.
+    pub(super) dry_run: String,
+    /// The output of `--print-supported-cpus`.
+    pub(super) cpus: String,
+    pub(super) code_object_version: u32,
+}
+
+impl Trial {
+    pub(super) fn run(clang: &Path, prober: Prober<'_>) -> Result<Self> {
+        let (source, object) = (prober.runner.temporary("hip"), prober.runner.temporary("co"));
+        fs::write(source.path(), EMPTY_KERNEL.as_bytes())?;
+        let (input, output) = (fs::text(source.path()), fs::text(object.path()));
+        let compile = ["--offload-arch=gfx90a", "-fno-crash-diagnostics", "-c", &input, "-o", &output];
+        // The real compile starts first, since it takes as long as the other two together.
+        let commands = [
+            clang_command(clang, [&BARE_DEVICE[..], &["-v"], &compile].concat()),
+            clang_command(clang, [&BARE_DEVICE[..], &["-###"], &compile].concat()),
+            clang_command(clang, ["--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"]),
+        ];
+        let runs = map_in_parallel(commands.len(), &commands, |command| prober.runner.run(command));
+        let runs = runs.into_iter().collect::<Result<Vec<Finished>>>()?;
+        let (verbose, dry_run, cpus) = (&runs[0], &runs[1], &runs[2]);
+
+        let code = std::fs::read(object.path()).ok().and_then(|bytes| CodeObject::parse(&bytes).ok());
+        let Some(code) = code.filter(|_| verbose.status.success()) else {
+            return Err(cannot_compile(clang, verbose));
+        };
+        Ok(Self {
+            verbose: verbose.stderr.clone(),
+            dry_run: dry_run.stderr.clone(),
+            cpus: format!("{}{}", cpus.stdout, cpus.stderr),
+            code_object_version: code.version(),
+        })
+    }
+
+    /// The first line of `--version`.
+    pub(super) fn version(&self, clang: &Path) -> Result<String> {
+        let line = version_line(&self.verbose).ok_or_else(|| unreadable(clang, "`-v` printed no version"))?;
+        Ok(line.to_owned())
+    }
+
+    pub(super) fn triple(&self, clang: &Path) -> Result<String> {
+        let triple = self.labelled("Target: ").next().map(str::trim).filter(|triple| !triple.is_empty());
+        Ok(triple.ok_or_else(|| unreadable(clang, "`-v` printed no `Target:` line"))?.to_owned())
+    }
+
+    pub(super) fn include_folders(&self, clang: &Path) -> Result<Vec<PathBuf>> {
+        let mut folders = Vec::new();
+        for line in self.verbose.lines().skip_while(|line| !line.starts_with("#include <...>")) {
+            if line.starts_with("End of search list") {
+                return Ok(folders);
+            }
+            folders.extend(line.strip_prefix(' ').map(PathBuf::from));
+        }
+        Err(unreadable(clang, "`-v` printed no include search list"))
+    }
+
+    /// Absent where clang uses no GCC, as for MSVC.
+    pub(super) fn gcc(&self) -> Option<PathBuf> {
+        self.labelled("Selected GCC installation: ").next().map(PathBuf::from)
+    }
+
+    pub(super) fn configuration_files(&self) -> Vec<PathBuf> {
+        self.labelled("Configuration file: ").map(PathBuf::from).collect()
+    }
+
+    pub(super) fn processors(&self, clang: &Path) -> Result<Vec<String>> {
+        let names: Vec<_> =
+            self.cpus.split_whitespace().filter(|word| word.starts_with("gfx")).map(str::to_owned).collect();
+        if names.is_empty() {
+            return Err(unreadable(clang, "`--print-supported-cpus` printed no AMD GPU"));
+        }
+        Ok(names)
+    }
+
+    pub(super) fn steps(&self, clang: &Path) -> Result<Steps> {
+        let commands = commands_in(&self.dry_run);
+        let Some(frontend) = commands.iter().find(|words| words.get(1).is_some_and(|word| word == "-cc1")) else {
+            return Err(unreadable(clang, "`-###` printed no `-cc1` command"));
+        };
+        let resource_folder = frontend.iter().skip_while(|word| *word != "-resource-dir").nth(1);
+        let Some(resource_folder) = resource_folder.filter(|folder| !folder.is_empty()) else {
+            return Err(unreadable(clang, "`-###` printed no `-resource-dir`"));
+        };
+        let linker = commands.iter().find(|words| is_lld(words));
+        Ok(Steps {
+            frontend: program_of(frontend, clang)?,
+            linker: linker.map(|words| program_of(words, clang)).transpose()?,
+            programs: commands.iter().map(|words| program_of(words, clang)).collect::<Result<_>>()?,
+            resource_folder: resource_folder.into(),
+            uses_new_offload_driver: commands.iter().flatten().any(|word| word == "--offload-new-driver"),
+        })
+    }
+
+    /// The rest of each line of the verbose output that starts with `label`.
+    fn labelled(&self, label: &'static str) -> impl Iterator<Item = &str> {
+        self.verbose.lines().filter_map(move |line| line.strip_prefix(label))
+    }
+}
+
+/// What the commands of a compile tell about the compiler.
+pub(super) struct Steps {
+    pub(super) frontend: PathBuf,
+    pub(super) linker: Option<PathBuf>,
+    /// The program of every command, those two included.
+    pub(super) programs: Vec<PathBuf>,
+    pub(super) resource_folder: PathBuf,
+    pub(super) uses_new_offload_driver: bool,
+}
+
+fn program_of(command: &[String], clang: &Path) -> Result<PathBuf> {
+    let printed = &command[0];
+    program_file(printed).ok_or_else(|| unreadable(clang, &format!("`-###` names {printed}, which is not a file")))
+}
+
+fn version_line(verbose: &str) -> Option<&str> {
+    verbose.lines().find(|line| line.contains(" version ")).map(str::trim)
+}
+
+fn cannot_compile(clang: &Path, run: &Finished) -> Error {
+    let known_cause = version_line(&run.stderr).and_then(|version| no_lld(&run.stderr, clang, version));
+    let problem = known_cause.unwrap_or_else(|| {
+        format!(
+            "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}\n\
+             help: use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the compiler",
+            clang.display(),
+            run.status,
+            excerpt(&run.stderr)
+        )
+    });
+    Error::new(ErrorKind::Toolchain, problem)
+}
