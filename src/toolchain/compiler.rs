@@ -1,16 +1,13 @@
 //! What a clang is and can do, learned from a trial compile and not from its version.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::commands::{commands_in, is_lld};
 use super::probe::{Answer, Prober, unreadable};
 use super::trial::Trial;
+use super::{fingerprint, shared_libraries};
 use crate::error::{Result, distinct};
-use crate::sys::Digest;
-
-/// How much of a program is hashed. The linker's build ID, which covers the rest, lies within it.
-const HASHED_BYTES: u64 = 4 << 20;
+use crate::sys::{Digest, fs};
 
 /// A clang that has compiled and linked device code.
 #[derive(Clone, Debug)]
@@ -36,7 +33,7 @@ pub(crate) struct Compiler {
     /// The configuration files that it says it reads, without any that those name with `@file`.
     #[allow(dead_code, reason = "nothing reads the flags in them yet")]
     pub(crate) configuration_files: Vec<PathBuf>,
-    /// The programs and configuration files that take part in a compile.
+    /// The programs, shared libraries and configuration files that take part in a compile.
     pub(super) files: Vec<PathBuf>,
     /// The hash of those files.
     pub(super) fingerprint: String,
@@ -53,11 +50,11 @@ impl Compiler {
         prober.remembered(path, Digest::of(b"trial"), || ask(path, prober), |fields| read_answer(path, fields))
     }
 
-    /// All that a trial shows. The fingerprint is left for the caller to fill in.
-    fn from_trial(path: &Path, trial: &Trial) -> Result<Self> {
+    /// All that a trial shows, with the shared `libraries` of its programs. The caller fills in the fingerprint.
+    fn from_trial(path: &Path, trial: &Trial, libraries: &[PathBuf]) -> Result<Self> {
         let steps = trial.steps(path)?;
         let configuration_files = trial.configuration_files();
-        let files = distinct([&[path.to_owned()], &steps.programs[..], &configuration_files].concat());
+        let files = distinct([&[path.to_owned()], &steps.programs[..], libraries, &configuration_files].concat());
         Ok(Self {
             path: path.to_owned(),
             version: trial.version(path)?,
@@ -115,28 +112,33 @@ impl Compiler {
 /// Runs the trial, and gives the fields that [`read_answer`] takes.
 fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     let trial = Trial::run(path, prober)?;
-    let compiler = Compiler::from_trial(path, &trial)?;
-    let start = |file: &PathBuf| {
-        let mut bytes = Vec::new();
-        let _ = std::fs::File::open(file).and_then(|it| it.take(HASHED_BYTES).read_to_end(&mut bytes));
-        Digest::of(&bytes).with(file.metadata().map_or(0, |it| it.len()).to_le_bytes())
-    };
-    let fingerprint = Digest::of_all(compiler.files.iter().map(start)).to_string();
+    let mut libraries = Vec::new();
+    for program in distinct(trial.steps(path)?.programs) {
+        libraries.extend(shared_libraries::loaded_by(&program, prober)?);
+    }
+    let compiler = Compiler::from_trial(path, &trial, &libraries)?;
+    let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?.to_string();
+
+    let mut rests_on = compiler.files;
+    rests_on.extend(compiler.include_folders);
+    rests_on.extend(shared_libraries::possible_replacements(&libraries, prober.env));
     // Installing a GCC changes the folder of all GCCs, and with it the headers that clang picks.
-    let gccs = compiler.gcc.iter().flat_map(|gcc| gcc.ancestors().take(2)).map(Path::to_owned);
-    let rests_on = compiler.files.iter().cloned().chain(gccs).chain(compiler.include_folders.iter().cloned()).collect();
-    let fields = vec![trial.verbose, trial.dry_run, trial.cpus, trial.code_object_version.to_string(), fingerprint];
+    rests_on.extend(compiler.gcc.iter().flat_map(|gcc| gcc.ancestors().take(2)).map(Path::to_owned));
+
+    let mut fields = vec![trial.verbose, trial.dry_run, trial.cpus, trial.code_object_version.to_string(), fingerprint];
+    fields.extend(libraries.iter().map(|library| fs::text(library)));
     Ok(Answer { fields, rests_on })
 }
 
 fn read_answer(path: &Path, fields: &[String]) -> Result<Compiler> {
-    let [verbose, dry_run, cpus, code_object_version, fingerprint] = fields else {
+    let [verbose, dry_run, cpus, code_object_version, fingerprint, libraries @ ..] = fields else {
         return Err(unreadable(path, "a part of its answer is missing"));
     };
     let code_object_version =
         code_object_version.parse().map_err(|_| unreadable(path, "it gave no code object version"))?;
     let trial = Trial { verbose: verbose.clone(), dry_run: dry_run.clone(), cpus: cpus.clone(), code_object_version };
-    let mut compiler = Compiler::from_trial(path, &trial)?;
+    let libraries: Vec<_> = libraries.iter().map(PathBuf::from).collect();
+    let mut compiler = Compiler::from_trial(path, &trial, &libraries)?;
     compiler.fingerprint.clone_from(fingerprint);
     Ok(compiler)
 }

@@ -6,12 +6,14 @@ mod choose;
 mod commands;
 mod compiler;
 mod explicit;
+mod fingerprint;
 mod fitness;
 mod hipcc;
 mod install;
 mod native;
 mod places;
 mod probe;
+mod shared_libraries;
 #[cfg(all(test, unix))]
 mod tests;
 mod trial;

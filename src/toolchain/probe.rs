@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::shared_libraries::LOADER_VARIABLES;
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{Command, Digest, Env, Runner, Store, fs};
 
@@ -91,6 +92,8 @@ impl Prober<'_> {
         read: impl Fn(&[String]) -> Result<T>,
     ) -> Result<T> {
         let key = self.variables().with(question).with(fs::text(program)).with(env!("CARGO_PKG_VERSION"));
+        // Cargo sets `LD_LIBRARY_PATH` for each profile. So it may cost a new answer, but must not rerun a build script.
+        let key = key.with(Digest::of_all(LOADER_VARIABLES.map(|name| self.env.unwatched(name).unwrap_or_default())));
         if let Some([paths, stamps, fields @ ..]) = self.store.get_text(key).as_deref()
             && stamps_of(paths) == *stamps
             && let Ok(value) = read(fields)

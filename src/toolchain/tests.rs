@@ -335,3 +335,43 @@ fn the_configuration_files_are_those_that_clang_says_it_read() {
     assert!(compiler.files.contains(&configuration));
     assert_eq!(compiler.configuration_files, [configuration]);
 }
+
+#[test]
+fn the_libraries_of_llvm_are_files_of_the_compiler_and_their_search_path_is_not_watched() {
+    let Some(clang) = real("clang-22") else { return };
+    let mut machine = Machine::new();
+    machine.set("LD_LIBRARY_PATH", "@/target/debug/deps");
+    machine.with(|prober| {
+        let files = listed(Compiler::probe(&clang, prober).unwrap().files.iter().map(|file| file.display()));
+        assert!(files.contains("/libLLVM.so") && files.contains("/libclang-cpp.so"), "{files}");
+        assert!(!files.contains("libc.so"), "{files}");
+        assert!(!prober.env.asked().contains("LD_LIBRARY_PATH"));
+    });
+}
+
+#[test]
+fn only_a_build_id_stands_for_the_rest_of_a_file() {
+    let Some(clang) = real("clang-22") else { return };
+    let machine = Machine::new();
+    let mut with_id = fs::read(&clang).unwrap();
+    with_id.resize(5 << 20, 0);
+    // A note starts with the lengths of its name and its content, then its type, which is 3 for a build ID.
+    let note = with_id.windows(8).position(|bytes| bytes == b"\x03\0\0\0GNU\0").unwrap();
+    let mut without_id = with_id.clone();
+    without_id[note] = 99;
+    let for_windows = [b"MZ", &with_id[2..]].concat();
+
+    for (mut bytes, end_counts) in [(with_id, false), (without_id, true), (for_windows, true)] {
+        let before = fingerprint_of(&machine, &bytes);
+        *bytes.last_mut().unwrap() ^= 1;
+        assert_eq!(fingerprint_of(&machine, &bytes) != before, end_counts);
+        bytes[note + 8] ^= 1;
+        assert_ne!(fingerprint_of(&machine, &bytes), before);
+    }
+}
+
+fn fingerprint_of(machine: &Machine, bytes: &[u8]) -> Digest {
+    let file = machine.root().join(fs::unique_name());
+    fs::write(&file, bytes).unwrap();
+    super::fingerprint::of(&[file], 1).unwrap()
+}

@@ -4,6 +4,7 @@ mod answers;
 mod arguments;
 mod broken;
 mod chips;
+mod fingerprint;
 mod variables;
 mod windows;
 

@@ -1,0 +1,75 @@
+//! The shared libraries of LLVM behind a program.
+//!
+//! A distribution's clang and lld are small programs whose code is in libLLVM, libclang-cpp and liblld. An update can
+//! replace those and leave the programs as they are.
+
+use std::path::{Path, PathBuf};
+
+use super::probe::Prober;
+use crate::error::Result;
+use crate::sys::{Command, Env, fs};
+
+/// The variables by which the loader can be led to other libraries.
+pub(super) const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
+
+/// The loader's index of the system's libraries.
+const LOADER_CACHE: &str = "/etc/ld.so.cache";
+
+/// The libraries of LLVM, clang and lld that `program` loads.
+pub(super) fn loaded_by(program: &Path, prober: Prober<'_>) -> Result<Vec<PathBuf>> {
+    if cfg!(windows) {
+        return Ok(dlls_beside(program));
+    }
+    // With this variable the loader lists the libraries and does not start the program. A static program has no
+    // loader and does start, so it gets an argument that does no harm.
+    let mut command = Command::new(program, ["--version"]);
+    command.env = vec![("LD_TRACE_LOADED_OBJECTS", Some("1".into()))];
+    let run = prober.runner.run(&command)?;
+    Ok(run.stdout.lines().filter_map(path_in_trace).filter(|path| is_of_llvm(path)).collect())
+}
+
+/// The files whose appearance or change could make the loader take others in place of `libraries`.
+pub(super) fn possible_replacements(libraries: &[PathBuf], env: &Env) -> Vec<PathBuf> {
+    let mut paths = vec![PathBuf::from(LOADER_CACHE)];
+    let Some(folders) = env.unwatched("LD_LIBRARY_PATH") else { return paths };
+    for folder in std::env::split_paths(&folders) {
+        paths.extend(libraries.iter().filter_map(|library| library.file_name()).map(|name| folder.join(name)));
+    }
+    paths
+}
+
+/// The path in a line `NAME => PATH (ADDRESS)` or `PATH (ADDRESS)` of the loader's list.
+fn path_in_trace(line: &str) -> Option<PathBuf> {
+    let (entry, _address) = line.strip_prefix('\t')?.rsplit_once(" (0x")?;
+    let path = entry.split_once(" => ").map_or(entry, |(_name, path)| path);
+    Some(path.into())
+}
+
+/// Windows looks for a DLL beside the program before anywhere else.
+fn dlls_beside(program: &Path) -> Vec<PathBuf> {
+    let Some(folder) = program.parent() else { return Vec::new() };
+    let mut files = fs::newest_first(folder, "");
+    files.retain(|file| file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("dll")) && is_of_llvm(file));
+    files
+}
+
+fn is_of_llvm(library: &Path) -> bool {
+    let Some(name) = library.file_name() else { return false };
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    ["llvm", "clang", "lld"].iter().any(|part| name.contains(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::dlls_beside;
+
+    #[test]
+    fn only_the_dlls_of_llvm_count() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["clang.exe", "LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll", "amdhip64.dll", "libclang.lib"] {
+            std::fs::write(folder.path().join(name), "").unwrap();
+        }
+        let expected = ["LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll"].map(|name| folder.path().join(name));
+        assert_eq!(dlls_beside(&folder.path().join("clang.exe")), expected);
+    }
+}
