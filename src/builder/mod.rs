@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod shared;
+mod define;
 mod group;
 
 use std::ffi::OsString;

@@ -74,9 +74,12 @@ macro_rules! shared_settings {
         }
 
         /// Adds a macro to `defines`.
+        ///
+        /// As in the manifest, a float stays one (`2.0`) and must be finite, a `bool` becomes `1` or `0`, and a string
+        /// is passed on as it is.
         #[track_caller]
         pub fn define(&mut self, name: &str, value: impl std::fmt::Display) -> &mut Self {
-            self.set("defines", Value::Table(vec![setting(name, Value::Text(value.to_string()))]))
+            self.set("defines", Value::Table(vec![setting(name, crate::builder::define::value_of(&value))]))
         }
 
         /// Adds one argument to `flags`.

@@ -1,6 +1,7 @@
 //! Settings: where they come from, how they are spelled, which files they select, and what is said of wrong ones.
 
 mod builder;
+mod defines;
 mod errors;
 mod names;
 mod packaging;

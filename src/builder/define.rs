@@ -1,0 +1,43 @@
+//! Giving a Rust value the meaning that the same value has in the manifest's `defines`.
+//!
+//! `define` takes any `Display`, and the text alone does not do: `2.0` prints as `2`, which C++ divides as an integer,
+//! and the string `"2"` must stay as it is.
+
+use std::fmt::Display;
+
+use crate::config::Value;
+
+pub(super) fn value_of<T: Display>(value: &T) -> Value {
+    let text = value.to_string();
+    if let Some(number) = as_float(value, &text) {
+        return Value::Number(format!("{number:?}"));
+    }
+    if let Ok(flag) = text.parse()
+        && is_bool(std::any::type_name::<T>())
+    {
+        return Value::Bool(flag);
+    }
+    Value::Text(text)
+}
+
+/// The number, if `value` is a float. That shows in how it takes formatting options, which reach it through
+/// references, `dyn Display` and wrappers alike.
+fn as_float(value: &dyn Display, text: &str) -> Option<f64> {
+    // An `f32` is read from its text too, so that `0.1` does not become `0.10000000149011612`.
+    let number: f64 = text.parse().ok()?;
+    let is_float = if number.is_finite() {
+        // Asked for more decimals than it has, a float gains zeros. Integers and strings never grow.
+        let decimals = text.len();
+        format!("{value:.decimals$}").len() > text.len()
+    } else {
+        // Numbers are padded on the left, and strings on the right.
+        let width = text.len() + 1;
+        format!("{value:width$}").starts_with(' ')
+    };
+    is_float.then_some(number)
+}
+
+/// Whether a type is `bool`, or leads to one as `&bool` and `Box<bool>` do. No formatting tells it from a string.
+fn is_bool(type_name: &str) -> bool {
+    type_name.trim_end_matches('>').rsplit(['&', ' ', '<']).next() == Some("bool")
+}
