@@ -9,7 +9,7 @@ use super::sources::{self, Source, join};
 use super::wave::wave_size_of;
 use super::{flags, names};
 use crate::sys::fs;
-use crate::target::{Feature, Processor, Target};
+use crate::target::{Feature, Target};
 
 /// A `modules.NAME` or `libraries.NAME`.
 #[derive(Clone, Debug)]
@@ -91,22 +91,15 @@ impl Group {
         Self { name: name.value.clone(), is_library, settings, last_flags, sources, folders, stub }
     }
 
-    /// Why `only` or `requires` leaves this target out, if one does.
+    /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may be built even so.
     pub(crate) fn leaves_out(&self, target: &Target, has: impl Fn(Feature) -> bool) -> Option<String> {
-        let agrees = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
-        let matches = |name: &Target| {
-            let generic = target.info().and_then(Processor::generic).map(Processor::name);
-            (name.processor() == target.processor() || Some(name.processor()) == generic)
-                && agrees(name.xnack(), target.xnack())
-                && agrees(name.sramecc(), target.sramecc())
-        };
-        if self.settings.only.as_ref().is_some_and(|only| !only.iter().any(matches)) {
+        if self.settings.only.as_ref().is_some_and(|only| !super::targets::is_named_in(only, target)) {
             return Some("not in `only`".into());
         }
         self.settings.requires.iter().find(|feature| !has(**feature)).map(|feature| format!("lacks {feature}"))
     }
 
-    /// Whether it is built for a target, as far as that is known without a compiler.
+    /// Whether it is built for the whole of a target, as far as that is known without a compiler.
     pub(crate) fn builds_for(&self, target: &Target) -> bool {
         self.leaves_out(target, |feature| target.info().is_none_or(|info| info.has(feature))).is_none()
     }

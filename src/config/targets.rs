@@ -3,7 +3,7 @@
 use super::problems::Problems;
 use super::value::{Given, Item, Origin, Value};
 use crate::sys::Env;
-use crate::target::{Target, TargetList};
+use crate::target::{Processor, Target, TargetList};
 
 /// What other tools call the target list, in the order in which we ask.
 const FALLBACK_VARIABLES: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "PYTORCH_ROCM_ARCH"];
@@ -44,4 +44,25 @@ pub(super) fn parse(key: &str, item: &Item, problems: &mut Problems) -> Option<T
         problems.add(origin, &error.to_string(), "`cargo hip-build targets` describes the known GPUs");
     }
     list.ok().filter(|_| texts.iter().all(Option::is_some))
+}
+
+/// Whether `names` has this target: itself, its generic, or if it is a generic, every one of its members.
+pub(super) fn is_named_in(names: &[Target], target: &Target) -> bool {
+    if names.iter().any(|name| stands_for(name, target)) {
+        return true;
+    }
+    let members = target.members();
+    !members.is_empty() && members.iter().all(|member| is_named_in(names, member))
+}
+
+fn stands_for(name: &Target, target: &Target) -> bool {
+    let generic = target.info().and_then(Processor::generic).map(Processor::name);
+    (name.processor() == target.processor() || Some(name.processor()) == generic)
+        && agree(name.xnack(), target.xnack())
+        && agree(name.sramecc(), target.sramecc())
+}
+
+/// A setting that is not stated agrees with either value.
+fn agree(one: Option<bool>, other: Option<bool>) -> bool {
+    one.is_none() || other.is_none() || one == other
 }

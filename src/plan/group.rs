@@ -60,6 +60,8 @@ impl GroupPlan {
     }
 
     /// The listed targets that `only` and `requires` leave out, each with the reason.
+    ///
+    /// Of a listed generic that they leave out in part, these are the members.
     pub fn left_out(&self) -> impl Iterator<Item = (&Target, &str)> {
         self.left_out.iter().map(|(target, reason)| (target, reason.as_str()))
     }
@@ -140,7 +142,8 @@ impl<'a> Planner<'a> {
         let runtime = Runtime::new(min_hip).on_windows(is_for_windows);
         let (mut left_out, mut images) = (Vec::new(), Vec::new());
         if group.stub.is_none() {
-            for target in self.targets {
+            let targets = with_narrowed_generics_split(self.targets, group);
+            for target in &targets {
                 let chip = target.info().map(Chip::from).or_else(|| toolchain?.learned(target).cloned());
                 match group.leaves_out(target, |feature| chip.as_ref().is_none_or(|it| it.features.contains(&feature)))
                 {
@@ -148,7 +151,7 @@ impl<'a> Planner<'a> {
                     None => images.extend(self.exact_image(target, chip, group, toolchain)),
                 }
             }
-            for member in members_with_own_wave_size(&images, self.targets, group) {
+            for member in members_with_own_wave_size(&images, &targets, group) {
                 images.extend(self.exact_image(&member, member.info().map(Chip::from), group, toolchain));
             }
             let rules = Rules { group, toolchain, runtime, is_for_windows, left_out: &left_out };
@@ -156,7 +159,7 @@ impl<'a> Planner<'a> {
             self.check_wave64(&images, group, headers);
             self.check_compression(group, min_hip);
             images = rules.collapse(images);
-            if left_out.len() == self.targets.len() {
+            if left_out.len() == targets.len() {
                 self.warnings.push(format!("`only` and `requires` leave the group `{}` without any GPU", group.name));
             }
         }
@@ -247,6 +250,50 @@ impl<'a> Planner<'a> {
             let cause = format!("`compress` needs `min-hip` {} or later, and it is {min_hip}", Runtime::COMPRESSION);
             self.problems.add(&compress.origin, &cause, "raise `min-hip`, or turn `compress` off");
         }
+    }
+}
+
+/// The listed targets, with its members in place of each generic that `only` or `requires` accepts in part.
+///
+/// The generic's image cannot be built then, since it would also serve the members that the group leaves out.
+fn with_narrowed_generics_split(listed: &[Target], group: &Group) -> Vec<Target> {
+    let mut targets = Vec::new();
+    for target in listed {
+        let members = target.members();
+        if group.builds_for(target) || !members.iter().any(|member| group.builds_for(member)) {
+            targets.push(target.clone());
+            continue;
+        }
+        for member in &members {
+            targets.extend(spelled_as_listed(member, listed));
+        }
+    }
+    targets.sort();
+    targets.dedup();
+    targets
+}
+
+/// The entries that serve `chip` and state the same settings as its entries in `listed`, as one bundle demands.
+///
+/// Beside a listed `gfx942:xnack+`, the chip `gfx942` becomes `gfx942:xnack-` and `gfx942:xnack+`.
+fn spelled_as_listed(chip: &Target, listed: &[Target]) -> Vec<Target> {
+    let Some(entry) = listed.iter().find(|entry| entry.processor() == chip.processor()) else {
+        return vec![chip.clone()];
+    };
+    let mut entries = Vec::new();
+    for sramecc in values_to_state(entry.sramecc(), chip.sramecc()) {
+        for xnack in values_to_state(entry.xnack(), chip.xnack()) {
+            entries.push(chip.with_settings(sramecc, xnack));
+        }
+    }
+    entries
+}
+
+fn values_to_state(of_listed_entry: Option<bool>, wanted: Option<bool>) -> Vec<Option<bool>> {
+    match (of_listed_entry, wanted) {
+        (None, _) => vec![None],
+        (Some(_), Some(_)) => vec![wanted],
+        (Some(_), None) => vec![Some(false), Some(true)],
     }
 }
 

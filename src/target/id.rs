@@ -57,6 +57,12 @@ impl Target {
         Self { processor: self.processor.clone(), sramecc, xnack }
     }
 
+    /// The chips of a generic, each with the generic's settings; none for a chip.
+    pub(crate) fn members(&self) -> Vec<Self> {
+        let chips = self.info().into_iter().flat_map(Processor::members);
+        chips.map(|chip| Self::from(chip).with_settings(self.sramecc, self.xnack)).collect()
+    }
+
     /// The chip with this `gfx_target_version` in the kernel driver's topology. A CPU has 0, and gives `None`.
     pub(crate) fn from_kfd_version(version: u32) -> Option<Self> {
         let (major, minor, stepping) = (version / 10_000, version / 100 % 100, version % 100);

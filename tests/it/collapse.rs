@@ -99,12 +99,62 @@ fn flags_that_would_contradict_the_plan_are_refused() {
 fn only_and_requires_narrow_a_group() {
     let list = "gfx90a gfx942 gfx1030 gfx1031";
     let plan = check(list, "modules.k.requires = [\"mfma\"]", "gfx90a/64 gfx942/64", "");
-    let left_out: Vec<_> = plan.groups()[0].left_out().map(|(target, why)| format!("{target} {why}")).collect();
-    assert_eq!(left_out, ["gfx1030 lacks mfma", "gfx1031 lacks mfma"]);
+    assert_eq!(left_out(&plan), ["gfx1030 lacks mfma", "gfx1031 lacks mfma"]);
     check(list, &format!("{ALL}\nmodules.k.requires = [\"xf32\"]"), "gfx942/64", "lacks xf32");
     check(list, "modules.k.only = [\"gfx103X-all\"]", "gfx10-3-generic/32", "");
     check(list, "modules.k.only = [\"gfx1030\"]", "gfx1030/32", "would also serve gfx1031");
     assert!(try_plan(list, "modules.k.only = [\"gfx1201\"]").unwrap().warnings()[0].contains("without any GPU"));
+}
+
+/// What the first group leaves out, each with its reason.
+fn left_out(plan: &Plan) -> Vec<String> {
+    plan.groups()[0].left_out().map(|(target, why)| format!("{target} {why}")).collect()
+}
+
+#[test]
+fn only_keeps_a_listed_generic_if_it_names_all_members() {
+    for only in ["gfx120X-all gfx1100", "gfx1200 gfx1201 gfx1100", "dgpu-all", "gfx12-generic gfx11-generic"] {
+        let settings = format!("modules.k.only = '{only}'");
+        let plan = check("gfx12-generic gfx1100", &settings, "gfx1100/32 gfx12-generic/32", "");
+        assert_eq!(left_out(&plan), [""; 0], "{only}");
+    }
+    let plan = check("gfx12-generic gfx1100", "modules.k.only = 'gfx1100'", "gfx1100/32", "");
+    assert_eq!(left_out(&plan), ["gfx12-generic not in `only`"]);
+}
+
+#[test]
+fn only_builds_the_members_that_it_names_of_a_listed_generic() {
+    for list in ["gfx12-generic", "gfx12-generic gfx1201", "gfx12-generic gfx1200"] {
+        let plan = check(list, "modules.k.only = 'gfx1201'", "gfx1201/32", "would also serve gfx1200");
+        assert_eq!(left_out(&plan), ["gfx1200 not in `only`"], "{list}");
+        assert_eq!(plan.warnings(), [""; 0]);
+    }
+    check("gfx11-generic", &format!("{ALL}\nmodules.k.only = 'gfx110X-igpu gfx1151'"), "gfx1103/32 gfx1151/32", "");
+    check("gfx12-generic", "modules.k.only = 'gfx1201'\nwave-size = { gfx12-generic = 64 }", "gfx1201/64", "");
+}
+
+#[test]
+fn requires_builds_the_members_of_a_listed_generic_that_have_the_feature() {
+    let plan = check("gfx9-4-generic", "modules.k.requires = 'xf32'", "gfx942/64", "");
+    assert_eq!(left_out(&plan), ["gfx950 lacks xf32"]);
+    check("gfx10-1-generic", "modules.k.requires = 'dot4'", "gfx1011/32 gfx1012/32", "");
+    check(
+        "gfx10-1-generic",
+        "modules.k.requires = 'dot4'\nmodules.k.only = 'gfx101X-all'",
+        "gfx1011/32 gfx1012/32",
+        "",
+    );
+    let plan = check("gfx9-4-generic gfx12-generic", "modules.k.requires = 'mfma'", "gfx9-4-generic/64", "listed");
+    assert_eq!(left_out(&plan), ["gfx12-generic lacks mfma"]);
+}
+
+#[test]
+fn the_members_of_a_narrowed_generic_serve_all_of_its_settings() {
+    let only = "modules.k.only = 'gfx942'";
+    check("gfx9-4-generic:xnack+", only, "gfx942:xnack+/64", "");
+    check("gfx9-4-generic:xnack+ gfx942", only, "gfx942/64", "");
+    check("gfx9-4-generic gfx942:xnack+", only, "gfx942:xnack-/64 gfx942:xnack+/64", "");
+    check("gfx9-4-generic:xnack+ gfx9-4-generic:xnack-", "modules.k.only = 'gfx942:xnack-'", "gfx942:xnack-/64", "");
 }
 
 #[test]
