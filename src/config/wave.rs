@@ -49,24 +49,49 @@ impl WaveRequest {
     }
 }
 
-/// The key that names the fewest chips wins. Order cannot decide, since a TOML table has none.
+/// How closely a key names a chip. The least wins, since the keys of a TOML table have no order that could decide.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    /// A chip's own name outranks a family, even one that has no other chip.
+    is_through_family: bool,
+    chips_in_key: usize,
+}
+
+/// The size that one key gives to one chip or generic.
+struct Assignment {
+    key: Given<String>,
+    chip: String,
+    size: Option<WaveSize>,
+    distance: Distance,
+}
+
 fn per_chip(entries: Vec<Entry>, problems: &mut Problems) -> BTreeMap<String, Option<WaveSize>> {
-    let mut keys = Vec::new();
-    for (name, item) in entries {
-        let chips = targets::parse_names("wave-size", &name.with(Value::Text(name.value.clone())), problems);
-        keys.extend(size(&item, problems).ok().map(|size| (name, chips, size)));
-    }
-    keys.sort_by_key(|key| key.1.len());
-    let mut sizes = BTreeMap::new();
-    for (name, chips, size) in &keys {
-        for chip in chips.iter().map(Target::processor) {
-            let (count, first) = *sizes.entry(chip).or_insert((chips.len(), *size));
-            if count == chips.len() && first != *size {
-                problems.add(&name.origin, &format!("{chip} is given two wave sizes"), "keep one: a chip has one size");
-            }
+    let mut assignments = Vec::new();
+    for (key, item) in entries {
+        let chips = targets::parse_names("wave-size", &key.with(Value::Text(key.value.clone())), problems);
+        let Ok(size) = size(&item, problems) else { continue };
+        for chip in &chips {
+            let distance = Distance { is_through_family: !spells_out(&key.value, chip), chips_in_key: chips.len() };
+            assignments.push(Assignment { key: key.clone(), chip: chip.processor().to_owned(), size, distance });
         }
     }
-    sizes.into_iter().map(|(chip, (_, size))| (chip.to_owned(), size)).collect()
+    assignments.sort_by_key(|assignment| assignment.distance);
+
+    let mut closest = BTreeMap::new();
+    for assignment in &assignments {
+        let first = *closest.entry(&assignment.chip).or_insert(assignment);
+        if first.distance == assignment.distance && first.size != assignment.size {
+            let cause = format!("{} is given two wave sizes", assignment.chip);
+            problems.add(&assignment.key.origin, &cause, "keep one: a chip has one size");
+        }
+    }
+    closest.into_iter().map(|(chip, assignment)| (chip.clone(), assignment.size)).collect()
+}
+
+/// Whether one of the words of `key` is the name of `chip`. A family's name does not parse as a target.
+fn spells_out(key: &str, chip: &Target) -> bool {
+    let mut words = key.split(|letter: char| letter.is_whitespace() || ",;\"'".contains(letter));
+    words.any(|word| word.parse::<Target>().is_ok_and(|named| named == *chip))
 }
 
 fn size(item: &Item, problems: &mut Problems) -> Result<Option<WaveSize>, ()> {

@@ -173,6 +173,23 @@ fn a_wave_size_reaches_a_chip_that_only_a_listed_generic_serves() {
 }
 
 #[test]
+fn a_chips_wave_size_outranks_its_familys_which_outranks_its_generics() {
+    for sizes in [
+        "{ gfx1103 = 64, gfx110X-igpu = 32 }",
+        "{ gfx110X-igpu = 32, GFX1103 = 64, gfx11-generic = 32 }",
+        "'gfx110X-igpu=0,gfx1103=64'",
+        "{ 'gfx1102 gfx1103' = 64, gfx110X-igpu = 32 }",
+        "{ gfx110X-igpu = 64, gfx110X-all = 32, gfx11-generic = 32 }",
+        "{ gfx110X-all = 64, gfx11-generic = 32 }",
+    ] {
+        check("gfx1103", &format!("wave-size = {sizes}"), "gfx1103/64", "");
+    }
+    check("gfx1151", "wave-size = { gfx1151 = 64, gfx115X-all = 32, gfx115X-igpu = 32 }", "gfx1151/64", "");
+    refused("gfx1151", "wave-size = { gfx115X-all = 64, gfx115X-igpu = 32 }", &["gfx1151 is given two wave sizes"]);
+    refused("gfx1103", "wave-size = { gfx1103 = 64, GFX1103 = 32 }", &["gfx1103 is given two wave sizes"]);
+}
+
+#[test]
 fn a_wave_size_that_a_chip_cannot_run_is_refused() {
     refused("gfx90a gfx1100", "wave-size = 32", &["gfx90a cannot run wave size 32", "{ gfx1100 = 32 }"]);
     refused("gfx1250", "wave-size = 64", &["gfx1250 cannot run wave size 64"]);
