@@ -19,6 +19,7 @@ mod code_object;
 #[cfg(feature = "zstd")]
 mod codec;
 mod compressed;
+mod constants;
 mod container;
 mod cursor;
 mod entry;
@@ -36,6 +37,7 @@ pub use code_object::CodeObject;
 pub use compressed::Compression;
 #[cfg(feature = "zstd")]
 pub(crate) use compressed::compress;
+pub(crate) use constants::is_device_constant;
 pub use container::{Bundle, Format};
 pub use entry::{Entry, EntryKind};
 pub use error::BundleError;

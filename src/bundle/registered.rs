@@ -1,7 +1,8 @@
 //! The kernels and variables that a host object announces to the HIP runtime.
 //!
 //! clang passes each device-side name as a string constant, either from a constructor or in a table of offload
-//! entries. Neither refers to any other string, so the names are the strings that their relocations point at.
+//! entries. Unless a sanitizer adds one, neither refers to any other string, so
+//! the names are the strings that their relocations point at.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -20,7 +21,10 @@ const CONSTRUCTORS: [&str; 2] = ["__hip_register_globals", "__hip_module_ctor"];
 const ENTRY_TABLES: [&str; 3] = ["llvm_offload_entries", "hip_offloading_entries", "omp_offloading_entries"];
 
 /// How the symbol of a string constant starts, where it has one. The last is Microsoft's mangling of a literal.
-const LABELS: [&str; 4] = [".L", "__unnamed_", ".offloading.entry_name", "??_C@"];
+const LABELS: [&str; 5] = [".L", "__unnamed_", "___asan_gen_", ".offloading.entry_name", "??_C@"];
+
+/// With `-fsanitize=address`, a constructor first calls this function, with the path of its source as a string.
+const SANITIZER_HOOK: &str = "__asan_before_dynamic_init";
 
 /// The device-side names of all that an object from clang's host pass registers, sorted.
 ///
@@ -72,9 +76,22 @@ fn registration_code<'d, 'f>(file: &'f File<'d>) -> Result<Vec<(Section<'d, 'f>,
         let functions =
             file.symbols().filter(|next| next.section_index() == Some(index) && next.kind() == SymbolKind::Text);
         let end = functions.map(|next| next.address()).filter(|&next| next > symbol.address()).min();
-        found.push((file.section_by_index(index).map_err(unreadable)?, symbol.address()..end.unwrap_or(u64::MAX)));
+        let section = file.section_by_index(index).map_err(unreadable)?;
+        let code = after_sanitizer_hook(file, &section, symbol.address()..end.unwrap_or(u64::MAX));
+        found.push((section, code));
     }
     Ok(found)
+}
+
+/// The part of a function that follows its call of [`SANITIZER_HOOK`], or all of it if it has no such call.
+fn after_sanitizer_hook(file: &File<'_>, section: &Section<'_, '_>, function: Range<u64>) -> Range<u64> {
+    let Some(hook) = file.symbol_by_name(SANITIZER_HOOK) else { return function };
+    for (offset, relocation) in section.relocations() {
+        if function.contains(&offset) && relocation.target() == RelocationTarget::Symbol(hook.index()) {
+            return offset..function.end;
+        }
+    }
+    function
 }
 
 fn holds_strings(section: &Section<'_, '_>) -> bool {

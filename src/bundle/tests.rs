@@ -10,7 +10,7 @@ mod toolchains;
 use std::path::Path;
 use std::process::Command;
 
-use super::{Bundle, CodeObject, registered_names, write};
+use super::{Bundle, CodeObject, is_device_constant, registered_names, write};
 use crate::target::{Processor, Target};
 
 fn repository() -> &'static Path {
@@ -124,6 +124,44 @@ const HOSTS: [&str; 12] = [
 fn registered_names_are_found_in_a_constructor() {
     for compiler in ["clang-15", "clang-19", "clang-22"] {
         check_registered(compiler, &HOSTS);
+    }
+}
+
+#[test]
+fn a_sanitizer_neither_adds_a_registered_name_nor_hides_one() {
+    let variants = [
+        "-O0 -fPIC -fsanitize=address",
+        "-O3 -fPIC -fsanitize=address,undefined -ffunction-sections -fdata-sections -fno-plt",
+        "-O2 -fPIC -fsanitize=address -fgpu-rdc",
+        "-O2 -fPIC -fsanitize=address --target=aarch64-linux-gnu",
+        "-O2 -fsanitize=address --target=x86_64-pc-windows-msvc",
+        "-O2 -fPIC -fsanitize=thread",
+    ];
+    for compiler in ["clang-15", "clang-19", "clang-22"] {
+        check_registered(compiler, &variants);
+    }
+}
+
+#[test]
+fn constants_are_told_from_kernels_and_variables_on_every_host() {
+    let Some(clang) = toolchains::program("clang-22") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let header = folder.path().join("constants.h");
+    let constants = "struct Tag {};
+        __attribute__((device)) constexpr Tag fixed_tag{};
+        namespace policy { inline __attribute__((device)) constexpr Tag fixed_policy{}; }
+        template <class T> __attribute__((device)) constexpr T fixed_one = 1;
+        void use(const void*);
+        void refer() { use(&fixed_tag), use(&policy::fixed_policy), use(&fixed_one<int>); }";
+    std::fs::write(&header, constants).unwrap();
+    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary -Xclang Cargo.toml";
+    for host in HOSTS {
+        let object = compile(&clang, &format!("{embed} -std=c++17 -include {} {host}", header.display()));
+        let names = registered_names(&object).unwrap();
+        assert_eq!(names.len(), 11, "{host}: {names:?}");
+        for name in names {
+            assert_eq!(is_device_constant(&object, &name), name.contains("fixed_"), "{host}: {name}");
+        }
     }
 }
 

@@ -152,15 +152,28 @@ impl<'a> HostUnit<'a> {
             Ok(names) => names,
             Err(error) => return Some(format!("{source}: {error}\nhelp: if -flto is in `flags`, take it out")),
         };
-        let lacks = |code: &&Code, name: &String| code.object.symbols().binary_search(name).is_err();
-        let name = names.iter().find(|name| self.codes.iter().any(|code| lacks(&code, name)))?;
-        let targets = listed(self.codes.iter().filter(|code| lacks(code, name)).map(|code| &code.image.target));
-        let shown = shown(name);
-        Some(format!(
-            "{source}: the host code registers {shown}, which is missing from the image for {targets}\n\
-             note: using it there would fail with \"invalid device function\" or \"invalid device symbol\"\n\
-             help: keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body"
-        ))
+        for name in &names {
+            let mut lacking = Vec::new();
+            for code in self.codes {
+                if code.object.symbols().binary_search(name).is_err() {
+                    lacking.push(&code.image.target);
+                }
+            }
+            if lacking.is_empty() {
+                continue;
+            }
+            // Clang registers a constant that host code refers to, but exports it from no image.
+            if lacking.len() == self.codes.len() && crate::bundle::is_device_constant(&object.bytes, name) {
+                continue;
+            }
+            let (shown, targets) = (shown(name), listed(lacking));
+            return Some(format!(
+                "{source}: the host code registers {shown}, which is missing from the image for {targets}\n\
+                 note: using it there would fail with \"invalid device function\" or \"invalid device symbol\"\n\
+                 help: keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body"
+            ));
+        }
+        None
     }
 }
 

@@ -26,6 +26,8 @@ mod main_path;
 mod publishing;
 mod released;
 #[cfg(all(feature = "cli", target_os = "linux"))]
+mod registered;
+#[cfg(all(feature = "cli", target_os = "linux"))]
 mod selection;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod settings;
