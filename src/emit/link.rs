@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Directive;
-use crate::config::Group;
+use crate::config::{Group, Source, host_flags};
 use crate::error::{Error, ErrorKind, Result, distinct, listed};
 use crate::sys::Env;
-use crate::toolchain::{Hip, Toolchain};
+use crate::toolchain::{Hip, OpenMpRuntime, Prober, Toolchain};
 
 /// The link lines for the archives of `libraries` in `out_dir`, in the order that a linker needs.
 pub(crate) fn link_directives(
@@ -14,18 +14,70 @@ pub(crate) fn link_directives(
     toolchain: &Toolchain,
     out_dir: &Path,
     triple: &str,
-    env: &Env,
+    prober: Prober<'_>,
 ) -> Result<Vec<Directive>> {
+    let env = prober.env;
     let runtime = runtime(toolchain, triple, env)?;
     let file = runtime.file_name().unwrap_or_default().to_string_lossy();
     let hip = if file.contains(".so.") { format!("dylib:+verbatim={file}") } else { "dylib=amdhip64".into() };
     // No symbol refers to the constructor that registers a fat binary, so a linker would drop an object with only kernels.
     let archives = libraries.iter().map(|group| format!("static:+whole-archive={}", group.name));
     let further = libraries.iter().flat_map(|group| group.settings.link.iter().cloned());
-    let names = distinct(archives.chain(further).chain([hip]).chain(cpp_runtime(triple, env)));
-    let folders =
-        [Some(out_dir), runtime.parent()].into_iter().flatten().map(|folder| Directive::LinkSearch(folder.to_owned()));
-    Ok(folders.chain(names.into_iter().map(Directive::LinkLibrary)).collect())
+    let mut names: Vec<_> = archives.chain(further).collect();
+    let mut folders = vec![out_dir.to_owned()];
+    folders.extend(runtime.parent().map(Path::to_owned));
+    for openmp in openmp_runtimes(libraries, toolchain, triple, prober)? {
+        let kind = if openmp.is_static { "static:-bundle" } else { "dylib" };
+        names.push(format!("{kind}={}", openmp.name));
+        folders.push(openmp.folder);
+    }
+    names.push(hip);
+    names.extend(cpp_runtime(triple, env));
+    let searches = distinct(folders).into_iter().map(Directive::LinkSearch);
+    Ok(searches.chain(distinct(names).into_iter().map(Directive::LinkLibrary)).collect())
+}
+
+/// The OpenMP runtimes that the flags of `libraries` call for. One that the user names in `link` replaces them.
+fn openmp_runtimes(
+    libraries: &[&Group],
+    toolchain: &Toolchain,
+    triple: &str,
+    prober: Prober<'_>,
+) -> Result<Vec<OpenMpRuntime>> {
+    let mut flag_lists = Vec::new();
+    for group in libraries {
+        if group.settings.link.iter().any(|entry| OpenMpRuntime::is_name(library_name(entry))) {
+            return Ok(Vec::new());
+        }
+        for source in &group.sources {
+            let flags = host_pass_flags(group, source, toolchain, triple, prober.env)?;
+            flag_lists.push(OpenMpRuntime::flags_among(&flags));
+        }
+    }
+    let mut runtimes = Vec::new();
+    for flags in distinct(flag_lists).iter().filter(|flags| !flags.is_empty()) {
+        runtimes.extend(OpenMpRuntime::find(flags, toolchain, triple, prober)?);
+    }
+    Ok(runtimes)
+}
+
+/// The user's flags for the host code of a source.
+fn host_pass_flags(
+    group: &Group,
+    source: &Source,
+    toolchain: &Toolchain,
+    triple: &str,
+    env: &Env,
+) -> Result<Vec<String>> {
+    let mut flags = toolchain.hipcc_flags().to_vec();
+    flags.extend(group.flags_of(source).cloned());
+    flags.extend(host_flags(triple, env)?);
+    Ok(flags)
+}
+
+/// The `NAME` in rustc's `[KIND[:MODIFIERS]=]NAME`.
+fn library_name(entry: &str) -> &str {
+    entry.split_once('=').map_or(entry, |(_kind, name)| name)
 }
 
 /// The HIP runtime in `HIPBUILD_LIB_DIR`, or else that of the chosen installation, and never another.

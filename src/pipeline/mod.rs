@@ -64,7 +64,8 @@ fn build_in(session: &Session<'_>, engine: &Engine<'_>, shard: Option<Shard>) ->
     // A missing runtime is found out before the compiles, not after.
     if let Some(first) = libraries.first().filter(|_| is_build_script(env)) {
         let groups: Vec<_> = libraries.iter().map(|cookbook| cookbook.group).collect();
-        link_lines = link_directives(&groups, first.toolchain, &workspace.out_dir, &first.triple(), env)?;
+        link_lines =
+            link_directives(&groups, first.toolchain, &workspace.out_dir, &first.triple(), workspace.prober(env))?;
     }
 
     let units = session.units(&cookbooks);

@@ -59,7 +59,7 @@ fn bitcode_producer(stderr: &str) -> Option<&str> {
 }
 
 /// The name of a package for the clang of this `version` line, such as `lld-22`.
-fn versioned(package: &str, version: &str) -> String {
+pub(super) fn versioned(package: &str, version: &str) -> String {
     match version.split_once("version ").and_then(|(_, number)| number.split('.').next()) {
         Some(major) => format!("{package}-{major}"),
         None => package.to_owned(),

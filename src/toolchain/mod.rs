@@ -11,6 +11,7 @@ mod fitness;
 mod hipcc;
 mod install;
 mod native;
+mod openmp;
 mod places;
 mod probe;
 mod shared_libraries;
@@ -30,6 +31,7 @@ pub(crate) use commands::commands_in;
 pub(crate) use compiler::Compiler;
 pub(crate) use install::Hip;
 pub(crate) use native::resolve_native;
+pub(crate) use openmp::OpenMpRuntime;
 pub(crate) use probe::Prober;
 
 use crate::sys::{Command, Digest};

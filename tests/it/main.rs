@@ -22,6 +22,8 @@ mod flags;
 mod libraries;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod main_path;
+#[cfg(target_os = "linux")]
+mod openmp;
 #[cfg(feature = "cli")]
 mod publishing;
 mod released;

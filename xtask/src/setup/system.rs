@@ -2,7 +2,7 @@
 
 use crate::{Result, apt};
 
-const REQUIRED: [&str; 10] = [
+const REQUIRED: [&str; 11] = [
     "clang-19",
     "lld-19",
     "clang-tools-19",
@@ -10,6 +10,7 @@ const REQUIRED: [&str; 10] = [
     "lld-22",
     "clang-tools-22",
     "llvm-22",
+    "libomp-22-dev",
     "hipcc",
     "cmake",
     "ninja-build",

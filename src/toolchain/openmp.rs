@@ -1,0 +1,138 @@
+//! The OpenMP runtime that clang would link.
+//!
+//! `-fopenmp` is a flag for linking too, but rustc links the program and never sees it. So clang is asked for its own
+//! link command, which has the name of the runtime and the folders to search.
+
+use std::path::{Path, PathBuf};
+
+use super::advice::{excerpt, versioned};
+use super::probe::Prober;
+use super::{Toolchain, commands_in};
+use crate::error::{Error, ErrorKind, Result, distinct, listed};
+use crate::sys::fs;
+
+/// The runtimes that `-fopenmp=` can choose, as a linker's `-l` takes them.
+const RUNTIMES: [&str; 5] = ["omp", "gomp", "iomp5", "libomp", "libiomp5md"];
+
+/// How the flags start that choose the runtime, or the folders in which it is sought.
+const LINK_FLAGS: [&str; 6] = ["-fopenmp", "-fno-openmp", "-static-openmp", "-L", "--sysroot", "--gcc-"];
+
+/// Those of them whose value can be the next argument.
+const FLAGS_WITH_VALUE: [&str; 2] = ["-L", "--sysroot"];
+
+/// An installed OpenMP runtime.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct OpenMpRuntime {
+    /// As a linker's `-l` takes it.
+    pub(crate) name: String,
+    pub(crate) folder: PathBuf,
+    pub(crate) is_static: bool,
+}
+
+impl OpenMpRuntime {
+    /// Whether `-l` with this name links an OpenMP runtime.
+    pub(crate) fn is_name(name: &str) -> bool {
+        RUNTIMES.contains(&name)
+    }
+
+    /// The flags among a source's that bear on the runtime. There are none if it does not ask for OpenMP.
+    pub(crate) fn flags_among(flags: &[String]) -> Vec<String> {
+        if !flags.iter().any(|flag| flag == "-fopenmp" || flag.starts_with("-fopenmp=")) {
+            return Vec::new();
+        }
+        let mut kept = Vec::new();
+        let mut flags = flags.iter();
+        while let Some(flag) = flags.next() {
+            if LINK_FLAGS.iter().any(|start| flag.starts_with(start)) {
+                kept.push(flag.clone());
+            }
+            if FLAGS_WITH_VALUE.contains(&flag.as_str()) {
+                kept.extend(flags.next().cloned());
+            }
+        }
+        kept
+    }
+
+    /// The runtime that clang would link with `flags` for the Rust target `triple`, if it would link one.
+    pub(crate) fn find(
+        flags: &[String],
+        toolchain: &Toolchain,
+        triple: &str,
+        prober: Prober<'_>,
+    ) -> Result<Option<Self>> {
+        let command = link_command(flags, toolchain, triple, prober)?;
+        let Some(name) = command.iter().find_map(|word| runtime_named_by(word)) else { return Ok(None) };
+        let mut folders = search_folders(&command);
+        if triple.ends_with("-msvc") {
+            // Microsoft's linker reads this variable itself.
+            folders.extend(prober.env.get("LIB").iter().flat_map(std::env::split_paths));
+        }
+        let wants_static = flags.iter().any(|flag| flag == "-static-openmp");
+        for folder in &folders {
+            let is_shared = !wants_static && has_shared_library(folder, name);
+            if is_shared || folder.join(format!("lib{name}.a")).is_file() {
+                return Ok(Some(Self { name: name.to_owned(), folder: folder.clone(), is_static: !is_shared }));
+            }
+        }
+        Err(not_installed(name, wants_static, &folders, toolchain))
+    }
+}
+
+fn link_command(flags: &[String], toolchain: &Toolchain, triple: &str, prober: Prober<'_>) -> Result<Vec<String>> {
+    // Clang adds the folders in this variable to the command, so the build depends on it.
+    prober.env.get("LIBRARY_PATH");
+    let object = prober.runner.temporary("o");
+    fs::write(object.path(), b"")?;
+    let mut args = vec!["-###".to_owned(), fs::text(object.path())];
+    if toolchain.compiler.is_cross_to(triple) {
+        args.push(format!("--target={}", triple.replace("gnullvm", "gnu")));
+    }
+    args.extend_from_slice(flags);
+    let run = prober.runner.run(&toolchain.command(args))?;
+    let command = commands_in(&run.stderr).pop().filter(|_| run.status.success());
+    command.ok_or_else(|| {
+        let problem = format!(
+            "{} does not say how it links with `{}`:\n{}\n\
+             help: correct those flags, or name the OpenMP runtime in the library's `link`",
+            toolchain.compiler,
+            flags.join(" "),
+            excerpt(&run.stderr)
+        );
+        Error::new(ErrorKind::Toolchain, problem)
+    })
+}
+
+/// The runtime in an argument such as `-lomp`, or `-defaultlib:libomp.lib` for MSVC.
+fn runtime_named_by(word: &str) -> Option<&str> {
+    let name = match word.strip_prefix("-defaultlib:") {
+        Some(file) => file.strip_suffix(".lib")?,
+        None => word.strip_prefix("-l")?,
+    };
+    OpenMpRuntime::is_name(name).then_some(name)
+}
+
+fn search_folders(command: &[String]) -> Vec<PathBuf> {
+    let folders = command.iter().filter_map(|word| word.strip_prefix("-L").or(word.strip_prefix("-libpath:")));
+    distinct(folders.map(|folder| fs::resolved(Path::new(folder))))
+}
+
+fn has_shared_library(folder: &Path, name: &str) -> bool {
+    let files = [format!("lib{name}.so"), format!("lib{name}.dll.a"), format!("{name}.lib")];
+    files.iter().any(|file| folder.join(file).is_file())
+}
+
+fn not_installed(name: &str, is_static: bool, folders: &[PathBuf], toolchain: &Toolchain) -> Error {
+    let package = match name {
+        "gomp" => "gcc".to_owned(),
+        _ => format!("{}-dev", versioned("libomp", &toolchain.compiler.version)),
+    };
+    let problem = format!(
+        "`-fopenmp` needs the {}OpenMP runtime `{name}`, which {} does not find in {}\n\
+         help: install it (Debian: the package {package}; AMD's ROCm: openmp-extras-dev), add its folder to \
+         LIBRARY_PATH, or name a runtime in the library's `link`",
+        if is_static { "static " } else { "" },
+        toolchain.compiler,
+        listed(folders.iter().map(|folder| folder.display()))
+    );
+    Error::new(ErrorKind::Toolchain, problem)
+}
