@@ -3,6 +3,7 @@
 mod assemble;
 mod session;
 mod shard;
+mod symlinks;
 mod watch;
 mod workspace;
 

@@ -165,7 +165,24 @@ impl<'a> Search<'a> {
             Digest::of_all([&compiler.version, &compiler.triple, &compiler.fingerprint]).with(self.prober.variables());
         let hipcc = is_hipcc.then(|| (candidate.compiler.clone(), invocation.flags));
         let warnings = self.explicit.warnings.clone();
-        Ok(Toolchain { compiler, hipcc, hip, why, id, warnings, learned: BTreeMap::new() })
+        let found_through = self.programs_leading_to(candidate);
+        Ok(Toolchain { compiler, hipcc, hip, why, id, warnings, found_through, learned: BTreeMap::new() })
+    }
+
+    /// The programs on `PATH` that lie in a candidate's installation. The candidate's paths have their links resolved.
+    fn programs_leading_to(&self, candidate: &Candidate) -> Vec<PathBuf> {
+        let mut programs = Vec::new();
+        if !self.explicit.roots.is_empty() {
+            return programs;
+        }
+        for program in places::programs_on_path(self.prober.env) {
+            let Some(root) = places::root_around(&program) else { continue };
+            let has_compiler = self.explicit.compiler.is_none() && candidate.compiler.starts_with(&root);
+            if has_compiler || candidate.root == Some(root) {
+                programs.push(program);
+            }
+        }
+        programs
     }
 }
 

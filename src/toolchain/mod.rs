@@ -51,6 +51,8 @@ pub(crate) struct Toolchain {
     /// Changes with all that can change an output, other than arguments and included files.
     pub(crate) id: Digest,
     pub(crate) warnings: Vec<String>,
+    /// The programs on `PATH` whose links led to the installation.
+    found_through: Vec<PathBuf>,
     /// What the compiler said about the listed chips that our table lacks.
     learned: BTreeMap<String, Chip>,
 }
@@ -97,6 +99,20 @@ impl Toolchain {
     pub(crate) fn is_core_header(&self, path: &Path) -> bool {
         path.starts_with(&self.compiler.resource_folder)
             || self.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_folder().join("hip")))
+    }
+
+    /// The paths by which its parts were reached, the installation first. Any may lead through a symlink.
+    pub(crate) fn named_paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        if let Some(hip) = &self.hip {
+            paths.extend([hip.root.clone(), hip.device_libraries.folder.clone()]);
+        }
+        paths.extend(self.found_through.iter().cloned());
+        if let Some((hipcc, _flags)) = &self.hipcc {
+            paths.push(hipcc.clone());
+        }
+        paths.push(self.compiler.path.clone());
+        paths
     }
 
     /// The programs and libraries whose change must rerun a build script.

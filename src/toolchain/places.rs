@@ -13,9 +13,8 @@ const PROGRAM_FOLDERS: [&str; 4] = ["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm
 /// The folders that may be a HIP installation, most deliberate first. `system` is the root of the file system.
 pub(super) fn roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
     let env = prober.env;
-    let on_path = ["hipcc", "amdclang++"].into_iter().filter_map(|name| env.which(name));
     let (of_system, mut roots): (Vec<_>, Vec<_>) =
-        on_path.filter_map(|program| root_around(&program)).partition(|root| *root == system.join("usr"));
+        programs_on_path(env).filter_map(|program| root_around(&program)).partition(|root| *root == system.join("usr"));
     roots.extend(env.path("CONDA_PREFIX"));
     roots.extend(wheels(prober));
     let opt = system.join("opt");
@@ -25,6 +24,11 @@ pub(super) fn roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
     roots.extend(env.path("ProgramFiles").into_iter().flat_map(|it| fs::newest_first(&it.join("AMD/ROCm"), "")));
     roots.extend(of_system.into_iter().chain([system.join("usr/local"), system.join("usr")]));
     distinct(roots)
+}
+
+/// The programs on `PATH` that give an installation away.
+pub(super) fn programs_on_path(env: &Env) -> impl Iterator<Item = PathBuf> {
+    ["hipcc", "amdclang++"].into_iter().filter_map(|name| env.which(name))
 }
 
 /// AMD's pip wheels: what their own tool says, and what lies in the active virtual environment.

@@ -375,3 +375,17 @@ fn fingerprint_of(machine: &Machine, bytes: &[u8]) -> Digest {
     fs::write(&file, bytes).unwrap();
     super::fingerprint::of(&[file], 1).unwrap()
 }
+
+#[test]
+fn a_link_on_path_that_led_to_the_installation_is_among_its_named_paths() {
+    let Some(clang) = real("clang-22") else { return };
+    let mut machine = Machine::new();
+    machine.hip("site/rocm-6.3", "site/rocm-6.3");
+    machine.clang("site/rocm-6.3/bin/amdclang++", &clang);
+    std::os::unix::fs::symlink("rocm-6.3", machine.root().join("site/rocm")).unwrap();
+    machine.set("PATH", "@/site/rocm/bin");
+    for headers in [Headers::Hip, Headers::Builtin] {
+        let paths = machine.choose(headers, "gfx90a").unwrap().named_paths();
+        assert!(paths.contains(&machine.root().join("site/rocm/bin/amdclang++")), "{paths:?}");
+    }
+}

@@ -1,9 +1,10 @@
 //! What a crate sees under Cargo: rebuilds, job limits, warnings, stubs and the generated Rust.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
 
-use crate::support::cargo::{Downstream, Outcome};
+use crate::support::cargo::{Downstream, Outcome, artifacts};
 use crate::support::toolchains::{self, Toolchain};
 
 const MODULES: &str = "
@@ -78,6 +79,82 @@ fn only_an_edit_rebuilds() {
 
     let overridden = Outcome::ok(cargo().env("HIPBUILD_TARGETS", "gfx90a").arg("run"));
     assert_eq!(overridden.stdout, "second for gfx90a\nwave 64\n");
+}
+
+/// Makes `link` point at `target`, as an upgrade does.
+fn point(link: &Path, target: &Path) {
+    fs::create_dir_all(link.parent().unwrap()).unwrap();
+    if link.is_symlink() {
+        fs::remove_file(link).unwrap();
+    }
+    symlink(target, link).unwrap();
+}
+
+/// Demands that the program has this kernel, and that a second build does no work.
+#[track_caller]
+fn builds_once(downstream: &Downstream, toolchain: &Toolchain, kernel: &str) {
+    let printed = Outcome::ok(downstream.cargo(Some(toolchain)).arg("run")).stdout;
+    assert_eq!(printed, format!("{kernel} for gfx1100 gfx90a\nwave 64\n"));
+    let again = Outcome::ok(downstream.cargo(Some(toolchain)).args(["build", "--verbose"]));
+    assert!(!again.did_work(), "{}", again.stderr);
+}
+
+/// Names the kernel `NAME` after the value of a macro.
+fn name_after(downstream: &Downstream, prefix: &str, number: &str) {
+    let joins = "#define JOINED(a, b) a##b\n#define JOIN(a, b) JOINED(a, b)";
+    downstream.write("include/name.h", &format!("{joins}\n#define NAME JOIN({prefix}, {number})\n"));
+}
+
+#[test]
+fn a_compiler_link_that_points_elsewhere_rebuilds() {
+    let (old, new) = (need!(toolchains::clang19_builtin()), need!(toolchains::clang22_builtin()));
+    let downstream = program("compiler-link", "");
+    name_after(&downstream, "clang", "__clang_major__");
+    let folder = tempfile::tempdir().unwrap();
+    let (first, second) = (folder.path().join("bin/clang"), folder.path().join("alternatives/clang"));
+    let [old, new] = [old, new].map(|toolchain| toolchain.compiler.canonicalize().unwrap());
+    point(&first, &second);
+    point(&second, &old);
+    let toolchain = Toolchain { name: "a link", compiler: first.clone(), root: None };
+    builds_once(&downstream, &toolchain, "clang19");
+
+    point(&second, &new);
+    builds_once(&downstream, &toolchain, "clang22");
+    point(&first, &old);
+    builds_once(&downstream, &toolchain, "clang19");
+
+    // Each build writes this program anew, so the folder must no longer be watched.
+    point(&folder.path().join("bin/app"), &artifacts().join("compiler-link"));
+    builds_once(&downstream, &toolchain, "clang19");
+
+    // Nor can the package's own folder be, when it holds the target folder.
+    let inside = downstream.root.join("clang");
+    downstream.write("target/CACHEDIR.TAG", "");
+    point(&inside, &new);
+    let toolchain = Toolchain { compiler: inside, ..toolchain };
+    builds_once(&downstream, &toolchain, "clang22");
+    downstream.write("target/log", "");
+    assert!(!Outcome::ok(downstream.cargo(Some(&toolchain)).arg("build")).did_work());
+}
+
+#[test]
+fn a_rocm_link_that_points_elsewhere_rebuilds() {
+    let (old, new) = (need!(toolchains::clang22_hip64()), need!(toolchains::clang22_hip7()));
+    let downstream = program("rocm-link", "");
+    downstream.edit("Cargo.toml", "'builtin'", "'hip'");
+    downstream.edit("kernels/fill.hip", "#include", "#include <hip/hip_version.h>\n#include");
+    name_after(&downstream, "hip", "HIP_VERSION_MAJOR");
+    let folder = tempfile::tempdir().unwrap();
+    let (rocm, alternative) = (folder.path().join("opt/rocm"), folder.path().join("alternatives/rocm"));
+    point(&rocm, &alternative);
+    point(&alternative, old.root.as_ref().unwrap());
+    let toolchain = Toolchain { root: Some(rocm.clone()), ..new.clone() };
+    builds_once(&downstream, &toolchain, "hip6");
+
+    point(&alternative, new.root.as_ref().unwrap());
+    builds_once(&downstream, &toolchain, "hip7");
+    point(&rocm, old.root.as_ref().unwrap());
+    builds_once(&downstream, &toolchain, "hip6");
 }
 
 #[test]
