@@ -73,6 +73,7 @@ pub mod bundle;
 pub mod cli;
 mod compile;
 mod config;
+mod cxx;
 mod emit;
 mod error;
 mod pipeline;

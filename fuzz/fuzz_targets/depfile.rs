@@ -2,7 +2,7 @@
 #![no_main]
 
 // The parser is private to the crate, and uses only std.
-#[path = "../../src/compile/depfile.rs"]
+#[path = "../../src/cxx/depfile.rs"]
 mod depfile;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::output::{GOOD, Output, count, paint};
 use super::package::Overrides;
-use super::progress::Progress;
+use super::progress::{CompiledJob, Progress};
 use super::{Failure, plan};
 use crate::config::Request;
 use crate::pipeline::{self, Shard};
@@ -23,7 +23,10 @@ pub(super) struct Arguments {
     /// Only put part K of N into the cache; a last plain build then bundles
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Say why each job runs
+    /// Compile everything again without any shortcut, and fail if the code differs
+    #[arg(long)]
+    audit: bool,
+    /// Say why each job runs, and why a shortcut is not taken
     #[arg(long, short)]
     verbose: bool,
     /// Print JSON
@@ -33,7 +36,8 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
     let (started, env) = (Instant::now(), Env::of_process());
-    let request = Request { out_dir: arguments.out_dir.clone(), ..arguments.overrides.request() };
+    let request =
+        Request { out_dir: arguments.out_dir.clone(), audits: arguments.audit, ..arguments.overrides.request() };
     let progress = Progress::new(output, arguments.verbose, &env);
     let outcome = pipeline::build(&request, &env, arguments.shard, &|event| progress.show(event));
     let tally = progress.finish();
@@ -48,10 +52,14 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         paint(GOOD, "    Finished"),
         tally.cached
     ));
+    if tally.audited_jobs > 0 {
+        let (jobs, chips) = (count(tally.audited_jobs, "job"), count(tally.audited_chips, "collapsed chip"));
+        output.eprint(format_args!("{} {jobs} and {chips} against plain compiles", paint(GOOD, "     Audited")));
+    }
     if arguments.json {
         let mut report = plan::to_json(&outcome.plan);
-        let job = |[source, target, why]: &[String; 3]| json!({ "source": source, "target": target, "why": why });
-        report["compiled"] = tally.compiled.iter().map(job).collect::<Value>();
+        report["compiled"] = tally.compiled.iter().map(job_to_json).collect::<Value>();
+        report["audited"] = json!({ "jobs": tally.audited_jobs, "chips": tally.audited_chips });
         report["cached"] = tally.cached.into();
         report["files"] = outcome.files.iter().map(|file| fs::text(file)).collect::<Value>();
         output.json(report);
@@ -61,4 +69,8 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         }
     }
     Ok(())
+}
+
+fn job_to_json(job: &CompiledJob) -> Value {
+    json!({ "source": job.source, "target": job.target, "why": job.why, "route": job.route, "pch": job.pch })
 }

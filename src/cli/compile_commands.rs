@@ -39,9 +39,9 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
             output.warning(format_args!("the group `{}` is left out, since {reason}", group.name()));
         }
     }
-    let cookbooks = session.cookbooks()?;
+    let setups = session.group_setups();
     let (mut entries, mut sources) = (Vec::<Value>::new(), Vec::new());
-    for unit in session.units(&cookbooks) {
+    for unit in session.units(&setups) {
         let (file, Some(image)) = (fs::text(&unit.source.path), first_chip(&unit)) else { continue };
         if entries.iter().all(|entry| entry["file"] != file) {
             entries.push(entry(&unit, image));
@@ -81,12 +81,11 @@ fn first_chip<'a>(unit: &Unit<'a>) -> Option<&'a Image> {
 
 /// A module's source is read as device code, and a library's as host code, which has its kernels too.
 fn entry(unit: &Unit<'_>, image: &Image) -> Value {
-    let Unit { cookbook, source, .. } = unit;
-    let recipe =
-        if cookbook.group.is_library { cookbook.host(source, &image.macros) } else { cookbook.device(source, image) };
-    let (compiler, file) = (fs::text(&cookbook.toolchain.compiler.path), fs::text(&source.path));
-    let words: Vec<_> = [compiler].into_iter().chain(recipe.args.real).chain(["-c".into(), file.clone()]).collect();
-    json!({ "directory": fs::text(&cookbook.config.root), "file": file, "arguments": words })
+    let Unit { setup, source, .. } = unit;
+    let recipe = if setup.group.is_library { setup.host(source, &image.macros) } else { setup.device(source, image) };
+    let (compiler, file) = (fs::text(&setup.toolchain.compiler.path), fs::text(&source.path));
+    let words: Vec<_> = [compiler].into_iter().chain(recipe.arguments()).chain(["-c".into(), file.clone()]).collect();
+    json!({ "directory": fs::text(&setup.config.root), "file": file, "arguments": words })
 }
 
 /// The entries that the file has already.

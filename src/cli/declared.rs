@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::summary::demangle;
-use crate::compile::text::{Line, blanked, outline};
 use crate::config::{Group, join};
+use crate::cxx::outline::{Line, blanked, outline};
 use crate::sys::fs;
 
 /// The kernels in the sources, and in the headers that they include from their own folder or the group's `include`.

@@ -6,15 +6,28 @@ use std::sync::Mutex;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{GOOD, Output, paint};
-use crate::compile::Event;
+use crate::compile::{Event, JobLabel};
 use crate::sys::{Env, lock};
 
 /// The jobs of a build.
 #[derive(Debug, Default)]
 pub(super) struct Tally {
-    /// The source, the target and the reason of each that ran.
-    pub(super) compiled: Vec<[String; 3]>,
+    /// Those that ran, in the order in which they finished.
+    pub(super) compiled: Vec<CompiledJob>,
     pub(super) cached: usize,
+    pub(super) audited_jobs: usize,
+    pub(super) audited_chips: usize,
+}
+
+/// A job that ran.
+#[derive(Debug)]
+pub(super) struct CompiledJob {
+    pub(super) source: String,
+    pub(super) target: String,
+    pub(super) why: String,
+    pub(super) route: &'static str,
+    /// The headers that were precompiled for it.
+    pub(super) pch: Vec<&'static str>,
 }
 
 pub(super) struct Progress<'a> {
@@ -40,8 +53,7 @@ impl<'a> Progress<'a> {
                 lock(&self.tally).cached += cached;
                 self.bar.inc_length(jobs as u64);
             }
-            Event::Started { source, target, why } => {
-                lock(&self.tally).compiled.push([source, target, why].map(str::to_owned));
+            Event::Started(JobLabel { source, target, why }) => {
                 let job = format!("{source} for {target}");
                 if self.is_verbose || self.bar.is_hidden() {
                     let why = if self.is_verbose { format!(": {why}") } else { String::new() };
@@ -49,7 +61,23 @@ impl<'a> Progress<'a> {
                 }
                 self.bar.set_message(job);
             }
-            Event::Finished => self.bar.inc(1),
+            Event::Finished { job, route, pch } => {
+                let (source, target, why) = (job.source.to_owned(), job.target.to_owned(), job.why.to_owned());
+                lock(&self.tally).compiled.push(CompiledJob {
+                    source,
+                    target,
+                    why,
+                    route: route.name(),
+                    pch: pch.to_vec(),
+                });
+                self.bar.inc(1);
+            }
+            Event::Note(note) if self.is_verbose => {
+                self.bar.suspend(|| self.output.eprint(format_args!("note: {note}")));
+            }
+            Event::Note(_) => {}
+            Event::AuditedJob => lock(&self.tally).audited_jobs += 1,
+            Event::AuditedChip => lock(&self.tally).audited_chips += 1,
         }
     }
 

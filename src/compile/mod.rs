@@ -1,45 +1,31 @@
-//! Running a plan: jobs, their cache, precompiled headers, the source check, and host code.
+//! Running a plan: from sources and planned images to device code and host objects.
+//!
+//! The plain compile, which is one run of clang for a source with its flags and its chip, defines what is right. Much
+//! of this module consists of shortcuts to that result. Each rests on what the compiler says, or on a short list of forms
+//! that are known to be safe. Whatever is not recognised takes the plain route.
+//!
+//! Each part imports only from those before it: [`recipe`], [`cache`], [`context`], [`job`], [`pch`],
+//! [`source_check`], [`run`], [`device`], [`library`].
 
-mod batch;
-mod breakdown;
 mod cache;
-mod check;
-mod depfile;
-mod diagnostics;
-mod engine;
-mod files;
-mod hazards;
+mod context;
+mod device;
+mod event;
 mod headers;
-mod host;
-mod images;
-mod inputs;
 mod job;
-mod launcher;
-mod links;
-mod mentions;
-mod old_macro;
-mod pasting;
+mod library;
 mod pch;
-mod predefined;
-mod prefix;
-mod rdc;
-mod readback;
-mod statics;
-mod steps;
-mod symbol;
-pub(crate) mod text;
-mod tokens;
-mod wrapper;
+mod recipe;
+mod run;
+mod source_check;
 
-pub(crate) use diagnostics::warnings_of;
+pub(crate) use cache::{Inputs, Tracker};
+pub(crate) use context::{Context, Stores};
+pub(crate) use device::{DeviceCode, Goal, Unit, audit_collapse, build_device_code, over_budget};
+pub(crate) use event::Observer;
 #[cfg(feature = "cli")]
-pub(crate) use engine::Event;
-pub(crate) use engine::{Engine, Observer};
+pub(crate) use event::{Event, JobLabel};
 pub(crate) use headers::write_own_headers;
-pub(crate) use host::{HostUnit, compile_hosts};
-pub(crate) use images::{Goal, Settled, Unit, settle};
-pub(crate) use inputs::Inputs;
-pub(crate) use job::Built;
-pub(crate) use old_macro::old_macro_warnings;
-pub(crate) use rdc::{embed, link_images};
-pub(crate) use readback::{Code, over_budget};
+pub(crate) use job::{Built, Code, CompilerFiles, Warnings};
+pub(crate) use library::{HostUnit, Linked, compile_hosts, embed, link_images};
+pub(crate) use recipe::{Defaults, GroupSetup, Roots, Surroundings, complete_flags};

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::flags::{self, Flag, Giver, Kind, UserFlags};
+use super::names;
 use super::problems::Problems;
 use super::request::GroupRequest;
 use super::settings::{Headers, Scope, Settings};
 use super::sources::{self, Source, join};
+use super::value::Given;
 use super::wave::wave_size_of;
-use super::{flags, names};
 use crate::sys::fs;
 use crate::target::{Feature, Target};
 
@@ -17,13 +19,28 @@ pub(crate) struct Group {
     pub(crate) name: String,
     pub(crate) is_library: bool,
     pub(crate) settings: Settings,
-    /// `HIPBUILD_FLAGS`, which follow all others.
-    pub(crate) last_flags: Vec<String>,
+    pub(crate) flags: GroupFlags,
     pub(crate) sources: Vec<Source>,
     /// The folders in which a new file would join the group.
     pub(crate) folders: Vec<PathBuf>,
     /// Why nothing is compiled for this group, if so.
     pub(crate) stub: Option<Stub>,
+}
+
+/// The flags that all sources of a group get, in the order of the command line.
+///
+/// Those that depend on the toolchain stay empty until one is chosen.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GroupFlags {
+    /// Those in the compiler's configuration files.
+    pub(crate) configured: UserFlags,
+    pub(crate) hipcc: UserFlags,
+    /// The `flags` setting. A source's own flags follow these.
+    pub(crate) setting: UserFlags,
+    /// `CXXFLAGS`, for a library.
+    pub(crate) cxxflags: UserFlags,
+    /// `HIPBUILD_FLAGS`.
+    pub(crate) last: UserFlags,
 }
 
 /// A reason to generate a group's Rust without its kernels.
@@ -49,7 +66,7 @@ impl Group {
     pub(super) fn new(
         request: &GroupRequest,
         settings: Settings,
-        last_flags: Vec<String>,
+        last_flags: Vec<Given<String>>,
         stub: Option<Stub>,
         root: &Path,
         problems: &mut Problems,
@@ -74,21 +91,20 @@ impl Group {
             let fix = "name files, folders or patterns in its `sources`, and check its `exclude`";
             file_problems.add(&name.origin, &format!("the group `{}` has no sources", name.value), fix);
         }
-        for (path, item) in &request.file_flags {
-            let wanted = fs::normalized(&join(root, path));
-            match listing.sources.iter_mut().find(|source| fs::normalized(&source.path) == wanted) {
-                Some(source) => source.flags.extend(flags::parse(item, file_problems)),
-                None => {
-                    file_problems.add(&item.origin, &format!("`{path}` is no source of this group"), "add it first");
-                }
-            }
-        }
+        add_file_flags(request, &mut listing.sources, root, file_problems);
         for folder in settings.include.iter().filter(|folder| !join(root, &folder.value).is_dir()) {
             let cause = format!("the include folder `{}` does not exist", folder.value);
             file_problems.add(&folder.origin, &cause, &format!("paths start at {}", root.display()));
         }
+        let flags = GroupFlags {
+            setting: UserFlags::parse(settings.flags.clone(), Giver::User, root, file_problems),
+            last: UserFlags::parse(last_flags, Giver::User, root, file_problems),
+            ..GroupFlags::default()
+        };
+        flags.setting.check(is_library, problems);
+        flags.last.check(is_library, problems);
         let (sources, folders) = (listing.sources, listing.folders);
-        Self { name: name.value.clone(), is_library, settings, last_flags, sources, folders, stub }
+        Self { name: name.value.clone(), is_library, settings, flags, sources, folders, stub }
     }
 
     /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may be built even so.
@@ -113,9 +129,50 @@ impl Group {
         }
     }
 
-    /// The flags that a source gets from all settings.
-    pub(crate) fn flags_of<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = &'a String> {
-        self.settings.flags.iter().chain(&source.flags).chain(&self.last_flags)
+    /// The flags of a source from every place, in the order of the command line.
+    pub(crate) fn flags_of<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = &'a Flag> {
+        self.flag_lists(Some(source)).flat_map(|list| &list.flags)
+    }
+
+    /// The flags that every source has.
+    pub(crate) fn shared_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.flag_lists(None).flat_map(|list| &list.flags)
+    }
+
+    /// The flags that any source has, each once.
+    pub(crate) fn all_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.shared_flags().chain(self.sources.iter().flat_map(|source| &source.flags.flags))
+    }
+
+    /// The response files and configuration files behind all its flags.
+    pub(crate) fn flag_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let of_sources = self.sources.iter().map(|source| &source.flags);
+        self.flag_lists(None).chain(of_sources).flat_map(|list| &list.files)
+    }
+
+    fn flag_lists<'a>(&'a self, source: Option<&'a Source>) -> impl Iterator<Item = &'a UserFlags> {
+        let GroupFlags { configured, hipcc, setting, cxxflags, last } = &self.flags;
+        [configured, hipcc, setting].into_iter().chain(source.map(|source| &source.flags)).chain([cxxflags, last])
+    }
+}
+
+/// Gives each source the flags that the builder has for it alone.
+fn add_file_flags(request: &GroupRequest, sources: &mut [Source], root: &Path, problems: &mut Problems) {
+    let mut arguments = vec![Vec::new(); sources.len()];
+    for (path, item) in &request.file_flags {
+        let wanted = fs::normalized(&join(root, path));
+        match sources.iter().position(|source| fs::normalized(&source.path) == wanted) {
+            Some(index) => arguments[index].extend(flags::arguments_in(item, problems)),
+            None => problems.add(&item.origin, &format!("`{path}` is no source of this group"), "add it first"),
+        }
+    }
+    for (source, arguments) in sources.iter_mut().zip(arguments) {
+        source.flags = UserFlags::parse(arguments, Giver::User, root, problems);
+        source.flags.check(request.scope == Scope::Library, problems);
+        // The compiler is asked for its defaults once for the whole group.
+        for flag in source.flags.flags.iter_mut().filter(|flag| flag.kind == Kind::Defaults) {
+            flag.kind = Kind::Unknown;
+        }
     }
 }
 

@@ -63,7 +63,7 @@ impl<'a> Layers<'a> {
         let variable = Origin::Variable("HIPBUILD_FLAGS");
         let last_flags =
             self.env.get("HIPBUILD_FLAGS").map(|text| Given { value: Value::Text(text), origin: variable });
-        let last_flags = last_flags.map(|item| flags::parse(&item, problems)).unwrap_or_default();
+        let last_flags = last_flags.map(|item| flags::arguments_in(&item, problems)).unwrap_or_default();
         let enabled = self.requested_features(problems);
 
         let tables = self.tables(problems);

@@ -17,6 +17,8 @@ pub(crate) struct Machine {
     pub(crate) cache_limit_bytes: u64,
     pub(crate) launcher: Option<PathBuf>,
     pub(crate) precompiles: bool,
+    /// Whether every result is held against a plain compile.
+    pub(crate) audits: bool,
     /// The variable that asks for stubs, if one does.
     pub(crate) stub: Option<&'static str>,
 }
@@ -32,6 +34,7 @@ impl Machine {
             cache_limit_bytes: limit.saturating_mul(1 << 20),
             launcher: stub.is_none().then(|| launcher(env, problems)).flatten(),
             precompiles: switch("HIPBUILD_PCH", env, problems).unwrap_or(true),
+            audits: switch("HIPBUILD_AUDIT", env, problems).unwrap_or(false),
             stub,
         }
     }

@@ -1,7 +1,7 @@
 //! One checked `Config` from the manifest, the builder, the environment and the command line.
 
 mod defines;
-mod flags;
+pub(crate) mod flags;
 mod group;
 mod host;
 mod layers;
@@ -20,7 +20,7 @@ mod wave;
 use std::path::PathBuf;
 
 pub(crate) use group::{Group, Stub};
-pub(crate) use host::{check_host, host_flags};
+pub(crate) use host::check_host;
 pub(crate) use machine::Machine;
 pub(crate) use manifest::Manifest;
 pub(crate) use names::{rust_constant, rust_module};
@@ -68,6 +68,7 @@ impl Config {
         let mut problems = Problems::default();
         let mut machine = Machine::read(env, &mut problems);
         machine.jobs = request.jobs.or(machine.jobs);
+        machine.audits |= request.audits;
         let layers = layers::Layers::gather(request, manifest.as_ref(), env, &mut problems);
         let groups = layers.groups(&root, &machine, &mut problems);
         if groups.is_empty() && problems.count() == 0 {

@@ -19,6 +19,8 @@ pub(crate) struct Request {
     /// The Rust target, where Cargo's `TARGET` does not give it.
     pub(crate) triple: Option<String>,
     pub(crate) jobs: Option<usize>,
+    /// Whether `--audit` is given.
+    pub(crate) audits: bool,
     /// The Cargo features to turn on, where Cargo's variables do not give them.
     pub(crate) features: Option<FeatureRequest>,
 }

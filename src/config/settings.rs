@@ -97,7 +97,8 @@ pub(crate) struct Settings {
     pub(crate) include: Vec<Given<String>>,
     pub(crate) force_include: Vec<Given<String>>,
     pub(crate) defines: BTreeMap<String, String>,
-    pub(crate) flags: Vec<String>,
+    /// The arguments, which can be read as flags only once all of them are known.
+    pub(super) flags: Vec<Given<String>>,
     pub(crate) budget: BTreeMap<&'static str, u64>,
     pub(crate) sources: Vec<Given<String>>,
     pub(crate) exclude: Vec<Given<String>>,
@@ -164,7 +165,7 @@ impl Settings {
             "required-features" => self.required_features.extend(problems.texts(key, item)),
             "link" => self.link.extend(problems.texts(key, item).into_iter().map(|name| name.value)),
             "defines" => self.defines.extend(defines::parse(item, problems)),
-            "flags" => self.flags.extend(flags::parse(item, problems)),
+            "flags" => self.flags.extend(flags::arguments_in(item, problems)),
             "only" => self.only.get_or_insert_default().extend(targets::parse_names(key, item, problems)),
             "requires" => self.add_requires(item, problems),
             "budget" => self.add_budget(item, problems),

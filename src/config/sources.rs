@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
+use super::flags::UserFlags;
 use super::names;
 use super::problems::{Problems, is_one_line};
 use super::settings::{Scope, Settings};
@@ -22,7 +23,7 @@ pub(crate) struct Source {
     /// Distinct within the group, and fit for a file name.
     pub(crate) name: String,
     /// Flags for this file alone.
-    pub(crate) flags: Vec<String>,
+    pub(crate) flags: UserFlags,
 }
 
 /// The files of a group, and the folders in which a new file would join it.
@@ -135,7 +136,11 @@ pub(super) fn list(settings: &Settings, scope: Scope, root: &Path, problems: &mu
         for path in files {
             check_readable(&path, given, root, problems);
             let name = names::plain(&fs::shown(&path.with_extension(""), base));
-            found.entry(fs::normalized(&path)).or_insert(given.with(Source { path, name, flags: Vec::new() }));
+            found.entry(fs::normalized(&path)).or_insert(given.with(Source {
+                path,
+                name,
+                flags: UserFlags::default(),
+            }));
         }
         folders.push(base.to_owned());
     }

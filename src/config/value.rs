@@ -21,24 +21,35 @@ pub(crate) enum Origin {
     #[cfg(feature = "cli")]
     Flag(&'static str),
     Builder(&'static Location<'static>),
+    /// Any other place, in words.
+    Place(String),
 }
 
 impl Origin {
     /// The message for a problem here: its cause, this place and its fix.
     pub(crate) fn problem(&self, cause: &str, fix: &str) -> String {
-        let place = match self {
+        let Self::Manifest(manifest, span) = self else { return format!("{cause}\n --> {self}\n  = help: {fix}") };
+        let snippet = Snippet::source(&manifest.text).path(&manifest.shown_path);
+        let snippet = snippet.annotation(AnnotationKind::Primary.span(span.clone()));
+        let report = Level::ERROR.no_name().primary_title(cause).element(snippet);
+        Renderer::plain().render(&[report.element(Level::HELP.message(fix))])
+    }
+}
+
+/// The place in a few words, to stand in a sentence.
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
             Self::Manifest(manifest, span) => {
-                let snippet = Snippet::source(&manifest.text).path(&manifest.shown_path);
-                let snippet = snippet.annotation(AnnotationKind::Primary.span(span.clone()));
-                let report = Level::ERROR.no_name().primary_title(cause).element(snippet);
-                return Renderer::plain().render(&[report.element(Level::HELP.message(fix))]);
+                let line = manifest.text.get(..span.start).unwrap_or_default().matches('\n').count() + 1;
+                write!(f, "{}:{line}", manifest.shown_path)
             }
-            Self::Variable(name) => format!("the environment variable {name}"),
+            Self::Variable(name) => write!(f, "the environment variable {name}"),
             #[cfg(feature = "cli")]
-            Self::Flag(name) => format!("the flag {name}"),
-            Self::Builder(call) => format!("the builder call at {}:{}", call.file(), call.line()),
-        };
-        format!("{cause}\n --> {place}\n  = help: {fix}")
+            Self::Flag(name) => write!(f, "the flag {name}"),
+            Self::Builder(call) => write!(f, "the builder call at {}:{}", call.file(), call.line()),
+            Self::Place(place) => f.write_str(place),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Directive;
-use crate::config::{Group, Source, host_flags};
+use crate::config::Group;
 use crate::error::{Error, ErrorKind, Result, distinct, listed};
 use crate::sys::Env;
 use crate::toolchain::{Hip, OpenMpRuntime, Prober, Toolchain};
@@ -50,7 +50,7 @@ fn openmp_runtimes(
             return Ok(Vec::new());
         }
         for source in &group.sources {
-            let flags = host_pass_flags(group, source, toolchain, triple, prober.env)?;
+            let flags: Vec<_> = group.flags_of(source).flat_map(|flag| flag.arguments.clone()).collect();
             flag_lists.push(OpenMpRuntime::flags_among(&flags));
         }
     }
@@ -59,20 +59,6 @@ fn openmp_runtimes(
         runtimes.extend(OpenMpRuntime::find(flags, toolchain, triple, prober)?);
     }
     Ok(runtimes)
-}
-
-/// The user's flags for the host code of a source.
-fn host_pass_flags(
-    group: &Group,
-    source: &Source,
-    toolchain: &Toolchain,
-    triple: &str,
-    env: &Env,
-) -> Result<Vec<String>> {
-    let mut flags = toolchain.hipcc_flags().to_vec();
-    flags.extend(group.flags_of(source).cloned());
-    flags.extend(host_flags(triple, env)?);
-    Ok(flags)
 }
 
 /// The `NAME` in rustc's `[KIND[:MODIFIERS]=]NAME`.

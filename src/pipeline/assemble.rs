@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::Session;
+use super::session::Session;
 use crate::bundle::{self, Bundle, BundleError};
-use crate::compile::{self, Built, Code, Engine, HostUnit, Settled, Unit};
+use crate::compile::{self, Built, Code, Context, DeviceCode, HostUnit, Linked, Unit};
 use crate::config::Group;
 use crate::emit::{FatBinary, Outputs, RustFile, archive};
 use crate::error::{Error, ErrorKind, Result};
@@ -21,7 +21,16 @@ pub(super) struct Assembled {
     pub(super) outputs: Outputs,
     /// The results of the host pass, for each unit.
     pub(super) hosts: Vec<Vec<Built>>,
+    /// What the device link said for each image of a library with relocatable code.
+    pub(super) link_messages: Vec<LinkMessage>,
     pub(super) warnings: Vec<String>,
+}
+
+/// The standard error of one device link.
+pub(super) struct LinkMessage {
+    pub(super) library: String,
+    pub(super) target: String,
+    pub(super) stderr: String,
 }
 
 /// The code objects that share a bundle, and the units that they come from.
@@ -44,14 +53,15 @@ struct Staged {
 /// With `is_partial`, only what can be cached is made.
 pub(super) fn assemble(
     session: &Session<'_>,
-    engine: &Engine<'_>,
+    context: &Context<'_>,
     plan: &Plan,
     units: &[Unit<'_>],
-    settled: &[Settled],
+    device_codes: &[DeviceCode],
     is_partial: bool,
 ) -> Result<Assembled> {
-    let runner = engine.runner;
-    let parts = parts(engine, units, settled)?;
+    let runner = context.runner;
+    let mut link_messages = Vec::new();
+    let parts = parts(context, units, device_codes, &mut link_messages)?;
     let budgets = parts.iter().flat_map(|part| {
         part.codes.iter().flat_map(|code| compile::over_budget(&part.what, code, &part.group.settings.budget))
     });
@@ -78,14 +88,14 @@ pub(super) fn assemble(
         let bundle = (!part.group.settings.rdc).then_some((staged.path.as_path(), staged.digest));
         numbers.extend(part.units.clone());
         host_units.extend(units[part.units.clone()].iter().map(|it| HostUnit {
-            cookbook: it.cookbook,
+            setup: it.setup,
             source: it.source,
             codes: &part.codes,
             bundle,
         }));
     }
     let mut hosts = vec![Vec::new(); units.len()];
-    for (number, results) in numbers.into_iter().zip(compile::compile_hosts(engine, &host_units)?) {
+    for (number, results) in numbers.into_iter().zip(compile::compile_hosts(context, &host_units)?) {
         hosts[number] = results;
     }
 
@@ -100,37 +110,51 @@ pub(super) fn assemble(
         rust.add_library(group);
         let Some((first, last)) = own.first().zip(own.last()) else { continue };
         let range = first.units.start..last.units.end;
-        let (cookbook, built) =
-            (units[range.start].cookbook, hosts[range.clone()].iter().filter_map(|results| results.first()));
+        let (setup, built) =
+            (units[range.start].setup, hosts[range.clone()].iter().filter_map(|results| results.first()));
         let mut objects: Vec<_> = units[range]
             .iter()
             .zip(built.clone())
             .map(|(unit, host)| (unit.source.name.as_str(), &host.bytes[..]))
             .collect();
-        let embed = || compile::embed(engine, cookbook, &fs::read(&binaries[0].path)?, &built.collect::<Vec<_>>());
+        let embed = || compile::embed(context, setup, &fs::read(&binaries[0].path)?, &built.collect::<Vec<_>>());
         let linked = first.group.settings.rdc.then(embed).transpose()?;
         objects.extend(linked.iter().map(|object| ("hip-fat-binary", &object[..])));
         if !is_partial {
-            let (file, bytes) = archive(group.name(), &objects, &cookbook.triple(), session.env, runner)?;
+            let (file, bytes) = archive(group.name(), &objects, setup.triple(), session.env, runner)?;
             outputs.stage(&file, &bytes)?;
         }
     }
     outputs.stage("hip_build.rs", rust.into_text().as_bytes())?;
-    Ok(Assembled { outputs, hosts, warnings })
+    Ok(Assembled { outputs, hosts, link_messages, warnings })
 }
 
 /// One part for each source; or, once its code is linked, one for a whole group with relocatable code.
-fn parts<'a>(engine: &Engine<'_>, units: &'a [Unit<'a>], settled: &[Settled]) -> Result<Vec<Part<'a>>> {
+fn parts<'a>(
+    context: &Context<'_>,
+    units: &'a [Unit<'a>],
+    device_codes: &[DeviceCode],
+    link_messages: &mut Vec<LinkMessage>,
+) -> Result<Vec<Part<'a>>> {
     let mut parts = Vec::<Part<'_>>::new();
-    for same in units.chunk_by(|a, b| a.cookbook.group.settings.rdc && a.plan.name() == b.plan.name()) {
-        let (Unit { cookbook, source, .. }, start) = (&same[0], parts.last().map_or(0, |part| part.units.end));
-        let (group, units) = (cookbook.group, start..start + same.len());
+    for same in units.chunk_by(|a, b| a.setup.group.settings.rdc && a.plan.name() == b.plan.name()) {
+        let (Unit { setup, source, .. }, start) = (&same[0], parts.last().map_or(0, |part| part.units.end));
+        let (group, units) = (setup.group, start..start + same.len());
         parts.push(if group.settings.rdc {
-            let codes = compile::link_images(engine, cookbook, &settled[units.clone()])?;
-            Part { group, name: LINKED, what: format!("the library `{}`", group.name), units, codes }
+            let what = format!("the library `{}`", group.name);
+            let mut codes = Vec::new();
+            for Linked { code, stderr } in compile::link_images(context, setup, &device_codes[units.clone()])? {
+                link_messages.push(LinkMessage {
+                    library: what.clone(),
+                    target: code.image.target.to_string(),
+                    stderr,
+                });
+                codes.push(code);
+            }
+            Part { group, name: LINKED, what, units, codes }
         } else {
-            let codes = settled[start].built.iter().filter_map(|built| built.code.clone()).collect();
-            Part { group, name: &source.name, what: fs::shown(&source.path, &cookbook.config.root), units, codes }
+            let codes = device_codes[start].built.iter().filter_map(|built| built.code.clone()).collect();
+            Part { group, name: &source.name, what: fs::shown(&source.path, &setup.config.root), units, codes }
         });
     }
     Ok(parts)

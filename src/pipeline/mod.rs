@@ -1,21 +1,22 @@
 //! The way from a request to its outputs, which `build.rs` and the command both take.
 
 mod assemble;
+mod build_output;
 mod session;
 mod shard;
 mod symlinks;
+mod warnings;
 mod watch;
 mod workspace;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) use session::Session;
 pub(crate) use shard::Shard;
 pub(crate) use workspace::Workspace;
 
-use crate::compile::{self, Engine, Goal, Observer, Settled, Unit};
-use crate::config::{Config, Request, Stub, is_build_script, packaging_warnings};
+use crate::compile::{self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, Unit};
+use crate::config::{Config, Request, is_build_script};
 use crate::emit::{Directive, link_directives};
 use crate::error::{Result, distinct};
 use crate::plan::{Plan, Planner};
@@ -43,71 +44,69 @@ pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
 /// The plan of a real build, with every source checked.
 pub(crate) fn plan(request: &Request, env: &Env) -> Result<Plan> {
     let session = Session::open(request, env, Goal::Plan)?;
-    let (engine, cookbooks) = (session.engine(&|_| {}), session.cookbooks()?);
-    let units = session.units(&cookbooks);
-    let settled = compile::settle(&engine, &units, Goal::Plan)?;
-    Ok(checked_plan(&session, &units, &settled))
+    let (context, setups) = (session.context(&|_| {}), session.group_setups());
+    let units = session.units(&setups);
+    let device_codes = compile::build_device_code(&context, &units, Goal::Plan)?;
+    Ok(checked_plan(&session, &units, &device_codes))
 }
 
 /// Builds everything; or with a `shard`, puts that part into the cache and publishes nothing.
 pub(crate) fn build(request: &Request, env: &Env, shard: Option<Shard>, observer: Observer<'_>) -> Result<Outcome> {
     let session = Session::open(request, env, Goal::Build)?;
-    let outcome = build_in(&session, &session.engine(observer), shard);
+    let compiler_files = CompilerFiles::in_output_folder(&session.workspace.out_dir);
+    compiler_files.clear();
+    let outcome = build_in(&session, &session.context(observer), shard);
+    compiler_files.remove_empty_folders();
     session.workspace.trim();
     outcome
 }
 
-fn build_in(session: &Session<'_>, engine: &Engine<'_>, shard: Option<Shard>) -> Result<Outcome> {
-    let Session { config, workspace, env, .. } = session;
-    let cookbooks = session.cookbooks()?;
-    let mut link_lines = Vec::new();
-    let libraries: Vec<_> = cookbooks.iter().filter(|cookbook| cookbook.group.is_library).collect();
+fn build_in(session: &Session<'_>, context: &Context<'_>, shard: Option<Shard>) -> Result<Outcome> {
+    let setups = session.group_setups();
     // A missing runtime is found out before the compiles, not after.
-    if let Some(first) = libraries.first().filter(|_| is_build_script(env)) {
-        let groups: Vec<_> = libraries.iter().map(|cookbook| cookbook.group).collect();
-        link_lines =
-            link_directives(&groups, first.toolchain, &workspace.out_dir, &first.triple(), workspace.prober(env))?;
+    let link_lines = link_lines(session, &setups)?;
+
+    let mut units = session.units(&setups);
+    if let Some(shard) = shard {
+        units = shard.select(&units);
     }
-
-    let units = session.units(&cookbooks);
-    let units = shard.map_or_else(|| units.clone(), |shard| shard.select(&units));
-    let settled = compile::settle(engine, &units, Goal::Build)?;
-    let mut plan = checked_plan(session, &units, &settled);
-    let assembled = assemble::assemble(session, engine, &plan, &units, &settled, shard.is_some())?;
-
-    let results = units.iter().zip(&settled).zip(&assembled.hosts);
-    let results =
-        results.flat_map(|((unit, settled), hosts)| settled.built.iter().chain(hosts).map(move |built| (unit, built)));
-    let (mut warnings, mut inputs) = (BTreeMap::new(), BTreeMap::new());
-    for (unit, built) in results {
-        if inputs.insert(built.inputs.id, &built.inputs).is_none() {
-            plan.warnings.extend(compile::old_macro_warnings(&built.inputs, unit.cookbook));
-        }
-        for (headline, text) in compile::warnings_of(built, unit.source, unit.cookbook) {
-            let order = warnings.len();
-            warnings.entry(headline).or_insert((order, text));
-        }
+    let device_codes = compile::build_device_code(context, &units, Goal::Build)?;
+    if session.config.machine.audits {
+        compile::audit_collapse(context, &units, &device_codes)?;
     }
-    inputs.extend(settled.iter().flat_map(|settled| &settled.checked).map(|checked| (checked.id, checked)));
-    let read = watch::files_in(inputs.into_values(), session);
+    let mut plan = checked_plan(session, &units, &device_codes);
+    let assembled = assemble::assemble(session, context, &plan, &units, &device_codes, shard.is_some())?;
 
-    plan.warnings.extend(warnings.into_values().collect::<BTreeMap<_, _>>().into_values());
-    plan.warnings.extend(assembled.warnings.into_iter().chain(engine.notes()));
-    let own = read.iter().filter(|path| !session.is_toolchain_file(path));
-    plan.warnings
-        .extend(config.manifest.iter().flat_map(|it| packaging_warnings(it, own.clone(), env, &workspace.runner)));
-    plan.warnings.extend(config.groups.iter().filter_map(|group| match &group.stub {
-        Some(stub @ Stub::Variable(_)) => {
-            Some(format!("no GPU code was compiled, since {stub}: this build can be checked, not used"))
-        }
-        _ => None,
-    }));
-    plan.warnings = distinct(plan.warnings);
+    let mut results: Vec<Vec<&Built>> = Vec::new();
+    for (code, hosts) in device_codes.iter().zip(&assembled.hosts) {
+        results.push(code.built.iter().chain(hosts).collect());
+    }
+    let inputs = results.iter().flatten().map(|built| &built.inputs);
+    let read = watch::files_in(inputs.chain(device_codes.iter().flat_map(|code| &code.checked)), session);
 
-    let files = if shard.is_some() { Vec::new() } else { assembled.outputs.publish(&workspace.record())? };
-    let directives =
-        watch::paths(session, &cookbooks, read).into_iter().map(Directive::WatchPath).chain(link_lines).collect();
+    plan.warnings.extend(warnings::of_compilers(&units, &results, &assembled.link_messages, shard.is_some()));
+    plan.warnings.extend(assembled.warnings.into_iter().chain(context.warnings()));
+    plan.warnings.extend(warnings::of_package(session, &read));
+    let mut watched = watch::paths(session, &setups, read);
+    let unwatchable = warnings::of_unwatchable_files(session, &units, &results);
+    if !unwatchable.is_empty() {
+        // Cargo runs a script every time if it is to watch a path that does not exist.
+        watched.insert(session.workspace.out_dir.join("hip-build-always-runs"));
+    }
+    plan.warnings = distinct(plan.warnings.into_iter().chain(unwatchable));
+
+    let files = if shard.is_some() { Vec::new() } else { assembled.outputs.publish(&session.workspace.record())? };
+    let directives = watched.into_iter().map(Directive::WatchPath).chain(link_lines).collect();
     Ok(Outcome { plan, files, directives })
+}
+
+/// The lines with which a build script has Cargo link its libraries and their runtime.
+fn link_lines(session: &Session<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Directive>> {
+    let libraries: Vec<_> = setups.iter().filter(|setup| setup.group.is_library).collect();
+    let Some(first) = libraries.first().filter(|_| is_build_script(session.env)) else { return Ok(Vec::new()) };
+    let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
+    let workspace = &session.workspace;
+    link_directives(&groups, first.toolchain, &workspace.out_dir, first.triple(), workspace.prober(session.env))
 }
 
 /// All that a build script tells Cargo. Even one that failed says what it read, since its caller may carry on.
@@ -125,18 +124,18 @@ pub(crate) fn directives(request: &Request, env: &Env, outcome: Option<&Outcome>
 }
 
 /// The session's plan, with the images that the source check left to each source.
-fn checked_plan(session: &Session<'_>, units: &[Unit<'_>], settled: &[Settled]) -> Plan {
+fn checked_plan(session: &Session<'_>, units: &[Unit<'_>], device_codes: &[DeviceCode]) -> Plan {
     let mut plan = session.plan.clone();
-    for (unit, settled) in units.iter().zip(settled) {
+    for (unit, code) in units.iter().zip(device_codes) {
         let sources = plan
             .groups
             .iter_mut()
             .filter(|group| group.name() == unit.plan.name())
             .flat_map(|group| &mut group.sources);
         for source in sources.filter(|source| source.name == unit.source.name) {
-            source.images.clone_from(&settled.images);
+            source.images.clone_from(&code.images);
         }
-        plan.warnings.extend(settled.warnings.iter().cloned());
+        plan.warnings.extend(code.warnings.iter().cloned());
     }
     plan.warnings = distinct(plan.warnings);
     plan

@@ -27,7 +27,7 @@ impl Shard {
     /// Modules are divided by image, so that a shard needs few precompiled headers and has a share of each slow source.
     /// A library's source stays whole, and relocatable code its whole group, so that its host pass is cached too.
     pub(super) fn select<'a>(self, units: &[Unit<'a>]) -> Vec<Unit<'a>> {
-        let piece = |unit: &Unit<'a>, image: usize| match unit.cookbook.group {
+        let piece = |unit: &Unit<'a>, image: usize| match unit.setup.group {
             group if group.settings.rdc => (unit.plan.name(), 0, ""),
             group if group.is_library => (unit.plan.name(), 0, unit.source.name.as_str()),
             _ => (unit.plan.name(), image, unit.source.name.as_str()),

@@ -7,7 +7,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use super::watch::BuildOutput;
+use super::build_output::BuildOutput;
 use crate::sys::fs;
 
 /// The most files and folders that we have Cargo walk for one link.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::image::{self, Image};
-use super::recipe::code_object_version_in;
+use crate::config::flags::{self, Flag, Shortcut};
 use crate::config::{Collapse, Group};
 use crate::error::listed;
 use crate::target::{Processor, Runtime, Target};
@@ -33,16 +33,11 @@ impl Rules<'_> {
                 Runtime::COMPRESSED_GENERICS
             ))
         } else {
-            let versions = self.flag_lists().filter_map(|flags| code_object_version_in(&flags));
+            let versions =
+                self.group.sources.iter().filter_map(|it| flags::code_object_version(self.group.flags_of(it)));
             let version = versions.min().filter(|version| *version < 6)?;
             Some(format!("the flag -mcode-object-version={version} rules out generic targets, which need version 6"))
         }
-    }
-
-    /// The flags of each source.
-    fn flag_lists(&self) -> impl Iterator<Item = Vec<&String>> {
-        let of_hipcc = self.toolchain.map_or(&[][..], Toolchain::hipcc_flags);
-        self.group.sources.iter().map(move |source| of_hipcc.iter().chain(self.group.flags_of(source)).collect())
     }
 
     /// The generic that may stand in for a chip, or why there is none.
@@ -85,12 +80,15 @@ impl Rules<'_> {
         {
             return Err(format!("{name} would also serve {other}, which the group leaves out"));
         }
-        let is_for_member =
-            |flag: &&String| generic.members().any(|it| flag.starts_with(&format!("-Xarch_{}", it.name())));
-        match self.flag_lists().flatten().find(is_for_member) {
-            Some(flag) => Err(format!("the flag {flag} would not reach {name}")),
-            None => Ok(generic),
+        for flag in self.group.all_flags().filter(|flag| flag.reaches_device()) {
+            if is_for_member(flag, generic) {
+                return Err(format!("the flag `{flag}` would not reach {name}"));
+            }
+            if !flag.kind.allows(Shortcut::Collapse) {
+                return Err(format!("hip-build does not know what the flag `{flag}` would do to {name}"));
+            }
         }
+        Ok(generic)
     }
 
     /// Turns one image for each listed target into the images of the group.
@@ -124,6 +122,12 @@ impl Rules<'_> {
         image::sort(&mut images);
         images
     }
+}
+
+/// Whether an `-Xarch_` limits the flag to one of the generic's chips.
+fn is_for_member(flag: &Flag, generic: &Processor) -> bool {
+    let chip = flag.target().and_then(|target| target.split(':').next());
+    generic.members().any(|member| Some(member.name()) == chip)
 }
 
 /// Gives each of a generic's listed chips to an image of it, or keeps it exact where it cannot share one.

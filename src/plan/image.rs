@@ -66,6 +66,11 @@ impl Image {
         self.serves.contains(&self.target)
     }
 
+    /// What this chip would lose in its generic.
+    pub(crate) fn loss(&self) -> Option<&'static str> {
+        self.target.info()?.loss()
+    }
+
     /// The chips for which `runtime` loads this image, if it is a generic.
     pub(crate) fn members_loaded_by(&self, runtime: Runtime) -> impl Iterator<Item = Target> {
         let members = self.target.info().into_iter().flat_map(Processor::members).map(Target::from);

@@ -6,9 +6,6 @@
 mod collapse;
 mod group;
 mod image;
-mod recipe;
-mod roots;
-mod search_path;
 
 use std::path::{Path, PathBuf};
 
@@ -16,9 +13,6 @@ pub use group::GroupPlan;
 pub(crate) use group::{Planner, VARIABLE_WARP_SIZE_SINCE, Verdict};
 pub use image::Image;
 pub(crate) use image::Macros;
-pub(crate) use recipe::{Cookbook, Recipe};
-pub(crate) use roots::Roots;
-pub(crate) use search_path::SearchPath;
 
 /// The plan of all groups.
 #[derive(Clone, Debug)]

@@ -11,6 +11,9 @@ use crate::error::{Error, Result};
 const START: u64 = 1 << 20;
 const FROM_ERROR: u64 = 1 << 16;
 
+/// What stands in place of the rest.
+const CUT: &str = "\nwarning: the compiler printed more than 1 MiB, and the rest is not shown\n";
+
 /// One output stream of one program.
 pub(super) struct Capture(Temporary);
 
@@ -42,6 +45,9 @@ fn excerpt(mut text: impl BufRead) -> io::Result<Vec<u8>> {
     let (mut kept, mut line) = (Vec::new(), Vec::new());
     text.by_ref().take(START).read_to_end(&mut kept)?;
     text.by_ref().take(FROM_ERROR).read_until(b'\n', &mut kept)?;
+    if !text.fill_buf()?.is_empty() {
+        kept.extend_from_slice(CUT.as_bytes());
+    }
     while text.by_ref().take(FROM_ERROR).read_until(b'\n', &mut line)? > 0 {
         if String::from_utf8_lossy(&line).contains("error: ") {
             kept.push(b'\n');

@@ -13,7 +13,11 @@ use super::fs;
 use crate::error::Result;
 
 /// The folder of this format. Records of another version lie elsewhere and are never read.
-const FORMAT: &str = "v1";
+const FORMAT: &str = "v2";
+
+/// The hash of this crate's own source, from its build script. It is part of every record's key, so that no change of
+/// our logic can be served a result from before that change.
+const OWN_LOGIC: &str = env!("HIPBUILD_SOURCE_HASH");
 
 /// How old a record's time stamp may get before a use renews it.
 const RENEW_AFTER: Duration = Duration::from_secs(60);
@@ -58,13 +62,16 @@ impl fmt::Display for Digest {
 /// A folder of records.
 #[derive(Debug)]
 pub(crate) struct Store {
+    /// The folder that holds the folders of all formats.
+    root: PathBuf,
     folder: PathBuf,
+    logic: &'static str,
     grew: AtomicBool,
 }
 
 impl Store {
     pub(crate) fn new(folder: &Path) -> Self {
-        Self { folder: folder.join(FORMAT), grew: AtomicBool::new(false) }
+        Self { root: folder.to_owned(), folder: folder.join(FORMAT), logic: OWN_LOGIC, grew: AtomicBool::new(false) }
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -72,6 +79,7 @@ impl Store {
     }
 
     pub(crate) fn get(&self, key: Digest) -> Option<Vec<Vec<u8>>> {
+        let key = key.with(self.logic);
         let path = self.path(key, "");
         let bytes = std::fs::read(&path).ok()?;
         let (mut rest, check) = bytes.split_last_chunk::<32>()?;
@@ -94,6 +102,7 @@ impl Store {
     }
 
     pub(crate) fn put(&self, key: Digest, fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
+        let key = key.with(self.logic);
         let mut bytes = encode(fields);
         bytes.extend(Digest::of(&bytes).with(key).0);
         self.grew.store(true, Ordering::Relaxed);
@@ -115,39 +124,61 @@ impl Store {
         Some(path)
     }
 
-    /// Removes the least recently used records until the rest fit in `limit` bytes.
+    /// Removes the least recently used records, of any format, until the rest fit in `limit` bytes.
     pub(crate) fn trim(&self, limit: u64) {
         if !self.grew.load(Ordering::Relaxed) {
             return;
         }
-        // The folder may be one that the user also uses, so only names of our own making are touched.
-        let is_ours = |name: &str| {
-            let stem = name.trim_end_matches(".file").trim_end_matches(".tmp");
-            stem.len() >= 20 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
-        };
-        let entries = walkdir::WalkDir::new(&self.folder).min_depth(2).max_depth(2).into_iter().flatten();
-        let mut files: Vec<_> = entries
-            .filter(|entry| entry.file_name().to_str().is_some_and(is_ours))
-            .filter_map(|entry| {
-                let metadata = entry.metadata().ok()?;
-                Some((metadata.modified().ok()?, metadata.len(), entry.into_path()))
-            })
-            .collect();
-        files.sort();
-        let mut total: u64 = files.iter().map(|file| file.1).sum();
-        for (_, size, path) in files {
+        let mut records = self.stored_files();
+        records.sort();
+        let mut total: u64 = records.iter().map(|record| record.size).sum();
+        for record in records {
             if total <= limit {
                 break;
             }
-            let _ = std::fs::remove_file(path);
-            total -= size;
+            let _ = std::fs::remove_file(record.path);
+            total -= record.size;
         }
+    }
+
+    /// The folder may be one that the user also uses, so only names of our own making count.
+    fn stored_files(&self) -> Vec<StoredFile> {
+        let mut files = Vec::new();
+        for folder in fs::newest_first(&self.root, "v").into_iter().filter(|folder| is_format_folder(folder)) {
+            for entry in walkdir::WalkDir::new(folder).min_depth(2).max_depth(2).into_iter().flatten() {
+                if entry.file_name().to_str().is_some_and(is_record_name)
+                    && let Ok(metadata) = entry.metadata()
+                    && let Ok(used) = metadata.modified()
+                {
+                    files.push(StoredFile { used, size: metadata.len(), path: entry.into_path() });
+                }
+            }
+        }
+        files
     }
 
     fn path(&self, key: Digest, suffix: &str) -> PathBuf {
         let name = key.to_string();
         self.folder.join(&name[..1]).join(name + suffix)
     }
+}
+
+/// A file of a store. The least recently used sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct StoredFile {
+    used: SystemTime,
+    size: u64,
+    path: PathBuf,
+}
+
+fn is_format_folder(folder: &Path) -> bool {
+    let version = folder.file_name().and_then(|name| name.to_str()?.strip_prefix('v'));
+    version.is_some_and(|version| version.parse::<u32>().is_ok())
+}
+
+fn is_record_name(name: &str) -> bool {
+    let stem = name.trim_end_matches(".file").trim_end_matches(".tmp");
+    stem.len() >= 20 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 fn encode(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
@@ -171,6 +202,21 @@ fn renew(path: &Path) {
 mod tests {
     use super::*;
 
+    fn path_of(store: &Store, key: Digest) -> PathBuf {
+        store.path(key.with(store.logic), "")
+    }
+
+    #[test]
+    fn a_record_of_other_logic_is_absent() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::new(folder.path()), Digest::of(b"key"));
+        let older = Store { logic: "before a fix", ..Store::new(folder.path()) };
+        older.put(key, ["wrong"]).unwrap();
+        assert_eq!(store.get(key), None);
+        store.put(key, ["right"]).unwrap();
+        assert_eq!([older.get_text(key).unwrap(), store.get_text(key).unwrap()], [["wrong"], ["right"]]);
+    }
+
     #[test]
     fn a_record_with_any_damage_is_absent() {
         let folder = tempfile::tempdir().unwrap();
@@ -178,17 +224,17 @@ mod tests {
         store.put(key, ["one", "", "three"]).unwrap();
         assert_eq!(store.get_text(key).unwrap(), ["one", "", "three"]);
 
-        let whole = std::fs::read(store.path(key, "")).unwrap();
+        let whole = std::fs::read(path_of(&store, key)).unwrap();
         for at in 0..whole.len() {
             let mut flipped = whole.clone();
             flipped[at] ^= 1;
             for damaged in [&flipped[..], &whole[..at]] {
-                std::fs::write(store.path(key, ""), damaged).unwrap();
+                std::fs::write(path_of(&store, key), damaged).unwrap();
                 assert_eq!(store.get(key), None);
             }
         }
         let other = Digest::of(b"other");
-        fs::write(&store.path(other, ""), &whole).unwrap();
+        fs::write(&path_of(&store, other), &whole).unwrap();
         assert_eq!(store.get(other), None);
     }
 
@@ -199,10 +245,10 @@ mod tests {
         let keys = [b"a", b"b", b"c"].map(|name| Digest::of(name));
         for (hours, key) in [3, 2, 1].into_iter().zip(keys) {
             store.put(key, [[0; 1000]]).unwrap();
-            let file = File::options().append(true).open(store.path(key, "")).unwrap();
+            let file = File::options().append(true).open(path_of(&store, key)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
         }
-        let foreign = folder.path().join("v1/notes/todo.txt");
+        let foreign = folder.path().join("v2/notes/todo.txt");
         fs::write(&foreign, &[0; 5000]).unwrap();
         store.get(keys[0]).unwrap();
         store.trim(2500);

@@ -49,7 +49,7 @@ fn up_to_closing_quote(text: &str) -> Option<(String, &str)> {
 }
 
 /// Whether a command runs lld.
-pub(super) fn is_lld(words: &[String]) -> bool {
+pub(crate) fn is_lld(words: &[String]) -> bool {
     let Some(program) = words.first() else { return false };
     Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().contains("lld"))
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::commands::{commands_in, is_lld};
 use super::probe::{Answer, Prober, unreadable};
 use super::trial::Trial;
 use super::{fingerprint, shared_libraries};
@@ -31,7 +30,6 @@ pub(crate) struct Compiler {
     /// Whether it leaves the registration of relocatable device code to its own linker wrapper, unless told not to.
     pub(crate) uses_new_offload_driver: bool,
     /// The configuration files that it says it reads, without any that those name with `@file`.
-    #[allow(dead_code, reason = "nothing reads the flags in them yet")]
     pub(crate) configuration_files: Vec<PathBuf>,
     /// The programs, shared libraries and configuration files that take part in a compile.
     pub(super) files: Vec<PathBuf>,
@@ -102,11 +100,6 @@ impl Compiler {
         let system = systems.into_iter().find(|system| self.triple.contains(system.0));
         system.map_or_else(|| self.triple.clone(), |system| format!("{architecture}-{}", system.1))
     }
-
-    /// The lld command among those that `-###` printed.
-    pub(crate) fn link_command_in(printed: &str) -> Option<Vec<String>> {
-        commands_in(printed).into_iter().find(|words| is_lld(words))
-    }
 }
 
 /// Runs the trial, and gives the fields that [`read_answer`] takes.
@@ -119,7 +112,10 @@ fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     let compiler = Compiler::from_trial(path, &trial, &libraries)?;
     let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?.to_string();
 
-    let mut rests_on = compiler.files;
+    // Clang looks for configuration files beside itself, and a new one changes that folder.
+    let own_folders = compiler.frontend.iter().chain([&compiler.path]).filter_map(|program| program.parent());
+    let mut rests_on: Vec<_> = own_folders.map(Path::to_owned).collect();
+    rests_on.extend(compiler.files);
     rests_on.extend(compiler.include_folders);
     rests_on.extend(shared_libraries::possible_replacements(&libraries, prober.env));
     // Installing a GCC changes the folder of all GCCs, and with it the headers that clang picks.

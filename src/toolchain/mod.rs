@@ -27,12 +27,13 @@ pub(crate) use chips::Chip;
 #[cfg(feature = "cli")]
 pub(crate) use choose::{Candidate, Search};
 pub(crate) use choose::{Wanted, choose};
-pub(crate) use commands::commands_in;
+pub(crate) use commands::{commands_in, is_lld};
 pub(crate) use compiler::Compiler;
 pub(crate) use install::Hip;
 pub(crate) use native::resolve_native;
 pub(crate) use openmp::OpenMpRuntime;
 pub(crate) use probe::Prober;
+pub(crate) use trial::{configuration_files_in, include_folders_in};
 
 use crate::sys::{Command, Digest};
 use crate::target::Target;
@@ -63,10 +64,6 @@ impl Toolchain {
         probe::clang_command(&self.compiler.path, args)
     }
 
-    pub(crate) fn hipcc_flags(&self) -> &[String] {
-        self.hipcc.as_ref().map_or(&[], |hipcc| &hipcc.1)
-    }
-
     /// Says which part cannot build for this processor, if one cannot.
     pub(crate) fn lacks(&self, processor: &str) -> Option<String> {
         if !self.compiler.knows(processor) {
@@ -93,12 +90,6 @@ impl Toolchain {
     pub(crate) fn holds(&self, path: &Path) -> bool {
         path.starts_with(&self.compiler.resource_folder)
             || self.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_folder()))
-    }
-
-    /// Whether a header is clang's or HIP's own, and not that of a library beside them, such as rocPRIM.
-    pub(crate) fn is_core_header(&self, path: &Path) -> bool {
-        path.starts_with(&self.compiler.resource_folder)
-            || self.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_folder().join("hip")))
     }
 
     /// The paths by which its parts were reached, the installation first. Any may lead through a symlink.

@@ -67,14 +67,7 @@ impl Trial {
     }
 
     pub(super) fn include_folders(&self, clang: &Path) -> Result<Vec<PathBuf>> {
-        let mut folders = Vec::new();
-        for line in self.verbose.lines().skip_while(|line| !line.starts_with("#include <...>")) {
-            if line.starts_with("End of search list") {
-                return Ok(folders);
-            }
-            folders.extend(line.strip_prefix(' ').map(PathBuf::from));
-        }
-        Err(unreadable(clang, "`-v` printed no include search list"))
+        include_folders_in(&self.verbose).ok_or_else(|| unreadable(clang, "`-v` printed no include search list"))
     }
 
     /// Absent where clang uses no GCC, as for MSVC.
@@ -83,7 +76,7 @@ impl Trial {
     }
 
     pub(super) fn configuration_files(&self) -> Vec<PathBuf> {
-        self.labelled("Configuration file: ").map(PathBuf::from).collect()
+        configuration_files_in(&self.verbose)
     }
 
     pub(super) fn processors(&self, clang: &Path) -> Result<Vec<String>> {
@@ -128,6 +121,23 @@ pub(super) struct Steps {
     pub(super) programs: Vec<PathBuf>,
     pub(super) resource_folder: PathBuf,
     pub(super) uses_new_offload_driver: bool,
+}
+
+/// The folders that `-v` lists for `#include <name>`, if it has that list.
+pub(crate) fn include_folders_in(verbose: &str) -> Option<Vec<PathBuf>> {
+    let mut folders = Vec::new();
+    for line in verbose.lines().skip_while(|line| !line.starts_with("#include <...>")) {
+        if line.starts_with("End of search list") {
+            return Some(folders);
+        }
+        folders.extend(line.strip_prefix(' ').map(PathBuf::from));
+    }
+    None
+}
+
+/// The configuration files that `-v` names.
+pub(crate) fn configuration_files_in(verbose: &str) -> Vec<PathBuf> {
+    verbose.lines().filter_map(|line| line.strip_prefix("Configuration file: ")).map(PathBuf::from).collect()
 }
 
 fn program_of(command: &[String], clang: &Path) -> Result<PathBuf> {

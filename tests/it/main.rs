@@ -26,9 +26,9 @@ mod main_path;
 mod openmp;
 #[cfg(feature = "cli")]
 mod publishing;
-mod released;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod registered;
+mod released;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod selection;
 #[cfg(all(feature = "cli", target_os = "linux"))]

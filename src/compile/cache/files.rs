@@ -1,0 +1,135 @@
+//! The files that compiles read, each read, hashed and searched once a run.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::compile::recipe::Roots;
+use crate::config::join;
+use crate::cxx::has_include::{self, Questions};
+use crate::cxx::inline_assembly::{self, Assembly};
+use crate::cxx::outline::{self, HeaderName, Line};
+use crate::cxx::{RawText, Word};
+use crate::sys::{Digest, Memo};
+
+/// Parts that many of the names which we look for share. One search for the part then serves all of those.
+const COMMON_PARTS: [&str; 3] = ["gfx", "amdgcn", "HIPBUILD_"];
+
+/// A file as this run first saw it.
+#[derive(Debug, Default)]
+pub(crate) struct File {
+    pub(crate) path: PathBuf,
+    /// The path with a name in place of the checkout's folder.
+    pub(crate) portable: String,
+    /// Absent if the file cannot be read.
+    pub(crate) digest: Option<Digest>,
+    pub(crate) text: RawText,
+    words_by_part: Memo<String, Arc<[Word]>>,
+    questions: OnceLock<Questions>,
+    assembly: OnceLock<Assembly>,
+    likely_includes: OnceLock<Vec<HeaderName>>,
+}
+
+impl File {
+    /// Text from the command line, as a file with an empty path.
+    pub(super) fn of_flags(text: String) -> Self {
+        Self { text: RawText::new(text.into()), ..Self::default() }
+    }
+
+    pub(crate) fn is_of_flags(&self) -> bool {
+        self.portable.is_empty()
+    }
+
+    /// The path as a message has it. Verdicts are shared between checkouts, so this holds no checkout's folder.
+    pub(crate) fn shown_path(&self) -> &str {
+        self.portable.trim_start_matches("<package>/")
+    }
+
+    /// The words that contain `part`, in comments and literals too.
+    pub(crate) fn words_with(&self, part: &str) -> Vec<Word> {
+        let searched = COMMON_PARTS.into_iter().find(|common| part.contains(common)).unwrap_or(part);
+        let words = self.words_by_part.get(searched, || self.text.words_with(searched).into());
+        words.iter().filter(|word| word.text.contains(part)).cloned().collect()
+    }
+
+    /// A guess at the headers that it includes, which is good enough to choose the order of work.
+    pub(crate) fn likely_includes(&self) -> &[HeaderName] {
+        self.likely_includes
+            .get_or_init(|| outline::outline(self.text.original()).iter().filter_map(Line::included).collect())
+    }
+
+    /// What it asks for with `__has_include`.
+    pub(super) fn questions(&self) -> &Questions {
+        self.questions.get_or_init(|| has_include::questions_in(self.text.bytes()))
+    }
+
+    /// The most that its inline assembly may do.
+    pub(super) fn assembly(&self) -> Assembly {
+        *self.assembly.get_or_init(|| inline_assembly::in_source(self.text.bytes()))
+    }
+}
+
+/// All files that this run has looked at.
+#[derive(Debug)]
+pub(crate) struct Files {
+    pub(crate) roots: Roots,
+    by_portable: Memo<String, Arc<File>>,
+    by_spelling: Memo<OsString, Arc<File>>,
+    /// The names in each folder, in lower case. Absent for a folder that cannot be listed.
+    listings: Memo<OsString, Option<Arc<HashSet<OsString>>>>,
+}
+
+impl Files {
+    pub(super) fn new(roots: Roots) -> Self {
+        Self { roots, by_portable: Memo::default(), by_spelling: Memo::default(), listings: Memo::default() }
+    }
+
+    /// The file at a path that is absolute, or relative to the package.
+    pub(crate) fn at(&self, path: &Path) -> Arc<File> {
+        self.by_spelling.get(path.as_os_str(), || self.named(&self.roots.portable(&join(&self.roots.package, path))))
+    }
+
+    /// The file with this portable path.
+    pub(super) fn named(&self, portable: &str) -> Arc<File> {
+        self.by_portable.get(portable, || Arc::new(read(self.roots.local(portable), portable)))
+    }
+
+    /// The portable paths of the files in `folder` that have one of these names.
+    ///
+    /// Hundreds of names are tried in each folder, and few are there. So the folder's listing is asked first.
+    pub(super) fn existing_in<'n>(&self, folder: &Path, names: impl Iterator<Item = &'n Path>) -> Vec<String> {
+        let listing = self.listings.get(folder.as_os_str(), || list(folder));
+        let mut found = Vec::new();
+        for name in names {
+            if let (Some(listing), Some(Component::Normal(first))) = (&listing, name.components().next())
+                && !listing.contains(&first.to_ascii_lowercase())
+            {
+                continue;
+            }
+            let path = join(folder, name);
+            if path.is_file() {
+                found.push(self.roots.portable(&path));
+            }
+        }
+        found
+    }
+}
+
+fn read(path: PathBuf, portable: &str) -> File {
+    // To read a pipe or a device could take for ever.
+    let content = if path.is_file() { std::fs::read(&path).ok() } else { None };
+    File {
+        path,
+        portable: portable.to_owned(),
+        digest: content.as_deref().map(Digest::of),
+        text: RawText::new(content.unwrap_or_default()),
+        ..File::default()
+    }
+}
+
+/// Some file systems ignore case, so the listing does too.
+fn list(folder: &Path) -> Option<Arc<HashSet<OsString>>> {
+    let entries = std::fs::read_dir(folder).ok()?.flatten();
+    Some(Arc::new(entries.map(|entry| entry.file_name().to_ascii_lowercase()).collect()))
+}

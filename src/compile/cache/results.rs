@@ -1,0 +1,108 @@
+//! Results by the content of their inputs.
+//!
+//! A job's key holds what is known before it runs: toolchain, arguments and the name of its source. Under the key lies
+//! a list of the [`Inputs`] that it has had. Under the key and one of those lies the result.
+
+use std::sync::Arc;
+
+use super::inputs::{Change, Inputs, Tracker};
+use super::untracked::Untracked;
+use crate::compile::recipe::{Recipe, Roots};
+use crate::error::Result;
+use crate::sys::{Digest, Memo, Store};
+
+/// How many states of its inputs a job remembers, so that going back to a branch compiles nothing.
+const STATES: usize = 16;
+
+/// A stored result whose inputs are unchanged.
+pub(crate) struct Hit {
+    pub(crate) fields: Vec<Vec<u8>>,
+    pub(crate) inputs: Arc<Inputs>,
+}
+
+/// Why the cache has no result for a job.
+#[derive(Clone, Debug)]
+pub(crate) enum Miss {
+    /// Nothing is stored under its key.
+    New,
+    /// It was last built with another toolchain.
+    Toolchain,
+    /// It was last built with the same toolchain, and yet nothing is stored under its key.
+    Arguments,
+    /// The same for a host pass, whose key holds its device code too.
+    DeviceCode,
+    Inputs(Change),
+}
+
+impl Miss {
+    pub(crate) const DAMAGED: Self = Self::Inputs(Change::Damaged);
+
+    /// The reason as users read it.
+    pub(crate) fn describe(&self, roots: &Roots) -> String {
+        match self {
+            Self::New => "it has not been built before".into(),
+            Self::Toolchain => "the toolchain changed".into(),
+            Self::Arguments => "its arguments changed, or its result was not kept".into(),
+            Self::DeviceCode => "its arguments or its device code changed".into(),
+            Self::Inputs(Change::Edited(path)) => format!("{} changed", roots.shown_text(path)),
+            Self::Inputs(Change::Gone(path)) => format!("{} is gone", roots.shown_text(path)),
+            Self::Inputs(Change::Shadowed(path)) => format!("{} is new on the include path", roots.shown_text(path)),
+            Self::Inputs(Change::Damaged) => "its cache entry is gone or damaged".into(),
+        }
+    }
+}
+
+/// A store of results.
+#[derive(Debug)]
+pub(crate) struct Cache<'a> {
+    pub(crate) store: &'a Store,
+    tracker: &'a Tracker,
+    /// By the IDs of the inputs and of the search path: the images of one source mostly share both.
+    restored: Memo<Digest, Result<Arc<Inputs>, Change>>,
+}
+
+impl<'a> Cache<'a> {
+    pub(crate) fn new(store: &'a Store, tracker: &'a Tracker) -> Self {
+        Self { store, tracker, restored: Memo::default() }
+    }
+
+    /// The result under `key`, or else why the latest one no longer holds.
+    pub(crate) fn get(&self, key: Digest, recipe: &Recipe<'_>) -> Result<Hit, Miss> {
+        let mut latest_change = None;
+        for state in self.states(key) {
+            match self.get_state(key, state, recipe) {
+                Ok(hit) => return Ok(hit),
+                Err(change) => latest_change = latest_change.or(Some(change)),
+            }
+        }
+        Err(latest_change.map_or(Miss::New, Miss::Inputs))
+    }
+
+    fn get_state(&self, key: Digest, state: Digest, recipe: &Recipe<'_>) -> Result<Hit, Change> {
+        let search = &recipe.search_path;
+        let inputs = self.restored.get(&state.with(search.id), || {
+            let record = self.store.get(state).ok_or(Change::Damaged)?;
+            self.tracker.restore(&record, search)
+        })?;
+        let fields = self.store.get(key.with(state)).ok_or(Change::Damaged)?;
+        Ok(Hit { fields, inputs })
+    }
+
+    /// Keeps a result, unless it may have inputs besides these, or one of them changed while it was made.
+    pub(crate) fn put(&self, key: Digest, recipe: &Recipe<'_>, inputs: &Inputs, fields: &[&[u8]]) -> Result<()> {
+        if Untracked::in_text(recipe, inputs).is_some() || !self.tracker.are_unchanged(inputs) {
+            return Ok(());
+        }
+        if self.store.get(inputs.id).is_none() {
+            self.store.put(inputs.id, inputs.to_record())?;
+        }
+        self.store.put(key.with(inputs.id), fields)?;
+        let earlier = self.states(key).into_iter().filter(|state| *state != inputs.id);
+        self.store.put(key, [inputs.id].into_iter().chain(earlier).take(STATES))
+    }
+
+    /// The IDs of the inputs that the job has had, the latest first.
+    fn states(&self, key: Digest) -> Vec<Digest> {
+        self.store.get(key).unwrap_or_default().iter().filter_map(|id| Digest::from_bytes(id)).collect()
+    }
+}

@@ -1,0 +1,113 @@
+//! All the text that one compile saw, and the question whether it could use a name.
+//!
+//! The answer errs on one side only: a name in a comment counts, and so does text that we cannot read.
+
+use std::sync::Arc;
+
+use super::files::File;
+use super::inputs::Inputs;
+use crate::compile::recipe::Recipe;
+use crate::config::flags::Shortcut;
+use crate::cxx::inline_assembly::Assembly;
+use crate::cxx::{Word, pasting};
+
+/// The macros that give the time of the compile, or of the source's last change.
+const CLOCK_MACROS: [&str; 3] = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
+
+/// A place where a name may be used.
+#[derive(Clone, Debug)]
+pub(crate) struct Mention {
+    pub(crate) word: Word,
+    pub(crate) file: Arc<File>,
+}
+
+impl std::fmt::Display for Mention {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.file.is_of_flags() {
+            return write!(f, "{} in a flag or define", self.word.text);
+        }
+        write!(f, "{}:{} ({})", self.file.shown_path(), self.word.line, self.word.text)
+    }
+}
+
+/// The files of a compile, and the macros on its command line.
+pub(crate) struct SourceText<'a> {
+    recipe: &'a Recipe<'a>,
+    of_flags: Arc<File>,
+    /// Every file, the toolchain's headers too.
+    files: &'a [Arc<File>],
+    /// The files that are not the toolchain's.
+    own_files: &'a [Arc<File>],
+}
+
+impl<'a> SourceText<'a> {
+    pub(crate) fn new(recipe: &'a Recipe<'a>, inputs: &'a Inputs) -> Self {
+        Self { files: &inputs.files, ..Self::of_own_files(recipe, &inputs.own_files) }
+    }
+
+    /// The text without the toolchain's headers.
+    pub(crate) fn of_own_files(recipe: &'a Recipe<'a>, own_files: &'a [Arc<File>]) -> Self {
+        Self { recipe, of_flags: Arc::new(File::of_flags(recipe.definitions_as_text())), files: own_files, own_files }
+    }
+
+    /// Something that may hold any text at all: a file that we cannot read, or a flag that we do not know.
+    pub(crate) fn unseen(&self) -> Option<Mention> {
+        if let Some(file) = self.files.iter().find(|file| file.digest.is_none()) {
+            return Some(Mention { word: Word { text: "unreadable".into(), line: 1 }, file: Arc::clone(file) });
+        }
+        let flag = self.recipe.flag_against(Shortcut::Collapse)?;
+        Some(Mention { word: Word { text: flag.to_string(), line: 1 }, file: Arc::clone(&self.of_flags) })
+    }
+
+    /// The words that contain `part`, in any text.
+    pub(crate) fn anywhere(&self, part: &str) -> Vec<Mention> {
+        mentions_in([&self.of_flags].into_iter().chain(self.files), part)
+    }
+
+    /// The words that contain `part`, outside the toolchain's headers.
+    pub(crate) fn in_own_text(&self, part: &str) -> Vec<Mention> {
+        mentions_in(self.own(), part)
+    }
+
+    /// A piece of `name`, if `##` could paste the name together from words outside the toolchain's headers.
+    pub(crate) fn piece_of(&self, name: &str) -> Option<Mention> {
+        let piece = pasting::longest_piece(name, &|word| self.own().any(|file| file.text.has_word(word)))?;
+        let file = Arc::clone(self.own().find(|file| file.text.has_word(piece))?);
+        let line = file.words_with(piece).into_iter().find(|word| word.text == piece).map_or(1, |word| word.line);
+        Some(Mention { word: Word { text: piece.to_owned(), line }, file })
+    }
+
+    /// The first place outside the toolchain's headers that has the name, or could paste it.
+    pub(crate) fn own_use_of(&self, name: &str) -> Option<Mention> {
+        self.in_own_text(name).into_iter().next().or_else(|| self.piece_of(name))
+    }
+
+    /// The first place outside the toolchain's headers that may read the clock.
+    pub(crate) fn clock_macro(&self) -> Option<Mention> {
+        CLOCK_MACROS.into_iter().find_map(|name| self.own_use_of(name))
+    }
+
+    /// The first file outside the toolchain's headers whose inline assembly is not plain as it is written.
+    pub(crate) fn doubtful_assembly(&self) -> Option<Mention> {
+        let doubtful = self.own().filter(|file| file.assembly() != Assembly::Plain);
+        mentions_in(doubtful, "asm").into_iter().next()
+    }
+
+    /// The first file outside the toolchain's headers whose `__has_include` may ask for a name that we do not know.
+    pub(super) fn unknown_question(&self) -> Option<Mention> {
+        let asking = self.own().filter(|file| file.questions().has_unknown);
+        mentions_in(asking, "__has_").into_iter().next()
+    }
+
+    fn own(&self) -> impl Iterator<Item = &Arc<File>> {
+        [&self.of_flags].into_iter().chain(self.own_files)
+    }
+}
+
+fn mentions_in<'a>(files: impl Iterator<Item = &'a Arc<File>>, part: &str) -> Vec<Mention> {
+    let mut mentions = Vec::new();
+    for file in files {
+        mentions.extend(file.words_with(part).into_iter().map(|word| Mention { word, file: Arc::clone(file) }));
+    }
+    mentions
+}

@@ -1,0 +1,87 @@
+//! Holding the instructions of each collapsed image against those of the listed chips that it replaces.
+
+use super::unit::{DeviceCode, Unit};
+use crate::compile::context::Context;
+use crate::compile::event::Event;
+use crate::compile::job::{Job, errors, split_fatal};
+use crate::compile::run::listing_of;
+use crate::cxx::listing::{self, Difference};
+use crate::cxx::symbol;
+use crate::error::{Error, ErrorKind, Result, listed};
+use crate::plan::Image;
+use crate::sys::{fs, map_in_parallel};
+
+/// How many of the kernels that differ are named in one message.
+const MAX_NAMED: usize = 10;
+
+/// Fails if a chip gets other instructions from its generic than from its own compile. A loss that the plan has
+/// announced gets a warning instead.
+pub(crate) fn audit_collapse(context: &Context<'_>, units: &[Unit<'_>], codes: &[DeviceCode]) -> Result<()> {
+    let mut collapsed = Vec::new();
+    for (unit, code) in units.iter().zip(codes) {
+        for image in code.built.iter().filter_map(|built| built.pass.image()) {
+            if replaced_chips(image).next().is_some() {
+                collapsed.push((unit, image));
+            }
+        }
+    }
+    let mut problems = Vec::new();
+    for found in
+        map_in_parallel(context.runner.workers(), &collapsed, |(unit, image)| audit_image(context, unit, image))
+    {
+        problems.extend(found?);
+    }
+    Error::if_any(ErrorKind::Check, problems)
+}
+
+fn replaced_chips(image: &Image) -> impl Iterator<Item = &Image> {
+    image.exact.iter().filter(|chip| image.serves.contains(&chip.target))
+}
+
+/// The problems of one generic image.
+fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<Vec<String>> {
+    let of_generic = listing(context, unit, image)?;
+    let mut problems = Vec::new();
+    for chip in replaced_chips(image) {
+        let differences = listing::differences(&of_generic, &listing(context, unit, chip)?);
+        context.report(Event::AuditedChip);
+        let Some(first) = differences.first() else { continue };
+        let finding = format!(
+            "{} has other code in {} than for {}, in {}",
+            fs::shown(&unit.source.path, &unit.setup.config.root),
+            image.target,
+            chip.target,
+            names_of(&differences)
+        );
+        match chip.loss() {
+            Some(loss) => context.warn(format!("{finding}; `collapse = \"all\"` gives up {loss}")),
+            None => problems.push(format!(
+                "the audit failed: {finding}\nnote: the first difference is {} in place of {}\n\
+                 help: set `collapse = \"none\"` for the group `{}`",
+                shown_line(first.lines[0].as_deref()),
+                shown_line(first.lines[1].as_deref()),
+                unit.setup.group.name
+            )),
+        }
+    }
+    Ok(problems)
+}
+
+fn listing(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<String> {
+    let job = Job::device(unit.setup, unit.source, image);
+    let note = "note: the audit compiles each listed chip that a generic replaces";
+    split_fatal(listing_of(context, &job))?.map_err(|failure| errors::of_job(&job, &failure, Some(note)))
+}
+
+fn names_of(differences: &[Difference]) -> String {
+    let mut names: Vec<_> =
+        differences.iter().take(MAX_NAMED).map(|difference| symbol::shown(&difference.symbol)).collect();
+    if differences.len() > MAX_NAMED {
+        names.push(format!("{} more", differences.len() - MAX_NAMED));
+    }
+    listed(names)
+}
+
+fn shown_line(line: Option<&str>) -> String {
+    line.map_or_else(|| "nothing".to_owned(), |line| format!("`{line}`"))
+}

@@ -1,0 +1,36 @@
+//! The limits that a group's `budget` sets on each kernel.
+
+use std::collections::BTreeMap;
+
+use crate::bundle::Kernel;
+use crate::compile::job::Code;
+use crate::cxx::symbol;
+
+/// One problem for each limit that a kernel exceeds. The code was built from `what`.
+pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static str, u64>) -> Vec<String> {
+    let mut problems = Vec::new();
+    for kernel in code.object.kernels() {
+        for (key, limit) in budget {
+            let value = usage(kernel, key);
+            if value <= *limit {
+                continue;
+            }
+            let (name, target) = (symbol::shown(kernel.name()), &code.image.target);
+            problems.push(format!(
+                "the kernel {name} of {what} is over budget on {target}: {key} is {value}, and the limit is {limit}\n\
+                 help: lighten the kernel, or raise `budget.{key}`"
+            ));
+        }
+    }
+    problems
+}
+
+fn usage(kernel: &Kernel, key: &str) -> u64 {
+    match key {
+        "vgprs" => kernel.vgprs(),
+        "sgprs" => kernel.sgprs(),
+        "lds-bytes" => kernel.lds_bytes(),
+        "scratch-bytes" => kernel.scratch_bytes(),
+        _ => kernel.spills(),
+    }
+}

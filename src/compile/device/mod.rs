@@ -1,0 +1,12 @@
+//! From planned images to the device code of each source.
+
+mod audit;
+mod budget;
+mod images;
+mod slot;
+mod unit;
+
+pub(crate) use audit::audit_collapse;
+pub(crate) use budget::over_budget;
+pub(crate) use images::build_device_code;
+pub(crate) use unit::{DeviceCode, Goal, Unit};

@@ -1,0 +1,51 @@
+//! The folder for the files that flags such as `-save-temps` ask the compiler to write.
+//!
+//! Jobs with such flags are never cached. So each build starts with an empty folder, and fills it again.
+
+use std::path::{Path, PathBuf};
+
+use super::definition::Job;
+use crate::error::Result;
+use crate::sys::fs;
+
+/// The dot keeps this apart from the folders of groups.
+const NAME: &str = "compiler.files";
+
+/// That folder of one output folder.
+pub(crate) struct CompilerFiles(PathBuf);
+
+impl CompilerFiles {
+    pub(crate) fn in_output_folder(out_dir: &Path) -> Self {
+        Self(out_dir.join(NAME))
+    }
+
+    /// Removes the files of the last build.
+    pub(crate) fn clear(&self) {
+        let _ = std::fs::remove_dir_all(&self.0);
+    }
+
+    /// Removes the folders of jobs that wrote nothing after all.
+    pub(crate) fn remove_empty_folders(&self) {
+        for entry in walkdir::WalkDir::new(&self.0).contents_first(true).into_iter().flatten() {
+            // This fails for a file, and for a folder that has one.
+            let _ = std::fs::remove_dir(entry.path());
+        }
+    }
+
+    /// Creates the folder for one image of a source, or of a device link.
+    pub(crate) fn folder_for(&self, group: &str, source: &str, target: &str) -> Result<PathBuf> {
+        // Windows has no colon in file names.
+        let folder = self.0.join(group).join(source).join(target.replace(':', "_"));
+        fs::create_folder(&folder)?;
+        Ok(folder)
+    }
+
+    /// The output file of a job, if it has a flag that may write beside that.
+    pub(crate) fn output_of(&self, job: &Job<'_>) -> Result<Option<PathBuf>> {
+        if job.is_for_comparison || !job.recipe.may_write_files() {
+            return Ok(None);
+        }
+        let folder = self.folder_for(&job.setup.group.name, &job.source.name, &job.shown_target())?;
+        Ok(Some(folder.join(format!("{}.o", job.source.name))))
+    }
+}

@@ -1,0 +1,44 @@
+//! The two ways in which a run of the compiler can go wrong.
+
+use super::breakdown;
+use crate::error::{Error, Result};
+use crate::sys::{Command, Finished};
+
+/// Why a run has no product.
+#[derive(Debug)]
+pub(crate) enum RunError {
+    /// The program ended with an error. Whether that ends the build is for the caller to say.
+    Rejected(Box<Failure>),
+    /// The build cannot go on.
+    Fatal(Error),
+}
+
+impl From<Error> for RunError {
+    fn from(error: Error) -> Self {
+        Self::Fatal(error)
+    }
+}
+
+/// A program that ended with an error.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    /// The command that users can run to see it again.
+    pub(crate) command: Command,
+    pub(crate) finished: Finished,
+}
+
+impl Failure {
+    /// Whether the compiler turned the source down, as opposed to being killed or running out of something.
+    pub(crate) fn is_about_source(&self) -> bool {
+        self.finished.stderr.contains("error: ") && !breakdown::is_one(&self.finished)
+    }
+}
+
+/// Lets `?` pass a fatal error on, and leaves a rejection to the caller.
+pub(crate) fn split_fatal<T>(outcome: Result<T, RunError>) -> Result<Result<T, Box<Failure>>> {
+    match outcome {
+        Ok(product) => Ok(Ok(product)),
+        Err(RunError::Rejected(failure)) => Ok(Err(failure)),
+        Err(RunError::Fatal(error)) => Err(error),
+    }
+}

@@ -1,0 +1,114 @@
+//! Running the compiler once, and collecting its output and the files that it read.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::errors;
+use super::failure::{Failure, RunError};
+use crate::compile::cache::Inputs;
+use crate::compile::context::Context;
+use crate::compile::recipe::{Recipe, for_frontend};
+use crate::cxx::depfile;
+use crate::error::{Error, ErrorKind, Result};
+use crate::sys::Finished;
+use crate::sys::fs::{self, Temporary};
+
+/// What a run of the compiler made.
+#[derive(Debug)]
+pub(crate) struct Product {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) inputs: Arc<Inputs>,
+    pub(crate) stderr: String,
+}
+
+/// A run of the compiler that is about to start.
+pub(crate) struct Invocation<'a> {
+    context: &'a Context<'a>,
+    recipe: &'a Recipe<'a>,
+    /// What follows the recipe, but for the output.
+    arguments: &'a [String],
+    /// A precompiled header, and the files that it was made from.
+    pch: Option<(&'a Path, &'a Inputs)>,
+    /// The output file, if what the compiler writes beside it is to be kept.
+    output: Option<PathBuf>,
+}
+
+impl<'a> Invocation<'a> {
+    pub(crate) fn new(context: &'a Context<'a>, recipe: &'a Recipe<'a>, arguments: &'a [String]) -> Self {
+        Self { context, recipe, arguments, pch: None, output: None }
+    }
+
+    /// Puts a precompiled header before the source.
+    pub(crate) fn with_pch(self, pch: Option<(&'a Path, &'a Inputs)>) -> Self {
+        Self { pch, ..self }
+    }
+
+    /// Names the output. Without a name it goes to a scratch folder of its own, with all that is written beside it.
+    pub(crate) fn with_output(self, output: Option<PathBuf>) -> Self {
+        Self { output, ..self }
+    }
+
+    /// Runs clang's driver.
+    pub(crate) fn run(&self) -> Result<Product, RunError> {
+        self.run_through(|output, frontend_arguments| {
+            let mut command = self.recipe.command(self.arguments);
+            command.args.extend(for_frontend(frontend_arguments));
+            command.args.extend(["-o".to_owned(), fs::text(output)]);
+            self.context.runner.run(&command)
+        })
+    }
+
+    /// Has `compile` do the work, given the output file and further arguments for clang's front end.
+    pub(crate) fn run_through(
+        &self,
+        compile: impl FnOnce(&Path, Vec<String>) -> Result<Finished>,
+    ) -> Result<Product, RunError> {
+        let folder = Temporary::folder_in(self.context.runner.scratch())?;
+        let output = self.output.clone().unwrap_or_else(|| folder.path().join("output.o"));
+        let depfile = folder.path().join("output.d");
+        // The driver passes `-MD` on to the host pass only, so the front end is asked directly.
+        let mut frontend_arguments =
+            ["-dependency-file", &fs::text(&depfile), "-MT", "x", "-sys-header-deps"].map(String::from).to_vec();
+        if let Some((path, _)) = self.pch {
+            frontend_arguments.extend(["-include-pch".into(), fs::text(path)]);
+        }
+
+        let finished = compile(&output, frontend_arguments)?;
+        if !finished.status.success() {
+            return Err(RunError::Rejected(Box::new(Failure {
+                command: self.recipe.command(self.arguments),
+                finished,
+            })));
+        }
+        let bytes = std::fs::read(&output).map_err(|cause| self.unusable("output", &cause))?;
+        // Of a kept folder, only what the flags asked for is to remain.
+        let _ = std::fs::remove_file(&output);
+        let listing = std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
+        let listed = depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
+        Ok(Product { bytes, inputs: self.inputs(&listed), stderr: finished.stderr })
+    }
+
+    /// The inputs, which are the same with and without a precompiled header.
+    fn inputs(&self, listed: &[PathBuf]) -> Arc<Inputs> {
+        let tracker = self.context.tracker;
+        let mut files = Vec::new();
+        for path in listed.iter().chain(&self.recipe.named_files) {
+            // The store holds the precompiled header and its generated source, neither of which is an input.
+            if !path.starts_with(self.context.local.store.folder()) {
+                files.push(tracker.files.at(path));
+            }
+        }
+        if let Some((_, precompiled)) = self.pch {
+            files.extend(precompiled.files.iter().cloned());
+        }
+        tracker.inputs(files, self.recipe)
+    }
+
+    fn unusable(&self, what: &str, cause: &dyn std::fmt::Display) -> Error {
+        let reproduce = errors::to_reproduce(&self.recipe.command(self.arguments));
+        Error::new(
+            ErrorKind::Compile,
+            format!("the compiler succeeded, but left no usable {what}: {cause}\n{reproduce}"),
+        )
+    }
+}

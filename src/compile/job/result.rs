@@ -1,0 +1,53 @@
+//! The result of a job.
+
+use std::sync::Arc;
+
+use super::definition::{Job, Pass};
+use super::failure::Failure;
+use super::readback::{self, Code};
+use crate::compile::cache::{Inputs, Untracked};
+use crate::error::Result;
+
+/// How a job ended: with a result, or with the compiler's refusal.
+pub(crate) type Outcome = Result<Built, Box<Failure>>;
+
+/// What a job made, once it has been read back.
+#[derive(Clone, Debug)]
+pub(crate) struct Built {
+    pub(crate) pass: Pass,
+    pub(crate) bytes: Arc<[u8]>,
+    /// The code object, unless the result is bitcode or a host object.
+    pub(crate) code: Option<Code>,
+    pub(crate) inputs: Arc<Inputs>,
+    /// Why it may have inputs besides those, if it may.
+    pub(in crate::compile) untracked: Option<Untracked>,
+    /// The compiler's warnings, with portable paths.
+    pub(crate) stderr: String,
+}
+
+impl Built {
+    /// The result of a job, if its output is what it was to be.
+    pub(in crate::compile) fn read_back(
+        job: &Job<'_>,
+        bytes: Vec<u8>,
+        inputs: Arc<Inputs>,
+        stderr: String,
+    ) -> Result<Self> {
+        let bytes = Arc::<[u8]>::from(bytes);
+        let mut code = None;
+        match &job.pass {
+            Pass::Device(image) => {
+                code =
+                    Some(Code::read(&job.shown_source(), image, job.recipe.code_object_version, Arc::clone(&bytes))?);
+            }
+            Pass::Bitcode(_) => readback::check_bitcode(&job.to_string(), &bytes)?,
+            Pass::Host => readback::check_host_object(&job.shown_source(), &bytes)?,
+        }
+        Ok(Self { pass: job.pass.clone(), bytes, code, inputs, untracked: None, stderr })
+    }
+
+    /// Whether it was made from a file whose name we do not know, so that nobody can watch that file.
+    pub(crate) fn reads_unknown_file(&self) -> bool {
+        self.untracked == Some(Untracked::AssemblyReadsFile)
+    }
+}

@@ -1,0 +1,89 @@
+//! What users read of the text of compiles that succeeded: each warning once, and each remark with its image.
+
+use std::collections::BTreeSet;
+
+use super::blocks::{self, Block, blocks_in};
+use super::definition::Pass;
+use super::result::Built;
+use super::unused_flags::{self, PassOutput};
+use super::{narrowing, old_macro};
+use crate::compile::recipe::{GroupSetup, asks_for_narrowing_warnings};
+use crate::config::Source;
+use crate::sys::{Digest, fs};
+
+/// How many warnings and remarks one compile can give.
+const MAX_PER_COMPILE: usize = 100;
+
+/// The warnings of a build, in the order in which they were added.
+#[derive(Debug, Default)]
+pub(crate) struct Warnings {
+    texts: Vec<String>,
+    /// What each text is known by. A warning has the same headline in every image and every source that has it.
+    keys: BTreeSet<String>,
+    /// The inputs that have been searched for the old wave size macro.
+    searched: BTreeSet<Digest>,
+}
+
+impl Warnings {
+    /// Adds what the compiler said in one pass over a source.
+    pub(crate) fn add_compile(&mut self, setup: &GroupSetup<'_>, source: &Source, built: &Built) {
+        if self.searched.insert(built.inputs.id) {
+            for warning in old_macro::warnings(&built.inputs, setup) {
+                self.add(warning.clone(), warning);
+            }
+        }
+        let stderr = setup.roots.shown_text(&built.stderr);
+        let mut blocks = blocks_in(&stderr);
+        if !asks_for_narrowing_warnings(&setup.group.flags_of(source).collect::<Vec<_>>()) {
+            blocks.retain(|block| !narrowing::is_narrowing(block) || narrowing::is_of_lane_mask(block, &built.inputs));
+            for block in blocks.iter_mut().filter(|block| narrowing::is_narrowing(block)) {
+                block.lines.push(narrowing::WHY);
+            }
+        }
+        self.add_blocks(blocks, &fs::shown(&source.path, &setup.config.root), &built.pass.shown_target());
+    }
+
+    /// Adds what the device link of a library said for one image.
+    pub(crate) fn add_link(&mut self, library: &str, target: &str, stderr: &str) {
+        self.add_blocks(blocks_in(stderr), library, target);
+    }
+
+    /// Adds a warning for each flag that none of the passes over a source used. `results` must be all of them.
+    pub(crate) fn add_unused_flags(&mut self, setup: &GroupSetup<'_>, source: &Source, results: &[&Built]) {
+        let mut passes = Vec::new();
+        for built in results {
+            passes.push(PassOutput { is_host: matches!(built.pass, Pass::Host), stderr: &built.stderr });
+        }
+        for warning in unused_flags::warnings(setup.group.flags_of(source), &passes) {
+            self.add(warning.clone(), warning);
+        }
+    }
+
+    pub(crate) fn into_texts(self) -> Vec<String> {
+        self.texts
+    }
+
+    fn add_blocks(&mut self, mut blocks: Vec<Block<'_>>, what: &str, target: &str) {
+        blocks.retain(|block| !blocks::is_about_unused_flag(block.headline()));
+        for block in blocks.iter().take(MAX_PER_COMPILE) {
+            let text = blocks::shortened(&block.lines);
+            if block.is_remark() {
+                // A remark tells what became of the code in one image, which its text does not name.
+                let labelled = format!("in the code of {what} for {target}:\n{text}");
+                self.add(labelled.clone(), labelled);
+            } else {
+                self.add(block.headline().to_owned(), text);
+            }
+        }
+        if blocks.len() > MAX_PER_COMPILE {
+            let note = format!("only the first {MAX_PER_COMPILE} warnings and remarks of {what} are shown");
+            self.add(note.clone(), note);
+        }
+    }
+
+    fn add(&mut self, key: String, text: String) {
+        if self.keys.insert(key) {
+            self.texts.push(text);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The device link of relocatable code: one for each image of a library.
+
+use std::path::Path;
+
+use super::statics;
+use super::step::{OUTPUT, Step, run_in};
+use crate::compile::context::Context;
+use crate::compile::device::DeviceCode;
+use crate::compile::job::{Built, Code, CompilerFiles, Job, RunError, errors};
+use crate::compile::recipe::{GroupSetup, Recipe};
+use crate::config::Source;
+use crate::config::flags::Shortcut;
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::Image;
+use crate::sys::{Command, Digest, fs, map_in_parallel};
+use crate::toolchain::{commands_in, is_lld};
+
+/// One linked image.
+#[derive(Clone, Debug)]
+pub(crate) struct Linked {
+    pub(crate) code: Code,
+    /// The linker's warnings.
+    pub(crate) stderr: String,
+}
+
+/// Links the bitcode of all sources of a group, image by image. `codes` has the device code of each source.
+pub(crate) fn link_images(context: &Context<'_>, setup: &GroupSetup<'_>, codes: &[DeviceCode]) -> Result<Vec<Linked>> {
+    let mut links = Vec::new();
+    for (index, image) in codes.iter().take(1).flat_map(|first| first.images.iter().enumerate()) {
+        let mut parts = Vec::new();
+        for (source, code) in setup.group.sources.iter().zip(codes) {
+            parts.push(Part { source, image: &code.images[index], built: &code.built[index] });
+        }
+        links.push(DeviceLink { context, setup, image, recipe: setup.link(image), parts });
+    }
+    let runner = context.runner;
+    map_in_parallel(runner.workers(), &links, |link| link.result().map_err(|error| runner.abort(error)))
+        .into_iter()
+        .collect()
+}
+
+struct DeviceLink<'a> {
+    context: &'a Context<'a>,
+    setup: &'a GroupSetup<'a>,
+    image: &'a Image,
+    recipe: Recipe<'a>,
+    parts: Vec<Part<'a>>,
+}
+
+/// The bitcode of one source.
+struct Part<'a> {
+    source: &'a Source,
+    /// The link's image, with the chip's macro if this source needs that.
+    image: &'a Image,
+    built: &'a Built,
+}
+
+impl Part<'_> {
+    /// Its file in the link's folder.
+    fn file_name(&self) -> String {
+        format!("./{}.bc", self.source.name)
+    }
+}
+
+impl DeviceLink<'_> {
+    fn result(&self) -> Result<Linked> {
+        let (group, target) = (&self.setup.group.name, self.image.target.to_string());
+        let library = format!("the library `{group}`");
+        let mut kept_folder = None;
+        if self.recipe.may_write_files() {
+            kept_folder =
+                Some(CompilerFiles::in_output_folder(self.context.out_dir).folder_for(group, "linked", &target)?);
+        }
+        let step = Step { context: self.context, library: &library, target: &target, key: self.key(), kept_folder };
+        let (code, stderr) = step.cached_or_made(
+            |folder| self.link_in(folder),
+            |bytes| Code::read(&library, self.image, self.recipe.code_object_version, bytes),
+        )?;
+        Ok(Linked { code, stderr })
+    }
+
+    fn key(&self) -> Option<Digest> {
+        if self.recipe.flag_against(Shortcut::Cache).is_some()
+            || self.parts.iter().any(|part| part.built.untracked.is_some())
+        {
+            return None;
+        }
+        let mut key = self.recipe.id;
+        for part in &self.parts {
+            key = key.with(&part.source.name).with(Digest::of(&part.built.bytes));
+            // Such a source may be compiled again, so its bitcode is not all that the link depends on.
+            if statics::has_renamed(&part.built.bytes) {
+                key = key.with(self.job_of(part).key).with(part.built.inputs.id);
+            }
+        }
+        for path in &self.recipe.named_files {
+            key = key.with(self.context.tracker.files.at(path).digest?);
+        }
+        Some(key)
+    }
+
+    fn job_of<'a>(&'a self, part: &Part<'a>) -> Job<'a> {
+        Job::device(self.setup, part.source, part.image)
+    }
+
+    fn link_in(&self, folder: &Path) -> Result<String, RunError> {
+        for part in &self.parts {
+            fs::write(&folder.join(part.file_name()), &part.built.bytes)?;
+        }
+        let command = self.command()?;
+        match run_in(self.context, folder, command.clone()) {
+            Err(RunError::Rejected(failure)) if failure.finished.stderr.contains("undefined") => {}
+            outcome => return outcome,
+        }
+        for part in self.parts.iter().filter(|part| statics::has_renamed(&part.built.bytes)) {
+            fs::write(&folder.join(part.file_name()), &statics::mended(self.context, &self.job_of(part))?)?;
+        }
+        run_in(self.context, folder, command)
+    }
+
+    /// The driver knows the linker's options for a recipe. It links bitcode only as part of a whole program, so we take
+    /// its command for one source, and give it all of our files.
+    fn command(&self) -> Result<Command> {
+        let question = self.recipe.command(["-###", "-c", &fs::text(&self.parts[0].source.path), "-o", OUTPUT]);
+        let commands = commands_in(&self.context.runner.run(&question)?.stderr);
+        let files: Vec<_> = self.parts.iter().map(Part::file_name).collect();
+        let Some(words) = link_with_inputs(&commands, &files) else {
+            let (compiler, reproduce) = (&self.recipe.toolchain.compiler, errors::to_reproduce(&question));
+            return Err(Error::new(
+                ErrorKind::Toolchain,
+                format!("{compiler} does not say how it links device code\n{reproduce}"),
+            ));
+        };
+        Ok(self.recipe.program(Path::new(&words[0]), words[1..].to_vec()))
+    }
+}
+
+/// The command of lld, with `files` in place of the output of the command before it.
+fn link_with_inputs(commands: &[Vec<String>], files: &[String]) -> Option<Vec<String>> {
+    let [compile, link] = commands.windows(2).rfind(|pair| is_lld(&pair[1]))? else { return None };
+    let object = compile.iter().skip_while(|word| *word != "-o").nth(1)?;
+    let position = link.iter().position(|word| word == object)?;
+    Some([&link[..position], files, &link[position + 1..]].concat())
+}

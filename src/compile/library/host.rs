@@ -1,0 +1,105 @@
+//! The host pass of a library's sources.
+
+use std::path::Path;
+
+use super::host_checks::{Variant, Visible, dependence_on_image, missing_from_image};
+use crate::compile::context::Context;
+use crate::compile::job::{Built, Code, Job, errors};
+use crate::compile::recipe::GroupSetup;
+use crate::compile::run::run_batch;
+use crate::config::Source;
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::Macros;
+use crate::sys::Digest;
+use crate::target::WaveSize;
+
+/// A source of a library, with its device code.
+#[derive(Clone, Debug)]
+pub(crate) struct HostUnit<'a> {
+    pub(crate) setup: &'a GroupSetup<'a>,
+    pub(crate) source: &'a Source,
+    pub(crate) codes: &'a [Code],
+    /// The file of the bundle to embed, and its hash. Relocatable code has one for the whole group, elsewhere.
+    pub(crate) bundle: Option<(&'a Path, Digest)>,
+}
+
+/// Compiles each unit's host code, once for each set of values that it could tell apart, and demands equal results.
+///
+/// The first result of each unit is its object.
+pub(crate) fn compile_hosts<'a>(context: &'a Context<'a>, units: &[HostUnit<'a>]) -> Result<Vec<Vec<Built>>> {
+    let mut variants_by_unit: Vec<Vec<Variant<'a>>> = units.iter().map(|_| Vec::new()).collect();
+    // A variant may read new headers and so show further values, which is why this goes in rounds.
+    while compile_untried(context, units, &mut variants_by_unit)? > 0 {}
+
+    let mut problems = Vec::new();
+    let mut results = Vec::new();
+    for (unit, variants) in units.iter().zip(variants_by_unit) {
+        problems.extend(
+            dependence_on_image(&variants, unit.codes).or_else(|| missing_from_image(&variants[0], unit.codes)),
+        );
+        results.push(variants.into_iter().map(|variant| variant.built).collect());
+    }
+    Error::if_any(ErrorKind::Check, problems)?;
+    Ok(results)
+}
+
+/// Adds the variants that are known to be missing, and returns their number.
+fn compile_untried<'a>(
+    context: &'a Context<'a>,
+    units: &[HostUnit<'a>],
+    variants_by_unit: &mut [Vec<Variant<'a>>],
+) -> Result<usize> {
+    let mut wanted = Vec::new();
+    let mut jobs = Vec::new();
+    for (unit, variants) in units.iter().zip(variants_by_unit) {
+        let untried = unit.untried_macros(variants);
+        for macros in &untried {
+            let job = Job::host(unit.setup, unit.source, macros, unit.bundle);
+            jobs.push(Job { is_for_comparison: !variants.is_empty(), ..job });
+        }
+        wanted.push((variants, untried));
+    }
+    let count = jobs.len();
+    if count == 0 {
+        return Ok(0);
+    }
+
+    let results = run_batch(context, &jobs, |index, outcome| {
+        outcome.map_err(|failure| errors::of_job(&jobs[index], &failure, None))
+    })?;
+    let mut finished = jobs.into_iter().zip(results);
+    for (variants, untried) in wanted {
+        for (macros, (job, built)) in untried.into_iter().zip(finished.by_ref()) {
+            variants.push(Variant { macros, job, built });
+        }
+    }
+    Ok(count)
+}
+
+impl HostUnit<'_> {
+    /// The values under which the source is still to be compiled.
+    fn untried_macros(&self, tried: &[Variant<'_>]) -> Vec<Macros> {
+        if tried.is_empty() {
+            return vec![self.first_macros()];
+        }
+        let visible = Visible::in_variants(tried);
+        let mut covered: Vec<_> = tried.iter().map(|variant| visible.part_of(&variant.macros)).collect();
+        let mut untried = Vec::new();
+        for code in self.codes {
+            let part = visible.part_of(&code.image.macros);
+            if !covered.contains(&part) {
+                covered.push(part);
+                untried.push(code.image.macros.clone());
+            }
+        }
+        untried
+    }
+
+    fn first_macros(&self) -> Macros {
+        match self.codes.first() {
+            Some(code) => code.image.macros.clone(),
+            // Without any image the code must still parse, so it gets what its group requires.
+            None => Macros { wave_size: WaveSize::Wave64, features: self.setup.group.settings.requires.clone() },
+        }
+    }
+}

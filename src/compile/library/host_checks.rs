@@ -1,0 +1,115 @@
+//! The checks that a source's host code agrees with all of its images.
+
+use std::collections::BTreeSet;
+
+use crate::bundle::{first_differing_symbol, is_device_constant, registered_names};
+use crate::compile::cache::SourceText;
+use crate::compile::job::{Built, Code, Job};
+use crate::config::rust_module;
+use crate::cxx::symbol;
+use crate::error::listed;
+use crate::plan::{Macros, VARIABLE_WARP_SIZE_SINCE};
+use crate::target::{Feature, WaveSize};
+
+/// The macros that give the wave size.
+const WAVE_SIZE_MACROS: [&str; 3] = ["HIPBUILD_WAVE_SIZE", "__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"];
+
+/// The host code of a source under the macros of one image.
+pub(super) struct Variant<'a> {
+    pub(super) macros: Macros,
+    pub(super) job: Job<'a>,
+    pub(super) built: Built,
+}
+
+/// Those of the values that differ between images which a source could see.
+#[derive(Debug, Default)]
+pub(super) struct Visible {
+    wave_size: bool,
+    features: BTreeSet<Feature>,
+}
+
+impl Visible {
+    /// The toolchain's headers use these values in device code only, so they are not searched.
+    pub(super) fn in_variants(variants: &[Variant<'_>]) -> Self {
+        let mut visible = Self::default();
+        for Variant { job, built, .. } in variants {
+            let text = SourceText::new(&job.recipe, &built.inputs);
+            let hip = job.recipe.toolchain.hip.as_ref();
+            let constant = hip.is_some_and(|hip| hip.version < VARIABLE_WARP_SIZE_SINCE).then_some("warpSize");
+            visible.wave_size |= WAVE_SIZE_MACROS.into_iter().chain(constant).any(|name| may_use(&text, name));
+            visible.features.extend(Feature::all().iter().filter(|feature| may_use(&text, &feature.macro_name())));
+        }
+        visible
+    }
+
+    /// The part of an image's values that the source could see.
+    pub(super) fn part_of(&self, macros: &Macros) -> (Option<WaveSize>, Vec<Feature>) {
+        let features = macros.features.iter().copied().filter(|feature| self.features.contains(feature));
+        (self.wave_size.then_some(macros.wave_size), features.collect())
+    }
+
+    /// The names of the visible values in which two images differ.
+    fn differences(&self, first: &Macros, second: &Macros) -> Vec<String> {
+        let mut names = Vec::new();
+        if self.wave_size && first.wave_size != second.wave_size {
+            names.push("the wave size".to_owned());
+        }
+        for feature in &self.features {
+            if first.features.contains(feature) != second.features.contains(feature) {
+                names.push(feature.macro_name());
+            }
+        }
+        names
+    }
+}
+
+fn may_use(text: &SourceText<'_>, name: &str) -> bool {
+    text.unseen().is_some() || text.own_use_of(name).is_some()
+}
+
+/// The problem, if the host code is not the same in all variants.
+pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> Option<String> {
+    let (first, others) = variants.split_first()?;
+    for other in others {
+        let Some(name) = first_differing_symbol(&first.built.bytes, &other.built.bytes) else { continue };
+        return Some(format!(
+            "{}: the host code of `{}` depends on {}, which differs between {} and {}\n\
+             note: host code is compiled once, and runs with every GPU\n\
+             help: ask at run time, with `hipbuild::device_wave_size` from <hip_build.h> or with \
+             `{}::wave_size(device)` in Rust; or split the group with `only` or `requires`",
+            first.job.shown_source(),
+            symbol::readable(&name),
+            Visible::in_variants(variants).differences(&first.macros, &other.macros).join(" or "),
+            target_with(&first.macros, codes),
+            target_with(&other.macros, codes),
+            rust_module(&first.job.setup.group.name),
+        ));
+    }
+    None
+}
+
+fn target_with(macros: &Macros, codes: &[Code]) -> String {
+    listed(codes.iter().find(|code| code.image.macros == *macros).map(|code| &code.image.target))
+}
+
+/// The problem, if the host registers a kernel or a variable that an image lacks.
+pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Option<String> {
+    let object = &variant.built.bytes;
+    // The object has been read back, so its names can be read.
+    for name in registered_names(object).unwrap_or_default() {
+        let lacking: Vec<_> = codes.iter().filter(|code| code.object.symbols().binary_search(&name).is_err()).collect();
+        // Clang registers a constant that host code refers to, but exports it from no image.
+        if lacking.is_empty() || (lacking.len() == codes.len() && is_device_constant(object, &name)) {
+            continue;
+        }
+        return Some(format!(
+            "{}: the host code registers {}, which is missing from the image for {}\n\
+             note: using it there would fail with \"invalid device function\" or \"invalid device symbol\"\n\
+             help: keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body",
+            variant.job.shown_source(),
+            symbol::shown(&name),
+            listed(lacking.iter().map(|code| &code.image.target)),
+        ));
+    }
+    None
+}

@@ -1,0 +1,92 @@
+//! Running and caching a step of a library that reads no source: a device link, or the embedding of its bundle.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::compile::context::Context;
+use crate::compile::event::{Event, JobLabel, Route};
+use crate::compile::job::{Failure, RunError, errors, split_fatal};
+use crate::error::Result;
+use crate::sys::fs::{self, Temporary};
+use crate::sys::{Command, Digest};
+
+/// The name of the file that a step writes into its folder.
+pub(super) const OUTPUT: &str = "output";
+
+const UNDEFINED_SYMBOL_HELP: &str =
+    "help: define it in one of the library's own sources: device code is not linked across libraries";
+
+/// One such step.
+pub(super) struct Step<'a> {
+    pub(super) context: &'a Context<'a>,
+    /// The library, as a message names it.
+    pub(super) library: &'a str,
+    pub(super) target: &'a str,
+    /// Absent if the step may have inputs that we do not know, so that it must not be cached.
+    pub(super) key: Option<Digest>,
+    /// The folder to run in, if flags may make the step write files that are to be kept.
+    pub(super) kept_folder: Option<PathBuf>,
+}
+
+impl Step<'_> {
+    /// The step's output as `read_back` takes it, and its warnings.
+    ///
+    /// Unless they are cached, `make` writes the output into the folder that it is given, and returns the warnings.
+    pub(super) fn cached_or_made<T>(
+        &self,
+        make: impl FnOnce(&Path) -> Result<String, RunError>,
+        read_back: impl Fn(Arc<[u8]>) -> Result<T>,
+    ) -> Result<(T, String)> {
+        let context = self.context;
+        if let Some((bytes, stderr)) = self.cached()
+            && let Ok(output) = read_back(bytes)
+        {
+            context.report(Event::Queued { cached: 1, jobs: 0 });
+            return Ok((output, stderr));
+        }
+        context.report(Event::Queued { cached: 0, jobs: 1 });
+        let label =
+            JobLabel { source: self.library, target: self.target, why: "its device code has not been linked before" };
+        context.report(Event::Started(label));
+
+        let (bytes, stderr) = self.run(make)?;
+        let output = read_back(Arc::clone(&bytes))?;
+        if let Some(key) = self.key {
+            context.warn_if_not_stored(context.shared.store.put(key, [&bytes, stderr.as_bytes()]));
+        }
+        context.report(Event::Finished { job: label, route: Route::Driver, pch: &[] });
+        Ok((output, stderr))
+    }
+
+    fn cached(&self) -> Option<(Arc<[u8]>, String)> {
+        // The cache is the only shortcut of such a step, so an audit does without it.
+        let key = self.key.filter(|_| !self.context.machine.audits)?;
+        let [bytes, stderr] = self.context.shared.store.get(key)?.try_into().ok()?;
+        Some((bytes.into(), String::from_utf8(stderr).ok()?))
+    }
+
+    fn run(&self, make: impl FnOnce(&Path) -> Result<String, RunError>) -> Result<(Arc<[u8]>, String)> {
+        let scratch = Temporary::folder_in(self.context.runner.scratch())?;
+        let folder = self.kept_folder.as_deref().unwrap_or(scratch.path());
+        match split_fatal(make(folder))? {
+            Ok(stderr) => Ok((fs::read(&folder.join(OUTPUT))?.into(), stderr)),
+            Err(mut failure) => {
+                if self.kept_folder.is_none() {
+                    failure.command.folder = Some(self.context.runner.keep(folder));
+                }
+                let help = failure.finished.stderr.contains("undefined").then_some(UNDEFINED_SYMBOL_HELP);
+                Err(errors::of_program(&format!("link {} for {}", self.library, self.target), &failure, help))
+            }
+        }
+    }
+}
+
+/// Runs a command in a folder, and returns its warnings.
+pub(super) fn run_in(context: &Context<'_>, folder: &Path, command: Command) -> Result<String, RunError> {
+    let command = Command { folder: Some(folder.to_owned()), ..command };
+    let finished = context.runner.run(&command)?;
+    if !finished.status.success() {
+        return Err(RunError::Rejected(Box::new(Failure { command, finished })));
+    }
+    Ok(finished.stderr)
+}

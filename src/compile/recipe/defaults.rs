@@ -1,0 +1,165 @@
+//! What reaches a group's compiles from outside its settings: hipcc's flags, `CXXFLAGS`, configuration files, and the
+//! include folders that the compiler searches by itself.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::search_path::ToolchainHeaders;
+use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
+use crate::config::{Given, Group, Origin, Problems, check_host};
+use crate::error::{Error, ErrorKind, Result};
+use crate::sys::{Command, Digest, Finished, fs};
+use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in};
+
+/// The variable whose flags hipcc adds to its own.
+const HIPCC_APPEND: &str = "HIPCC_COMPILE_FLAGS_APPEND";
+
+/// What the compiler does by itself for one group.
+#[derive(Debug)]
+pub(crate) struct Defaults {
+    /// The Rust target of the host program.
+    pub(super) triple: String,
+    /// The `--target` flag of a cross build.
+    pub(super) target_flag: Option<String>,
+    pub(super) include_folders: Vec<PathBuf>,
+    pub(super) toolchain_headers: Arc<ToolchainHeaders>,
+    /// The hash of the toolchain, with the content of its configuration files.
+    pub(super) toolchain_id: Digest,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// A toolchain, and the places that a group's compiles start from.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub(crate) toolchain: &'a Toolchain,
+    pub(crate) prober: Prober<'a>,
+    /// The package's folder.
+    pub(crate) root: &'a Path,
+    /// The folder with `include` and `builtin`, which hold our own headers.
+    pub(crate) own_headers: &'a Path,
+    /// The Rust target, unless it is the compiler's own.
+    pub(crate) triple: Option<&'a str>,
+}
+
+/// Gives a group the flags that depend on its toolchain, and finds the compiler's defaults under all its flags.
+pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) -> Result<Defaults> {
+    let Surroundings { toolchain, prober, root, .. } = surroundings;
+    let triple = surroundings.triple.map_or_else(|| toolchain.compiler.rust_triple(), str::to_owned);
+    let target_flag = surroundings.triple.and_then(|triple| target_flag(toolchain, triple));
+    check_host(group, &triple)?;
+
+    let mut problems = Problems::default();
+    let mut warnings = Vec::new();
+    group.flags.hipcc = hipcc_flags(surroundings, &mut problems);
+    group.flags.hipcc.check(group.is_library, &mut problems);
+    if group.is_library {
+        group.flags.cxxflags = cxxflags::read(&triple, root, prober.env, &mut problems);
+        warnings = cxxflags::remove_foreign(&mut group.flags.cxxflags);
+        check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;
+    }
+
+    let (mut include_folders, configuration_files) = defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
+    group.flags.configured = UserFlags::of_configuration(&configuration_files, &mut problems);
+    problems.finish()?;
+    let mut toolchain_id = toolchain.id;
+    for file in &group.flags.configured.files {
+        toolchain_id = toolchain_id.with(Digest::of(&fs::read(file)?));
+    }
+
+    let mut trees = vec![toolchain.compiler.resource_folder.join("include"), surroundings.own_headers.join("builtin")];
+    trees.extend(toolchain.hip.iter().map(|hip| hip.include_folder().join("hip")));
+    let toolchain_headers = Arc::new(ToolchainHeaders::find(&include_folders, trees));
+    // The compiler adds this folder only for HIP's headers, without which it was asked.
+    include_folders.push(toolchain.compiler.resource_folder.join("include/cuda_wrappers"));
+    Ok(Defaults { triple, target_flag, include_folders, toolchain_headers, toolchain_id, warnings })
+}
+
+fn target_flag(toolchain: &Toolchain, triple: &str) -> Option<String> {
+    let in_clangs_spelling = triple.replace("riscv64gc", "riscv64").replace("gnullvm", "gnu");
+    toolchain.compiler.is_cross_to(triple).then(|| format!("--target={in_clangs_spelling}"))
+}
+
+fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserFlags {
+    let Some((hipcc, words)) = &surroundings.toolchain.hipcc else { return UserFlags::default() };
+    let origin = Origin::Place(format!("the flags of {}", hipcc.display()));
+    let arguments = words.iter().map(|word| Given { value: word.clone(), origin: origin.clone() }).collect();
+    let mut flags = UserFlags::parse(arguments, Giver::Hipcc, surroundings.root, problems);
+
+    // The user should hear of an appended flag that does nothing, and not of one that hipcc always passes.
+    let appended = surroundings.prober.env.get(HIPCC_APPEND).unwrap_or_default();
+    for flag in &mut flags.flags {
+        if flag.arguments.iter().all(|argument| appended.contains(argument)) {
+            flag.giver = Giver::User;
+            flag.origin = Origin::Variable(HIPCC_APPEND);
+        }
+    }
+    flags
+}
+
+/// `CXXFLAGS` is often written for GCC. The compiler is asked now, so that an error can name the variable.
+fn check_unknown_cxxflags(
+    cxxflags: &UserFlags,
+    target_flag: Option<&str>,
+    surroundings: Surroundings<'_>,
+    problems: &mut Problems,
+) -> Result<()> {
+    let unknown: Vec<&Flag> = cxxflags.flags.iter().filter(|flag| flag.kind == Kind::Unknown).collect();
+    if unknown.is_empty() {
+        return Ok(());
+    }
+    // They are tried together, since one may be the value of another.
+    let mut arguments = vec!["-###", "-c", "--cuda-host-only"];
+    arguments.extend(target_flag);
+    arguments.extend(cxxflags.flags.iter().flat_map(|flag| &flag.arguments).map(String::as_str));
+    let finished = run_on_empty_source(&arguments, surroundings)?;
+    for (_, error) in finished.stderr.lines().filter_map(|line| line.split_once(": error: ")) {
+        let flag = cxxflags.flags.iter().find(|flag| error.contains(&format!("'{}", flag.arguments[0])));
+        let flag = flag.unwrap_or(unknown[0]);
+        let cause = format!("clang, which compiles HIP libraries, does not take `{flag}`: {error}");
+        problems.add(&flag.origin, &cause, "take the flag out of that variable, or write it as clang does");
+    }
+    Ok(())
+}
+
+/// The compiler's own include folders, and its configuration files. It is asked again if a flag may change them.
+fn defaults_under_flags(
+    group: &Group,
+    target_flag: Option<&str>,
+    surroundings: Surroundings<'_>,
+) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let compiler = &surroundings.toolchain.compiler;
+    let changing = group.shared_flags().filter(|flag| flag.kind == Kind::Defaults);
+    let changing: Vec<_> =
+        target_flag.into_iter().chain(changing.flat_map(|flag| &flag.arguments).map(String::as_str)).collect();
+    if changing.is_empty() {
+        return Ok((compiler.include_folders.clone(), compiler.configuration_files.clone()));
+    }
+
+    let arguments = [&["-E", "-v", "--cuda-device-only", "--offload-arch=gfx90a"], &changing[..]].concat();
+    let finished = run_on_empty_source(&arguments, surroundings)?;
+    let Some(folders) = include_folders_in(&finished.stderr).filter(|_| finished.status.success()) else {
+        let errors: Vec<_> = finished.stderr.lines().filter(|line| line.contains("error: ")).take(5).collect();
+        let problem = format!(
+            "{compiler} does not say where it looks for headers with `{}` ({})\n{}\nhelp: correct those flags",
+            changing.join(" "),
+            finished.status,
+            errors.join("\n")
+        );
+        return Err(Error::new(ErrorKind::Toolchain, problem));
+    };
+    let files = configuration_files_in(&finished.stderr);
+    Ok((from_root(&folders, surroundings.root), from_root(&files, surroundings.root)))
+}
+
+fn from_root(paths: &[PathBuf], root: &Path) -> Vec<PathBuf> {
+    paths.iter().map(|path| root.join(path)).collect()
+}
+
+fn run_on_empty_source(arguments: &[&str], surroundings: Surroundings<'_>) -> Result<Finished> {
+    let runner = surroundings.prober.runner;
+    let source = runner.temporary("hip");
+    fs::write(source.path(), b"")?;
+    let path = fs::text(source.path());
+    let arguments = [&["-nogpuinc", "-nogpulib", "-x", "hip", &path], arguments].concat();
+    runner.run(&Command { folder: Some(surroundings.root.to_owned()), ..surroundings.toolchain.command(arguments) })
+}

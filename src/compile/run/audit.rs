@@ -1,0 +1,51 @@
+//! Holding the result of a job against that of the plain route.
+
+use super::plain::{compile_plainly, listing_of_bitcode};
+use crate::bundle::{first_differing_kernel, first_differing_symbol};
+use crate::compile::cache::SourceText;
+use crate::compile::context::Context;
+use crate::compile::event::Event;
+use crate::compile::job::{Built, Job, Pass, errors, split_fatal};
+use crate::cxx::{listing, symbol};
+use crate::error::{Error, ErrorKind, Result};
+
+const ADVICE: &str = "help: to get the plain compile's code, set HIPBUILD_PCH=0 and HIPBUILD_LAUNCHER=\"\", and remove \
+                      the cache; please report this as a fault of hip-build";
+
+/// Compiles a job again by the plain route, and fails unless that gives the same bytes.
+pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Result<()> {
+    // Such an output may hold the name of its scratch folder, and it is not shipped.
+    if job.is_for_comparison && job.recipe.may_write_files() {
+        return Ok(());
+    }
+    let note = "note: the build has a result for this, and the audit's plain compile has none";
+    let plain =
+        split_fatal(compile_plainly(context, job))?.map_err(|failure| errors::of_job(job, &failure, Some(note)))?;
+    if plain.bytes == *built.bytes {
+        context.report(Event::AuditedJob);
+        return Ok(());
+    }
+    if let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() {
+        context.warn(format!("{} cannot be audited, since {mention} may read the clock", job.shown_source()));
+        return Ok(());
+    }
+    let place = match differing_symbol(context, job, &built.bytes, &plain.bytes) {
+        Some(name) => format!("in {}", symbol::shown(&name)),
+        None => "outside its kernels and variables".to_owned(),
+    };
+    let problem =
+        format!("the audit failed: the code of {job} differs from that of a plain compile, {place}\n{ADVICE}");
+    Err(Error::new(ErrorKind::Check, problem))
+}
+
+fn differing_symbol(context: &Context<'_>, job: &Job<'_>, ours: &[u8], plain: &[u8]) -> Option<String> {
+    match job.pass {
+        Pass::Device(_) => first_differing_kernel(ours, plain),
+        Pass::Host => first_differing_symbol(ours, plain),
+        Pass::Bitcode(_) => {
+            let ours = listing_of_bitcode(context, job, ours).ok()?;
+            let plain = listing_of_bitcode(context, job, plain).ok()?;
+            Some(listing::differences(&ours, &plain).into_iter().next()?.symbol)
+        }
+    }
+}

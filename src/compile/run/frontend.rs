@@ -1,0 +1,175 @@
+//! Running clang's front end and lld ourselves, with the arguments that its driver would give them.
+//!
+//! Once the headers are precompiled, starting the driver is an eighth of a small kernel's compile, and the driver does
+//! nothing that depends on the source. So it is asked once for each recipe.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::compile::context::Context;
+use crate::compile::job::{Job, Pass};
+use crate::compile::recipe::Recipe;
+use crate::config::flags::Shortcut;
+use crate::error::Result;
+use crate::sys::{Command, Digest, Finished, fs, map_in_parallel};
+use crate::toolchain::{commands_in, is_lld};
+
+/// How many jobs must share a recipe for the question to pay.
+const MIN_SHARERS: usize = 3;
+
+/// The argument that stands for a source's ID.
+const UNIT_ID: &str = "-cuid=placeholder";
+
+/// The two commands that make a code object.
+#[derive(Debug)]
+pub(super) struct Frontend {
+    compile: Vec<Word>,
+    link: Vec<Word>,
+    /// The driver's own warnings, which it would give in every compile.
+    warnings: String,
+}
+
+/// A word of a command.
+#[derive(Debug, PartialEq, Eq)]
+enum Word {
+    Fixed(String),
+    UnitId,
+    Source,
+    SourceName,
+    Object,
+    Output,
+}
+
+/// The files of one compile.
+struct Paths<'a> {
+    source: &'a Path,
+    /// What the front end writes and lld reads.
+    object: &'a Path,
+    output: &'a Path,
+}
+
+impl Frontend {
+    /// The commands of each recipe that has enough of these jobs, by its ID.
+    pub(super) fn for_recipes<'a>(
+        context: &Context<'_>,
+        jobs: impl Iterator<Item = &'a Job<'a>>,
+    ) -> Result<BTreeMap<Digest, Self>> {
+        let mut sharers = BTreeMap::<Digest, Vec<&Recipe<'_>>>::new();
+        // The other passes have one step, which the driver runs in its own process.
+        for job in jobs.filter(|job| matches!(job.pass, Pass::Device(_))) {
+            sharers.entry(job.recipe.id).or_default().push(&job.recipe);
+        }
+        let recipes: Vec<_> = sharers.into_values().filter(|all| all.len() >= MIN_SHARERS).map(|all| all[0]).collect();
+        let answers = map_in_parallel(context.runner.workers(), &recipes, |recipe| Self::ask_driver(context, recipe));
+        let mut frontends = BTreeMap::new();
+        for (recipe, answer) in recipes.into_iter().zip(answers) {
+            frontends.extend(answer?.map(|frontend| (recipe.id, frontend)));
+        }
+        Ok(frontends)
+    }
+
+    fn ask_driver(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Option<Self>> {
+        // A wrapper script may do anything, so it always runs.
+        let compiler = &recipe.toolchain.compiler;
+        let is_wrapped = compiler.frontend.as_deref().map(fs::resolved) != Some(fs::resolved(&compiler.path));
+        if is_wrapped || recipe.flag_against(Shortcut::Frontend).is_some() {
+            return Ok(None);
+        }
+        let (source, output) = (context.runner.temporary("hip"), context.runner.temporary("o"));
+        fs::write(source.path(), b"")?;
+        let question = [UNIT_ID, "-###", "-c", &fs::text(source.path()), "-o", &fs::text(output.path())];
+        let answer = context.runner.run(&recipe.command(question))?;
+        if !answer.status.success() {
+            return Ok(None);
+        }
+        Ok(Self::parse(&answer.stderr, source.path(), output.path()))
+    }
+
+    /// Nothing, unless the driver has just these two commands, and uses our names in no other way.
+    fn parse(printed: &str, source: &Path, output: &Path) -> Option<Self> {
+        let [compile, link] = <[_; 2]>::try_from(commands_in(printed)).ok()?;
+        if compile.get(1)? != "-cc1" || !is_lld(&link) {
+            return None;
+        }
+        let object = compile.iter().skip_while(|word| *word != "-o").nth(1)?;
+        let paths = Paths { source, object: Path::new(object), output };
+        let (compile, link) = (paths.words_of(&compile)?, paths.words_of(&link)?);
+
+        let mut warnings = String::new();
+        for line in printed.lines().filter(|line| !line.starts_with(" \"") && line.contains("warning: ")) {
+            if paths.are_mentioned_in(line) {
+                return None;
+            }
+            warnings.extend([line, "\n"]);
+        }
+        (compile.contains(&Word::UnitId) && link.contains(&Word::Object)).then_some(Self { compile, link, warnings })
+    }
+
+    /// Compiles a job into `output`, with `more` arguments for the front end.
+    pub(super) fn run(
+        &self,
+        context: &Context<'_>,
+        job: &Job<'_>,
+        output: &Path,
+        more: Vec<String>,
+    ) -> Result<Finished> {
+        let object = context.runner.temporary("o");
+        let paths = Paths { source: &job.source.path, object: object.path(), output };
+        let mut compile = paths.command(&self.compile, job);
+        compile.args.extend(more);
+        let compiled = context.runner.run(&compile)?;
+        if !compiled.status.success() {
+            return Ok(compiled);
+        }
+        let linked = context.runner.run(&paths.command(&self.link, job))?;
+        Ok(Finished { stderr: format!("{}{}{}", self.warnings, compiled.stderr, linked.stderr), ..linked })
+    }
+}
+
+impl Paths<'_> {
+    /// A printed command with these paths taken out, unless some word holds a part of one.
+    fn words_of(&self, command: &[String]) -> Option<Vec<Word>> {
+        command.iter().map(|text| self.word_of(text)).collect()
+    }
+
+    fn word_of(&self, text: &str) -> Option<Word> {
+        let path = Path::new(text);
+        if text == UNIT_ID {
+            Some(Word::UnitId)
+        } else if path == self.source {
+            Some(Word::Source)
+        } else if text == name_of(self.source) {
+            Some(Word::SourceName)
+        } else if path == self.object {
+            Some(Word::Object)
+        } else if path == self.output {
+            Some(Word::Output)
+        } else if self.are_mentioned_in(text) {
+            None
+        } else {
+            Some(Word::Fixed(text.to_owned()))
+        }
+    }
+
+    fn are_mentioned_in(&self, text: &str) -> bool {
+        [self.source, self.output].iter().any(|path| text.contains(name_of(path).split('.').next().unwrap_or_default()))
+    }
+
+    /// The command with these paths put in.
+    fn command(&self, words: &[Word], job: &Job<'_>) -> Command {
+        let mut texts = words.iter().map(|word| match word {
+            Word::Fixed(text) => text.clone(),
+            Word::UnitId => job.setup.unit_id(job.source),
+            Word::Source => fs::text(self.source),
+            Word::SourceName => name_of(self.source),
+            Word::Object => fs::text(self.object),
+            Word::Output => fs::text(self.output),
+        });
+        let program = texts.next().unwrap_or_default();
+        job.recipe.program(Path::new(&program), texts.collect())
+    }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,13 @@
+//! Running jobs: the queue, and the routes by which a job can run.
+
+mod audit;
+mod batch;
+mod frontend;
+mod history;
+mod launcher;
+mod plain;
+mod queue;
+mod routes;
+
+pub(super) use batch::run_batch;
+pub(super) use plain::{compile_plainly, listing_of};

@@ -1,0 +1,65 @@
+//! The plain route: one run of clang's driver, with no shortcut. Its result defines what is right.
+
+use crate::compile::cache::{Inputs, SourceText, Untracked};
+use crate::compile::context::Context;
+use crate::compile::job::{CompilerFiles, Failure, Invocation, Job, Pass, Product, RunError, split_fatal};
+use crate::config::flags::Kind;
+use crate::cxx::{inline_assembly, tokens};
+use crate::error::Result;
+use crate::sys::fs;
+
+pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError> {
+    let output = CompilerFiles::in_output_folder(context.out_dir).output_of(job)?;
+    let mut product = Invocation::new(context, &job.recipe, &job.arguments).with_output(output).run()?;
+    if job.recipe.has_flag(Kind::SaveTemps) {
+        // The driver then runs the front end in stages, and each overwrites the dependency file of the one before.
+        product.inputs = preprocess(context, job)?.inputs;
+    }
+    Ok(product)
+}
+
+fn preprocess(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError> {
+    Invocation::new(context, &job.recipe, &job.preprocessing_arguments()).run()
+}
+
+/// Why a job that read these files may have other inputs too, if it may.
+pub(super) fn untracked_inputs(context: &Context<'_>, job: &Job<'_>, inputs: &Inputs) -> Result<Option<Untracked>> {
+    let mut in_assembly = None;
+    if SourceText::new(&job.recipe, inputs).doubtful_assembly().is_some() {
+        in_assembly = match split_fatal(preprocess(context, job))? {
+            Ok(product) => {
+                let code = tokens::code_of(&tokens::text_of(&product.bytes));
+                Untracked::in_assembly(inline_assembly::in_preprocessed(code.as_bytes()))
+            }
+            Err(_) => Some(Untracked::Other("it cannot be preprocessed".into())),
+        };
+    }
+    Ok(in_assembly.or_else(|| Untracked::in_text(&job.recipe, inputs)))
+}
+
+/// The assembly listing of a job's device code.
+pub(crate) fn listing_of(context: &Context<'_>, job: &Job<'_>) -> Result<String, RunError> {
+    if matches!(job.pass, Pass::Bitcode(_)) {
+        let bitcode = Invocation::new(context, &job.recipe, &job.arguments).run()?.bytes;
+        return listing_of_bitcode(context, job, &bitcode);
+    }
+    let arguments = [&job.arguments[..], &["-S".to_owned()]].concat();
+    Ok(tokens::text_of(&Invocation::new(context, &job.recipe, &arguments).run()?.bytes))
+}
+
+/// The instructions that a job's bitcode would become by itself. The real ones come about only in the device link.
+pub(super) fn listing_of_bitcode(context: &Context<'_>, job: &Job<'_>, bitcode: &[u8]) -> Result<String, RunError> {
+    let (input, output) = (context.runner.temporary("bc"), context.runner.temporary("s"));
+    fs::write(input.path(), bitcode)?;
+    let chip = format!("-mcpu={}", job.shown_target());
+    let version = format!("-mcode-object-version={}", job.recipe.code_object_version);
+    let level = job.setup.group.settings.opt_flag();
+    let (from, to) = (fs::text(input.path()), fs::text(output.path()));
+    let arguments = ["--target=amdgcn-amd-amdhsa", &chip, &version, &level, "-nogpulib", "-S", &from, "-o", &to];
+    let command = job.recipe.toolchain.command(arguments);
+    let finished = context.runner.run(&command)?;
+    if !finished.status.success() {
+        return Err(RunError::Rejected(Box::new(Failure { command, finished })));
+    }
+    Ok(tokens::text_of(&fs::read(output.path())?))
+}

@@ -1,0 +1,42 @@
+//! The verdicts of the source check in the cache.
+
+use std::sync::Arc;
+
+use super::family::Family;
+use crate::compile::cache::Inputs;
+use crate::compile::context::Context;
+use crate::plan::Verdict;
+use crate::sys::Digest;
+
+/// A verdict, and the files on which it rests.
+#[derive(Clone, Debug)]
+pub(crate) struct Checked {
+    pub(crate) verdict: Verdict,
+    pub(crate) inputs: Arc<Inputs>,
+}
+
+pub(crate) fn cached_verdict(context: &Context<'_>, family: &Family<'_>) -> Option<Checked> {
+    let hit = context.shared.get(key_of(family), &family.job.recipe).ok()?;
+    let [kind, text] = hit.fields.try_into().ok()?;
+    let text = String::from_utf8(text).ok()?;
+    let verdict = match &kind[..] {
+        b"same" => Verdict::Same,
+        b"define" => Verdict::Define(text),
+        _ => Verdict::Differs(text),
+    };
+    Some(Checked { verdict, inputs: hit.inputs })
+}
+
+pub(crate) fn store_verdict(context: &Context<'_>, family: &Family<'_>, checked: &Checked) {
+    let (kind, text) = match &checked.verdict {
+        Verdict::Same => ("same", ""),
+        Verdict::Define(name) => ("define", name.as_str()),
+        Verdict::Differs(reason) => ("differs", reason.as_str()),
+    };
+    let fields = [kind.as_bytes(), text.as_bytes()];
+    context.warn_if_not_stored(context.shared.put(key_of(family), &family.job.recipe, &checked.inputs, &fields));
+}
+
+fn key_of(family: &Family<'_>) -> Digest {
+    family.job.key.with("verdict")
+}

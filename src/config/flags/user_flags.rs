@@ -1,0 +1,165 @@
+//! A list of flags, parsed once.
+
+use std::path::{Path, PathBuf};
+
+use super::argument_files::{Expander, Syntax};
+use super::flag::{Flag, Giver};
+use super::table::Kind;
+use crate::config::problems::Problems;
+use crate::config::value::{Given, Origin};
+use crate::sys::fs;
+
+/// The flags from one place.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct UserFlags {
+    pub(crate) flags: Vec<Flag>,
+    /// The response files and configuration files that they were read from.
+    pub(crate) files: Vec<PathBuf>,
+}
+
+impl UserFlags {
+    /// Expands the response files, whose names start at `root`, and classifies every flag.
+    pub(crate) fn parse(arguments: Vec<Given<String>>, giver: Giver, root: &Path, problems: &mut Problems) -> Self {
+        let mut expander = Expander::new(Syntax::Response, problems);
+        for argument in arguments {
+            expander.add(argument, root);
+        }
+        Self { flags: classify(expander.arguments, giver), files: expander.files }
+    }
+
+    /// The flags in the compiler's configuration files, and in the files that those include.
+    pub(crate) fn of_configuration(files: &[PathBuf], problems: &mut Problems) -> Self {
+        let mut expander = Expander::new(Syntax::Configuration, problems);
+        for file in files {
+            let origin = Origin::Place(format!("the compiler's configuration file {}", file.display()));
+            expander.add(Given { value: format!("@{}", fs::text(file)), origin }, Path::new(""));
+        }
+        let mut flags = classify(expander.arguments, Giver::Configuration);
+        // The compiler does not name a configuration file that another one includes in this way.
+        for flag in flags.iter_mut().filter(|flag| flag.arguments[0].starts_with("--config")) {
+            flag.kind = Kind::Unknown;
+        }
+        Self { flags, files: expander.files }
+    }
+
+    /// Reports each flag that would make an image differ from its plan, or that a library cannot be built with.
+    pub(crate) fn check(&self, is_library: bool, problems: &mut Problems) {
+        for flag in self.flags.iter().chain(&self.forwarded()) {
+            // In `CXXFLAGS` these two kinds are meant for other code, and get a warning.
+            if flag.giver == Giver::Cxxflags && matches!(flag.kind, Kind::ChoosesTarget | Kind::LinkTime) {
+                continue;
+            }
+            if let Some(fix) = flag.refusal() {
+                problems.add(&flag.origin, &format!("the flag `{flag}` is not allowed"), fix);
+            } else if is_library && flag.kind == Kind::LinkTime {
+                let cause = format!("a library cannot be built with `{flag}`, since rustc links it and clang does not");
+                problems.add(&flag.origin, &cause, "remove it; `rdc = true` optimises device code across sources");
+            }
+        }
+    }
+
+    /// The flags that go to the front end behind `-Xclang` and its like.
+    fn forwarded(&self) -> Vec<Flag> {
+        let mut arguments = Vec::new();
+        for flag in self.flags.iter().filter(|flag| flag.kind == Kind::Forwards) {
+            arguments
+                .extend(flag.values.iter().map(|value| Given { value: value.clone(), origin: flag.origin.clone() }));
+        }
+        classify(arguments, Giver::User)
+    }
+}
+
+fn classify(arguments: Vec<Given<String>>, giver: Giver) -> Vec<Flag> {
+    let mut flags = Vec::new();
+    let mut rest = arguments.into_iter();
+    while let Some(first) = rest.next() {
+        flags.push(Flag::read(first, &mut rest, giver));
+    }
+    flags
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::table::Shortcut;
+    use super::*;
+
+    fn parsed(text: &str, giver: Giver) -> UserFlags {
+        let arguments = text.split(' ').map(|word| Given { value: word.to_owned(), origin: Origin::Variable("FLAGS") });
+        UserFlags::parse(arguments.collect(), giver, Path::new(""), &mut Problems::default())
+    }
+
+    fn is_refused(text: &str) -> bool {
+        let mut problems = Problems::default();
+        parsed(text, Giver::User).check(true, &mut problems);
+        problems.count() > 0
+    }
+
+    #[test]
+    fn the_flags_of_real_projects_keep_every_shortcut() {
+        let text = "-O3 -ffast-math -fno-finite-math-only -munsafe-fp-atomics -mno-cumode -mllvm -amdgpu-early-inline-all \
+                    -Wall -Wno-unused-result -Werror -D A -DB=1 -UC -I inc -isystem /x -std=c++20 -fPIC -fno-gpu-rdc \
+                    -fgpu-flush-denormals-to-zero --gpu-max-threads-per-block=1024 -Xarch_host -mavx2 -include a.h \
+                    -Rpass-analysis=kernel-resource-usage -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 --rocm-path=/opt/rocm";
+        for flag in parsed(text, Giver::User).flags {
+            assert!(Shortcut::ALL.iter().all(|shortcut| flag.kind.allows(*shortcut)), "{flag}");
+        }
+    }
+
+    #[test]
+    fn a_flag_that_only_starts_like_a_known_one_allows_no_shortcut() {
+        for text in [
+            "-include-pch",
+            "-I-",
+            "-I =below-sysroot",
+            "-isystem-after",
+            "-Wp,-MD,deps",
+            "-Wa,-I.",
+            "-ObjC++",
+            "-gen-reproducer",
+            "-ffast-mathematics",
+            "--includes",
+            "-Xclang -DA",
+            "-Xarch_device -Iinc",
+            "extra.bc",
+        ] {
+            let flags = parsed(text, Giver::User).flags;
+            assert!(matches!(&flags[..], [flag] if Shortcut::ALL.iter().all(|it| !flag.kind.allows(*it))), "{text}");
+        }
+    }
+
+    #[test]
+    fn our_macros_are_refused_in_every_spelling() {
+        for spelling in [
+            "-D@=32",
+            "-D @",
+            "-U@",
+            "--define-macro=@=32",
+            "--define-macro @=32",
+            "--undefine-macro=@",
+            "-Wp,-DA,-D@=32",
+            "-Wp,-D,@=32",
+            "-Xclang -D@=32",
+            "-Xclang -D -Xclang @=32",
+            "-Xpreprocessor -D@=32",
+            "-Xarch_gfx90a -D@=32",
+        ] {
+            assert!(is_refused(&spelling.replace('@', "HIPBUILD_WAVE_SIZE")), "{spelling}");
+            assert!(!is_refused(&spelling.replace('@', "MY_WAVE_SIZE")), "{spelling}");
+        }
+    }
+
+    #[test]
+    fn the_value_of_a_flag_is_not_taken_for_a_flag() {
+        assert!(!is_refused("-I -o -mllvm -E"));
+        assert!(is_refused("-O2 -I"));
+        assert!(is_refused("-Xclang -target-feature -Xclang +wavefrontsize64"));
+    }
+
+    #[test]
+    fn cxxflags_reach_the_device_unless_they_are_known_to_change_only_code() {
+        let text = "-O2 -DNDEBUG -g -fshort-enums -fstack-protector -march=haswell -ffast-math -fnovel -flto";
+        let flags = parsed(text, Giver::Cxxflags).flags;
+        let for_device: Vec<_> = flags.iter().filter(|flag| flag.reaches_device()).map(ToString::to_string).collect();
+        assert_eq!(for_device, ["-DNDEBUG", "-fshort-enums", "-march=haswell", "-fnovel"]);
+    }
+}

@@ -1,0 +1,17 @@
+//! Reading C++ text, and what C++ tools write. Nothing here does I/O.
+//!
+//! Only clang knows what a source means. So each reader that a shortcut depends on accepts a short list of plain forms
+//! and says "unknown" for the rest. [`outline`] guesses, and may be used for advice only.
+
+pub(crate) mod depfile;
+pub(crate) mod has_include;
+pub(crate) mod inline_assembly;
+pub(crate) mod listing;
+pub(crate) mod outline;
+pub(crate) mod pasting;
+pub(crate) mod plain_lines;
+mod raw_text;
+pub(crate) mod symbol;
+pub(crate) mod tokens;
+
+pub(crate) use raw_text::{RawText, Word, find_all, is_name_byte};

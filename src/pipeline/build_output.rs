@@ -1,0 +1,30 @@
+//! The folders that a build writes to, which Cargo must not be told to watch.
+
+use std::path::{Path, PathBuf};
+
+use crate::sys::fs;
+
+/// The folders that a build writes to, with their links resolved.
+pub(super) struct BuildOutput {
+    out_dir: PathBuf,
+    cache: Option<PathBuf>,
+}
+
+impl BuildOutput {
+    pub(super) fn new(out_dir: &Path, cache: Option<&Path>) -> Self {
+        Self { out_dir: fs::resolved(out_dir), cache: cache.map(fs::resolved) }
+    }
+
+    /// Cargo watches a folder with all below it. One that is missing, or that builds write to, reruns the script for ever.
+    pub(super) fn can_watch(&self, folder: &Path) -> bool {
+        let resolved = fs::resolved(folder);
+        folder.is_dir() && !self.overlaps(&resolved) && !resolved.join("target/CACHEDIR.TAG").exists()
+    }
+
+    /// Whether a path without links holds one of these folders, or lies in the output folder.
+    pub(super) fn overlaps(&self, resolved: &Path) -> bool {
+        self.out_dir.starts_with(resolved)
+            || resolved.starts_with(&self.out_dir)
+            || self.cache.as_ref().is_some_and(|cache| cache.starts_with(resolved))
+    }
+}

@@ -1,0 +1,61 @@
+//! The warnings of a build that has succeeded.
+
+use std::path::PathBuf;
+
+use super::assemble::LinkMessage;
+use super::session::Session;
+use crate::compile::{Built, Unit, Warnings};
+use crate::config::{Stub, is_build_script, packaging_warnings};
+use crate::sys::fs;
+
+/// What the compiler and the linker said. `results` has those of each unit, which for a shard are not all of them.
+pub(super) fn of_compilers(
+    units: &[Unit<'_>],
+    results: &[Vec<&Built>],
+    links: &[LinkMessage],
+    is_shard: bool,
+) -> Vec<String> {
+    let mut warnings = Warnings::default();
+    for (unit, results) in units.iter().zip(results) {
+        for built in results {
+            warnings.add_compile(unit.setup, unit.source, built);
+        }
+        if !is_shard {
+            warnings.add_unused_flags(unit.setup, unit.source, results);
+        }
+    }
+    for link in links {
+        warnings.add_link(&link.library, &link.target, &link.stderr);
+    }
+    warnings.into_texts()
+}
+
+/// The warnings about files that `cargo package` would leave out, and about stubs. The build has `read` those files.
+pub(super) fn of_package(session: &Session<'_>, read: &[PathBuf]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let Some(manifest) = &session.config.manifest {
+        let own_files = read.iter().filter(|path| !session.is_toolchain_file(path));
+        warnings = packaging_warnings(manifest, own_files, session.env, &session.workspace.runner);
+    }
+    for group in &session.config.groups {
+        if let Some(stub @ Stub::Variable(_)) = &group.stub {
+            warnings.push(format!("no GPU code was compiled, since {stub}: this build can be checked, not used"));
+        }
+    }
+    warnings
+}
+
+/// In a build script, one warning for each source that reads a file which Cargo cannot be told to watch.
+pub(super) fn of_unwatchable_files(session: &Session<'_>, units: &[Unit<'_>], results: &[Vec<&Built>]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (unit, results) in units.iter().zip(results) {
+        if is_build_script(session.env) && results.iter().any(|built| built.reads_unknown_file()) {
+            warnings.push(format!(
+                "{} is compiled in every build, since its inline assembly reads a file that the compiler does not name\n\
+                 help: use `#embed` or `#include` in place of `.incbin` or `.include`",
+                fs::shown(&unit.source.path, &session.config.root)
+            ));
+        }
+    }
+    warnings
+}
