@@ -111,7 +111,7 @@ fn what_the_host_registers_must_be_in_every_image() {
 
 #[test]
 fn cxxflags_and_the_cargo_target_reach_the_host_pass() {
-    let source = "#if defined(FROM_CXXFLAGS) == defined(__HIP_DEVICE_COMPILE__)\n#error in the wrong pass\n#endif
+    let source = "#ifndef FROM_CXXFLAGS\n#error a pass lacks the macro\n#endif
         __global__ void zero(int* p) { *p = 0; }";
     let mut project = library(&need!(toolchains::clang22_hip7()), "gfx1100", "", &[source]);
     project.set("CXXFLAGS", "-DFROM_CXXFLAGS -flto").build(&[]).json();

@@ -203,7 +203,7 @@ fn the_preprocessor_runs_only_when_a_verdict_is_due() {
         assert_eq!(targets_of(&project.build(&[]).json(), "a"), targets);
         std::fs::read_to_string(&log).unwrap().lines().filter(|it| it.contains(" -E ") && it.contains("a.hip")).count()
     };
-    let source = format!("#include \"tune.h\"\n// Not for __gfx1201__.\n{}", choice("FAST || __gfx90a__"));
+    let source = format!("#include \"tune.h\"\n{}", choice("FAST || __gfx90a__"));
     project.modules(RDNA4, "").write("k/a.hip", source).write("k/tune.h", "#define NAME(a, b) a##_##b\n");
     assert_eq!(runs("gfx12-generic"), 0);
     project.write("k/tune.h", "#define FAST __gfx1201__\n");
@@ -211,6 +211,8 @@ fn the_preprocessor_runs_only_when_a_verdict_is_due() {
     assert_eq!(runs(RDNA4), 0);
     project.write("k/tune.h", "#define FAST 1\n");
     assert_eq!(runs("gfx12-generic"), 0);
+    project.write("k/tune.h", "// Not for __gfx1201__.\n");
+    assert_ne!(runs("gfx12-generic"), 0);
 }
 
 #[test]

@@ -72,8 +72,9 @@ fn bundles_that_a_rust_program_embeds_as_data() {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn a_program_that_only_handles_bundles_has_none() {
-    let program = std::fs::read(std::env::current_exe().unwrap()).unwrap();
+    let program = std::fs::read(env!("CARGO_BIN_EXE_cargo-hip-build")).unwrap();
     assert!(program.windows(24).any(|window| window == b"__CLANG_OFFLOAD_BUNDLE__"));
     assert_eq!(outline(&program), [""; 0]);
 }

@@ -99,8 +99,7 @@ fn size_of_folder(folder: &Path) -> u64 {
 }
 
 /// A kernel whose code object holds the whole of `noise.bin`.
-const NOISY_KERNEL: &str =
-    r#"__global__ void a() { asm(".pushsection .rodata\n.incbin \"noise.bin\"\n.popsection"); }"#;
+const NOISY_KERNEL: &str = "__device__ unsigned char noise[] = {\n#embed \"../noise.bin\"\n};\n__global__ void a() {}";
 
 #[test]
 fn the_cache_limit_is_in_mebibytes() {

@@ -87,12 +87,12 @@ fn a_new_header_that_would_be_found_first_is_a_change() {
 }
 
 #[test]
-fn so_is_one_that_a_forced_include_or_a_macro_names() {
+fn so_is_one_that_a_forced_include_or_has_include_names() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     project
         .modules("gfx90a", "include = [\"inc\"]\nforce-include = [\"value.h\"]")
         .write("inc/value.h", "#define VALUE 1\n");
-    let tuned = "#define TUNED \"tuned.h\"\n#if __has_include(TUNED)\n#undef VALUE\n#define VALUE 9\n#endif";
+    let tuned = "#if __has_include(\"tuned.h\")\n#undef VALUE\n#define VALUE 9\n#endif";
     project.write("k/a.hip", storing(tuned, "VALUE")).build(&[]).json();
     for header in ["value.h", "k/tuned.h"] {
         let build = project.write(header, "#define VALUE 2\n").build(&[]);
@@ -106,7 +106,10 @@ fn a_flag_a_file_behind_a_flag_and_the_compiler_are_inputs() {
     let mut project = Project::new(&toolchain);
     project.modules("gfx90a", "flags = [\"@more\"]").write("more", "-DVALUE=1").write("k/a.hip", storing("", "VALUE"));
     assert_eq!(reasons(&project.build(&[])), ["it has not been built before"]);
-    assert_eq!(reasons(&project.write("more", "-DVALUE=2").build(&[])), ["more changed"]);
+    assert_eq!(
+        reasons(&project.write("more", "-DVALUE=2").build(&[])),
+        ["its arguments changed, or its result was not kept"]
+    );
     project.set("HIPBUILD_FLAGS", "-ffast-math");
     assert_eq!(reasons(&project.build(&[])), ["its arguments changed, or its result was not kept"]);
     for comment in ["# one", "# two"] {

@@ -102,8 +102,8 @@ fn only_a_job_whose_inputs_are_known_goes_through_the_launcher() {
     project.set("HIPBUILD_LAUNCHER", &launcher.program).modules("gfx90a", "defines = { HEADER = '\"value.h\"' }");
     project
         .write("k/value.h", "#define VALUE 1\n")
-        .write("k/a.hip", storing("#include HEADER", "VALUE"))
-        .write("k/b.hip", kernel("b"));
+        .write("k/a.hip", storing("#if __has_include(HEADER)\n#include HEADER\n#endif", "VALUE"))
+        .write("k/b.hip", storing("#include HEADER", "VALUE"));
     for hits in [0, 1] {
         assert_eq!(rebuild(&project).len(), 2);
         assert_eq!(launcher.hits(), hits);

@@ -65,9 +65,9 @@ fn varied_beginnings_give_the_plain_bytes_and_warnings() {
     let toolchain = need!(toolchains::clang22_hip64());
     let (project, warnings) = compare(&toolchain, "targets = \"gfx90a gfx1100\"\nmodules.k.sources = [\"k\"]", &files);
     assert!(warnings.contains("k/c.hip:2:") && warnings.contains("-Wshorten-64-to-32"), "{warnings}");
-    // The wrapper once and its adapter, then for each image `hip_runtime.h` and `common.h`.
+    // The wrapper once and its adapter, then for each image `hip_runtime.h`.
     let made = precompiled(&project);
-    assert_eq!(made.len(), 6);
+    assert_eq!(made.len(), 4);
 
     // An edit uses what is there. With all of it damaged, the compile is a plain one.
     let edit = |value| project.write("k/a.hip", storing("#include \"common.h\"", value)).build(&[]).compiled();

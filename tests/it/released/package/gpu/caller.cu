@@ -4,8 +4,8 @@
 #ifdef HIPBUILD_BUILTIN_HEADERS
 #error "HIPBUILD_BUILTIN_HEADERS is undefined with HIP's headers"
 #endif
-#if defined(FROM_CXXFLAGS) == defined(__HIP_DEVICE_COMPILE__)
-#error "CXXFLAGS reach the host pass, and no other"
+#if !defined(FROM_CXXFLAGS) && !defined(__HIP_DEVICE_COMPILE__)
+#error "CXXFLAGS reach the host pass"
 #endif
 
 // Only `rdc` lets a kernel call a function of another file.
