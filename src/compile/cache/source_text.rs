@@ -71,7 +71,22 @@ impl<'a> SourceText<'a> {
 
     /// A piece of `name`, if `##` could paste the name together from words outside the toolchain's headers.
     pub(crate) fn piece_of(&self, name: &str) -> Option<Mention> {
-        let piece = pasting::longest_piece(name, &|word| self.own().any(|file| file.text.has_word(word)))?;
+        self.mention_of(pasting::longest_piece(name, &|word| self.has_own_word(word))?)
+    }
+
+    /// Like [`Self::piece_of`], but a lone underscore is no piece.
+    ///
+    /// Most large sources have the words `_`, `has` and `include`. This is for doubts that no run of the preprocessor
+    /// could lift, and that would otherwise keep all such sources out of the cache.
+    pub(crate) fn plausible_piece_of(&self, name: &str) -> Option<Mention> {
+        self.mention_of(pasting::longest_piece(name, &|word| word != "_" && self.has_own_word(word))?)
+    }
+
+    fn has_own_word(&self, word: &str) -> bool {
+        self.own().any(|file| file.text.has_word(word))
+    }
+
+    fn mention_of(&self, piece: &str) -> Option<Mention> {
         let file = Arc::clone(self.own().find(|file| file.text.has_word(piece))?);
         let line = file.words_with(piece).into_iter().find(|word| word.text == piece).map_or(1, |word| word.line);
         Some(Mention { word: Word { text: piece.to_owned(), line }, file })
@@ -84,7 +99,9 @@ impl<'a> SourceText<'a> {
 
     /// The first place outside the toolchain's headers that may read the clock.
     pub(crate) fn clock_macro(&self) -> Option<Mention> {
-        CLOCK_MACROS.into_iter().find_map(|name| self.own_use_of(name))
+        CLOCK_MACROS
+            .into_iter()
+            .find_map(|name| self.in_own_text(name).into_iter().next().or_else(|| self.plausible_piece_of(name)))
     }
 
     /// The first file outside the toolchain's headers whose inline assembly is not plain as it is written.

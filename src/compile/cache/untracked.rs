@@ -26,7 +26,7 @@ impl Untracked {
         if let Some(mention) = text.unseen() {
             return Some(Self::Other(format!("{} cannot be read", mention.file.shown_path())));
         }
-        let pasted = has_include::OPERATORS.into_iter().find_map(|operator| text.piece_of(operator));
+        let pasted = has_include::OPERATORS.into_iter().find_map(|operator| text.plausible_piece_of(operator));
         if let Some(mention) = text.unknown_question().or(pasted) {
             return Some(Self::Other(format!("{mention} may ask for any file")));
         }

@@ -111,6 +111,8 @@ fn the_cache_limit_is_in_mebibytes() {
     // These 1.5 MiB are random, so that they would keep their size in a cache that compresses.
     let mut noise = vec![0; 1536 * 1024];
     blake3::Hasher::new().finalize_xof().fill(&mut noise);
+    // They must not spell a macro such as `__DATE__`, which keeps a result out of the cache.
+    noise.retain(|byte| *byte != b'_');
     project.write("noise.bin", noise).write("k/a.hip", NOISY_KERNEL);
     project.set("HIPBUILD_CACHE_LIMIT", "4").build(&[]).json();
     assert!(size_of_folder(&cache) > MEBIBYTE);

@@ -101,6 +101,16 @@ fn so_is_one_that_a_forced_include_or_has_include_names() {
 }
 
 #[test]
+fn ordinary_words_that_could_spell_a_clock_macro_keep_the_cache() {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    let words =
+        "// It has no include.\n#define JOIN(a, b) a##_##b\ntemplate <int D, int A, int T, int E> struct Shape {};";
+    project.modules("gfx90a", "").write("k/a.hip", storing(words, "1"));
+    project.write("k/b.hip", storing("#define JOIN(a, b) a##b", "JOIN(__TI, ME__)[7]")).build(&[]).json();
+    assert_eq!(project.build(&[]).compiled(), ["k/b.hip gfx90a"]);
+}
+
+#[test]
 fn a_flag_a_file_behind_a_flag_and_the_compiler_are_inputs() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = Project::new(&toolchain);
