@@ -27,12 +27,18 @@ pub(super) fn branch_points(prefixes: &[&[Header]]) -> Vec<Vec<Header>> {
         if count < MIN_SHARERS || all_go_on {
             continue;
         }
-        let added = &headers[longest_start_of(headers, &points).len()..];
-        if !added.iter().all(|header| known::is_cheap(header)) {
-            points.push(headers.to_vec());
+        let useful = without_cheap_end(headers);
+        if !useful.is_empty() && !points.iter().any(|point| point == useful) {
+            points.push(useful.to_vec());
         }
     }
+    points.sort();
     points
+}
+
+fn without_cheap_end(headers: &[Header]) -> &[Header] {
+    let length = headers.iter().rposition(|header| !known::is_cheap(header)).map_or(0, |last| last + 1);
+    &headers[..length]
 }
 
 /// The last of the branch points that `headers` starts with, or else the root, which is empty.
@@ -57,5 +63,6 @@ mod tests {
     fn cheap_headers_get_no_pch_of_their_own() {
         let points = branch_points(&[&["a"], &["a", "stdint.h"], &["a", "stdint.h", "b"], &["a", "stdint.h", "b"]]);
         assert_eq!(points, [&["a"][..], &["a", "stdint.h", "b"]]);
+        assert_eq!(branch_points(&[&["a", "stdint.h"], &["a", "stdint.h"]]), [["a"]]);
     }
 }
