@@ -85,7 +85,11 @@ fn is_noise(line: &str) -> bool {
 
 /// Whether the line is like "2 warnings and 1 error generated when compiling for gfx90a."
 fn is_count(line: &str) -> bool {
-    let Some((counts, _)) = line.split_once(" generated") else { return false };
+    let Some((counts, ending)) = line.split_once(" generated") else { return false };
+    // A diagnostic starts with a path, which may look like a count. It always has a colon and a space after that.
+    if ending.contains(": ") {
+        return false;
+    }
     counts
         .split(' ')
         .all(|word| word.parse::<u32>().is_ok() || ["warning", "warnings", "error", "errors", "and"].contains(&word))
