@@ -22,6 +22,8 @@ mod flags;
 mod libraries;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod main_path;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod messages;
 #[cfg(target_os = "linux")]
 mod openmp;
 #[cfg(feature = "cli")]
@@ -37,8 +39,12 @@ mod settings;
 mod source_check;
 #[cfg(all(feature = "cli", unix))]
 mod speed;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod stale;
 mod target;
 mod target_table;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod user_flags;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod wave_size;
 #[cfg(not(feature = "zstd"))]

@@ -15,6 +15,10 @@ pub(crate) mod comgr;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod images;
 pub(crate) mod project;
+#[cfg(all(feature = "cli", unix))]
+pub(crate) mod report;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) mod samples;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod shell;
 pub(crate) mod toolchains;

@@ -1,0 +1,6 @@
+//! What the compiler and the linker say reaches the user whole, and what we add to it is to the point.
+
+mod advice;
+mod narrowing;
+mod remarks;
+mod warnings;

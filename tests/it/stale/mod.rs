@@ -1,0 +1,6 @@
+//! Changes after which a cached result would be wrong.
+
+mod configuration_files;
+mod device_link;
+mod hidden_inputs;
+mod old_cache;
