@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{BUILD, pair, set_number};
-use crate::support::project::Project;
+use serde_json::json;
+
+use super::{BUILD, pair, set_number, trio};
+use crate::support::project::{Project, Run};
+use crate::support::report::{assert_took_shortcuts, jobs};
 use crate::support::shell::{run_under, run_unprivileged};
 use crate::support::{run, toolchains};
 
@@ -13,8 +16,35 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
-/// Builds an edit under `outer` with ever more room, which is `$0` KiB, until it fits.
-fn build_with_growing_room(project: &Project, outer: &[&str]) {
+/// Runs its arguments with files of at most `$0` KiB.
+const WITH_SIZE_LIMIT: [&str; 3] = ["/bin/sh", "-c", r#"trap '' XFSZ; ulimit -f $(($0 * 2)); exec "$@""#];
+
+/// Runs its arguments with the output folder on a disk that has `$0` KiB free.
+const ON_SMALL_DISK: [&str; 5] = [
+    "unshare",
+    "-rm",
+    "/bin/sh",
+    "-c",
+    r#"set -e
+    size=$(($(du -sk ../out | cut -f1) + $0 + 2048))
+    mv ../out ../saved; mkdir ../out; mount -t tmpfs -o size=${size}k none ../out; cp -a ../saved/. ../out; rm -r ../saved
+    cat /dev/zero > ../out/filler 2> /dev/null || truncate -s "-$0K" ../out/filler
+    "$@" || status=$?
+    rm ../out/filler; cp -a ../out ../saved; umount ../out; rmdir ../out; mv ../saved ../out; exit $status"#,
+];
+
+/// Many containers forbid mounts. The file size limit is all that can be tested there.
+fn right_to_mount(project: &Project) -> Option<()> {
+    let mounted = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "none"]).arg(project.path("")).output();
+    if mounted.is_ok_and(|it| it.status.success()) { Some(()) } else { toolchains::skipped("right to mount") }
+}
+
+fn build_with_room(project: &Project, outer: &[&str], room: usize) -> Run {
+    run_under(&[outer, &[&room.to_string()]].concat(), &project.command(&[&BUILD[..], &["-j1", "--json"]].concat()))
+}
+
+/// Builds an edit under `outer` with `step` KiB more room each time, and returns the first build that fits.
+fn build_with_growing_room(project: &Project, outer: &[&str], step: usize) -> Run {
     set_number(project, 1, 0);
     project.build(&[]).says(0, &[]);
     let right = project.outputs();
@@ -22,13 +52,12 @@ fn build_with_growing_room(project: &Project, outer: &[&str]) {
     project.build(&[]).says(0, &[]);
     let earlier = project.outputs();
 
-    for room in (0..200).step_by(4) {
+    for room in (0..50 * step).step_by(step) {
         set_number(project, 1, room + 1);
-        let run =
-            run_under(&[outer, &[&room.to_string()]].concat(), &project.command(&[&BUILD[..], &["-j1"]].concat()));
+        let run = build_with_room(project, outer, room);
         if run.status == Some(0) {
             assert!(room > 0 && project.outputs() == right, "{room} KiB");
-            return;
+            return run;
         }
         run.says(1, &["free some disk space"]);
         assert!(project.outputs() == earlier, "{room} KiB");
@@ -36,24 +65,43 @@ fn build_with_growing_room(project: &Project, outer: &[&str]) {
     panic!("the build never fitted");
 }
 
+/// Builds with room for all but a precompiled header, and then with room for that too.
+fn build_without_room_to_precompile(project: &Project, outer: &[&str]) {
+    std::fs::create_dir_all(project.beside("out")).unwrap();
+    let cramped = build_with_room(project, outer, 1024);
+    assert!(jobs(&cramped).iter().all(|job| job["pch"] == json!([])), "{}", cramped.stdout);
+    let plain = project.outputs();
+
+    set_number(project, 0, 1);
+    assert_took_shortcuts(&project.build(&[]), 3);
+    assert!(project.outputs() == plain);
+}
+
 #[test]
 fn a_file_size_limit_gives_a_clear_error_or_the_right_result() {
-    let project = pair(&need!(toolchains::clang22_builtin()));
-    build_with_growing_room(&project, &["/bin/sh", "-c", r#"trap '' XFSZ; ulimit -f $(($0 * 2)); exec "$@""#]);
+    build_with_growing_room(&pair(&need!(toolchains::clang22_builtin())), &WITH_SIZE_LIMIT, 4);
 }
 
 #[test]
 fn a_full_disk_gives_a_clear_error_or_the_right_result() {
     let project = pair(&need!(toolchains::clang22_builtin()));
-    // Many containers forbid mounts. The file size limit is all that can be tested there.
-    let mounted = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "none"]).arg(project.path("")).output();
-    need!(mounted.ok().filter(|it| it.status.success()).or_else(|| toolchains::skipped("right to mount")));
-    let on_small_disk = r#"set -e
-        mv ../out ../saved; mkdir ../out; mount -t tmpfs -o size=2m none ../out; cp -a ../saved/. ../out; rm -r ../saved
-        cat /dev/zero > ../out/filler 2> /dev/null || truncate -s "-$0K" ../out/filler
-        "$@" || status=$?
-        rm ../out/filler; cp -a ../out ../saved; umount ../out; rmdir ../out; mv ../saved ../out; exit $status"#;
-    build_with_growing_room(&project, &["unshare", "-rm", "/bin/sh", "-c", on_small_disk]);
+    need!(right_to_mount(&project));
+    build_with_growing_room(&project, &ON_SMALL_DISK, 4);
+}
+
+#[test]
+fn a_file_size_limit_spoils_neither_precompiled_headers_nor_the_direct_front_end() {
+    let project = trio(&need!(toolchains::clang22_hip7()));
+    build_without_room_to_precompile(&project, &WITH_SIZE_LIMIT);
+    assert_took_shortcuts(&build_with_growing_room(&project, &WITH_SIZE_LIMIT, 64), 3);
+}
+
+#[test]
+fn a_full_disk_spoils_neither_precompiled_headers_nor_the_direct_front_end() {
+    let project = trio(&need!(toolchains::clang22_hip7()));
+    need!(right_to_mount(&project));
+    build_without_room_to_precompile(&project, &ON_SMALL_DISK);
+    assert_took_shortcuts(&build_with_growing_room(&project, &ON_SMALL_DISK, 64), 3);
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{BUILD, assert_no_child_stays, pair, set_number, start, wait_until};
+use super::{BUILD, assert_no_child_stays, command_lines_in, pair, set_number, start, trio, wait_until};
+use crate::support::project::Project;
+use crate::support::report::assert_took_shortcuts;
 use crate::support::shell::wrap_compiler;
 use crate::support::{run, toolchains};
 
@@ -54,6 +56,72 @@ fn a_hundred_kills_leave_whole_outputs_and_a_right_next_build() {
         project.build(&[]).says(0, &[]);
         assert!(project.outputs() == right[number], "round {round}");
     }
+    assert_eq!(std::fs::read_dir(project.beside("out/.hip-build/scratch")).unwrap().count(), 0);
+}
+
+/// Starts a build, and kills it while a child has `word` in its command line. Tells whether it saw one in time.
+fn kill_during(project: &Project, word: &str, signal: &str) -> bool {
+    let mut build = start(project, &BUILD);
+    while build.try_wait().unwrap().is_none() {
+        if command_lines_in(project).iter().any(|line| line.contains(word)) {
+            return kill(build, signal);
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    false
+}
+
+#[test]
+fn a_kill_while_headers_are_precompiled_leaves_none_half_made() {
+    let project = trio(&need!(toolchains::clang22_hip7()));
+    assert!(kill_during(&project, "-emit-pch", "KILL"));
+    assert_no_child_stays(&project);
+    // The first to be given a precompiled header is the compile of the next one.
+    assert!(kill_during(&project, "-include-pch", "TERM"));
+    assert_no_child_stays(&project);
+    assert!(project.outputs().is_empty());
+
+    assert_took_shortcuts(&project.build(&[]), 3);
+    assert_eq!(std::fs::read_dir(project.beside("out/.hip-build/scratch")).unwrap().count(), 0);
+
+    let mut plain = trio(&need!(toolchains::clang22_hip7()));
+    plain.set("HIPBUILD_PCH", "0").manifest("targets = 'gfx90a'\nmodules.k.sources = 'k/a.hip'");
+    plain.build(&[]).says(0, &[]);
+    assert!(project.output("k/a.hipfb") == plain.output("k/a.hipfb"));
+}
+
+#[test]
+fn kills_of_the_direct_front_end_leave_whole_outputs_and_a_right_next_build() {
+    let project = trio(&need!(toolchains::clang22_hip7()));
+    let mut right = Vec::new();
+    for number in [0, 1] {
+        set_number(&project, number, 0);
+        assert_took_shortcuts(&project.build(&[]), 3);
+        right.push(project.outputs());
+    }
+    assert!(right[0] != right[1]);
+
+    // The first and the last of the compiles, and a link.
+    let moments = ["-main-file-name a.hip", "-main-file-name c.hip", "-flavor gnu"];
+    let (mut kills, mut round) = (0, 0);
+    while kills < 2 * moments.len() {
+        round += 1;
+        assert!(round < 100, "no child was seen with {}", moments[kills % moments.len()]);
+        let number = round % 2;
+        set_number(&project, number, round);
+        kills += usize::from(kill_during(&project, moments[kills % moments.len()], ["KILL", "INT"][kills % 2]));
+        assert_no_child_stays(&project);
+
+        let left = project.outputs();
+        assert!(left.keys().eq(right[0].keys()), "round {round}: {:?}", left.keys());
+        assert!(left.iter().all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)), "round {round}");
+        project.build(&[]).says(0, &[]);
+        assert!(project.outputs() == right[number], "round {round}");
+    }
+
+    set_number(&project, 0, round + 1);
+    assert_took_shortcuts(&project.build(&[]), 3);
+    assert!(project.outputs() == right[0]);
     assert_eq!(std::fs::read_dir(project.beside("out/.hip-build/scratch")).unwrap().count(), 0);
 }
 

@@ -25,6 +25,18 @@ fn pair(toolchain: &Toolchain) -> Project {
     project
 }
 
+/// Three such kernels with HIP's headers, which on two slots share a precompiled header and the direct front end.
+fn trio(toolchain: &Toolchain) -> Project {
+    let mut project = Project::new(toolchain);
+    for name in ["a", "b", "c"] {
+        let kernel = format!("extern \"C\" __global__ void {name}(int* p) {{ p[threadIdx.x] = N; }}");
+        project.write(&format!("k/{name}.hip"), format!("#include <hip/hip_runtime.h>\n#include \"n.h\"\n{kernel}\n"));
+    }
+    set_number(&project, 0, 0);
+    project.set("HIPBUILD_JOBS", "2").modules("gfx90a", "");
+    project
+}
+
 /// A new `edition` leaves the code as it is, and makes the cache miss.
 fn set_number(project: &Project, number: usize, edition: usize) {
     project.write("k/n.h", format!("#define N {number} // {edition}\n"));
@@ -47,7 +59,18 @@ fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
 /// Waits until no process works in the project's folders, as all that a build starts do.
 #[track_caller]
 fn assert_no_child_stays(project: &Project) {
+    wait_until("no child is left", || command_lines_in(project).is_empty());
+}
+
+/// The command lines of the processes that work in the project's folders.
+fn command_lines_in(project: &Project) -> Vec<String> {
     let top = project.beside("").canonicalize().unwrap();
-    let is_ours = |it: std::fs::DirEntry| it.path().join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&top));
-    wait_until("no child is left", || !std::fs::read_dir("/proc").unwrap().flatten().any(is_ours));
+    let mut lines = Vec::new();
+    for process in std::fs::read_dir("/proc").unwrap().flatten() {
+        if process.path().join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&top)) {
+            let line = std::fs::read(process.path().join("cmdline")).unwrap_or_default();
+            lines.push(String::from_utf8_lossy(&line).replace('\0', " "));
+        }
+    }
+    lines
 }
