@@ -8,7 +8,8 @@ use super::owners::{self, Owner};
 use super::summary::Summary;
 use super::survey::{STUB_VARIABLES, Survey, without};
 use crate::bundle::Bundle;
-use crate::config::{Config, Group, Headers, Manifest, Origin, Request};
+use crate::config::{Config, Group, Headers, Manifest, Origin, Request, built_targets};
+use crate::error::distinct;
 use crate::pipeline::Workspace;
 use crate::sys::Env;
 use crate::target::{HipVersion, Runtime, Target};
@@ -72,12 +73,15 @@ impl Demand {
             return Err(no_gpus("has only groups whose `required-features` are off", "turn them on with --features"));
         }
 
+        // A group that narrows a listed generic must serve those members, which the list itself may not name.
+        let members = built_targets(groups.iter().copied(), &gpus);
+        let gpus = distinct([gpus, members].concat());
+
         let stated = |group: &Group| group.settings.min_hip.as_ref().map(|it| it.value);
-        let with_hip: Vec<_> = groups.iter().filter(|group| group.settings.headers == Headers::Hip).collect();
+        let with_hip: Vec<_> = groups.iter().copied().filter(|group| group.settings.headers == Headers::Hip).collect();
         // A build takes the version of the headers for a `min-hip` that is not stated.
         let of_headers = with_hip.iter().any(|group| stated(group).is_none()).then(|| {
-            let built: Vec<_> =
-                gpus.iter().filter(|gpu| with_hip.iter().any(|it| it.builds_for(gpu))).cloned().collect();
+            let built = built_targets(with_hip.iter().copied(), &gpus);
             let toolchain = Survey::new(&env).and_then(|survey| survey.choose(Headers::Hip, &built)).ok();
             let able = toolchain.filter(|it| built.iter().all(|gpu| it.lacks(gpu.processor()).is_none()));
             able.and_then(|it| it.hip).map_or_else(|| default_min_hip(output), |hip| hip.version)

@@ -1,5 +1,6 @@
 //! One checked `Config` from the manifest, the builder, the environment and the command line.
 
+mod built_targets;
 mod defines;
 pub(crate) mod flags;
 mod group;
@@ -19,6 +20,7 @@ mod wave;
 
 use std::path::PathBuf;
 
+pub(crate) use built_targets::built_targets;
 pub(crate) use group::{Group, Stub};
 pub(crate) use host::check_host;
 pub(crate) use machine::Machine;

@@ -8,7 +8,7 @@ use crate::compile::{
     Context, Defaults, Goal, GroupSetup, Observer, Roots, Stores, Surroundings, Tracker, Unit, complete_flags,
     write_own_headers,
 };
-use crate::config::{Config, Group, Headers, Request, is_build_script};
+use crate::config::{Config, Group, Headers, Request, built_targets, is_build_script};
 use crate::error::Result;
 use crate::plan::{Plan, Planner};
 use crate::sys::Env;
@@ -120,10 +120,8 @@ fn choose_toolchains(config: &Config, targets: &[Target], prober: Prober<'_>) ->
         if toolchains.contains_key(&headers) {
             continue;
         }
-        let mut targets = targets.to_vec();
-        targets.retain(|target| {
-            compiled.iter().any(|group| group.settings.headers == headers && group.builds_for(target))
-        });
+        let groups = compiled.iter().copied().filter(|group| group.settings.headers == headers);
+        let targets = built_targets(groups, targets);
         toolchains.insert(headers, choose(Wanted { headers, targets: &targets, system: Path::new("/") }, prober)?);
     }
     Ok(toolchains)

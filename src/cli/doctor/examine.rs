@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{texts, trial};
 use crate::cli::survey::Survey;
-use crate::config::{Group, Headers};
+use crate::config::{Group, Headers, built_targets};
 use crate::emit::runtime;
 use crate::target::{HipVersion, Target};
 use crate::toolchain::{Candidate, Toolchain};
@@ -22,10 +22,9 @@ pub(super) struct Need {
 impl Need {
     /// That of these groups; or without any, of all `targets`.
     pub(super) fn of(headers: Headers, groups: &[&Group], targets: &[Target]) -> Self {
-        let is_built = |target: &&Target| groups.is_empty() || groups.iter().any(|group| group.builds_for(target));
         Self {
             headers,
-            targets: targets.iter().filter(is_built).cloned().collect(),
+            targets: if groups.is_empty() { targets.to_vec() } else { built_targets(groups.iter().copied(), targets) },
             min_hip: groups.iter().filter_map(|group| Some(group.settings.min_hip.as_ref()?.value)).max(),
             has_library: groups.iter().any(|group| group.is_library),
         }

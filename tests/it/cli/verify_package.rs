@@ -53,6 +53,17 @@ fn a_bundle_is_held_to_its_group_and_a_stranger_to_all_targets() {
 }
 
 #[test]
+fn a_group_that_narrows_a_listed_generic_is_held_to_the_members_that_it_keeps() {
+    let project = Project::new(&need!(clang22_builtin()));
+    project.modules("gfx12-generic", "modules.k.only = 'gfx1201'").write("k/a.hip", kernel("a"));
+    assert_eq!(project.build(&[]).compiled(), ["k/a.hip gfx1201"]);
+    assert_eq!(groups(&verify_copy(&project, "k/a.hipfb", &[])), json!(["k"]));
+
+    project.modules("gfx12-generic", "modules.k.only = 'gfx1200'");
+    verify_copy(&project, "k/a.hipfb", &[]).says(1, &["no image for gfx1200"]);
+}
+
+#[test]
 fn our_compressed_bundles_are_held_to_their_groups_min_hip() {
     let project = Project::new(&need!(clang22_builtin()));
     let settings = "modules.k.min-hip = '7.0'\nmodules.k.compress = true\nmodules.old.sources = ['old']";

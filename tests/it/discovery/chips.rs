@@ -1,6 +1,7 @@
 //! Chips that a part of the toolchain, or our table, does not know.
 
 use super::small;
+use crate::support::samples::has_bytes;
 use crate::support::shell::{script, wrap_compiler};
 use crate::support::toolchains;
 
@@ -62,4 +63,18 @@ fn native_is_what_amdgpu_arch_finds_and_never_a_guess() {
     assert_eq!(project.build(&["--targets", "native"]).compiled(), ["k/a.hip gfx1100"]);
     script(&tool, "");
     project.build(&["--targets", "native"]).says(2, &["there is no GPU", "HIPBUILD_TARGETS"]);
+}
+
+#[test]
+fn the_members_of_a_narrowed_generic_count_in_the_choice_of_a_compiler() {
+    let mut project = small(&need!(toolchains::clang22_builtin()));
+    let root = project.beside("rocm");
+    script(&root.join("bin/clang"), &format!("exec '{}' \"$@\"", need!(toolchains::program("clang-19")).display()));
+    project.unset("HIPBUILD_COMPILER").set("ROCM_PATH", root);
+    // The installation's own clang comes first, and lacks only the second of these chips.
+    for (chip, is_by_own_clang) in [("gfx1100", true), ("gfx1153", false)] {
+        project.modules("gfx11-generic", &format!("modules.k.only = '{chip}'"));
+        assert_eq!(project.build(&[]).compiled(), [format!("k/a.hip {chip}")]);
+        assert_eq!(has_bytes(&project.output("k/a.hipfb"), "clang version 19"), is_by_own_clang, "{chip}");
+    }
 }
