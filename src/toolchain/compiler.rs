@@ -112,9 +112,10 @@ fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     let compiler = Compiler::from_trial(path, &trial, &libraries)?;
     let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?.to_string();
 
-    // Clang looks for configuration files beside itself, and a new one changes that folder.
+    // Clang looks for configuration files beside itself and in folders for them. A new file changes its folder.
     let own_folders = compiler.frontend.iter().chain([&compiler.path]).filter_map(|program| program.parent());
     let mut rests_on: Vec<_> = own_folders.map(Path::to_owned).collect();
+    rests_on.extend(trial.configuration_folders());
     rests_on.extend(compiler.files);
     rests_on.extend(compiler.include_folders);
     rests_on.extend(shared_libraries::possible_replacements(&libraries, prober.env));

@@ -79,6 +79,12 @@ impl Trial {
         configuration_files_in(&self.verbose)
     }
 
+    /// Where it looks for configuration files, other than beside itself. Most builds of clang have no such folder.
+    pub(super) fn configuration_folders(&self) -> Vec<PathBuf> {
+        let of_system = self.labelled("System configuration file directory: ");
+        of_system.chain(self.labelled("User configuration file directory: ")).map(PathBuf::from).collect()
+    }
+
     pub(super) fn processors(&self, clang: &Path) -> Result<Vec<String>> {
         let names: Vec<_> =
             self.cpus.split_whitespace().filter(|word| word.starts_with("gfx")).map(str::to_owned).collect();

@@ -75,6 +75,23 @@ fn a_file_that_appears_beside_the_compiler_rebuilds() {
 }
 
 #[test]
+fn a_file_that_appears_in_the_systems_folder_for_them_rebuilds() {
+    let source = format!("#ifndef VALUE\n#define VALUE {FIRST}\n#endif\n{}", storing("VALUE"));
+    let mut project = need!(module("gfx90a", "", &source));
+    // Fedora builds such a folder into its clang.
+    let toolchain = need!(toolchains::clang22_builtin());
+    shell::wrap_compiler(&mut project, &toolchain, r#"set -- "$@" "--config-system-dir=$top/etc""#);
+    fs::create_dir(project.beside("etc")).unwrap();
+    project.build(&[]).says(0, &[]);
+
+    for number in [SECOND, SECOND + 1] {
+        fs::write(project.beside("etc/clang.cfg"), format!("-DVALUE={number}")).unwrap();
+        project.build(&[]).says(0, &[]);
+        assert!(has_number(&project.output("k/a.hipfb"), number));
+    }
+}
+
+#[test]
 fn a_file_that_a_flag_names_is_followed_through_each_include() {
     for (flags, outer) in [
         ("--config=cfg/outer.cfg", "@deeper/inner.cfg"),
