@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::probe::Prober;
+use super::probe::{Prober, unreadable};
 use crate::error::Result;
 use crate::sys::{Command, Env, fs};
 
@@ -25,6 +25,10 @@ pub(super) fn loaded_by(program: &Path, prober: Prober<'_>) -> Result<Vec<PathBu
     let mut command = Command::new(program, ["--version"]);
     command.env = vec![("LD_TRACE_LOADED_OBJECTS", Some("1".into()))];
     let run = prober.runner.run(&command)?;
+    // A list that was cut short would be kept, and would hide every later update of a library that it lacks.
+    if run.status.code().is_none() {
+        return Err(unreadable(program, &format!("it was killed while its libraries were listed ({})", run.status)));
+    }
     Ok(run.stdout.lines().filter_map(path_in_trace).filter(|path| is_of_llvm(path)).collect())
 }
 
