@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Directive;
 use crate::config::Group;
+use crate::config::flags::Flag;
 use crate::error::{Error, ErrorKind, Result, distinct, listed};
 use crate::sys::Env;
 use crate::toolchain::{Hip, OpenMpRuntime, Prober, Toolchain};
@@ -50,8 +51,8 @@ fn openmp_runtimes(
             return Ok(Vec::new());
         }
         for source in &group.sources {
-            let flags: Vec<_> = group.flags_of(source).flat_map(|flag| flag.arguments.clone()).collect();
-            flag_lists.push(OpenMpRuntime::flags_among(&flags));
+            let flags = OpenMpRuntime::flags_among(group.flags_of(source));
+            flag_lists.push(flags.into_iter().flat_map(Flag::bare_arguments).cloned().collect::<Vec<_>>());
         }
     }
     let mut runtimes = Vec::new();

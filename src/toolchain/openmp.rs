@@ -8,17 +8,15 @@ use std::path::{Path, PathBuf};
 use super::advice::{excerpt, versioned};
 use super::probe::Prober;
 use super::{Toolchain, commands_in};
+use crate::config::flags::{Flag, Kind};
 use crate::error::{Error, ErrorKind, Result, distinct, listed};
 use crate::sys::fs;
 
 /// The runtimes that `-fopenmp=` can choose, as a linker's `-l` takes them.
 const RUNTIMES: [&str; 5] = ["omp", "gomp", "iomp5", "libomp", "libiomp5md"];
 
-/// How the flags start that choose the runtime, or the folders in which it is sought.
-const LINK_FLAGS: [&str; 6] = ["-fopenmp", "-fno-openmp", "-static-openmp", "-L", "--sysroot", "--gcc-"];
-
-/// Those of them whose value can be the next argument.
-const FLAGS_WITH_VALUE: [&str; 2] = ["-L", "--sysroot"];
+/// How the flags start that choose the folders in which the runtime is sought.
+const FOLDER_FLAGS: [&str; 3] = ["-L", "--sysroot", "--gcc-"];
 
 /// An installed OpenMP runtime.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,21 +34,17 @@ impl OpenMpRuntime {
     }
 
     /// The flags among a source's that bear on the runtime. There are none if it does not ask for OpenMP.
-    pub(crate) fn flags_among(flags: &[String]) -> Vec<String> {
-        if !flags.iter().any(|flag| flag == "-fopenmp" || flag.starts_with("-fopenmp=")) {
-            return Vec::new();
-        }
+    pub(crate) fn flags_among<'a>(flags: impl Iterator<Item = &'a Flag>) -> Vec<&'a Flag> {
         let mut kept = Vec::new();
-        let mut flags = flags.iter();
-        while let Some(flag) = flags.next() {
-            if LINK_FLAGS.iter().any(|start| flag.starts_with(start)) {
-                kept.push(flag.clone());
-            }
-            if FLAGS_WITH_VALUE.contains(&flag.as_str()) {
-                kept.extend(flags.next().cloned());
+        let mut is_asked_for = false;
+        for flag in flags.filter(|flag| flag.only_for.as_deref().is_none_or(|pass| pass == "host")) {
+            let name = &flag.bare_arguments()[0];
+            is_asked_for |= name == "-fopenmp" || name.starts_with("-fopenmp=");
+            if flag.kind == Kind::OpenMp || FOLDER_FLAGS.iter().any(|start| name.starts_with(start)) {
+                kept.push(flag);
             }
         }
-        kept
+        if is_asked_for { kept } else { Vec::new() }
     }
 
     /// The runtime that clang would link with `flags` for the Rust target `triple`, if it would link one.

@@ -10,6 +10,7 @@ use super::{narrowing, old_macro};
 use crate::compile::recipe::{GroupSetup, asks_for_narrowing_warnings};
 use crate::config::Source;
 use crate::sys::{Digest, fs};
+use crate::toolchain::OpenMpRuntime;
 
 /// How many warnings and remarks one compile can give.
 const MAX_PER_COMPILE: usize = 100;
@@ -54,7 +55,13 @@ impl Warnings {
         for built in results {
             passes.push(PassOutput { is_host: matches!(built.pass, Pass::Host), stderr: &built.stderr });
         }
-        for warning in unused_flags::warnings(setup.group.flags_of(source), &passes) {
+        let mut flags: Vec<_> = setup.group.flags_of(source).collect();
+        if setup.group.is_library {
+            // No compile uses the flags that choose the OpenMP runtime, but our link lines do.
+            let for_link = OpenMpRuntime::flags_among(flags.iter().copied());
+            flags.retain(|flag| !for_link.iter().any(|used| used.arguments == flag.arguments));
+        }
+        for warning in unused_flags::warnings(flags.into_iter(), &passes) {
             self.add(warning.clone(), warning);
         }
     }

@@ -84,6 +84,11 @@ impl Flag {
         }
     }
 
+    /// Its arguments without an `-Xarch_` before them.
+    pub(crate) fn bare_arguments(&self) -> &[String] {
+        if self.only_for.is_some() { &self.arguments[1..] } else { &self.arguments }
+    }
+
     /// Its first value, or nothing.
     pub(crate) fn value(&self) -> &str {
         self.values.first().map_or("", String::as_str)

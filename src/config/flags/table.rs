@@ -161,7 +161,7 @@ const TABLE: &[(Kind, Form, &str)] = &[
          -fconstexpr-depth= -fconstexpr-steps= --driver-mode=g++",
     ),
     (Kind::Native, Form::Switch, "-march=native -mtune=native"),
-    (Kind::OpenMp, Form::Switch, "-fopenmp -fopenmp-simd"),
+    (Kind::OpenMp, Form::Switch, "-fopenmp -fopenmp-simd -static-openmp"),
     (Kind::OpenMp, Form::Prefix, "-fopenmp="),
     (Kind::Defaults, Form::Switch, "-nostdinc -nostdinc++ -nostdlibinc -nobuiltininc --no-default-config"),
     (Kind::Defaults, Form::Prefix, "-stdlib= --stdlib= --gcc-toolchain= --gcc-install-dir= --gcc-triple="),

@@ -2,7 +2,7 @@
 
 use crate::support::images::entries;
 use crate::support::report::{assert_warns_once, jobs, warnings};
-use crate::support::samples::{FIRST, SECOND, has_number, library, module, storing};
+use crate::support::samples::{FIRST, SECOND, has_number, library, module, set_library, storing};
 
 /// Stores [`SECOND`] if `TUNED` is defined.
 fn tunable() -> String {
@@ -59,4 +59,15 @@ fn a_flag_that_one_pass_uses_is_quiet_even_with_warnings_as_errors() {
     for (target, image) in entries(&project.output("ops/a.hipfb")) {
         assert!(has_number(&image, if target == "gfx90a" { SECOND } else { FIRST }), "{target}");
     }
+}
+
+#[test]
+fn the_flags_that_choose_the_openmp_runtime_count_as_used_in_a_library_that_links_it() {
+    let project = need!(library("gfx90a", "flags = '-fopenmp -static-openmp'", &tunable()));
+    assert_eq!(warnings(&project.build(&[])), [""; 0]);
+    assert_eq!(project.build(&[]).compiled(), [""; 0]);
+
+    set_library(&project, "gfx90a", "flags = '-static-openmp'");
+    let build = project.build(&[]);
+    assert_warns_once(&build, &["`-static-openmp`", "no effect"]);
 }
