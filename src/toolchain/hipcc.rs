@@ -100,13 +100,23 @@ fn parse(line: &str) -> Option<Invocation> {
             Some(("--rocm-path", path)) => invocation.roots.push(path.into()),
             Some(("--hip-path", path)) => invocation.roots.insert(0, path.into()),
             Some(("--hip-device-lib-path", path)) => invocation.device_libraries = Some(path.into()),
-            Some(("--offload-arch" | "--cuda-gpu-arch" | "--hip-version" | "-std", _)) => {}
+            Some(("--hip-version", _)) => {}
+            _ if setting_in_place_of(&word).is_some() => {}
             _ if word == "-x" || word == "-o" => drop(words.next()),
-            _ if ["-###", "-c", "-O3", SOURCE].contains(&word.as_str()) => {}
+            _ if ["-###", "-c", SOURCE].contains(&word.as_str()) => {}
             _ => invocation.flags.push(word),
         }
     }
     Some(invocation)
+}
+
+/// The setting that replaces this flag of hipcc's, which is therefore not passed on.
+pub(crate) fn setting_in_place_of(flag: &str) -> Option<&'static str> {
+    match flag.split_once('=') {
+        Some(("--offload-arch" | "--cuda-gpu-arch", _)) => Some("targets"),
+        Some(("-std", _)) => Some("std"),
+        _ => ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"].contains(&flag).then_some("opt-level"),
+    }
 }
 
 #[cfg(test)]

@@ -29,6 +29,7 @@ pub(crate) use choose::{Candidate, Search};
 pub(crate) use choose::{Wanted, choose};
 pub(crate) use commands::{commands_in, is_lld};
 pub(crate) use compiler::Compiler;
+pub(crate) use hipcc::setting_in_place_of;
 pub(crate) use install::Hip;
 pub(crate) use native::resolve_native;
 pub(crate) use openmp::OpenMpRuntime;

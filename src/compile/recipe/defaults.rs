@@ -9,7 +9,7 @@ use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
 use crate::config::{Given, Group, Origin, Problems, check_host};
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{Command, Digest, Finished, fs};
-use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in};
+use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in, setting_in_place_of};
 
 /// The variable whose flags hipcc adds to its own.
 const HIPCC_APPEND: &str = "HIPCC_COMPILE_FLAGS_APPEND";
@@ -49,12 +49,12 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
     check_host(group, &triple)?;
 
     let mut problems = Problems::default();
-    let mut warnings = Vec::new();
     group.flags.hipcc = hipcc_flags(surroundings, &mut problems);
+    let mut warnings = replaced_hipcc_flags(surroundings);
     group.flags.hipcc.check(group.is_library, &mut problems);
     if group.is_library {
         group.flags.cxxflags = cxxflags::read(&triple, root, prober.env, &mut problems);
-        warnings = cxxflags::remove_foreign(&mut group.flags.cxxflags);
+        warnings.extend(cxxflags::remove_foreign(&mut group.flags.cxxflags));
         check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;
     }
 
@@ -94,6 +94,22 @@ fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserF
         }
     }
     flags
+}
+
+/// A warning for each appended flag that was taken out of hipcc's command, as those are for which we have a setting.
+fn replaced_hipcc_flags(surroundings: Surroundings<'_>) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if surroundings.toolchain.hipcc.is_none() {
+        return warnings;
+    }
+    let appended = surroundings.prober.env.get(HIPCC_APPEND).unwrap_or_default();
+    for word in shlex::split(&appended).unwrap_or_default() {
+        if let Some(setting) = setting_in_place_of(&word) {
+            warnings
+                .push(format!("the flag `{word}` in {HIPCC_APPEND} is not used\nhelp: use the `{setting}` setting"));
+        }
+    }
+    warnings
 }
 
 /// `CXXFLAGS` is often written for GCC. The compiler is asked now, so that an error can name the variable.

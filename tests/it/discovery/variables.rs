@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{quick, small};
 use crate::support::project::kernel;
+use crate::support::report::{assert_warns_once, warnings};
 use crate::support::shell::{script, wrap_compiler};
 use crate::support::toolchains;
 
@@ -64,6 +65,16 @@ fn hipccs_own_flags_reach_the_compile() {
     project.write("k/a.hip", "static_assert(EXTRA == 1);");
     project.set("HIPCC_COMPILE_FLAGS_APPEND", "-DEXTRA=1").build(&[]).says(0, &[]);
     project.set("HIPCC_COMPILE_FLAGS_APPEND", "-DEXTRA=2").build(&[]).says(1, &["static"]);
+}
+
+#[test]
+fn an_appended_flag_that_a_setting_replaces_is_named() {
+    let mut project = quick(&need!(toolchains::hipcc52()));
+    assert_eq!(warnings(&project.set("HIPCC_COMPILE_FLAGS_APPEND", "-DEXTRA=1").build(&[])), [""; 0]);
+    let build = project.set("HIPCC_COMPILE_FLAGS_APPEND", "-std=c++20 --offload-arch=gfx908 -O1").build(&[]);
+    assert_warns_once(&build, &["`-std=c++20` in HIPCC_COMPILE_FLAGS_APPEND", "`std`"]);
+    assert_warns_once(&build, &["`--offload-arch=gfx908` in HIPCC_COMPILE_FLAGS_APPEND", "`targets`"]);
+    assert_warns_once(&build, &["`-O1` in HIPCC_COMPILE_FLAGS_APPEND", "`opt-level`"]);
 }
 
 #[test]
