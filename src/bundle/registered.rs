@@ -1,8 +1,8 @@
 //! The kernels and variables that a host object announces to the HIP runtime.
 //!
 //! clang passes each device-side name as a string constant, either from a constructor or in a table of offload
-//! entries. Unless a sanitizer adds one, neither refers to any other string, so
-//! the names are the strings that their relocations point at.
+//! entries. Unless a sanitizer adds one, neither refers to any other string, so the names are the strings that their
+//! relocations point at.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
