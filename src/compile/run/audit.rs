@@ -12,16 +12,17 @@ use crate::error::{Error, ErrorKind, Result};
 const ADVICE: &str = "help: to get the plain compile's code, set HIPBUILD_PCH=0 and HIPBUILD_LAUNCHER=\"\", and remove \
                       the cache; please report this as a fault of hip-build";
 
+/// How many more plain compiles may show that clang itself lays a result out in no fixed order.
+const MAX_REPEATS: usize = 12;
+
 /// Compiles a job again by the plain route, and fails unless that gives the same bytes.
 pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Result<()> {
     // Such an output may hold the name of its scratch folder, and it is not shipped.
     if job.is_for_comparison && job.recipe.may_write_files() {
         return Ok(());
     }
-    let note = "note: the build has a result for this, and the audit's plain compile has none";
-    let plain =
-        split_fatal(compile_plainly(context, job))?.map_err(|failure| errors::of_job(job, &failure, Some(note)))?;
-    if plain.bytes == *built.bytes {
+    let plain = plain_bytes(context, job)?;
+    if plain == *built.bytes {
         context.report(Event::AuditedJob);
         return Ok(());
     }
@@ -29,13 +30,37 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Resu
         context.warn(format!("{} cannot be audited, since {mention} may read the clock", job.shown_source()));
         return Ok(());
     }
-    let place = match differing_symbol(context, job, &built.bytes, &plain.bytes) {
+    let place = match differing_symbol(context, job, &built.bytes, &plain) {
         Some(name) => format!("in {}", symbol::shown(&name)),
+        None if plain_compiles_vary(context, job, &plain)? => {
+            context.warn(format!(
+                "only the kernels and variables of {job} were audited, since two plain compiles of it differ"
+            ));
+            context.report(Event::AuditedJob);
+            return Ok(());
+        }
         None => "outside its kernels and variables".to_owned(),
     };
     let problem =
         format!("the audit failed: the code of {job} differs from that of a plain compile, {place}\n{ADVICE}");
     Err(Error::new(ErrorKind::Check, problem))
+}
+
+fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
+    let note = "note: the build has a result for this, and the audit's plain compile has none";
+    let outcome = split_fatal(compile_plainly(context, job))?;
+    Ok(outcome.map_err(|failure| errors::of_job(job, &failure, Some(note)))?.bytes)
+}
+
+/// Whether the plain route disagrees with itself. Clang orders the `static` device variables that only the host uses
+/// by their addresses in its own memory, which change from run to run.
+fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Result<bool> {
+    for _ in 0..MAX_REPEATS {
+        if plain_bytes(context, job)? != first {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn differing_symbol(context: &Context<'_>, job: &Job<'_>, ours: &[u8], plain: &[u8]) -> Option<String> {
