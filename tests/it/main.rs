@@ -26,6 +26,8 @@ mod main_path;
 mod messages;
 #[cfg(target_os = "linux")]
 mod openmp;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod plain_route;
 #[cfg(feature = "cli")]
 mod publishing;
 #[cfg(all(feature = "cli", target_os = "linux"))]

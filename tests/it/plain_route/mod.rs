@@ -1,0 +1,18 @@
+//! No shortcut may change a kernel's code.
+//!
+//! The plain route is one run of clang's driver for each source and image. These tests hold precompiled headers, the
+//! direct front end and generic targets against it. Each also demands that its shortcut ran, since two plain builds
+//! would agree whatever the shortcut does.
+
+mod audit;
+mod chip_macros;
+mod chip_tests;
+mod compare;
+mod differential;
+mod early_macros;
+mod initialisers;
+mod known_headers;
+mod pch_contents;
+mod pragmas;
+mod report;
+mod variables;
