@@ -11,6 +11,12 @@ use crate::compile::recipe::{Recipe, for_frontend};
 use crate::error::Result;
 use crate::sys::{Digest, fs};
 
+/// What follows clang's wrapper in its PCH.
+///
+/// The wrapper defines `__cxa_pure_virtual` and then `__cxa_deleted_virtual`. Out of a PCH, clang emits `extern "C"`
+/// functions in the order of their names, but for those that were declared again, which come last.
+const AFTER_WRAPPER: &str = "extern \"C\" __attribute__((device)) void __cxa_deleted_virtual(void);\n";
+
 /// A PCH that is ready for use.
 #[derive(Debug)]
 pub(crate) struct Pch {
@@ -71,8 +77,9 @@ impl PchRequest<'_> {
 
     /// Precompiles the headers. There is no result if anything about that fails or warns.
     pub(super) fn make(&self) -> Result<Option<Arc<Pch>>> {
+        let text = if self.headers.is_empty() { AFTER_WRAPPER.to_owned() } else { self.include_lines() };
         // To instantiate the toolchain's templates once, and not in every source, halves a small compile.
-        self.compile(&self.include_lines(), self.parent.map(Arc::as_ref), &["-fpch-instantiate-templates"], Vec::new())
+        self.compile(&text, self.parent.map(Arc::as_ref), &["-fpch-instantiate-templates"], Vec::new())
     }
 
     /// Makes the PCH out of another recipe's, given the directives that turn that recipe's macros into ours.

@@ -83,6 +83,12 @@ fn an_honest_library_passes() {
 }
 
 #[test]
+fn an_honest_relocatable_library_passes() {
+    let caller = "__device__ int lanes();\n__global__ void count(int* p) { *p = lanes(); }";
+    audit_library("libraries.k.rdc = true", [caller, "__device__ int lanes() { return HIPBUILD_WAVE_SIZE; }"]);
+}
+
+#[test]
 fn cached_results_are_audited_and_counted() {
     let mut project = Project::new(&need!(toolchains::clang22_builtin()));
     project.modules("gfx90a gfx1200 gfx1201", "").write("k/a.hip", SENSITIVE).write("k/b.hip", INSENSITIVE);

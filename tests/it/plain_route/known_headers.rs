@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use super::compare::{assert_same_files, build_plainly, serial_project};
+use super::compare::{assert_same_files, build_both_ways, build_plainly, contains, serial_project};
 use super::report::{Report, WRAPPER_HEADER};
 use crate::support::run;
 use crate::support::toolchains::{self, Toolchain};
@@ -71,7 +71,8 @@ fn check_listed_headers(toolchain: &Toolchain, headers: &[&str]) {
         writeln!(includes, "#include <{header}>").unwrap();
     }
     let mut project = serial_project(toolchain);
-    project.manifest("targets = \"gfx942\"\nopt-level = 1\nlibraries.k.sources = [\"k\"]");
+    // Without optimisation, clang keeps all that the headers define, in the order in which it emitted them.
+    project.manifest("targets = \"gfx942\"\nopt-level = 0\nlibraries.k.sources = [\"k\"]");
     project.write("k/a.hip", format!("{includes}{USES}")).write("k/b.hip", &includes);
 
     let report = Report::of_build(&project);
@@ -106,4 +107,26 @@ fn every_listed_header_gives_the_plain_bytes_with_hip_6_4() {
     let mut headers = listed_headers();
     headers.reverse();
     check_listed_headers(&need!(toolchains::clang22_hip64()), &headers);
+}
+
+#[test]
+fn the_functions_that_the_wrapper_defines_keep_their_order() {
+    // An optimised module has them only where a table of virtual functions needs them.
+    let source = "struct Base {
+          __device__ virtual int pure() = 0;
+          __device__ virtual int deleted() = delete;
+          __device__ virtual int other();
+        };
+        __device__ int Base::other() { return 1; }
+        __device__ __attribute__((noinline)) void leak(Base* base, Base** out) { *out = base; }
+        struct Middle : Base { __device__ Middle(Base** out) { leak(this, out); } };
+        struct Last : Middle { using Middle::Middle; __device__ int pure() { return 2; } };
+        __global__ void k(Base** out) { Last last(out); }\n";
+    let toolchain = need!(toolchains::clang22_hip7());
+    let mut project = serial_project(&toolchain);
+    project.modules("gfx90a", "").write("k/a.hip", source).write("k/b.hip", "__global__ void other() {}\n");
+    let report = build_both_ways(&mut project, &toolchain);
+    report.assert_precompiled(&["a"], WRAPPER_HEADER);
+    let image = report.image(&project, "a", "gfx90a");
+    assert!(contains(&image, b"__cxa_pure_virtual") && contains(&image, b"__cxa_deleted_virtual"));
 }
