@@ -77,7 +77,7 @@ impl<'a> SourceText<'a> {
     /// Like [`Self::piece_of`], but a lone underscore is no piece.
     ///
     /// Most large sources have the words `_`, `has` and `include`. This is for doubts that no run of the preprocessor
-    /// could lift, and that would otherwise keep all such sources out of the cache.
+    /// could lift, and that would otherwise cost all such sources a shortcut.
     pub(crate) fn plausible_piece_of(&self, name: &str) -> Option<Mention> {
         self.mention_of(pasting::longest_piece(name, &|word| word != "_" && self.has_own_word(word))?)
     }

@@ -139,7 +139,7 @@ impl Check<'_> {
     fn may_paste_chip_macro(&self) -> bool {
         let inputs = self.inputs();
         let text = SourceText::new(&self.family.job.recipe, &inputs);
-        self.family.chip_macros().iter().any(|name| text.piece_of(name).is_some())
+        self.family.chip_macros().iter().any(|name| text.plausible_piece_of(name).is_some())
     }
 
     /// A question whose answer the tokens do not show, and that a generic may answer otherwise than a member.
