@@ -15,6 +15,14 @@ use crate::error::{Error, ErrorKind, Result};
 /// The length from which arguments go into a response file. Windows allows 32,767 characters in all.
 const COMMAND_LIMIT: usize = 30_000;
 
+/// The variable that sets up the GNU C library's allocator. Other systems ignore it.
+const TUNABLES: &str = "GLIBC_TUNABLES";
+
+/// Clang allocates tens of megabytes in small pieces and exits, so a tenth of a short compile is page faults. With
+/// these settings the heap grows in large steps, in huge pages where the kernel has them, and never shrinks.
+const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:\
+                                 glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432";
+
 /// A program and its arguments.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Command {
@@ -115,6 +123,9 @@ impl Runner {
             process.arg(&command.program);
         } else {
             process.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.scratch())));
+            if self.variables.iter().all(|(name, _)| name != TUNABLES) {
+                process.env(TUNABLES, FEWER_PAGE_FAULTS);
+            }
         }
         for (name, value) in &command.env {
             match value {
