@@ -77,6 +77,12 @@ impl PchRequest<'_> {
 
     /// Precompiles the headers. There is no result if anything about that fails or warns.
     pub(super) fn make(&self) -> Result<Option<Arc<Pch>>> {
+        // Host code makes full use of the C++ library, and two things would change its code. With templates that are
+        // instantiated in the PCH, functions come out in another order. And in a PCH that builds on another, clang
+        // forgets that a default argument makes a temporary, which is then destroyed too late.
+        if self.recipe.arguments().iter().any(|argument| argument == "--cuda-host-only") {
+            return self.compile(&self.include_lines(), None, &[], Vec::new());
+        }
         let text = if self.headers.is_empty() { AFTER_WRAPPER.to_owned() } else { self.include_lines() };
         // To instantiate the toolchain's templates once, and not in every source, halves a small compile.
         self.compile(&text, self.parent.map(Arc::as_ref), &["-fpch-instantiate-templates"], Vec::new())

@@ -130,3 +130,14 @@ fn the_functions_that_the_wrapper_defines_keep_their_order() {
     let image = report.image(&project, "a", "gfx90a");
     assert!(contains(&image, b"__cxa_pure_virtual") && contains(&image, b"__cxa_deleted_virtual"));
 }
+
+#[test]
+fn host_code_that_shares_templates_and_default_arguments_with_a_pch_keeps_its_bytes() {
+    let source = "#include <random>\n#include <string>\nstatic std::string text = \"1\";\n\
+                  static int parse() { return std::stoi(text + std::to_string(3)); }\nstatic int number = parse();\n";
+    let toolchain = need!(toolchains::clang22_hip7());
+    let mut project = serial_project(&toolchain);
+    project.manifest("targets = \"gfx90a\"\nopt-level = 0\nlibraries.k.sources = [\"k\"]");
+    project.write("k/a.hip", source).write("k/b.hip", source);
+    build_both_ways(&mut project, &toolchain).assert_precompiled(&["a", "b"], "random");
+}
