@@ -16,22 +16,33 @@ const FEATURE_TESTS: [&str; 6] = ["defined(", "defined (", "defined", "ifdef", "
 pub(crate) struct Questions {
     /// The names that stand in quotes or angle brackets.
     pub(crate) names: Vec<String>,
-    /// Whether an operator is used in another way, such as with a macro, so that it may ask for any name.
-    pub(crate) has_unknown: bool,
+    /// The first use of an operator in another way, such as with a macro, so that it may ask for any name.
+    pub(crate) first_unknown: Option<Use>,
+}
+
+/// One of the places at which a text has an operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Use {
+    pub(crate) operator: &'static str,
+    /// How many uses of that operator come before it.
+    pub(crate) index: usize,
 }
 
 /// Finds the questions in a text without line splices.
 pub(crate) fn questions_in(text: &[u8]) -> Questions {
     let mut questions = Questions::default();
     for operator in OPERATORS {
-        for offset in find_all(text, operator) {
+        for (index, offset) in find_all(text, operator).into_iter().enumerate() {
             let line_start = text[..offset].iter().rposition(is_line_end).map_or(0, |end| end + 1);
             let line_end = text[offset..].iter().position(is_line_end).map_or(text.len(), |length| offset + length);
             let before = String::from_utf8_lossy(&text[line_start..offset]);
             let after = String::from_utf8_lossy(&text[offset + operator.len()..line_end]);
-            match literal_operand(&after) {
-                Some(name) => questions.names.push(name.to_owned()),
-                None => questions.has_unknown |= !is_feature_test(&before) && !is_in_line_comment(&before),
+            let name = literal_operand(&after);
+            questions.names.extend(name.map(str::to_owned));
+            // In the body of a macro, the words between angle brackets may be parameters.
+            let is_literal = name.is_some() && (is_quoted(&after) || is_condition(&before));
+            if !is_literal && !is_feature_test(&before) && !is_in_line_comment(&before) {
+                questions.first_unknown.get_or_insert(Use { operator, index });
             }
         }
     }
@@ -48,6 +59,16 @@ fn literal_operand(after: &str) -> Option<&str> {
     let closing = if operand.starts_with('"') { '"' } else { '>' };
     let (name, _) = operand.strip_prefix(['"', '<'])?.split_once(closing)?;
     Some(name)
+}
+
+fn is_quoted(after: &str) -> bool {
+    after.split_once('(').is_some_and(|(_, operand)| operand.trim_start().starts_with('"'))
+}
+
+/// Whether the line is an `#if` or an `#elif`.
+fn is_condition(before: &str) -> bool {
+    let Some(directive) = before.trim_start().strip_prefix('#') else { return false };
+    ["if", "elif"].iter().any(|name| directive.trim_start().starts_with(name))
 }
 
 fn is_feature_test(before: &str) -> bool {
@@ -77,7 +98,7 @@ mod tests {
                     #ifndef __has_embed\n#define __has_embed(x) 0\n#endif  // __has_embed\n// Uses __has_include.\n";
         let questions = questions_in(text.as_bytes());
         assert_eq!(questions.names, ["a.h", "b/c.h"]);
-        assert!(!questions.has_unknown);
+        assert_eq!(questions.first_unknown, None);
     }
 
     #[test]
@@ -85,12 +106,13 @@ mod tests {
         for text in [
             "#if __has_include(TUNED)",
             "#define HAS __has_include",
+            "#define HAS(name) __has_include(<name>)",
             "#define undefined __has_include",
             "#if __has_include(/* which */ <a.h>)",
             "#if /*\n// */ __has_include(TUNED)",
             "// a\r#if __has_include(TUNED)",
         ] {
-            assert!(questions_in(text.as_bytes()).has_unknown, "{text}");
+            assert!(questions_in(text.as_bytes()).first_unknown.is_some(), "{text}");
         }
     }
 }

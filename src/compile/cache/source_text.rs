@@ -74,12 +74,12 @@ impl<'a> SourceText<'a> {
         self.mention_of(pasting::longest_piece(name, &|word| self.has_own_word(word))?)
     }
 
-    /// Like [`Self::piece_of`], but a lone underscore is no piece.
+    /// Like [`Self::piece_of`], but a single character does not count as a piece.
     ///
-    /// Most large sources have the words `_`, `has` and `include`. This is for doubts that no run of the preprocessor
+    /// Most large sources have the words `_`, `T`, `I`, `M` and `E`. This is for doubts that no run of the preprocessor
     /// could lift, and that would otherwise cost all such sources a shortcut.
     pub(crate) fn plausible_piece_of(&self, name: &str) -> Option<Mention> {
-        self.mention_of(pasting::longest_piece(name, &|word| word != "_" && self.has_own_word(word))?)
+        self.mention_of(pasting::longest_piece(name, &|word| word.len() > 1 && self.has_own_word(word))?)
     }
 
     fn has_own_word(&self, word: &str) -> bool {
@@ -112,8 +112,12 @@ impl<'a> SourceText<'a> {
 
     /// The first file outside the toolchain's headers whose `__has_include` may ask for a name that we do not know.
     pub(super) fn unknown_question(&self) -> Option<Mention> {
-        let asking = self.own().filter(|file| file.questions().has_unknown);
-        mentions_in(asking, "__has_").into_iter().next()
+        for file in self.own() {
+            let Some(unknown) = file.questions().first_unknown else { continue };
+            let word = file.words_with(unknown.operator).into_iter().nth(unknown.index)?;
+            return Some(Mention { word, file: Arc::clone(file) });
+        }
+        None
     }
 
     fn own(&self) -> impl Iterator<Item = &Arc<File>> {

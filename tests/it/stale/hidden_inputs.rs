@@ -68,6 +68,7 @@ fn a_file_that_has_include_asks_for_through_a_macro_counts_as_soon_as_it_exists(
         ("", "#define JOIN(a, b) a##b\n#if JOIN(__has_, include)(\"tuned.h\")"),
         ("", "#if __has_inc\\\nlude /* ( */ (\"tuned.h\")"),
         ("include = 'k'", "#define STEM tuned\n#define NAME <STEM.h>\n#if __has_include(NAME)"),
+        ("include = 'k'", "#define HAS(name) __has_include(<name>)\n#if HAS(tuned.h)"),
         ("defines.NAME = '\"tuned.h\"'", "#if __has_include(NAME)"),
         ("defines.IS_TUNED = '__has_include(\"tuned.h\")'", "#if IS_TUNED"),
     ] {
@@ -92,6 +93,14 @@ fn has_include_of_a_macro_is_not_cached_and_that_of_a_name_is() {
     let again = project.build(&["-v"]);
     assert_eq!(again.compiled(), ["k/a.hip gfx90a"]);
     assert_notes(&again, "__has_include");
+}
+
+#[test]
+fn single_letters_are_not_taken_for_the_pieces_of_a_clock_macro() {
+    let source = "// __ a banner __\ntemplate <class T, int I, int M, class E> struct Tile {};\n";
+    let project = need!(module("gfx90a", "", source));
+    assert_eq!(project.build(&[]).compiled(), ["k/a.hip gfx90a"]);
+    assert!(project.build(&[]).compiled().is_empty());
 }
 
 #[test]
