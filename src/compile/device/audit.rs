@@ -4,7 +4,7 @@ use super::unit::{DeviceCode, Unit};
 use crate::compile::context::Context;
 use crate::compile::event::Event;
 use crate::compile::job::{Job, errors, split_fatal};
-use crate::compile::run::listing_of;
+use crate::compile::run::{listing_of, warn_if_it_reads_clock};
 use crate::cxx::listing::{self, Difference};
 use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Result, listed};
@@ -19,8 +19,11 @@ const MAX_NAMED: usize = 10;
 pub(crate) fn audit_collapse(context: &Context<'_>, units: &[Unit<'_>], codes: &[DeviceCode]) -> Result<()> {
     let mut collapsed = Vec::new();
     for (unit, code) in units.iter().zip(codes) {
-        for image in code.built.iter().filter_map(|built| built.pass.image()) {
-            if replaced_chips(image).next().is_some() {
+        for built in &code.built {
+            let Some(image) = built.pass.image().filter(|image| replaced_chips(image).next().is_some()) else {
+                continue;
+            };
+            if !warn_if_it_reads_clock(context, &Job::device(unit.setup, unit.source, image), built) {
                 collapsed.push((unit, image));
             }
         }

@@ -26,8 +26,7 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Resu
         context.report(Event::AuditedJob);
         return Ok(());
     }
-    if let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() {
-        context.warn(format!("{} cannot be audited, since {mention} may read the clock", job.shown_source()));
+    if warn_if_it_reads_clock(context, job, built) {
         return Ok(());
     }
     let place = match differing_symbol(context, job, &built.bytes, &plain) {
@@ -44,6 +43,13 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Resu
     let problem =
         format!("the audit failed: the code of {job} differs from that of a plain compile, {place}\n{ADVICE}");
     Err(Error::new(ErrorKind::Check, problem))
+}
+
+/// Two compiles of a source that reads the clock differ, so it cannot be audited. Returns whether that is the case.
+pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built: &Built) -> bool {
+    let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() else { return false };
+    context.warn(format!("{} cannot be audited, since {mention} may read the clock", job.shown_source()));
+    true
 }
 
 fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {

@@ -9,5 +9,6 @@ mod plain;
 mod queue;
 mod routes;
 
+pub(super) use audit::warn_if_it_reads_clock;
 pub(super) use batch::run_batch;
 pub(super) use plain::{compile_plainly, listing_of};

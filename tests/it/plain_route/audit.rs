@@ -115,6 +115,18 @@ fn variables_that_clang_orders_by_chance_do_not_fail_the_audit() {
 }
 
 #[test]
+fn a_collapsed_source_that_reads_the_clock_only_gets_a_warning() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    let mut project = Project::new(&toolchain);
+    // The chip's own compile then sees another second than the generic's.
+    wrap_compiler(&mut project, &toolchain, r#"case "$*" in *--offload-arch=gfx1201*) sleep 1 ;; esac"#);
+    project.modules("gfx1201", "").write("k/a.hip", "__device__ char stamp[] = __TIME__;\n");
+    let report = Report::with_arguments(&project, &["--audit"]);
+    assert!(report.is_collapsed("a"));
+    report.assert_warns("cannot be audited");
+}
+
+#[test]
 fn a_precompiled_header_that_changes_code_fails_the_audit() {
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
