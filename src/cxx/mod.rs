@@ -10,6 +10,7 @@ pub(crate) mod listing;
 pub(crate) mod outline;
 pub(crate) mod pasting;
 pub(crate) mod plain_lines;
+pub(crate) mod pragmas;
 mod raw_text;
 pub(crate) mod symbol;
 pub(crate) mod tokens;

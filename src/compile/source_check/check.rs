@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::beyond_tokens;
 use super::family::{Family, macro_of};
 use super::mentions::{IS_INVOCABLE, LATE_QUESTIONS, PROCESSOR_IS, mentions};
 use super::verdicts::{Checked, store_verdict};
 use crate::compile::cache::{File, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, errors, split_fatal};
+use crate::compile::job::{Failure, Invocation, errors, split_fatal};
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::tokens::{self, Place};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::Verdict;
 use crate::target::Processor;
 
@@ -53,22 +54,27 @@ pub(crate) fn check(context: &Context<'_>, family: &Family<'_>, compiled: Option
 
 /// What the preprocessor makes of the source for one target.
 enum Preprocessed {
-    Text(String),
+    Text {
+        text: String,
+        /// What the source means or says besides.
+        beyond_tokens: String,
+    },
     /// It turns the source down, as with an `#error` for another chip.
     Rejected,
 }
 
 /// How two results of the preprocessor differ.
 struct Difference {
-    /// Absent if one of them is a rejection.
+    /// Absent unless they have different tokens.
     place: Option<Place>,
 }
 
 impl Preprocessed {
     fn difference_to(&self, other: &Self) -> Option<Difference> {
         match (self, other) {
-            (Self::Text(text), Self::Text(other)) => {
-                Some(Difference { place: Some(tokens::first_difference(text, other)?) })
+            (Self::Text { text, beyond_tokens }, Self::Text { text: other, beyond_tokens: beyond_others }) => {
+                let place = tokens::first_difference(text, other);
+                (place.is_some() || beyond_tokens != beyond_others).then_some(Difference { place })
             }
             (Self::Rejected, Self::Rejected) => None,
             _ => Some(Difference { place: None }),
@@ -96,18 +102,25 @@ impl Check<'_> {
         match split_fatal(Invocation::new(self.context, &recipe, &arguments).run())? {
             Ok(product) => {
                 self.files.extend(product.inputs.files.iter().cloned());
-                Ok(Preprocessed::Text(tokens::text_of(&product.bytes)))
+                let beyond_tokens = match split_fatal(beyond_tokens::describe(self.context, job, &recipe, &product))? {
+                    Ok(description) => description,
+                    Err(failure) if failure.is_about_source() => format!("unknown for {}", processor.name()),
+                    Err(failure) => return Err(self.crash(processor, &failure)),
+                };
+                Ok(Preprocessed::Text { text: tokens::text_of(&product.bytes), beyond_tokens })
             }
             Err(failure) if failure.is_about_source() => {
                 self.has_failed = true;
                 Ok(Preprocessed::Rejected)
             }
-            // A crash says nothing about the source, and must not become a verdict.
-            Err(failure) => {
-                let what = format!("preprocess {} for {}", job.shown_source(), processor.name());
-                Err(errors::of_program(&what, &failure, None))
-            }
+            Err(failure) => Err(self.crash(processor, &failure)),
         }
+    }
+
+    /// A crash says nothing about the source, so it becomes an error and not a verdict.
+    fn crash(&self, processor: &Processor, failure: &Failure) -> Error {
+        let what = format!("preprocess {} for {}", self.family.job.shown_source(), processor.name());
+        errors::of_program(&what, failure, None)
     }
 
     /// Preprocesses the source for each member, and holds that against the generic's text.
@@ -120,14 +133,14 @@ impl Check<'_> {
                 return self.blame(&difference, &format!("gives {} and {} different code", first.name(), other.name()));
             }
         }
-        if let Preprocessed::Text(text) = &of_members
+        if let Preprocessed::Text { text, .. } = &of_members
             && let Some(reason) = self.late_question(text).or_else(|| self.doubtful_assembly(text))
         {
             return Ok(Verdict::Differs(reason));
         }
         let Some(difference) = of_members.difference_to(of_generic) else { return Ok(Verdict::Same) };
 
-        if matches!(of_members, Preprocessed::Text(_)) && !self.may_paste_chip_macro() {
+        if matches!(of_members, Preprocessed::Text { .. }) && !self.may_paste_chip_macro() {
             let name = macro_of(first);
             if of_members.difference_to(&self.preprocess(family.generic, Some(name.clone()))?).is_none() {
                 return Ok(Verdict::Define(name));

@@ -3,6 +3,7 @@
 //! Clang's preprocessor decides that. It is spared only if the raw bytes of every file that the generic's compile read
 //! hold no name through which the source could tell the generic from a chip.
 
+mod beyond_tokens;
 mod check;
 mod family;
 mod mentions;

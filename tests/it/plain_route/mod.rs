@@ -5,6 +5,7 @@
 //! would agree whatever the shortcut does.
 
 mod audit;
+mod beyond_tokens;
 mod chip_macros;
 mod chip_tests;
 mod compare;
