@@ -84,6 +84,9 @@ impl Rules<'_> {
             if is_for_member(flag, generic) {
                 return Err(format!("the flag `{flag}` would not reach {name}"));
             }
+            if processor_of(flag) == Some(name) {
+                return Err(format!("the flag `{flag}` is for {name}, and not for this chip"));
+            }
             if !flag.kind.allows(Shortcut::Collapse) {
                 return Err(format!("hip-build does not know what the flag `{flag}` would do to {name}"));
             }
@@ -126,8 +129,12 @@ impl Rules<'_> {
 
 /// Whether an `-Xarch_` limits the flag to one of the generic's chips.
 fn is_for_member(flag: &Flag, generic: &Processor) -> bool {
-    let chip = flag.target().and_then(|target| target.split(':').next());
-    generic.members().any(|member| Some(member.name()) == chip)
+    generic.members().any(|member| Some(member.name()) == processor_of(flag))
+}
+
+/// The chip or generic that an `-Xarch_` limits the flag to, without its xnack and sramecc settings.
+fn processor_of(flag: &Flag) -> Option<&str> {
+    flag.target()?.split(':').next()
 }
 
 /// Gives each of a generic's listed chips to an image of it, or keeps it exact where it cannot share one.

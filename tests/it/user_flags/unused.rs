@@ -71,3 +71,14 @@ fn the_flags_that_choose_the_openmp_runtime_count_as_used_in_a_library_that_link
     let build = project.build(&[]);
     assert_warns_once(&build, &["`-static-openmp`", "no effect"]);
 }
+
+#[test]
+fn a_flag_for_a_generic_reaches_it_only_if_it_is_listed() {
+    let flags = "flags = '-Xarch_gfx10-3-generic -DTUNED'";
+    let project = need!(module("gfx1030", flags, &tunable()));
+    assert_warns_once(&project.build(&[]), &["-Xarch_gfx10-3-generic -DTUNED"]);
+    assert!(has_number(&project.output("k/a.hipfb"), FIRST));
+
+    project.modules("gfx10-3-generic", flags).build(&[]).says(0, &[]);
+    assert!(has_number(&project.output("k/a.hipfb"), SECOND));
+}
