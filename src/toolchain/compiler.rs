@@ -21,7 +21,7 @@ pub(crate) struct Compiler {
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
     pub(crate) linker: Option<PathBuf>,
     pub(crate) resource_folder: PathBuf,
-    /// Where it looks for `<headers>`, in order.
+    /// Where it looks for headers. A folder may not exist yet, and may be relative to that of the compile.
     pub(crate) include_folders: Vec<PathBuf>,
     /// The GCC installation whose C++ library it uses.
     pub(super) gcc: Option<PathBuf>,
@@ -117,7 +117,7 @@ fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     let mut rests_on: Vec<_> = own_folders.map(Path::to_owned).collect();
     rests_on.extend(trial.configuration_folders());
     rests_on.extend(compiler.files);
-    rests_on.extend(compiler.include_folders);
+    rests_on.extend(compiler.include_folders.into_iter().filter(|folder| folder.is_absolute()));
     rests_on.extend(shared_libraries::possible_replacements(&libraries, prober.env));
     // Installing a GCC changes the folder of all GCCs, and with it the headers that clang picks.
     rests_on.extend(compiler.gcc.iter().flat_map(|gcc| gcc.ancestors().take(2)).map(Path::to_owned));

@@ -6,7 +6,7 @@ use super::advice::{excerpt, no_lld};
 use super::commands::{commands_in, is_lld, program_file};
 use super::probe::{Prober, clang_command, unreadable};
 use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, distinct};
 use crate::sys::{Finished, fs, map_in_parallel};
 
 /// The start of every command that compiles device code without any installation.
@@ -129,16 +129,35 @@ pub(super) struct Steps {
     pub(super) uses_new_offload_driver: bool,
 }
 
-/// The folders that `-v` lists for `#include <name>`, if it has that list.
+/// The folders that a compile may search for headers, if `-v` has printed its list of them.
+///
+/// Clang leaves a folder out of the list if it does not exist or is there already. Neither need hold for a later
+/// compile, which may also run in another folder. A relative path starts at the working folder of each compile.
 pub(crate) fn include_folders_in(verbose: &str) -> Option<Vec<PathBuf>> {
+    let mut folders = listed_folders(verbose)?;
+    folders.extend(ignored_folders(verbose, "nonexistent"));
+    let duplicates = ignored_folders(verbose, "duplicate");
+    // A second spelling of one folder would make each of its headers look ambiguous, so it is kept only if needed.
+    if folders.iter().chain(&duplicates).any(|folder| folder.is_relative()) {
+        folders.extend(duplicates);
+    }
+    Some(distinct(folders))
+}
+
+fn listed_folders(verbose: &str) -> Option<Vec<PathBuf>> {
     let mut folders = Vec::new();
-    for line in verbose.lines().skip_while(|line| !line.starts_with("#include <...>")) {
+    for line in verbose.lines().skip_while(|line| !line.starts_with("#include ")) {
         if line.starts_with("End of search list") {
             return Some(folders);
         }
         folders.extend(line.strip_prefix(' ').map(PathBuf::from));
     }
     None
+}
+
+fn ignored_folders(verbose: &str, reason: &str) -> Vec<PathBuf> {
+    let start = format!("ignoring {reason} directory \"");
+    verbose.lines().filter_map(|line| line.strip_prefix(&start)?.strip_suffix('"')).map(PathBuf::from).collect()
 }
 
 /// The configuration files that `-v` names.

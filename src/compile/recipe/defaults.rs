@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::search_path::ToolchainHeaders;
 use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
-use crate::config::{Given, Group, Origin, Problems, check_host};
+use crate::config::{Given, Group, Origin, Problems, check_host, join};
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{Command, Digest, Finished, fs};
 use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in, setting_in_place_of};
@@ -58,8 +58,9 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
         check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;
     }
 
-    let (mut include_folders, configuration_files) = defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
-    group.flags.configured = UserFlags::of_configuration(&configuration_files, &mut problems);
+    let (printed_folders, configuration_files) = defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
+    let mut include_folders = from_root(&printed_folders, root);
+    group.flags.configured = UserFlags::of_configuration(&from_root(&configuration_files, root), &mut problems);
     problems.finish()?;
     let mut toolchain_id = toolchain.id;
     for file in &group.flags.configured.files {
@@ -137,7 +138,9 @@ fn check_unknown_cxxflags(
     Ok(())
 }
 
-/// The compiler's own include folders, and its configuration files. It is asked again if a flag may change them.
+/// The compiler's own include folders and its configuration files, as it prints them.
+///
+/// It is asked again if a flag may change them.
 fn defaults_under_flags(
     group: &Group,
     target_flag: Option<&str>,
@@ -163,12 +166,12 @@ fn defaults_under_flags(
         );
         return Err(Error::new(ErrorKind::Toolchain, problem));
     };
-    let files = configuration_files_in(&finished.stderr);
-    Ok((from_root(&folders, surroundings.root), from_root(&files, surroundings.root)))
+    Ok((folders, configuration_files_in(&finished.stderr)))
 }
 
+/// Compiles run in the package's folder, so that is where a relative path starts.
 fn from_root(paths: &[PathBuf], root: &Path) -> Vec<PathBuf> {
-    paths.iter().map(|path| root.join(path)).collect()
+    paths.iter().map(|path| join(root, path)).collect()
 }
 
 fn run_on_empty_source(arguments: &[&str], surroundings: Surroundings<'_>) -> Result<Finished> {
