@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::search_path::ToolchainHeaders;
+use super::toolchain_headers::ToolchainHeaders;
 use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
 use crate::config::{Given, Group, Origin, Problems, check_host, join};
 use crate::error::{Error, ErrorKind, Result};

@@ -5,6 +5,7 @@ mod defaults;
 mod group_setup;
 mod roots;
 mod search_path;
+mod toolchain_headers;
 
 pub(crate) use command_line::{Recipe, for_frontend};
 pub(crate) use defaults::{Defaults, Surroundings, complete_flags};

@@ -5,13 +5,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::toolchain_headers::ToolchainHeaders;
 use crate::config::flags::{Flag, Kind};
 use crate::config::join;
 use crate::error::distinct;
 use crate::sys::{Digest, fs};
-
-/// The folders below a C library's own, in which it keeps more of its headers.
-const C_LIBRARY_FOLDERS: [&str; 6] = ["asm", "asm-generic", "bits", "gnu", "linux", "sys"];
 
 /// An include path.
 #[derive(Clone, Debug)]
@@ -65,41 +63,4 @@ pub(crate) fn files_named<'a>(name: &str, folders: impl IntoIterator<Item = &'a 
 
 fn hash_of_folders(folders: &[PathBuf]) -> Digest {
     Digest::of_all(folders.iter().map(|folder| fs::text(folder)))
-}
-
-/// Where the toolchain's own headers are. A library that is installed beside them, such as rocPRIM, is not among them.
-#[derive(Debug)]
-pub(super) struct ToolchainHeaders {
-    /// Folders in which everything is the toolchain's.
-    trees: Vec<PathBuf>,
-    /// Folders such as `/usr/include`, which the C library shares with others.
-    of_c_library: Vec<PathBuf>,
-}
-
-impl ToolchainHeaders {
-    /// Looks through the folders that the compiler searches by itself. `trees` are known to be the toolchain's.
-    pub(super) fn find(default_folders: &[PathBuf], trees: Vec<PathBuf>) -> Self {
-        let mut headers = Self { trees, of_c_library: Vec::new() };
-        for folder in default_folders {
-            // The C++ library keeps its folders below `include/c++`, except with MSVC.
-            let is_below_cpp = folder.ancestors().any(|path| path.ends_with("c++") && is_in_include_folder(path));
-            if is_below_cpp || folder.join("cmath").is_file() {
-                headers.trees.push(folder.clone());
-            } else if folder.join("stdio.h").is_file() || folder.join("bits").is_dir() {
-                headers.of_c_library.push(folder.clone());
-                headers.trees.extend(C_LIBRARY_FOLDERS.map(|name| folder.join(name)));
-            }
-        }
-        headers
-    }
-
-    fn contains(&self, path: &Path) -> bool {
-        self.trees.iter().any(|tree| path.starts_with(tree))
-            || self.of_c_library.iter().any(|folder| path.parent() == Some(folder))
-    }
-}
-
-/// Whether the path is `include/NAME` or `include/TRIPLE/NAME`.
-fn is_in_include_folder(path: &Path) -> bool {
-    path.ancestors().skip(1).take(2).any(|folder| folder.ends_with("include"))
 }

@@ -42,3 +42,16 @@ fn a_relative_folder_starts_at_the_package_wherever_the_command_runs() {
         assert!(has_number(&project.output("k/a.hipfb"), number), "{header}");
     }
 }
+
+#[test]
+fn a_library_beside_the_toolchains_headers_is_not_trusted_like_them() {
+    for (neighbour, header) in [("stdio.h", "lib.h"), ("bits/mine.h", "bits/lib.h"), ("cmath", "lib.h")] {
+        let source = format!("#include <{header}>\n{}", choosing("HAS(NAME)"));
+        let mut project = need!(module("gfx90a", "", &source));
+        project.write(&format!("third/{neighbour}"), "");
+        project.write(&format!("third/{header}"), "#define HAS(x) __has_include(x)\n#define NAME <tuned.h>\n");
+        let folder = project.path("third");
+        assert_stores(project.set("CPATH", folder), FIRST, neighbour);
+        assert_stores(project.write("third/tuned.h", ""), SECOND, neighbour);
+    }
+}
