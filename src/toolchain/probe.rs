@@ -77,6 +77,11 @@ impl Prober<'_> {
         self.hash_of_variables(&KEYED)
     }
 
+    /// The values of those of them that are set.
+    pub(crate) fn values_of_variables(&self) -> Vec<String> {
+        KEYED.iter().filter_map(|name| self.env.get(name)).collect()
+    }
+
     pub(super) fn hash_of_variables(&self, names: &[&str]) -> Digest {
         Digest::of_all(names.iter().map(|name| self.env.get(name).unwrap_or_default()))
     }

@@ -22,6 +22,8 @@ pub(crate) struct Defaults {
     /// The `--target` flag of a cross build.
     pub(super) target_flag: Option<String>,
     pub(super) include_folders: Vec<PathBuf>,
+    /// The variables that alter the compiler, and its include folders as it prints them. They may name a checkout.
+    pub(super) texts_with_paths: Vec<String>,
     pub(super) toolchain_headers: Arc<ToolchainHeaders>,
     /// The hash of the toolchain, with the content of its configuration files.
     pub(super) toolchain_id: Digest,
@@ -72,7 +74,9 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
     let toolchain_headers = Arc::new(ToolchainHeaders::find(&include_folders, trees));
     // The compiler adds this folder only for HIP's headers, without which it was asked.
     include_folders.push(toolchain.compiler.resource_folder.join("include/cuda_wrappers"));
-    Ok(Defaults { triple, target_flag, include_folders, toolchain_headers, toolchain_id, warnings })
+    let mut texts_with_paths = prober.values_of_variables();
+    texts_with_paths.extend(printed_folders.iter().map(|folder| fs::text(folder)));
+    Ok(Defaults { triple, target_flag, include_folders, texts_with_paths, toolchain_headers, toolchain_id, warnings })
 }
 
 fn target_flag(toolchain: &Toolchain, triple: &str) -> Option<String> {

@@ -152,6 +152,10 @@ impl<'a> GroupSetup<'a> {
             args.add(["-save-temps=obj"]);
         }
 
+        let definitions = self.definitions(&flags);
+        let texts = verbatim_arguments(&flags).chain(&definitions).chain(&self.defaults.texts_with_paths);
+        self.roots.key_those_named_in(texts, &mut args);
+
         let forced_includes = self.forced_includes(of_toolchain, of_user);
         let portable_includes = forced_includes.iter().map(|header| self.roots.portable(Path::new(header)));
         let toolchain_id = self.defaults.toolchain_id;
@@ -164,7 +168,7 @@ impl<'a> GroupSetup<'a> {
             id_without_target: (code_object_version.is_some() && !is_for_one_target).then_some(shared_id),
             args,
             forced_includes,
-            definitions: self.definitions(&flags),
+            definitions,
             named_files: named_files(&flags, &self.config.root),
             search_path: self.search_path(&flags),
             flags,
@@ -262,6 +266,12 @@ pub(crate) fn asks_for_narrowing_warnings(flags: &[&Flag]) -> bool {
 /// The compiler reads its configuration files by itself, and forced includes are kept apart.
 fn is_among_arguments(flag: &Flag) -> bool {
     flag.giver != Giver::Configuration && flag.kind != Kind::ForcedInclude
+}
+
+/// The arguments that enter the key as they are written. The forced includes that we pass on enter it by their roots.
+fn verbatim_arguments<'f>(flags: &'f [&Flag]) -> impl Iterator<Item = &'f String> {
+    let verbatim = flags.iter().filter(|flag| flag.giver == Giver::Configuration || is_among_arguments(flag));
+    verbatim.flat_map(|flag| &flag.arguments)
 }
 
 fn forced_includes_in(flags: &[&Flag]) -> Vec<String> {

@@ -50,6 +50,20 @@ impl Roots {
         self.names.iter().fold(text, |text, (folder, name)| text.replace(name, folder))
     }
 
+    /// Puts each root into the key that one of these texts spells out.
+    ///
+    /// A file below a root is recorded by the root's name, and another checkout then checks its own copy. But a path
+    /// that is spelled out leads every checkout to the same file, so they must not share the result.
+    pub(super) fn key_those_named_in<'t>(&self, texts: impl Iterator<Item = &'t String>, args: &mut Args) {
+        // This drops the doubled separators and the `.` parts that the paths of inputs lose too.
+        let texts: Vec<_> = texts.map(|text| fs::text(&Path::new(text).components().collect::<PathBuf>())).collect();
+        for (folder, _) in &self.names {
+            if texts.iter().any(|text| text.contains(folder.trim_end_matches(MAIN_SEPARATOR))) {
+                args.portable.push(folder.clone());
+            }
+        }
+    }
+
     /// Adds the flags that keep the roots out of `__FILE__` and debug information.
     pub(super) fn add_prefix_maps(&self, args: &mut Args) {
         // Of several maps that fit, clang takes the last.

@@ -5,3 +5,4 @@ mod default_folders;
 mod device_link;
 mod hidden_inputs;
 mod old_cache;
+mod other_checkout;
