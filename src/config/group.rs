@@ -144,6 +144,13 @@ impl Group {
         self.shared_flags().chain(self.sources.iter().flat_map(|source| &source.flags.flags))
     }
 
+    /// The same flags, to be changed.
+    pub(crate) fn all_flags_mut(&mut self) -> impl Iterator<Item = &mut Flag> {
+        let GroupFlags { configured, hipcc, setting, cxxflags, last } = &mut self.flags;
+        let of_sources = self.sources.iter_mut().map(|source| &mut source.flags);
+        [configured, hipcc, setting, cxxflags, last].into_iter().chain(of_sources).flat_map(|list| &mut list.flags)
+    }
+
     /// The response files and configuration files behind all its flags.
     pub(crate) fn flag_files(&self) -> impl Iterator<Item = &PathBuf> {
         let of_sources = self.sources.iter().map(|source| &source.flags);

@@ -64,6 +64,7 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
     let mut include_folders = from_root(&printed_folders, root);
     group.flags.configured = UserFlags::of_configuration(&from_root(&configuration_files, root), &mut problems);
     problems.finish()?;
+    recognise_own_device_libraries(group, surroundings);
     let mut toolchain_id = toolchain.id;
     for file in &group.flags.configured.files {
         toolchain_id = toolchain_id.with(Digest::of(&fs::read(file)?));
@@ -82,6 +83,16 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
 fn target_flag(toolchain: &Toolchain, triple: &str) -> Option<String> {
     let in_clangs_spelling = triple.replace("riscv64gc", "riscv64").replace("gnullvm", "gnu");
     toolchain.compiler.is_cross_to(triple).then(|| format!("--target={in_clangs_spelling}"))
+}
+
+/// A flag that names the toolchain's own device libraries changes nothing. The built-in headers use none at all.
+fn recognise_own_device_libraries(group: &mut Group, surroundings: Surroundings<'_>) {
+    for flag in group.all_flags_mut().filter(|flag| flag.kind == Kind::DeviceLibraries) {
+        let named = fs::resolved(&join(surroundings.root, flag.value()));
+        if surroundings.toolchain.hip.as_ref().is_none_or(|hip| fs::resolved(&hip.device_libraries.folder) == named) {
+            flag.kind = Kind::Redundant;
+        }
+    }
 }
 
 fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserFlags {

@@ -56,6 +56,9 @@ impl Flag {
                 None => flag.kind = Kind::Refused("give it its value"),
             },
         }
+        if flag.arguments == ["-x", "hip"] {
+            flag.kind = Kind::Redundant;
+        }
         if flag.kind == Kind::IncludeFolder && flag.value().starts_with(['=', '$']) {
             // Such a folder lies below the sysroot.
             flag.kind = Kind::Unknown;

@@ -41,6 +41,10 @@ pub(crate) enum Kind {
     QuoteFolder,
     /// Adds the `include` folder of an installation. Our own flags choose the rest of the installation.
     Installation,
+    /// Names other device libraries than the toolchain's. We know neither their content nor their targets.
+    DeviceLibraries,
+    /// Repeats what we tell the compiler ourselves.
+    Redundant,
     ForcedInclude,
     /// Changes preprocessing, the language or the layout of types.
     Language,
@@ -81,6 +85,7 @@ impl Kind {
             | Self::IncludeFolder
             | Self::QuoteFolder
             | Self::Installation
+            | Self::Redundant
             | Self::ForcedInclude
             | Self::Language
             | Self::Defaults
@@ -88,6 +93,7 @@ impl Kind {
             | Self::Backend
             | Self::CodeObjectVersion => true,
             Self::OpenMp | Self::Instrumentation | Self::ReadsFile => shortcut != Shortcut::Pch,
+            Self::DeviceLibraries => matches!(shortcut, Shortcut::Pch | Shortcut::Frontend),
             Self::Native => shortcut != Shortcut::Cache,
             Self::WritesFiles | Self::SaveTemps => shortcut == Shortcut::Collapse,
             Self::LinkTime | Self::ChoosesTarget | Self::Refused(_) | Self::Forwards | Self::Unknown => false,
@@ -142,6 +148,10 @@ const TABLE: &[(Kind, Form, &str)] = &[
     (Kind::IncludeFolder, Form::Value, "-I -isystem -idirafter --include-directory --include-directory-after"),
     (Kind::QuoteFolder, Form::Value, "-iquote"),
     (Kind::Installation, Form::Prefix, "--rocm-path= --hip-path="),
+    (Kind::DeviceLibraries, Form::Prefix, "--hip-device-lib-path= --rocm-device-lib-path="),
+    (Kind::Redundant, Form::Switch, "-xhip --language=hip"),
+    // `Flag::read` makes an exception for `-x hip`.
+    (Kind::Unknown, Form::Value, "-x"),
     (Kind::ForcedInclude, Form::Value, "-include --include"),
     (
         Kind::Language,

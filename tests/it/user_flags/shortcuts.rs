@@ -1,9 +1,11 @@
 //! Flags that we know keep the shortcuts, and any other flag takes the plain route.
 
+use std::path::PathBuf;
+
 use crate::support::images::targets_of;
 use crate::support::project::Project;
 use crate::support::report::{assert_notes, assert_took_no_shortcut, assert_took_shortcuts, jobs, warnings};
-use crate::support::samples::{FIRST, has_number, module, storing};
+use crate::support::samples::{FIRST, has_number, library, module, storing};
 use crate::support::toolchains;
 
 /// Clang takes this flag, and our table has no reason ever to list it.
@@ -83,4 +85,32 @@ fn it_costs_only_the_group_that_has_it() {
         assert_eq!([&job["route"], &job["target"]], expected);
     }
     assert_eq!(project.build(&[]).compiled(), ["odd/d.hip gfx1030"]);
+}
+
+/// The folder of the device libraries that go with these sources.
+fn device_libraries() -> Option<PathBuf> {
+    let files = walkdir::WalkDir::new(toolchains::clang22_hip7()?.root?).follow_links(true);
+    let ocml = files.into_iter().flatten().find(|file| file.file_name() == "ocml.bc").unwrap();
+    Some(ocml.path().parent()?.to_owned())
+}
+
+#[test]
+fn flags_that_repeat_our_own_keep_every_shortcut() {
+    let libraries = need!(device_libraries());
+    let project =
+        need!(three_sources(&format!("-DSCALE=1 -Iinc -x hip --hip-device-lib-path={}", libraries.display())));
+    let build = project.build(&["-v"]);
+    assert_took_shortcuts(&build, 3);
+    assert_eq!(targets_of(&build.json(), "a"), "gfx10-3-generic");
+    assert_eq!(project.build(&[]).compiled(), [""; 0]);
+}
+
+#[test]
+fn results_with_other_device_libraries_are_not_cached() {
+    let project = need!(library("gfx1030", "flags = '--hip-device-lib-path=bitcode'", &storing(1)));
+    for file in std::fs::read_dir(need!(device_libraries())).unwrap().flatten() {
+        project.write(&format!("bitcode/{}", file.file_name().to_str().unwrap()), std::fs::read(file.path()).unwrap());
+    }
+    assert_eq!(targets_of(&project.build(&[]).json(), "a"), "gfx1030");
+    project.write("bitcode/ocml.bc", "damaged").build(&[]).says(1, &["ocml.bc"]);
 }
