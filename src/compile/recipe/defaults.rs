@@ -140,17 +140,54 @@ fn check_unknown_cxxflags(
         return Ok(());
     }
     // They are tried together, since one may be the value of another.
-    let mut arguments = vec!["-###", "-c", "--cuda-host-only"];
-    arguments.extend(target_flag);
-    arguments.extend(cxxflags.flags.iter().flat_map(|flag| &flag.arguments).map(String::as_str));
-    let finished = run_on_empty_source(&arguments, surroundings)?;
-    for (_, error) in finished.stderr.lines().filter_map(|line| line.split_once(": error: ")) {
-        let flag = cxxflags.flags.iter().find(|flag| error.contains(&format!("'{}", flag.arguments[0])));
-        let flag = flag.unwrap_or(unknown[0]);
+    let all: Vec<&Flag> = cxxflags.flags.iter().collect();
+    let host_errors = errors_about(&all, &["-###", "-c", "--cuda-host-only"], target_flag, surroundings)?;
+    for error in &host_errors {
+        let flag = flag_named_in(error, &all).unwrap_or(unknown[0]);
         let cause = format!("clang, which compiles HIP libraries, does not take `{flag}`: {error}");
         problems.add(&flag.origin, &cause, "take the flag out of that variable, or write it as clang does");
     }
+    if !host_errors.is_empty() {
+        return Ok(());
+    }
+
+    // Only the front end knows which options a GPU lacks, so this is no dry run.
+    let for_device: Vec<&Flag> = all.into_iter().filter(|flag| flag.reaches_device()).collect();
+    let pass = ["-fsyntax-only", "--cuda-device-only", "--offload-arch=gfx90a"];
+    for error in errors_about(&for_device, &pass, target_flag, surroundings)? {
+        let suspects = flag_named_in(&error, &for_device).map_or_else(|| unknown.clone(), |flag| vec![flag]);
+        let names: Vec<_> = suspects.iter().map(|flag| format!("`{flag}`")).collect();
+        let cause = format!("clang does not take {} for device code: {error}", names.join(" or "));
+        let fix = "take the flag out of that variable, or write `-Xarch_host` before it if it changes no type";
+        problems.add(&suspects[0].origin, &cause, fix);
+    }
     Ok(())
+}
+
+/// The errors that the compiler has about these flags themselves in one pass.
+fn errors_about(
+    flags: &[&Flag],
+    pass: &[&str],
+    target_flag: Option<&str>,
+    surroundings: Surroundings<'_>,
+) -> Result<Vec<String>> {
+    let mut arguments = pass.to_vec();
+    arguments.extend(target_flag);
+    arguments.extend(flags.iter().flat_map(|flag| &flag.arguments).map(String::as_str));
+    let mut errors = Vec::new();
+    for line in run_on_empty_source(&arguments, surroundings)?.stderr.lines() {
+        // An error with a file and a line is about a forced include, which may need the group's other settings.
+        if let Some((speaker, error)) = line.split_once("error: ")
+            && speaker.matches(':').count() <= 1
+        {
+            errors.push(error.to_owned());
+        }
+    }
+    Ok(errors)
+}
+
+fn flag_named_in<'a>(error: &str, flags: &[&'a Flag]) -> Option<&'a Flag> {
+    flags.iter().copied().find(|flag| error.contains(&format!("'{}", flag.arguments[0])))
 }
 
 /// The compiler's own include folders and its configuration files, as it prints them.

@@ -285,7 +285,7 @@ fn named_files(flags: &[&Flag], root: &Path) -> Vec<PathBuf> {
     for flag in flags {
         if flag.kind == Kind::ReadsFile {
             files.push(join(root, flag.value()));
-        } else if matches!(flag.kind, Kind::Backend | Kind::Forwards | Kind::Unknown) {
+        } else if matches!(flag.kind, Kind::Backend | Kind::Assembler | Kind::Forwards | Kind::Unknown) {
             let values = flag.arguments.iter().filter_map(|argument| argument.rsplit('=').next());
             files.extend(values.map(|value| join(root, value)).filter(|path| path.is_file()));
         }

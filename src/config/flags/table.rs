@@ -57,6 +57,8 @@ pub(crate) enum Kind {
     CodeGeneration,
     /// Passes an option to LLVM, whose value may be a file.
     Backend,
+    /// Passes an option to the assembler, which may then read any file.
+    Assembler,
     CodeObjectVersion,
     /// Puts the names of the source's files into the output, as debug information and sanitizers do.
     Instrumentation,
@@ -96,7 +98,12 @@ impl Kind {
             Self::DeviceLibraries => matches!(shortcut, Shortcut::Pch | Shortcut::Frontend),
             Self::Native => shortcut != Shortcut::Cache,
             Self::WritesFiles | Self::SaveTemps => shortcut == Shortcut::Collapse,
-            Self::LinkTime | Self::ChoosesTarget | Self::Refused(_) | Self::Forwards | Self::Unknown => false,
+            Self::Assembler
+            | Self::LinkTime
+            | Self::ChoosesTarget
+            | Self::Refused(_)
+            | Self::Forwards
+            | Self::Unknown => false,
         }
     }
 
@@ -111,6 +118,7 @@ impl Kind {
             self,
             Self::CodeGeneration
                 | Self::Backend
+                | Self::Assembler
                 | Self::CodeObjectVersion
                 | Self::Instrumentation
                 | Self::ReadsFile
@@ -215,13 +223,13 @@ const TABLE: &[(Kind, Form, &str)] = &[
          -momit-leaf-frame-pointer -fvisibility-inlines-hidden -fsemantic-interposition -fthreadsafe-statics \
          -funwind-tables -fasynchronous-unwind-tables -fstack-protector -fstack-protector-strong \
          -fstack-protector-all -fstack-clash-protection -fcf-protection -fident -ffat-lto-objects -fno-lto -pipe -c \
-         -g0 -Wa,--noexecstack",
+         -g0 -Wa,--noexecstack -mred-zone -mstackrealign",
     ),
     (
         Kind::CodeGeneration,
         Form::Prefix,
         "-fvisibility= -fcf-protection= -mbranch-protection= -mtls-dialect= -fdebug-prefix-map= -fno-sanitize \
-         -fsanitize-recover",
+         -fsanitize-recover -mfpmath= -mcmodel=",
     ),
     // Diagnostics.
     (
@@ -239,13 +247,15 @@ const TABLE: &[(Kind, Form, &str)] = &[
     // The host's link, which no pass of ours runs. The compiler reports these as unused.
     (Kind::CodeGeneration, Form::Switch, "--hip-link -frtlib-add-rpath -static-libgcc -static-libstdc++ -shared"),
     (Kind::CodeGeneration, Form::Prefix, "-Wl, -fuse-ld= -rtlib= --rtlib= -unwindlib= --unwindlib= -use_fast_math"),
-    (Kind::CodeGeneration, Form::Value, "-L -l"),
+    (Kind::CodeGeneration, Form::Value, "-L -l -Xlinker"),
     (Kind::Backend, Form::Value, "-mllvm"),
+    (Kind::Assembler, Form::Value, "-Xassembler"),
+    (Kind::Assembler, Form::Prefix, "-Wa,"),
     (Kind::CodeObjectVersion, Form::Prefix, "-mcode-object-version="),
     (Kind::Instrumentation, Form::Switch, "-g -g1 -g2 -g3 -gz -grecord-gcc-switches -fstandalone-debug"),
     (Kind::Instrumentation, Form::Prefix, "-ggdb -gdwarf -gline- -gcodeview -gz= -gno- -fsanitize="),
     (Kind::ReadsFile, Form::Prefix, "-fsanitize-ignorelist= -fprofile-use= -fprofile-instr-use= -fprofile-sample-use="),
-    (Kind::WritesFiles, Form::Switch, "-fstack-usage -ftime-trace"),
+    (Kind::WritesFiles, Form::Switch, "-fstack-usage -ftime-trace --coverage -coverage -fprofile-arcs -ftest-coverage"),
     (Kind::WritesFiles, Form::Prefix, "-gsplit-dwarf -fsave-optimization-record -foptimization-record-passes="),
     (Kind::SaveTemps, Form::Prefix, "-save-temps --save-temps"),
     (Kind::LinkTime, Form::Prefix, "-flto -foffload-lto --offload-new-driver"),
@@ -268,7 +278,9 @@ const TABLE: &[(Kind, Form, &str)] = &[
     (Kind::Forwards, Form::Value, "-Xclang -Xpreprocessor"),
     (Kind::Forwards, Form::Prefix, "-Wp,"),
     // These start like known flags, and are something else.
-    (Kind::Unknown, Form::Prefix, "-I- -I= -I$ -isystem- -isystem= -idirafter= -iquote= -include- -Wa,"),
+    (Kind::Unknown, Form::Prefix, "-I- -I= -I$ -isystem- -isystem= -idirafter= -iquote= -include-"),
+    // The value of these looks like a flag, and must go to the same passes as they do.
+    (Kind::Unknown, Form::Value, "-Xanalyzer -Xcuda-fatbinary -Xcuda-ptxas -Xoffload-linker -Xopenmp-target"),
 ];
 
 /// Where a flag's value is.

@@ -113,3 +113,26 @@ fn flags_for_microsofts_compiler_are_understood_for_its_target() {
     project.build(&["--host", "x86_64-pc-windows-msvc"]).says(0, &[]);
     assert!(has_bytes(&project.output("ops.lib"), "_CxxThrowException"));
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn flags_that_only_host_code_can_take_stay_out_of_the_device_pass() {
+    let mut project = need!(library("gfx1100", "", &format!("{}int on_host() {{ return 1; }}", storing(1))));
+    project.build(&[]).says(0, &[]);
+    for cxxflags in ["-mfpmath=sse", "-Xassembler -W", "-Wa,-mrelax-relocations=no", "-save-temps", "--coverage"] {
+        let build = project.set("CXXFLAGS", cxxflags).build(&[]);
+        assert_eq!(build.compiled(), ["k/a.hip host"], "{cxxflags}");
+        assert_eq!(warnings(&build), [""; 0], "{cxxflags}");
+    }
+    assert!(has_bytes(&project.output("libops.a"), "llvm_gcov_init"));
+    assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 2, "only the manifest and the sources");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn an_unknown_flag_that_device_code_cannot_take_is_refused_with_a_fix_that_works() {
+    let mut project = need!(library("gfx1100", "", &storing(1)));
+    let build = project.set("CXXFLAGS", "-O2 -mlong-double-80").build(&[]);
+    build.says(2, &["CXXFLAGS", "`-mlong-double-80`", "-Xarch_host"]);
+    project.set("CXXFLAGS", "-O2 -Xarch_host -mlong-double-80").build(&[]).says(0, &[]);
+}
