@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::host_checks::{Variant, Visible, dependence_on_image, missing_from_image};
+use super::host_macros;
 use crate::compile::context::Context;
 use crate::compile::job::{Built, Code, Job, errors};
 use crate::compile::recipe::GroupSetup;
@@ -37,6 +38,9 @@ pub(crate) fn compile_hosts<'a>(context: &'a Context<'a>, units: &[HostUnit<'a>]
         problems.extend(
             dependence_on_image(&variants, unit.codes).or_else(|| missing_from_image(&variants[0], unit.codes)),
         );
+        if let Some(code) = unit.codes.first() {
+            host_macros::warn_of_differences(context, &variants[0], &code.image)?;
+        }
         results.push(variants.into_iter().map(|variant| variant.built).collect());
     }
     Error::if_any(ErrorKind::Check, problems)?;

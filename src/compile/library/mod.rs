@@ -4,6 +4,7 @@ mod device_link;
 mod embedding;
 mod host;
 mod host_checks;
+mod host_macros;
 mod statics;
 mod step;
 

@@ -64,11 +64,19 @@ impl<'a> GroupSetup<'a> {
 
     /// The recipe for the host code of a source.
     pub(crate) fn host(&self, source: &'a Source, macros: &Macros) -> Recipe<'a> {
+        self.host_with(self.group.flags_of(source).collect(), macros)
+    }
+
+    /// The same without those flags of `CXXFLAGS` that device code does not get.
+    pub(crate) fn host_with_common_flags(&self, source: &'a Source, macros: &Macros) -> Recipe<'a> {
+        self.host_with(self.group.flags_of(source).filter(|flag| !flag.is_host_only_cxxflag()).collect(), macros)
+    }
+
+    fn host_with(&self, flags: Vec<&'a Flag>, macros: &Macros) -> Recipe<'a> {
         let mut args = Args::default();
         args.add(["--cuda-host-only", "-ffunction-sections", "-fdata-sections"]);
         args.add((!self.config.is_for_windows()).then_some("-fPIC"));
         add_macros(macros, &mut args);
-        let flags = self.group.flags_of(source).collect();
         self.recipe(PassArguments { args, flags, code_object_version: None, is_relocatable: self.group.settings.rdc })
     }
 

@@ -102,6 +102,13 @@ impl Flag {
         self.giver != Giver::Cxxflags || self.kind.may_change_layout()
     }
 
+    /// Whether it comes from `CXXFLAGS`, and acts on the host pass alone as a side effect that nobody may have meant.
+    pub(crate) fn is_host_only_cxxflag(&self) -> bool {
+        // Whoever writes `-Xarch_host -DNAME` wants the passes to differ in that macro.
+        let is_limited = self.only_for.as_deref() == Some("host") && self.kind != Kind::Macro;
+        self.giver == Giver::Cxxflags && (is_limited || !self.reaches_device())
+    }
+
     /// The target that an `-Xarch_` limits it to, if that is not just `host` or `device`.
     pub(crate) fn target(&self) -> Option<&str> {
         self.only_for.as_deref().filter(|pass| !["host", "device"].contains(pass))

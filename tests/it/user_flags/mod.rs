@@ -2,6 +2,7 @@
 
 mod compiler_files;
 mod cxxflags;
+mod host_macros;
 mod refused;
 mod relocatable;
 mod response_files;
