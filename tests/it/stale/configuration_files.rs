@@ -137,3 +137,16 @@ fn cargo_reruns_the_script_for_an_included_file() {
     }
     assert!(!Outcome::ok(downstream.cargo(Some(&toolchain)).arg("build")).did_work());
 }
+
+#[test]
+fn an_edit_of_a_file_that_one_source_is_given_rebuilds_it() {
+    let project = need!(module("gfx90a", "", &storing("VALUE")));
+    project.write("cfg/outer.cfg", "@value.cfg");
+    let mut build = project.builder();
+    build.module("k").file_flag("k/a.hip", "--config=cfg/outer.cfg");
+    for number in [FIRST, SECOND] {
+        project.write("cfg/value.cfg", format!("-DVALUE={number}"));
+        build.try_compile().unwrap();
+        assert!(has_number(&project.output("k/a.hipfb"), number));
+    }
+}
