@@ -5,13 +5,13 @@ use std::path::Path;
 use super::host_checks::{Variant, Visible, dependence_on_image, missing_from_image};
 use super::host_macros;
 use crate::compile::context::Context;
-use crate::compile::job::{Built, Code, Job, errors};
-use crate::compile::recipe::GroupSetup;
+use crate::compile::job::{Built, Code, CompilerFiles, Job, errors};
+use crate::compile::recipe::{GroupSetup, for_frontend};
 use crate::compile::run::run_batch;
 use crate::config::Source;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Macros;
-use crate::sys::Digest;
+use crate::sys::{Digest, fs};
 use crate::target::WaveSize;
 
 /// A source of a library, with its device code.
@@ -58,7 +58,8 @@ fn compile_untried<'a>(
     for (unit, variants) in units.iter().zip(variants_by_unit) {
         let untried = unit.untried_macros(variants);
         for macros in &untried {
-            let job = Job::host(unit.setup, unit.source, macros, unit.bundle);
+            let mut job = Job::host(unit.setup, unit.source, macros, unit.bundle);
+            name_coverage_file(context, &mut job)?;
             jobs.push(Job { is_for_comparison: !variants.is_empty(), ..job });
         }
         wanted.push((variants, untried));
@@ -78,6 +79,23 @@ fn compile_untried<'a>(
         }
     }
     Ok(count)
+}
+
+/// Makes all variants of a source name the same file for their coverage counts.
+///
+/// Clang derives that name from its output and puts it into the object, so the variants would differ for no reason.
+fn name_coverage_file(context: &Context<'_>, job: &mut Job<'_>) -> Result<()> {
+    let arguments: Vec<_> = job.recipe.flags.iter().flat_map(|flag| &flag.arguments).map(String::as_str).collect();
+    let counts = arguments.iter().any(|argument| ["--coverage", "-coverage", "-fprofile-arcs"].contains(argument));
+    let user_decides = arguments.iter().any(|it| it.starts_with("-fprofile-dir=") || *it == "-fno-profile-arcs");
+    if !counts || user_decides {
+        return Ok(());
+    }
+    if let Some(output) = CompilerFiles::in_output_folder(context.out_dir).output_of(job)? {
+        let option = format!("-coverage-data-file={}", fs::text(&output.with_extension("gcda")));
+        job.arguments.splice(0..0, for_frontend([option]));
+    }
+    Ok(())
 }
 
 impl HostUnit<'_> {

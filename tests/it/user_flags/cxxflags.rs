@@ -136,3 +136,12 @@ fn an_unknown_flag_that_device_code_cannot_take_is_refused_with_a_fix_that_works
     build.says(2, &["CXXFLAGS", "`-mlong-double-80`", "-Xarch_host"]);
     project.set("CXXFLAGS", "-O2 -Xarch_host -mlong-double-80").build(&[]).says(0, &[]);
 }
+
+#[test]
+fn coverage_is_no_dependence_of_host_code_on_the_wave_size() {
+    let source = format!("{}int on_host() {{ return 1; }}", storing("HIPBUILD_WAVE_SIZE"));
+    let mut project = need!(library("gfx90a gfx1100", "", &source));
+    project.set("CXXFLAGS", "--coverage").build(&["--audit"]).says(0, &[]);
+    assert!(has_bytes(&project.output("libops.a"), "compiler.files/ops/a/host/a.gcda"));
+    assert!(has_bytes(&project.output("compiler.files/ops/a/host/a.gcno"), "on_host"));
+}
