@@ -28,6 +28,10 @@ pub(crate) struct Inputs {
     sought: BTreeSet<String>,
     /// The portable paths of files that were not read, and have a name that was looked for.
     namesakes: BTreeSet<String>,
+    /// The roots that an own file spells out, as in `#include "/home/a/crate/v.h"`.
+    ///
+    /// In another checkout such a line leads to the same file, and not to the copy that the portable path names.
+    spelled_roots: BTreeSet<String>,
     /// The hash of all that.
     pub(crate) id: Digest,
 }
@@ -39,7 +43,7 @@ impl Inputs {
 
     /// The record from which [`Tracker::restore`] gets these inputs back.
     pub(super) fn to_record(&self) -> Vec<Vec<u8>> {
-        let mut record = vec![as_lines(&self.sought), as_lines(&self.namesakes)];
+        let mut record = vec![as_lines(&self.sought), as_lines(&self.namesakes), as_lines(&self.spelled_roots)];
         for file in &self.files {
             let digest = file.digest.as_ref().map_or(&[0; 32][..], AsRef::as_ref);
             record.push([digest, file.portable.as_bytes()].concat());
@@ -63,6 +67,8 @@ pub(crate) enum Change {
     Gone(String),
     /// A file is new that the compiler may now find first.
     Shadowed(String),
+    /// The result is from another checkout, and a file names one of the two by its absolute path.
+    OtherCheckout,
     /// The record cannot be read.
     Damaged,
 }
@@ -75,6 +81,7 @@ struct Placement {
     names: Vec<PathBuf>,
     /// The other files with one of those names, anywhere on the path.
     namesakes: Vec<String>,
+    spelled_roots: Vec<String>,
 }
 
 /// Makes and checks [`Inputs`].
@@ -104,7 +111,7 @@ impl Tracker {
 
     /// The inputs in a record if they are still so, or else the first thing that changed.
     pub(super) fn restore(&self, record: &[Vec<u8>], search: &SearchPath) -> Result<Arc<Inputs>, Change> {
-        let [sought, namesakes, stored_files @ ..] = record else { return Err(Change::Damaged) };
+        let [sought, namesakes, spelled_roots, stored_files @ ..] = record else { return Err(Change::Damaged) };
         let mut files = Vec::new();
         for field in stored_files {
             let (digest, portable) = field.split_at_checked(32).ok_or(Change::Damaged)?;
@@ -116,6 +123,9 @@ impl Tracker {
             }
         }
         let inputs = self.with_namesakes(files, from_lines(sought), search);
+        if inputs.spelled_roots != from_lines(spelled_roots) {
+            return Err(Change::OtherCheckout);
+        }
         let before = from_lines(namesakes);
         if let Some(new) = inputs.namesakes.difference(&before).next() {
             return Err(Change::Shadowed(new.clone()));
@@ -167,7 +177,8 @@ impl Tracker {
         }
         namesakes.retain(|path| files.binary_search_by(|file| file.portable.cmp(path)).is_err());
 
-        let mut inputs = Inputs { files, own_files, sought, namesakes, id: Digest::of(b"") };
+        let spelled_roots = placements.iter().flat_map(|placement| placement.spelled_roots.iter().cloned()).collect();
+        let mut inputs = Inputs { files, own_files, sought, namesakes, spelled_roots, id: Digest::of(b"") };
         inputs.id = Digest::of_all(inputs.to_record());
         Arc::new(inputs)
     }
@@ -179,8 +190,10 @@ impl Tracker {
             namesakes.extend(self.files.existing_in(folder, names.iter().copied()));
         }
         namesakes.retain(|path| *path != file.portable);
+        let is_own = !search.is_toolchain_header(&file.path);
         Placement {
-            is_own: !search.is_toolchain_header(&file.path),
+            is_own,
+            spelled_roots: if is_own { self.files.roots.spelled_in(file.text.bytes()) } else { Vec::new() },
             names: names.into_iter().map(Path::to_owned).collect(),
             namesakes,
         }

@@ -47,6 +47,7 @@ impl Miss {
             Self::Inputs(Change::Edited(path)) => format!("{} changed", roots.shown_text(path)),
             Self::Inputs(Change::Gone(path)) => format!("{} is gone", roots.shown_text(path)),
             Self::Inputs(Change::Shadowed(path)) => format!("{} is new on the include path", roots.shown_text(path)),
+            Self::Inputs(Change::OtherCheckout) => "it names a checkout by its absolute path".into(),
             Self::Inputs(Change::Damaged) => "its cache entry is gone or damaged".into(),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use crate::cxx::find_all;
 use crate::sys::fs;
 
 /// The folders that differ between checkouts, each with the name that stands for it.
@@ -48,6 +49,12 @@ impl Roots {
     pub(crate) fn shown_text(&self, text: &str) -> String {
         let text = text.replace("<package>/", "");
         self.names.iter().fold(text, |text, (folder, name)| text.replace(name, folder))
+    }
+
+    /// The roots that a file's text spells out.
+    pub(crate) fn spelled_in(&self, text: &[u8]) -> Vec<String> {
+        let folders = self.names.iter().map(|(folder, _)| folder);
+        folders.filter(|folder| !find_all(text, folder).is_empty()).cloned().collect()
     }
 
     /// Puts each root into the key that one of these texts spells out.

@@ -9,14 +9,17 @@ fn an_edit_in_the_checkout_that_a_path_names_reaches_the_other() {
         ("HIPBUILD_FLAGS", "-isystem /.@/inc", "<value.h>"),
         ("HIPBUILD_FLAGS", "'-DHEADER=\"@/inc/value.h\"'", "HEADER"),
         ("CPATH", "@/inc", "<value.h>"),
+        ("HIPBUILD_FLAGS", "-DIN_THE_SOURCE", "\"@/inc/value.h\""),
     ] {
-        let source = format!("#include {include}\n{}", storing("VALUE"));
-        let mut first = need!(module("gfx90a", "", &source));
-        let mut second = need!(module("gfx90a", "", &source));
-        let value = value.replace('@', first.path("").to_str().unwrap().trim_end_matches('/'));
+        let mut first = need!(module("gfx90a", "", ""));
+        let mut second = need!(module("gfx90a", "", ""));
+        let root = first.path("").to_str().unwrap().trim_end_matches('/').to_owned();
+        let source = format!("#include {}\n{}", include.replace('@', &root), storing("VALUE"));
+        let value = value.replace('@', &root);
         let cache = first.beside("cache");
         for project in [&mut first, &mut second] {
             project.set(variable, &value).set("HIPBUILD_CACHE_DIR", &cache);
+            project.write("k/a.hip", &source);
             project.write("inc/value.h", format!("#define VALUE {FIRST}\n"));
         }
         first.build(&[]).says(0, &[]);
