@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::lists::distinct;
+
 /// The result of a fallible step.
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -77,19 +79,3 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// The items without their repeats, in the order of first appearance.
-pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-    }
-    kept
-}
-
-/// The items as a comma-separated list for a message.
-pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}

@@ -76,11 +76,14 @@ mod config;
 mod cxx;
 mod emit;
 mod error;
+mod lists;
 mod pipeline;
 pub mod plan;
 mod sys;
 pub mod target;
 mod toolchain;
+#[cfg(feature = "cli")]
+mod verify;
 
 pub use builder::{Build, Group, Output};
 pub use config::{Collapse, Headers};

@@ -5,7 +5,7 @@ use object::{LittleEndian, Object, ObjectSymbol};
 use rmpv::ValueRef;
 
 use super::cursor::Cursor;
-use super::{BundleError, Kernel, entry, kernel};
+use super::{BundleError, Kernel, entry_id, kernel};
 use crate::target::{Processor, Target, WaveSize};
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
@@ -151,7 +151,7 @@ impl Metadata {
     fn add(&mut self, mut note: &[u8]) -> Result<(), String> {
         let root = rmpv::decode::read_value_ref_with_max_depth(&mut note, MAX_METADATA_DEPTH)
             .map_err(|error| error.to_string())?;
-        if let Some(target) = kernel::text(&root, "amdhsa.target").and_then(entry::target_in) {
+        if let Some(target) = kernel::text(&root, "amdhsa.target").and_then(entry_id::target_in) {
             self.target = Some(target);
         }
         if let Some(ValueRef::Array(items)) = kernel::field(&root, "amdhsa.kernels") {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::entry_id::target_in;
 use super::{BundleError, CodeObject, code_object};
 use crate::target::Target;
 
@@ -22,11 +23,6 @@ impl Record {
     pub(super) fn range(&self) -> Range<usize> {
         self.range.clone()
     }
-}
-
-/// The target at the end of an ID. The triple before it is spelt in many ways, none of which has `-gfx` in it.
-pub(super) fn target_in(id: &str) -> Option<Target> {
-    id[id.find("-gfx")? + 1..].parse().ok()
 }
 
 /// What an entry holds.

@@ -24,6 +24,7 @@ mod container;
 mod cursor;
 mod difference;
 mod entry;
+mod entry_id;
 mod error;
 mod host_object;
 mod kernel;

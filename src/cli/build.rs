@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::output::{GOOD, Output, count, paint};
-use super::package::Overrides;
-use super::progress::{CompiledJob, Progress};
-use super::{Failure, plan};
+use super::plan;
+use crate::cli::common::package::Overrides;
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{GOOD, Output, count, paint};
+use crate::cli::ui::progress::{CompiledJob, Progress};
 use crate::config::Request;
 use crate::pipeline::{self, Shard};
 use crate::sys::{Env, fs};

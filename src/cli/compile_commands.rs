@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Failure;
-use super::output::{GOOD, Output, count, paint};
-use super::package::Overrides;
-use super::survey::{STUB_VARIABLES, without};
+use crate::cli::common::package::Overrides;
+use crate::cli::common::survey::{STUB_VARIABLES, without};
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{GOOD, Output, count, paint};
 use crate::compile::{Goal, Unit};
 use crate::error::Error;
 use crate::pipeline::Session;

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::Failure;
-use super::input::{self, Input};
-use super::output::Output;
-use super::summary::kind_name;
 use crate::bundle::{Entry, EntryKind};
+use crate::cli::common::input::{self, Input};
+use crate::cli::failure::Failure;
+use crate::cli::ui::bundles::kind_name;
+use crate::cli::ui::output::Output;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Arguments {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::output::Output;
+use crate::cli::ui::output::Output;
 use crate::error::{Error, ErrorKind};
 
 const FAILED: i32 = 1;
@@ -10,29 +10,29 @@ const BAD_INPUT: i32 = 2;
 
 /// An exit status, and the errors to print with it.
 #[derive(Debug)]
-pub(super) struct Failure {
+pub(crate) struct Failure {
     status: i32,
     messages: Vec<String>,
 }
 
 impl Failure {
     /// The build or the check failed: status 1.
-    pub(super) fn failed(message: impl Display) -> Self {
+    pub(crate) fn failed(message: impl Display) -> Self {
         Self { status: FAILED, messages: vec![message.to_string()] }
     }
 
     /// Bad usage, configuration or input file: status 2.
-    pub(super) fn input(message: impl Display) -> Self {
+    pub(crate) fn input(message: impl Display) -> Self {
         Self { status: BAD_INPUT, messages: vec![message.to_string()] }
     }
 
     /// Like [`input`](Self::input), when the errors are already printed.
-    pub(super) fn input_reported() -> Self {
+    pub(crate) fn input_reported() -> Self {
         Self { status: BAD_INPUT, messages: Vec::new() }
     }
 
     /// Prints the errors and returns the status.
-    pub(super) fn report(self, output: &Output) -> i32 {
+    pub(crate) fn report(self, output: &Output) -> i32 {
         for message in self.messages {
             output.error(message);
         }

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Failure;
-use super::input::{self, Input};
-use super::output::{BOLD, Output, WARNING, count, paint};
-use super::summary::{Image, Summary, Totals, demangle, kind_name};
-use super::table::{Table, or_dash};
 use crate::bundle::{CodeObject, Kernel};
+use crate::cli::common::input::{self, Input};
+use crate::cli::failure::Failure;
+use crate::cli::ui::bundles::{bundle_to_json, demangle, kind_name};
+use crate::cli::ui::output::{BOLD, Output, WARNING, count, paint};
+use crate::cli::ui::table::{Table, or_dash};
 use crate::target::WaveSize;
+use crate::verify::{Image, Summary, Totals};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Arguments {
@@ -124,7 +125,7 @@ fn totals_json(totals: &Totals) -> Value {
 }
 
 fn bundle_json(bundle: &Summary, with_kernels: bool) -> Value {
-    let mut fields = bundle.to_json();
+    let mut fields = bundle_to_json(bundle);
     fields["images"] = bundle.images.iter().map(|image| image_json(image, with_kernels)).collect();
     fields
 }

@@ -7,27 +7,16 @@
 //! ```
 
 mod build;
+mod common;
 mod compile_commands;
-mod coverage;
-mod declared;
-mod demand;
 mod doctor;
 mod extract;
 mod failure;
-mod gpus;
 mod init;
-mod input;
 mod inspect;
-mod output;
-mod owners;
-mod package;
 mod plan;
-mod progress;
-mod summary;
-mod survey;
-mod table;
 mod targets;
-mod verdict;
+mod ui;
 mod verify;
 
 use std::ffi::OsString;
@@ -35,7 +24,7 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 
 use failure::Failure;
-use output::{Color, Output};
+use ui::output::{self, Color, Output};
 
 /// Builds HIP kernels into fat binaries, and checks which AMD GPUs a binary serves
 #[derive(Debug, Parser)]
@@ -111,5 +100,14 @@ pub fn main() -> ! {
             Ok(())
         }
     };
-    std::process::exit(outcome.and(output.finish()).map_or_else(|failure| failure.report(&output), |()| 0))
+    std::process::exit(
+        outcome.and(check_report_was_written(&output)).map_or_else(|failure| failure.report(&output), |()| 0),
+    )
+}
+
+fn check_report_was_written(output: &Output) -> Result<(), Failure> {
+    match output.write_error() {
+        Some(error) => Err(Failure::failed(format_args!("cannot write to standard output: {error}"))),
+        None => Ok(()),
+    }
 }

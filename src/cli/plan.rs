@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Failure;
-use super::output::{BOLD, Output, count, list, paint};
-use super::package::Overrides;
-use super::table::Table;
+use crate::cli::common::package::Overrides;
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{BOLD, Output, count, list, paint};
+use crate::cli::ui::table::Table;
 use crate::pipeline;
 use crate::plan::{GroupPlan, Image, Plan, SourcePlan};
 use crate::sys::{Env, fs};

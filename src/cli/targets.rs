@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::output::{Output, list};
-use super::table::{Table, or_dash};
-use super::{Failure, gpus};
+use crate::cli::common::gpus;
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{Output, list};
+use crate::cli::ui::table::{Table, or_dash};
 use crate::target::{Feature, Processor, Target};
 
 #[derive(Debug, clap::Args)]

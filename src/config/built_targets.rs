@@ -1,7 +1,7 @@
 //! The targets that are left when groups narrow the list with `only` and `requires`.
 
 use super::group::Group;
-use crate::error::distinct;
+use crate::lists::distinct;
 use crate::target::Target;
 
 /// What any of `groups` is built for: targets of `listed`, and the accepted members of a generic that is narrowed.

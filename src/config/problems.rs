@@ -1,7 +1,8 @@
 //! Collecting every problem of a configuration, and the type checks that all settings share.
 
 use super::value::{Given, Item, Origin, Value};
-use crate::error::{Error, ErrorKind, Result, listed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::comma_separated;
 
 /// The problems found so far.
 #[derive(Debug, Default)]
@@ -41,7 +42,7 @@ impl Problems {
         let fix = match nearest(&name.value, known) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None if known.is_empty() => "remove it: there is none to choose from".into(),
-            None => format!("use one of: {}", listed(known)),
+            None => format!("use one of: {}", comma_separated(known)),
         };
         self.add(&name.origin, &format!("unknown {what} `{}`", name.value), &fix);
     }
@@ -57,7 +58,7 @@ impl Problems {
     pub(super) fn choice<T: Copy>(&mut self, key: &str, item: &Item, choices: &[(&str, T)]) -> Option<T> {
         let words: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         let Some(word) = item.as_word() else {
-            return self.mismatch(key, item, &format!("one of: {}", listed(words)));
+            return self.mismatch(key, item, &format!("one of: {}", comma_separated(words)));
         };
         let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(word));
         if found.is_none() {

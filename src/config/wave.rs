@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::problems::Problems;
 use super::targets;
 use super::value::{Entry, Given, Item, Value};
-use crate::error::listed;
+use crate::lists::comma_separated;
 use crate::target::{Processor, Target, WaveSize};
 
 /// The wave sizes asked for. `None` stands for a chip's default.
@@ -115,7 +115,7 @@ pub(crate) fn wave_size_of(
     let Some((request, size)) = request.and_then(|it| Some((it, it.value.size_for(target)?))) else { return default };
     if !allowed.contains(&size) {
         let chip = target.processor();
-        let cause = format!("{chip} cannot run wave size {size}: it runs {} only", listed(allowed));
+        let cause = format!("{chip} cannot run wave size {size}: it runs {} only", comma_separated(allowed));
         let fix = format!(
             "give the size per chip, for those that run it: `wave-size = {{ gfx1100 = {size} }}` in TOML, \
              `gfx1100={size}` elsewhere"

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Directive;
 use crate::config::Group;
 use crate::config::flags::Flag;
-use crate::error::{Error, ErrorKind, Result, distinct, listed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::{comma_separated, distinct};
 use crate::sys::Env;
 use crate::toolchain::{Hip, OpenMpRuntime, Prober, Toolchain};
 
@@ -75,7 +76,7 @@ pub(crate) fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<
     let installed = toolchain.hip.iter().filter(|_| !is_cross).flat_map(|hip| hip.runtime_folders(architecture));
     let folders = named.clone().map_or_else(|| installed.collect(), |folder| vec![folder]);
     folders.iter().find_map(|folder| Hip::runtime_in(folder, triple.contains("-windows"))).ok_or_else(|| {
-        let places = listed(folders.iter().map(|folder| folder.display()));
+        let places = comma_separated(folders.iter().map(|folder| folder.display()));
         let cause = match named {
             Some(_) => format!("HIPBUILD_LIB_DIR is set to `{places}`, which has no HIP runtime (libamdhip64)"),
             None if is_cross => format!("the installed HIP runtime (libamdhip64) is not for {triple}"),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::config::{rust_constant, rust_module};
-use crate::error::listed;
+use crate::lists::comma_separated;
 use crate::plan::{GroupPlan, Image, Verdict};
 
 const TYPES: &str = include_str!("../../templates/rust/types.rs.in");
@@ -48,12 +48,13 @@ impl RustFile {
                 ("constant", rust_constant(source.name())),
                 ("size", binary.size.to_string()),
                 ("bytes", bytes),
-                ("kernels", listed(binary.kernels.iter().map(|name| format!("{name:?}")))),
+                ("kernels", comma_separated(binary.kernels.iter().map(|name| format!("{name:?}")))),
                 ("coverage", coverage(group, source.images(), "&DATA.0", &binary.ranges)),
             ];
             sources += &fill(SOURCE, &values);
         }
-        let constants = listed(group.sources().iter().map(|source| format!("&{}", rust_constant(source.name()))));
+        let constants =
+            comma_separated(group.sources().iter().map(|source| format!("&{}", rust_constant(source.name()))));
         self.add_group(MODULES, group, [("constants", constants), ("sources", sources)]);
     }
 
@@ -95,8 +96,8 @@ fn advice(group: &GroupPlan, images: &[Image]) -> String {
     }
     let chips =
         images.iter().flat_map(|image| image.serves().iter().chain(image.covers())).filter(|it| !it.is_generic());
-    let covered = listed(chips.collect::<BTreeSet<_>>());
-    let left_out = listed(group.left_out().map(|(target, _)| target));
+    let covered = comma_separated(chips.collect::<BTreeSet<_>>());
+    let left_out = comma_separated(group.left_out().map(|(target, _)| target));
     let covered = if covered.is_empty() { "no GPU" } else { &covered };
     let narrowed = if left_out.is_empty() {
         left_out

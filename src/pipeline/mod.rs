@@ -18,7 +18,8 @@ pub(crate) use workspace::Workspace;
 use crate::compile::{self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, Unit};
 use crate::config::{Config, Request, is_build_script};
 use crate::emit::{Directive, link_directives};
-use crate::error::{Result, distinct};
+use crate::error::Result;
+use crate::lists::distinct;
 use crate::plan::{Plan, Planner};
 use crate::sys::Env;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::image::{self, Image};
 use crate::config::flags::{self, Flag, Shortcut};
 use crate::config::{Collapse, Group};
-use crate::error::listed;
-use crate::target::{Processor, Runtime, Target};
+use crate::lists::comma_separated;
+use crate::target::{Processor, Runtime, Target, release};
 use crate::toolchain::Toolchain;
 
 /// All that decides whether a group uses a generic, short of its sources.
@@ -22,15 +22,15 @@ impl Rules<'_> {
     /// Why no image of this generic could be loaded, even if the user lists it.
     pub(super) fn against_loading(&self, generic: &Processor) -> Option<String> {
         let (name, version) = (generic.name(), self.runtime.version());
-        if version < Runtime::GENERICS {
-            Some(format!("`min-hip` is {version}, and HIP loads generic targets from {}", Runtime::GENERICS))
+        if version < release::GENERICS {
+            Some(format!("`min-hip` is {version}, and HIP loads generic targets from {}", release::GENERICS))
         } else if !self.runtime.loads_generic(generic) {
             let system = if self.is_for_windows { " on Windows" } else { "" };
             Some(format!("HIP {version} (`min-hip`){system} loads {name} for no chip"))
-        } else if self.group.settings.compresses() && version < Runtime::COMPRESSED_GENERICS {
+        } else if self.group.settings.compresses() && version < release::COMPRESSED_GENERICS {
             Some(format!(
                 "with `compress`, generic targets need `min-hip` {}, and it is {version}",
-                Runtime::COMPRESSED_GENERICS
+                release::COMPRESSED_GENERICS
             ))
         } else {
             let versions =
@@ -181,5 +181,7 @@ fn loss_of(image: &Image) -> String {
     if losses.is_empty() {
         return ", with no instruction lost".into();
     }
-    losses.iter().fold(String::new(), |text, (loss, chips)| text + &format!("; on {} it loses {loss}", listed(chips)))
+    losses
+        .iter()
+        .fold(String::new(), |text, (loss, chips)| text + &format!("; on {} it loses {loss}", comma_separated(chips)))
 }

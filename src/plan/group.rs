@@ -4,12 +4,10 @@ use super::SourcePlan;
 use super::collapse::Rules;
 use super::image::{self, Image, Macros};
 use crate::config::{Config, Group, Problems, wave_size_of};
-use crate::error::{Error, ErrorKind, Result, listed};
-use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::comma_separated;
+use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
 use crate::toolchain::{Chip, Toolchain};
-
-/// The first headers that do not refuse wave64 on a wave32 chip, and whose `warpSize` is no constant.
-pub(crate) const VARIABLE_WARP_SIZE_SINCE: HipVersion = HipVersion::new(7, 0);
 
 /// What the source check found for one source and one generic.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -137,7 +135,7 @@ impl<'a> Planner<'a> {
     /// Plans a group. Without a toolchain, a compiler that knows our whole table is assumed.
     pub(crate) fn plan(&mut self, group: &Group, toolchain: Option<&Toolchain>) -> GroupPlan {
         let headers = toolchain.and_then(|it| it.hip.as_ref()).map(|hip| hip.version);
-        let min_hip = group.settings.min_hip.as_ref().map(|it| it.value).or(headers).unwrap_or(Runtime::GENERICS);
+        let min_hip = group.settings.min_hip.as_ref().map(|it| it.value).or(headers).unwrap_or(release::GENERICS);
         let is_for_windows = self.config.is_for_windows();
         let runtime = Runtime::new(min_hip).on_windows(is_for_windows);
         let (mut left_out, mut images) = (Vec::new(), Vec::new());
@@ -217,7 +215,7 @@ impl<'a> Planner<'a> {
             if let Some(reason) = rules.against_loading(generic) {
                 let fix = format!(
                     "list its chips instead ({}), or change that setting",
-                    listed(generic.members().map(Processor::name))
+                    comma_separated(generic.members().map(Processor::name))
                 );
                 self.problems.add(&list.origin, &format!("{} cannot be used: {reason}", generic.name()), &fix);
             }
@@ -227,14 +225,15 @@ impl<'a> Planner<'a> {
     fn check_wave64(&mut self, images: &[Image], group: &Group, headers: Option<HipVersion>) {
         let widened =
             images.iter().filter(|image| !image.is_default_wave_size && image.wave_size() == WaveSize::Wave64);
-        let chips = listed(widened.map(|image| &image.target));
+        let chips = comma_separated(widened.map(|image| &image.target));
         let Some(request) = group.settings.wave_size.as_ref().filter(|_| !chips.is_empty()) else { return };
         match headers {
-            Some(version) if version < VARIABLE_WARP_SIZE_SINCE => self.problems.add(
+            Some(version) if version < release::VARIABLE_WARP_SIZE => self.problems.add(
                 &request.origin,
                 &format!("the headers of HIP {version} refuse wave size 64 on {chips}"),
                 &format!(
-                    "use HIP {VARIABLE_WARP_SIZE_SINCE} or later, or `headers = \"builtin\"`, or the default wave size"
+                    "use HIP {} or later, or `headers = \"builtin\"`, or the default wave size",
+                    release::VARIABLE_WARP_SIZE
                 ),
             ),
             _ => self.warnings.push(format!(
@@ -245,9 +244,9 @@ impl<'a> Planner<'a> {
     }
 
     fn check_compression(&mut self, group: &Group, min_hip: HipVersion) {
-        if let Some(compress) = group.settings.compress.as_ref().filter(|it| it.value && min_hip < Runtime::COMPRESSION)
+        if let Some(compress) = group.settings.compress.as_ref().filter(|it| it.value && min_hip < release::COMPRESSION)
         {
-            let cause = format!("`compress` needs `min-hip` {} or later, and it is {min_hip}", Runtime::COMPRESSION);
+            let cause = format!("`compress` needs `min-hip` {} or later, and it is {min_hip}", release::COMPRESSION);
             self.problems.add(&compress.origin, &cause, "raise `min-hip`, or turn `compress` off");
         }
     }

@@ -10,7 +10,7 @@ mod image;
 use std::path::{Path, PathBuf};
 
 pub use group::GroupPlan;
-pub(crate) use group::{Planner, VARIABLE_WARP_SIZE_SINCE, Verdict};
+pub(crate) use group::{Planner, Verdict};
 pub use image::Image;
 pub(crate) use image::Macros;
 

@@ -21,6 +21,7 @@ mod id;
 mod list;
 mod name;
 mod processor;
+pub(crate) mod release;
 mod runtime;
 mod table;
 mod triple;

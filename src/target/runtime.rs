@@ -1,9 +1,7 @@
 //! Which entry of a fat binary a HIP runtime loads for a device.
 
-use super::{HipVersion, Processor, Target};
+use super::{HipVersion, Processor, Target, release};
 
-/// The first release known to prefer a chip's own entry to a generic that comes before it.
-const PREFERS_SPECIFIC: HipVersion = HipVersion::new(7, 2);
 /// Windows has a loader of its own, which lacked these until May 2026. Which driver gained them is not known.
 const MISSING_ON_WINDOWS: [&str; 2] = ["gfx9-4-generic", "gfx12-generic"];
 
@@ -15,13 +13,6 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// The first release that selects a generic target, and the default of `min-hip` where no headers give one.
-    pub(crate) const GENERICS: HipVersion = HipVersion::new(6, 4);
-    /// The first release that unpacks compressed bundles.
-    pub(crate) const COMPRESSION: HipVersion = HipVersion::new(6, 2);
-    /// The first release in which a compressed bundle's generics are known to work.
-    pub(crate) const COMPRESSED_GENERICS: HipVersion = HipVersion::new(7, 0);
-
     /// That release on Linux.
     #[must_use]
     pub const fn new(version: HipVersion) -> Self {
@@ -64,19 +55,19 @@ impl Runtime {
     /// `compressed` stands for version 2 of that format, which this crate writes. It needs HIP 6.2, and its generics 7.0.
     #[must_use]
     pub fn select(&self, device: &Target, entries: &[Target], compressed: bool) -> Option<usize> {
-        if compressed && self.version < Self::COMPRESSION {
+        if compressed && self.version < release::COMPRESSION {
             return None;
         }
         let first =
             |processor: &str| entries.iter().position(|entry| entry.processor() == processor && agrees(entry, device));
         let through = |generic: &Processor| {
-            first(generic.name()).filter(|_| !compressed || self.version >= Self::COMPRESSED_GENERICS)
+            first(generic.name()).filter(|_| !compressed || self.version >= release::COMPRESSED_GENERICS)
         };
         if device.is_generic() {
             return device.info().filter(|generic| self.loads_generic(generic)).and_then(through);
         }
         match (first(device.processor()), self.generic_for(device).and_then(through)) {
-            (Some(specific), Some(generic)) if !compressed && self.version < PREFERS_SPECIFIC => {
+            (Some(specific), Some(generic)) if !compressed && self.version < release::PREFERS_OWN_ENTRY => {
                 Some(specific.min(generic))
             }
             (specific, generic) => specific.or(generic),

@@ -10,6 +10,7 @@ use super::Generation::{
 };
 use super::processor::Setting::{self, Sramecc, Xnack};
 use super::processor::{Isa, Membership};
+use super::release::{HIP_6_4, HIP_7_2, HIP_7_17, NEVER};
 use super::{HipVersion, Processor, WaveSize};
 
 #[rustfmt::skip]
@@ -120,12 +121,6 @@ pub(super) static PROCESSORS: &[Processor] = &[
 const W32: &[WaveSize] = &[WaveSize::Wave32];
 const W64: &[WaveSize] = &[WaveSize::Wave64];
 const W32_64: &[WaveSize] = &[WaveSize::Wave32, WaveSize::Wave64];
-
-// The release from which the runtime loads a chip's generic. Where only bounds are known, it is the later one.
-const HIP_6_4: Option<HipVersion> = Some(HipVersion::new(6, 4));
-const HIP_7_2: Option<HipVersion> = Some(HipVersion::new(7, 2));
-const HIP_7_17: Option<HipVersion> = Some(HipVersion::new(7, 17));
-const NEVER: Option<HipVersion> = None;
 
 const MAD_MIX: Option<&str> = Some("mixed-precision multiply-add instructions");
 const REGISTERS: Option<&str> = Some("a third of the vector registers, and time in other chips' hazard workarounds");

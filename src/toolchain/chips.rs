@@ -5,7 +5,8 @@ use super::advice::excerpt;
 use super::probe::{Answer, Prober, clang_command, unreadable};
 use super::trial::{BARE_DEVICE, EMPTY_KERNEL};
 use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Result, distinct};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::distinct;
 use crate::sys::{Digest, fs, map_in_parallel};
 use crate::target::{Feature, Processor, WaveSize};
 

@@ -9,7 +9,8 @@ use super::install::{self, Hip, has_headers};
 use super::probe::Prober;
 use super::{Compiler, Toolchain, chips, fitness, hipcc, places};
 use crate::config::Headers;
-use crate::error::{Error, ErrorKind, Result, distinct, listed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::{comma_separated, distinct};
 use crate::sys::{Digest, fs};
 use crate::target::Target;
 
@@ -95,7 +96,7 @@ impl<'a> Search<'a> {
         // A hipcc that lies in no installation, as a wrapper script does, can still say where its own is.
         let loose_hipcc = prober.env.which("hipcc").filter(|it| named.is_none() && places::root_around(it).is_none());
         if roots.is_empty() && needs_root && !asks_hipcc && loose_hipcc.is_none() {
-            let tried = listed(tried.iter().map(|root| root.display()));
+            let tried = comma_separated(tried.iter().map(|root| root.display()));
             let cause = format!("no HIP installation was found: there is no include/hip/hip_runtime.h in {tried}");
             return Err(missing(format!("{cause}\n{HOW_TO_INSTALL}")));
         }

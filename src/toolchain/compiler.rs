@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::probe::{Answer, Prober, unreadable};
 use super::trial::Trial;
 use super::{fingerprint, shared_libraries};
-use crate::error::{Result, distinct};
+use crate::error::Result;
+use crate::lists::distinct;
 use crate::sys::{Digest, fs};
 
 /// A clang that has compiled and linked device code.

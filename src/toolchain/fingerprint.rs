@@ -8,7 +8,8 @@ use object::Endianness;
 use object::elf::{ELF_NOTE_GNU, FileHeader64, NT_GNU_BUILD_ID};
 use object::read::elf::{FileHeader, ProgramHeader};
 
-use crate::error::{Error, Result, distinct};
+use crate::error::{Error, Result};
+use crate::lists::distinct;
 use crate::sys::{Digest, map_in_parallel};
 
 /// How much of a file is read in search of a build ID. Linkers put it right after the ELF headers.

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result, distinct};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::distinct;
 use crate::sys::{Digest, fs};
 use crate::target::HipVersion;
 

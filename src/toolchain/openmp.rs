@@ -9,7 +9,8 @@ use super::advice::{excerpt, versioned};
 use super::probe::Prober;
 use super::{Toolchain, commands_in};
 use crate::config::flags::{Flag, Kind};
-use crate::error::{Error, ErrorKind, Result, distinct, listed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::{comma_separated, distinct};
 use crate::sys::fs;
 
 /// The runtimes that `-fopenmp=` can choose, as a linker's `-l` takes them.
@@ -126,7 +127,7 @@ fn not_installed(name: &str, is_static: bool, folders: &[PathBuf], toolchain: &T
          LIBRARY_PATH, or name a runtime in the library's `link`",
         if is_static { "static " } else { "" },
         toolchain.compiler,
-        listed(folders.iter().map(|folder| folder.display()))
+        comma_separated(folders.iter().map(|folder| folder.display()))
     );
     Error::new(ErrorKind::Toolchain, problem)
 }

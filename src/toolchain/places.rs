@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::install::has_headers;
 use super::probe::Prober;
-use crate::error::distinct;
+use crate::lists::distinct;
 use crate::sys::{Command, Env, fs};
 
 /// The folders of an installation that may hold its compiler: AMD's two, Fedora's, and everyone else's.

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::shared_libraries::LOADER_VARIABLES;
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{Command, Digest, Env, Runner, Store, fs};
 
@@ -41,6 +40,9 @@ const KEYED: [&str; 10] = [
     "SDKROOT",
     "SOURCE_DATE_EPOCH",
 ];
+
+/// The variables by which the loader can be led to other libraries.
+const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
 
 pub(super) fn clang_command(clang: &Path, args: impl IntoIterator<Item = impl Into<String>>) -> Command {
     Command { env: CLEARED.map(|name| (name, None)).into(), ..Command::new(clang, args) }

@@ -9,9 +9,6 @@ use super::probe::{Prober, unreadable};
 use crate::error::Result;
 use crate::sys::{Command, Env, fs};
 
-/// The variables by which the loader can be led to other libraries.
-pub(super) const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
-
 /// The loader's index of the system's libraries.
 const LOADER_CACHE: &str = "/etc/ld.so.cache";
 

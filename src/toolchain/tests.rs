@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::probe::{Answer, unreadable};
 use super::{Chip, Compiler, Prober, Toolchain, Wanted, chips, choose, resolve_native};
 use crate::config::Headers;
-use crate::error::{Result, listed};
+use crate::error::Result;
+use crate::lists::comma_separated;
 use crate::sys::{Digest, Env, Runner, Slots, Store, fs};
 use crate::target::{Processor, TargetList};
 
@@ -98,7 +99,7 @@ impl Machine {
 
     fn native(&self, list: &str) -> Result<String> {
         let list = TargetList::parse(list).unwrap();
-        self.with(|prober| resolve_native(&list, &self.root(), prober.env, prober.runner)).map(listed)
+        self.with(|prober| resolve_native(&list, &self.root(), prober.env, prober.runner)).map(comma_separated)
     }
 
     fn topology(&self, versions: &[u32]) {
@@ -342,7 +343,7 @@ fn the_libraries_of_llvm_are_files_of_the_compiler_and_their_search_path_is_not_
     let mut machine = Machine::new();
     machine.set("LD_LIBRARY_PATH", "@/target/debug/deps");
     machine.with(|prober| {
-        let files = listed(Compiler::probe(&clang, prober).unwrap().files.iter().map(|file| file.display()));
+        let files = comma_separated(Compiler::probe(&clang, prober).unwrap().files.iter().map(|file| file.display()));
         assert!(files.contains("/libLLVM.so") && files.contains("/libclang-cpp.so"), "{files}");
         assert!(!files.contains("libc.so"), "{files}");
         assert!(!prober.env.asked().contains("LD_LIBRARY_PATH"));

@@ -6,7 +6,8 @@ use super::advice::{excerpt, no_lld};
 use super::commands::{commands_in, is_lld, program_file};
 use super::probe::{Prober, clang_command, unreadable};
 use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Result, distinct};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::distinct;
 use crate::sys::{Finished, fs, map_in_parallel};
 
 /// The start of every command that compiles device code without any installation.

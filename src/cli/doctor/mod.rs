@@ -1,6 +1,7 @@
 //! `doctor`: the toolchain that a build would use, and the fix for all that is wrong with it.
 
 mod examine;
+mod need;
 mod report;
 mod trial;
 
@@ -8,16 +9,19 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use self::examine::{Examination, Need};
-use super::output::{GOOD, Output, count, list, paint};
-use super::package::Package;
-use super::survey::{STUB_VARIABLES, Survey, parse_headers, without};
-use super::{Failure, gpus};
+use self::examine::Examination;
+use crate::cli::common::gpus;
+use crate::cli::common::package::Package;
+use crate::cli::common::survey::{STUB_VARIABLES, Survey, parse_headers, without};
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{GOOD, Output, count, list, paint};
 use crate::config::{Config, Headers, Manifest, Request};
-use crate::error::{Error, Result, distinct};
+use crate::error::{Error, Result};
+use crate::lists::distinct;
 use crate::plan::Planner;
 use crate::sys::{Env, fs};
 use crate::target::Target;
+use need::Need;
 
 /// With one of these set, the user expects an installed HIP to work.
 const HIP_VARIABLES: [&str; 5] = ["ROCM_PATH", "HIP_PATH", "HIPCC", "HIP_DEVICE_LIB_PATH", "HIP_PLATFORM"];

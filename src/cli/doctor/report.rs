@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use serde_json::{Value, json};
 
 use super::examine::Examination;
-use crate::cli::output::{BAD, BOLD, GOOD, list, paint};
+use crate::cli::ui::output::{BAD, BOLD, GOOD, list, paint};
 use crate::sys::fs;
 use crate::target::Target;
 use crate::toolchain::{Candidate, Toolchain};

@@ -1,10 +1,11 @@
 //! A trial compile: a real build of a small package in a temporary folder.
 
-use super::examine::Need;
+use super::need::Need;
+use crate::cli::common::survey::without;
 use crate::cli::init::FIRST_KERNEL;
-use crate::cli::survey::without;
 use crate::config::Request;
-use crate::error::{Result, listed};
+use crate::error::Result;
+use crate::lists::comma_separated;
 use crate::pipeline;
 use crate::sys::Env;
 use crate::sys::fs::{self, Temporary};
@@ -23,7 +24,7 @@ pub(super) fn run(need: &Need, toolchain: &Toolchain, env: &Env) -> Result<Vec<T
     let targets = if need.targets.is_empty() {
         known.find(|chip| toolchain.lacks(chip).is_none()).unwrap_or(ANY_CHIP).to_owned()
     } else {
-        listed(&need.targets)
+        comma_separated(&need.targets)
     };
     let manifest = format!(
         "[package]\nname = 'trial'\npublish = false\n\n[package.metadata.hip-build]\n\

@@ -1,10 +1,10 @@
 //! The targets and headers that a new package starts with: what the user asked for, or what builds here.
 
-use crate::cli::Failure;
-use crate::cli::output::Output;
-use crate::cli::survey::Survey;
+use crate::cli::common::survey::Survey;
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::Output;
 use crate::config::Headers;
-use crate::error::{distinct, listed};
+use crate::lists::{comma_separated, distinct};
 use crate::target::{Target, nearest_name};
 
 /// A build has no default target. These are written into the manifest, where the user sees and edits them.
@@ -40,7 +40,10 @@ impl Choices {
             if targets.iter().any(|target| lack(target).is_none()) {
                 targets.retain(|target| lack(target).is_none());
             }
-            output.note(format_args!("no --targets, so the manifest lists {}; edit them there", listed(&targets)));
+            output.note(format_args!(
+                "no --targets, so the manifest lists {}; edit them there",
+                comma_separated(&targets)
+            ));
         }
         for lack in targets.iter().filter_map(lack) {
             output.warning(format_args!("{lack}; `cargo hip-build doctor` says what to do"));

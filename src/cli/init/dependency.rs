@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{InlineTable, Item, Value};
 
-use crate::cli::Failure;
+use crate::cli::failure::Failure;
 use crate::sys::fs;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

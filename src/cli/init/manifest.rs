@@ -6,7 +6,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 use super::choices::Choices;
 use super::dependency::Dependency;
-use crate::cli::Failure;
+use crate::cli::failure::Failure;
 use crate::error::Error;
 use crate::sys::fs;
 

@@ -13,10 +13,11 @@ use self::choices::Choices;
 use self::dependency::Dependency;
 use self::manifest::Manifest;
 use self::scaffold::Scaffold;
-use super::output::{GOOD, NOTE, Output, paint};
-use super::package::Package;
-use super::survey::{Survey, parse_headers};
-use super::{Failure, gpus};
+use crate::cli::common::gpus;
+use crate::cli::common::package::Package;
+use crate::cli::common::survey::{Survey, parse_headers};
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{GOOD, NOTE, Output, paint};
 use crate::config::{Config, Headers};
 use crate::sys::Env;
 

@@ -7,7 +7,8 @@ use crate::compile::job::{Job, errors, split_fatal};
 use crate::compile::run::{listing_of, warn_if_it_reads_clock};
 use crate::cxx::listing::{self, Difference};
 use crate::cxx::symbol;
-use crate::error::{Error, ErrorKind, Result, listed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lists::comma_separated;
 use crate::plan::Image;
 use crate::sys::{fs, map_in_parallel};
 
@@ -82,7 +83,7 @@ fn names_of(differences: &[Difference]) -> String {
     if differences.len() > MAX_NAMED {
         names.push(format!("{} more", differences.len() - MAX_NAMED));
     }
-    listed(names)
+    comma_separated(names)
 }
 
 fn shown_line(line: Option<&str>) -> String {

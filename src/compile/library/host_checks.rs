@@ -7,9 +7,9 @@ use crate::compile::cache::SourceText;
 use crate::compile::job::{Built, Code, Job};
 use crate::config::rust_module;
 use crate::cxx::symbol;
-use crate::error::listed;
-use crate::plan::{Macros, VARIABLE_WARP_SIZE_SINCE};
-use crate::target::{Feature, WaveSize};
+use crate::lists::comma_separated;
+use crate::plan::Macros;
+use crate::target::{Feature, WaveSize, release};
 
 /// The macros that give the wave size.
 const WAVE_SIZE_MACROS: [&str; 3] = ["HIPBUILD_WAVE_SIZE", "__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"];
@@ -35,7 +35,7 @@ impl Visible {
         for Variant { job, built, .. } in variants {
             let text = SourceText::new(&job.recipe, &built.inputs);
             let hip = job.recipe.toolchain.hip.as_ref();
-            let constant = hip.is_some_and(|hip| hip.version < VARIABLE_WARP_SIZE_SINCE).then_some("warpSize");
+            let constant = hip.is_some_and(|hip| hip.version < release::VARIABLE_WARP_SIZE).then_some("warpSize");
             visible.wave_size |= WAVE_SIZE_MACROS.into_iter().chain(constant).any(|name| may_use(&text, name));
             visible.features.extend(Feature::all().iter().filter(|feature| may_use(&text, &feature.macro_name())));
         }
@@ -89,7 +89,7 @@ pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> O
 }
 
 fn target_with(macros: &Macros, codes: &[Code]) -> String {
-    listed(codes.iter().find(|code| code.image.macros == *macros).map(|code| &code.image.target))
+    comma_separated(codes.iter().find(|code| code.image.macros == *macros).map(|code| &code.image.target))
 }
 
 /// The problem, if the host registers a kernel or a variable that an image lacks.
@@ -108,7 +108,7 @@ pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Optio
              help: keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body",
             variant.job.shown_source(),
             symbol::shown(&name),
-            listed(lacking.iter().map(|code| &code.image.target)),
+            comma_separated(lacking.iter().map(|code| &code.image.target)),
         ));
     }
     None

@@ -12,7 +12,8 @@ use crate::compile::context::Context;
 use crate::compile::job::Job;
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
-use crate::error::{Result, distinct};
+use crate::error::Result;
+use crate::lists::distinct;
 use crate::sys::{Digest, Memo, fs, map_in_parallel};
 
 /// The jobs that share a recipe.

@@ -11,11 +11,11 @@ use crate::config::flags::{self, Flag, Giver, Kind};
 use crate::config::{Config, Group, Source, join};
 use crate::plan::{Image, Macros};
 use crate::sys::Digest;
-use crate::target::{Feature, HipVersion, WaveSize};
+use crate::target::{Feature, HipVersion, WaveSize, release};
 use crate::toolchain::Toolchain;
 
 /// The first runtime that we trust with each code object version, newest first.
-const CODE_OBJECT_VERSIONS: [(u32, HipVersion); 2] = [(6, HipVersion::new(6, 4)), (5, HipVersion::new(5, 4))];
+const CODE_OBJECT_VERSIONS: [(u32, HipVersion); 2] = [(6, release::CODE_OBJECT_V6), (5, release::CODE_OBJECT_V5)];
 
 /// The flags with which users ask for every warning about a narrowed 64-bit integer.
 const NARROWING_FLAGS: [&str; 5] =

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::toolchain_headers::ToolchainHeaders;
 use crate::config::flags::{Flag, Kind};
 use crate::config::join;
-use crate::error::distinct;
+use crate::lists::distinct;
 use crate::sys::{Digest, fs};
 
 /// An include path.

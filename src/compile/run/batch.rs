@@ -15,7 +15,8 @@ use crate::compile::event::{Event, JobLabel, Route};
 use crate::compile::job::{Job, Outcome, split_fatal};
 use crate::compile::pch::{self, Pch};
 use crate::config::flags::{Flag, Kind, Shortcut};
-use crate::error::{Result, listed};
+use crate::error::Result;
+use crate::lists::comma_separated;
 use crate::sys::{Digest, lock, map_in_parallel, on_workers};
 
 /// Runs the jobs, and hands each outcome with its job's index to `finish`, on the thread that got it.
@@ -140,6 +141,6 @@ fn note_on(flag: &Flag) -> Option<String> {
         return None;
     }
     let unknown = if flag.kind == Kind::Unknown { ", which hip-build does not know," } else { "" };
-    let names = listed(turned_off.into_iter().map(Shortcut::name));
+    let names = comma_separated(turned_off.into_iter().map(Shortcut::name));
     Some(format!("the flag `{flag}` in {}{unknown} turns off {names}", flag.origin))
 }

@@ -8,8 +8,11 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::project::TARGETS;
 use crate::{Result, process, repository, setup};
+
+/// Seventeen chips, as a project that supports current AMD GPUs might list them.
+pub(super) const TARGETS: &str = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 \
+    gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201";
 
 /// Variables that begin like this could change what a contestant does.
 const CLEARED: [&str; 10] = [

@@ -4,12 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::machine::{files_in, workload};
+use super::machine::{TARGETS, files_in, workload};
 use crate::Result;
-
-/// Seventeen chips, as a project that supports current AMD GPUs might list them.
-pub(super) const TARGETS: &str = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 \
-    gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201";
 
 /// The name of the crate's one group, and of the folder with its sources.
 pub(super) const GROUP: &str = "kernels";

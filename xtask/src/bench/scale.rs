@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::machine::{Machine, isolated};
-use super::project::{self, Kind, Project, TARGETS};
+use super::machine::{Machine, TARGETS, isolated};
+use super::project::{self, Kind, Project};
 use super::report::{Goal, megabytes};
 use super::{Bench, ours, timing};
 use crate::{Result, process};

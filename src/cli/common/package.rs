@@ -6,10 +6,10 @@ use super::gpus;
 use crate::config::{Config, FeatureRequest, Given, Origin, Request, Value, entry};
 
 #[derive(Debug, Default, clap::Args)]
-pub(super) struct Package {
+pub(crate) struct Package {
     /// The package's Cargo.toml [default: the nearest one]
     #[arg(long, value_name = "PATH")]
-    pub(super) manifest_path: Option<PathBuf>,
+    pub(crate) manifest_path: Option<PathBuf>,
     /// Cargo features to turn on, separated by commas or spaces
     #[arg(long, short = 'F', value_name = "FEATURES")]
     features: Vec<String>,
@@ -22,7 +22,7 @@ pub(super) struct Package {
 }
 
 #[derive(Debug, Default, clap::Args)]
-pub(super) struct Overrides {
+pub(crate) struct Overrides {
     #[command(flatten)]
     package: Package,
     /// The GPUs to build for
@@ -47,23 +47,23 @@ pub(super) struct Overrides {
 
 impl Package {
     /// The package with its default features.
-    pub(super) fn at(manifest_path: Option<PathBuf>) -> Self {
+    pub(crate) fn at(manifest_path: Option<PathBuf>) -> Self {
         Self { manifest_path, ..Self::default() }
     }
 
     /// Whether any of these flags is given.
-    pub(super) fn is_given(&self) -> bool {
+    pub(crate) fn is_given(&self) -> bool {
         self.manifest_path.is_some() || !self.features.is_empty() || self.all_features || self.no_default_features
     }
 
     /// The request with settings overridden: each a key, its flag, and the flag's value if it is given.
-    pub(super) fn request_with<const N: usize>(&self, flags: [(&str, &'static str, Option<String>); N]) -> Request {
+    pub(crate) fn request_with<const N: usize>(&self, flags: [(&str, &'static str, Option<String>); N]) -> Request {
         let overrides =
             flags.into_iter().filter_map(|(key, flag, text)| Some(entry(key, Value::Text(text?), Origin::Flag(flag))));
         Request { overrides: overrides.collect(), ..self.request() }
     }
 
-    pub(super) fn request(&self) -> Request {
+    pub(crate) fn request(&self) -> Request {
         let names = self.features.iter().flat_map(|list| list.split([',', ' '])).filter(|name| !name.is_empty());
         let names = names.map(|name| Given { value: name.to_owned(), origin: Origin::Flag("--features") }).collect();
         Request {
@@ -77,7 +77,7 @@ impl Package {
 }
 
 impl Overrides {
-    pub(super) fn request(&self) -> Request {
+    pub(crate) fn request(&self) -> Request {
         let flags = [
             ("targets", "--targets", gpus::joined(&self.targets)),
             ("collapse", "--collapse", self.collapse.clone()),

@@ -2,19 +2,10 @@
 
 use super::summary::{Image, Summary};
 use crate::bundle::{Bundle, EntryKind, Format};
-use crate::target::{HipVersion, Processor, Runtime, Target};
-
-/// The first release that loads code object version 6.
-const VERSION_6: HipVersion = HipVersion::new(6, 2);
-/// The first release that falls back on SPIR-V, and the first that does so in any bundle.
-const SPIRV: (HipVersion, HipVersion) = (HipVersion::new(6, 4), HipVersion::new(7, 0));
-/// The first release known to read compression version 3.
-const COMPRESSION_3: HipVersion = HipVersion::new(7, 0);
-/// Stands for whichever runtime can do the most.
-const NEWEST: HipVersion = HipVersion::new(u32::MAX, 0);
+use crate::target::{HipVersion, Processor, Runtime, Target, release};
 
 /// The runtime's rules applied to one bundle.
-pub(super) struct Coverage<'a> {
+pub(crate) struct Coverage<'a> {
     runtime: Runtime,
     bundle: &'a Summary,
     is_compressed: bool,
@@ -26,7 +17,7 @@ pub(super) struct Coverage<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    pub(super) fn new(runtime: Runtime, bundle: &Bundle<'_>, summary: &'a Summary) -> Self {
+    pub(crate) fn new(runtime: Runtime, bundle: &Bundle<'_>, summary: &'a Summary) -> Self {
         let is_compressed = matches!(summary.format, Format::Compressed { .. });
         let visible = summary.images.iter().filter(|image| is_looked_up(image, is_compressed));
         let (images, labels) = visible.filter_map(|image| Some((image, image.label.clone()?))).unzip();
@@ -34,7 +25,7 @@ impl<'a> Coverage<'a> {
     }
 
     /// The images that serve `gpu`, or the reason for a device that it stands for and that gets none.
-    pub(super) fn serve(&self, gpu: &Target) -> Result<Vec<&'a Image>, String> {
+    pub(crate) fn serve(&self, gpu: &Target) -> Result<Vec<&'a Image>, String> {
         if let Some(defect) = &self.defect {
             return Err(defect.clone());
         }
@@ -88,8 +79,8 @@ impl<'a> Coverage<'a> {
             Some(code) if self.runtime.select(device, std::slice::from_ref(code.target()), false).is_none() => {
                 Err(format!("entry `{}` holds code for {}", image.id, code.target()))
             }
-            Some(code) if code.version() >= 6 && self.runtime.version() < VERSION_6 => {
-                Err(format!("code object version {} needs HIP {VERSION_6}", code.version()))
+            Some(code) if code.version() >= 6 && self.runtime.version() < release::LOADS_CODE_OBJECT_V6 => {
+                Err(format!("code object version {} needs HIP {}", code.version(), release::LOADS_CODE_OBJECT_V6))
             }
             Some(_) => Ok(image),
             None if self.bundle.format == Format::Unlinked => Ok(image),
@@ -102,13 +93,15 @@ impl<'a> Coverage<'a> {
         let version = self.runtime.version();
         let is_simple = !self.is_compressed && !self.labels.iter().any(Target::is_generic);
         let image = self.bundle.images.iter().find(|image| image.id.ends_with("-amdgcnspirv"));
-        image.filter(|_| version >= SPIRV.1 || (version >= SPIRV.0 && is_simple))
+        image.filter(|_| {
+            version >= release::SPIRV_IN_ANY_BUNDLE || (version >= release::SPIRV_IN_SIMPLE_BUNDLE && is_simple)
+        })
     }
 
     fn why_missing(&self, device: &Target) -> String {
         let fits = |image: &&Image| {
             let label = image.label.as_slice();
-            Runtime::new(NEWEST).select(device, label, false).is_some()
+            Runtime::new(release::NEWEST).select(device, label, false).is_some()
                 || device
                     .info()
                     .and_then(Processor::generic)
@@ -120,7 +113,7 @@ impl<'a> Coverage<'a> {
                 format!("the runtime does not look for the ID `{}`", image.id)
             }
             Some(image) if self.runtime.select(device, image.label.as_slice(), false).is_some() => {
-                format!("{} in a compressed bundle needs HIP {}", image.name(), Runtime::COMPRESSED_GENERICS)
+                format!("{} in a compressed bundle needs HIP {}", image.name(), release::COMPRESSED_GENERICS)
             }
             Some(image) if self.runtime.on_windows(false).select(device, image.label.as_slice(), false).is_some() => {
                 format!("HIP {version} on Windows does not load {} for {device}", image.name())
@@ -146,11 +139,11 @@ fn defect(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
     Some(match bundle.format() {
         Format::Plain if bundle.has_oversized_table() => "the entry table exceeds the 4096 bytes that HIP reads".into(),
         Format::Compressed { version: 1, .. } => "HIP misreads the length of compression version 1".into(),
-        Format::Compressed { version: 3, .. } if oldest < COMPRESSION_3 => {
-            format!("compression version 3 needs HIP {COMPRESSION_3}")
+        Format::Compressed { version: 3, .. } if oldest < release::COMPRESSION_V3 => {
+            format!("compression version 3 needs HIP {}", release::COMPRESSION_V3)
         }
-        Format::Compressed { .. } if oldest < Runtime::COMPRESSION => {
-            format!("compression needs HIP {}", Runtime::COMPRESSION)
+        Format::Compressed { .. } if oldest < release::COMPRESSION => {
+            format!("compression needs HIP {}", release::COMPRESSION)
         }
         Format::Compressed { .. } if u32::try_from(bundle.stored_size()).is_err() => {
             "HIP reads at most 4 GiB of a compressed bundle".into()

@@ -3,21 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde_json::{Value, json};
-
-use super::output::list;
 use crate::bundle::{Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel, size_advice};
 use crate::target::Target;
 
 /// One entry with device code.
 #[derive(Debug)]
-pub(super) struct Image {
-    pub(super) id: String,
-    pub(super) kind: EntryKind,
-    pub(super) size: u64,
+pub(crate) struct Image {
+    pub(crate) id: String,
+    pub(crate) kind: EntryKind,
+    pub(crate) size: u64,
     /// The target in the ID, by which the runtime chooses.
-    pub(super) label: Option<Target>,
-    pub(super) code: Option<CodeObject>,
+    pub(crate) label: Option<Target>,
+    pub(crate) code: Option<CodeObject>,
 }
 
 impl Image {
@@ -34,12 +31,12 @@ impl Image {
     }
 
     /// The target in the ELF flags, where there are any.
-    pub(super) fn target(&self) -> Option<&Target> {
+    pub(crate) fn target(&self) -> Option<&Target> {
         self.code.as_ref().map(CodeObject::target).or(self.label.as_ref())
     }
 
     /// The target, or the best name for an entry that has none.
-    pub(super) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         match (self.target(), self.kind) {
             (Some(target), _) => target.to_string(),
             (None, EntryKind::SpirV) => "amdgcnspirv".to_owned(),
@@ -47,12 +44,12 @@ impl Image {
         }
     }
 
-    pub(super) fn kernels(&self) -> &[Kernel] {
+    pub(crate) fn kernels(&self) -> &[Kernel] {
         self.code.as_ref().map_or(&[], CodeObject::kernels)
     }
 
     /// Whether the ID names another target than the code is for.
-    pub(super) fn is_mislabelled(&self) -> bool {
+    pub(crate) fn is_mislabelled(&self) -> bool {
         self.code.as_ref().is_some_and(|code| match &self.label {
             // Version 3 has no way to leave a setting open, and its IDs state none.
             Some(label) if code.version() == 3 => label.processor() != code.target().processor(),
@@ -63,19 +60,19 @@ impl Image {
 
 /// A bundle's place and images. It displays as its number and place.
 #[derive(Debug)]
-pub(super) struct Summary {
-    pub(super) number: usize,
-    pub(super) format: Format,
-    pub(super) stored_size: u64,
-    pub(super) images: Vec<Image>,
-    offset: usize,
-    member: Option<String>,
-    section: Option<String>,
+pub(crate) struct Summary {
+    pub(crate) number: usize,
+    pub(crate) format: Format,
+    pub(crate) stored_size: u64,
+    pub(crate) images: Vec<Image>,
+    pub(crate) offset: usize,
+    pub(crate) member: Option<String>,
+    pub(crate) section: Option<String>,
     has_false_hash: bool,
 }
 
 impl Summary {
-    pub(super) fn read(number: usize, bundle: &Bundle<'_>) -> Result<Self, BundleError> {
+    pub(crate) fn read(number: usize, bundle: &Bundle<'_>) -> Result<Self, BundleError> {
         let entries = bundle.entries().filter(|entry| entry.kind() != EntryKind::Host);
         Ok(Self {
             number,
@@ -90,23 +87,12 @@ impl Summary {
     }
 
     /// The distinct kernels of all images, as the runtime names them.
-    pub(super) fn kernel_names(&self) -> BTreeSet<&str> {
+    pub(crate) fn kernel_names(&self) -> BTreeSet<&str> {
         self.images.iter().flat_map(Image::kernels).map(Kernel::name).collect()
     }
 
-    /// A few of its kernels, by which a person can tell which source it came from.
-    pub(super) fn sample(&self) -> String {
-        const SHOWN: usize = 3;
-        let names = self.kernel_names();
-        if names.is_empty() {
-            return "no kernel names".to_owned();
-        }
-        let readable = |(index, name): (usize, &&str)| if index < SHOWN { demangle(name) } else { String::new() };
-        format!("kernels {}", list(names.iter().enumerate().map(readable), SHOWN))
-    }
-
     /// What is wrong with it whichever GPU loads it.
-    pub(super) fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self) -> Vec<String> {
         let mislabelled = self.images.iter().filter(|image| image.is_mislabelled());
         let mut warnings: Vec<_> =
             mislabelled.map(|image| format!("entry `{}` holds code for {}", image.id, image.name())).collect();
@@ -114,28 +100,6 @@ impl Summary {
             warnings.push("its hash is not that of its contents, so HIP 7's cache may load other code for it".into());
         }
         warnings
-    }
-
-    /// The fields that every JSON report gives for a bundle.
-    pub(super) fn to_json(&self) -> Value {
-        let (format, compression) = match self.format {
-            Format::Bare => ("code-object", None),
-            Format::Plain => ("plain", None),
-            Format::Compressed { version, method } => {
-                ("compressed", Some(json!({ "version": version, "method": method.to_string() })))
-            }
-            Format::Unlinked => ("unlinked", None),
-        };
-        json!({
-            "number": self.number,
-            "member": self.member,
-            "section": self.section,
-            "offset": self.offset,
-            "size": self.stored_size,
-            "format": format,
-            "compression": compression,
-            "warnings": self.warnings(),
-        })
     }
 }
 
@@ -149,20 +113,20 @@ impl fmt::Display for Summary {
 
 /// What one target takes in a file.
 #[derive(Debug, Default)]
-pub(super) struct Total {
+pub(crate) struct Total {
     target: Option<Target>,
-    pub(super) images: usize,
-    pub(super) size: u64,
+    pub(crate) images: usize,
+    pub(crate) size: u64,
     /// Its share of the bytes in the file, which is less than `size` in compressed bundles.
-    pub(super) stored_size: u64,
+    pub(crate) stored_size: u64,
 }
 
 /// The totals of a file, by the name of each target.
 #[derive(Debug, Default)]
-pub(super) struct Totals(pub(super) BTreeMap<String, Total>);
+pub(crate) struct Totals(pub(crate) BTreeMap<String, Total>);
 
 impl Totals {
-    pub(super) fn add(&mut self, bundle: &Summary) {
+    pub(crate) fn add(&mut self, bundle: &Summary) {
         let unpacked: u64 = bundle.images.iter().map(|image| image.size).sum();
         for image in &bundle.images {
             let share = u128::from(image.size) * u128::from(bundle.stored_size) / u128::from(unpacked.max(1));
@@ -175,26 +139,8 @@ impl Totals {
     }
 
     /// What to do, if the file nears the size at which linking fails.
-    pub(super) fn advice(&self) -> Option<String> {
+    pub(crate) fn advice(&self) -> Option<String> {
         let sizes = self.0.values().filter_map(|total| Some((total.target.clone()?, total.stored_size)));
         size_advice(&sizes.collect::<Vec<_>>())
-    }
-}
-
-/// The C++ spelling of a kernel's name, or the name itself if it is not mangled.
-pub(super) fn demangle(name: &str) -> String {
-    // The demangler would also read a plain name such as `f` as a type.
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
-}
-
-/// The word for a kind of entry in tables and JSON.
-pub(super) fn kind_name(kind: EntryKind) -> &'static str {
-    match kind {
-        EntryKind::Host => "host",
-        EntryKind::CodeObject => "code-object",
-        EntryKind::Unlinked => "unlinked",
-        EntryKind::SpirV => "spirv",
-        EntryKind::Other => "other",
     }
 }

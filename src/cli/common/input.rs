@@ -12,9 +12,9 @@ use memmap2::Mmap;
 use object::FileKind;
 use object::read::archive::ArchiveFile;
 
-use super::Failure;
-use super::output::Output;
 use crate::bundle::{self, Bundle, BundleError};
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::Output;
 
 /// A stream has to be held in memory, and may have no end.
 const STREAM_LIMIT: u64 = 1 << 30;
@@ -57,7 +57,7 @@ fn release(map: &Mmap) {
 }
 
 /// A file, and what went wrong in reading it.
-pub(super) struct Input<'a> {
+pub(crate) struct Input<'a> {
     path: &'a Path,
     contents: Contents,
     output: &'a Output,
@@ -66,7 +66,7 @@ pub(super) struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// A file that cannot be opened has an error and no bundles, so that the other files are still read.
-    pub(super) fn open(path: &'a Path, output: &'a Output) -> Self {
+    pub(crate) fn open(path: &'a Path, output: &'a Output) -> Self {
         let mut input = Self { path, contents: Contents::Read(Vec::new()), output, errors: Vec::new() };
         match load(path) {
             Ok(contents) => input.contents = contents,
@@ -76,7 +76,7 @@ impl<'a> Input<'a> {
     }
 
     /// Calls `visit` with each bundle and its number, counted from 1. Errors are printed and kept.
-    pub(super) fn each_bundle(&mut self, mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>) {
+    pub(crate) fn each_bundle(&mut self, mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>) {
         let mut errors = Vec::new();
         let mut number = 0;
         self.contents.releasing(|| {
@@ -100,12 +100,12 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub(super) fn errors(&self) -> &[String] {
+    pub(crate) fn errors(&self) -> &[String] {
         &self.errors
     }
 
     /// Whether this is, or is an archive of, code for Windows.
-    pub(super) fn is_for_windows(&self) -> bool {
+    pub(crate) fn is_for_windows(&self) -> bool {
         let file = self.bytes();
         let is_windows = |bytes| FileKind::parse(bytes).is_ok_and(bundle::is_windows_code);
         let first_member = || ArchiveFile::parse(file).ok()?.members().next()?.ok()?.data(file).ok();
@@ -126,7 +126,7 @@ impl<'a> Input<'a> {
 }
 
 /// Ends a command with status 2 if any file had an error.
-pub(super) fn outcome(all_readable: bool) -> Result<(), Failure> {
+pub(crate) fn outcome(all_readable: bool) -> Result<(), Failure> {
     if all_readable { Ok(()) } else { Err(Failure::input_reported()) }
 }
 

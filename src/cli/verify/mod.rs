@@ -1,14 +1,21 @@
 //! `verify`: whether every bundle in every file serves every GPU that it should.
 
+mod declared;
+mod demand;
+mod owners;
+mod verdict;
+
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::demand::Demand;
-use super::output::{GOOD, Output, count, paint};
-use super::package::Package;
-use super::verdict::Report;
-use super::{Failure, gpus, input};
+use self::demand::Demand;
+use self::verdict::Report;
+use crate::cli::common::gpus;
+use crate::cli::common::input;
+use crate::cli::common::package::Package;
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::{GOOD, Output, count, paint};
 use crate::target::HipVersion;
 
 #[derive(Debug, clap::Args)]

@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use super::Failure;
-use super::output::Output;
 use super::owners::{self, Owner};
-use super::summary::Summary;
-use super::survey::{STUB_VARIABLES, Survey, without};
 use crate::bundle::Bundle;
+use crate::cli::common::survey::{STUB_VARIABLES, Survey, without};
+use crate::cli::failure::Failure;
+use crate::cli::ui::output::Output;
 use crate::config::{Config, Group, Headers, Manifest, Origin, Request, built_targets};
-use crate::error::distinct;
+use crate::lists::distinct;
 use crate::pipeline::Workspace;
 use crate::sys::Env;
-use crate::target::{HipVersion, Runtime, Target};
+use crate::target::{HipVersion, Target, release};
+use crate::verify::Summary;
 
 /// The oldest runtime that loads generics, and so the oldest for which this crate's defaults build.
-const DEFAULT_MIN_HIP: HipVersion = Runtime::GENERICS;
+const DEFAULT_MIN_HIP: HipVersion = release::GENERICS;
 
 /// What a bundle of no known group has to meet, and the groups whose bundles may meet less.
 pub(super) struct Demand {

@@ -10,38 +10,38 @@ use crate::target::{Target, TargetList};
 use crate::toolchain::{Search, Toolchain, Wanted, choose, resolve_native};
 
 /// The variables that turn every group into a stub.
-pub(super) const STUB_VARIABLES: [&str; 2] = ["HIPBUILD_STUB", "DOCS_RS"];
+pub(crate) const STUB_VARIABLES: [&str; 2] = ["HIPBUILD_STUB", "DOCS_RS"];
 
 /// A temporary folder in which compilers can be probed.
-pub(super) struct Survey<'a> {
-    pub(super) env: &'a Env,
+pub(crate) struct Survey<'a> {
+    pub(crate) env: &'a Env,
     workspace: Workspace,
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(env: &'a Env) -> Result<Self> {
+    pub(crate) fn new(env: &'a Env) -> Result<Self> {
         // A wrong setting of jobs or caches does not hinder a probe, and a build reports it.
         let machine = Machine::read(env, &mut Problems::default());
         Ok(Self { env, workspace: Workspace::temporary(&machine, env)? })
     }
 
     /// The toolchain that a build would use.
-    pub(super) fn choose(&self, headers: Headers, targets: &[Target]) -> Result<Toolchain> {
+    pub(crate) fn choose(&self, headers: Headers, targets: &[Target]) -> Result<Toolchain> {
         choose(wanted(headers, targets), self.workspace.prober(self.env))
     }
 
     /// The toolchains from which a build would choose.
-    pub(super) fn search<'s>(&'s self, headers: Headers, targets: &'s [Target]) -> Result<Search<'s>> {
+    pub(crate) fn search<'s>(&'s self, headers: Headers, targets: &'s [Target]) -> Result<Search<'s>> {
         Search::new(wanted(headers, targets), self.workspace.prober(self.env))
     }
 
     /// The list with this machine's GPUs in place of `native`.
-    pub(super) fn resolve(&self, list: &TargetList) -> Result<Vec<Target>> {
+    pub(crate) fn resolve(&self, list: &TargetList) -> Result<Vec<Target>> {
         resolve_native(list, Path::new("/"), self.env, &self.workspace.runner)
     }
 
     /// This machine's GPUs, which may be none.
-    pub(super) fn gpus(&self) -> Vec<Target> {
+    pub(crate) fn gpus(&self) -> Vec<Target> {
         TargetList::parse("native").ok().and_then(|list| self.resolve(&list).ok()).unwrap_or_default()
     }
 }
@@ -51,11 +51,11 @@ fn wanted(headers: Headers, targets: &[Target]) -> Wanted<'_> {
 }
 
 /// The environment without these variables.
-pub(super) fn without(env: &Env, names: &[&str]) -> Env {
+pub(crate) fn without(env: &Env, names: &[&str]) -> Env {
     Env::new(env.all().filter(|(name, _)| names.iter().all(|it| name != it)))
 }
 
 /// Reads the value of a `--headers` flag.
-pub(super) fn parse_headers(word: &str) -> Result<Headers, &'static str> {
+pub(crate) fn parse_headers(word: &str) -> Result<Headers, &'static str> {
     [Headers::Hip, Headers::Builtin].into_iter().find(|it| it.to_string() == word).ok_or("write `hip` or `builtin`")
 }

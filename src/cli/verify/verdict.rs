@@ -5,14 +5,15 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::coverage::Coverage;
 use super::demand::Demand;
-use super::input::Input;
-use super::output::{BAD, BOLD, GOOD, Output, count, list, paint};
-use super::summary::{Image, Summary, Totals};
-use super::table::Table;
 use crate::bundle::EntryKind;
+use crate::cli::common::input::Input;
+use crate::cli::ui::bundles::{bundle_to_json, sample_of_kernels};
+use crate::cli::ui::output::{BAD, BOLD, GOOD, Output, count, list, paint};
+use crate::cli::ui::table::Table;
 use crate::target::{Runtime, Target};
+use crate::verify::Coverage;
+use crate::verify::{Image, Summary, Totals};
 
 /// One bundle against one GPU.
 enum Verdict {
@@ -98,7 +99,7 @@ impl Report {
                 if duty.includes(gpu) { Verdict::of(coverage.serve(gpu)) } else { Verdict::NotAsked }
             };
             let verdicts = demand.gpus.iter().map(judge).collect();
-            let mut row = Row { number, description: String::new(), fields: summary.to_json(), verdicts };
+            let mut row = Row { number, description: String::new(), fields: bundle_to_json(&summary), verdicts };
             row.fields["groups"] = duty.groups().into();
             row.fields["min_hip"] = duty.min_hip.to_string().into();
             // Kernel names are most of what a large library would cost to keep, so only a failing bundle has them.
@@ -109,7 +110,7 @@ impl Report {
                     [] => ", which is from no group that is turned on and so must serve all targets,".to_owned(),
                     groups => format!(" of the group `{}`", groups.join("` or `")),
                 };
-                row.description = format!("{summary} ({}){origin} has [{images}]", summary.sample());
+                row.description = format!("{summary} ({}){origin} has [{images}]", sample_of_kernels(&summary));
                 row.fields["kernels"] = summary.kernel_names().into_iter().collect();
             }
             rows.push(row);

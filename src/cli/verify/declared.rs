@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::summary::demangle;
+use crate::cli::ui::bundles::demangle;
 use crate::config::{Group, join};
 use crate::cxx::outline::{Line, blanked, outline};
 use crate::sys::fs;

@@ -11,26 +11,26 @@ use crate::sys::{Env, lock};
 
 /// The jobs of a build.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     /// Those that ran, in the order in which they finished.
-    pub(super) compiled: Vec<CompiledJob>,
-    pub(super) cached: usize,
-    pub(super) audited_jobs: usize,
-    pub(super) audited_chips: usize,
+    pub(crate) compiled: Vec<CompiledJob>,
+    pub(crate) cached: usize,
+    pub(crate) audited_jobs: usize,
+    pub(crate) audited_chips: usize,
 }
 
 /// A job that ran.
 #[derive(Debug)]
-pub(super) struct CompiledJob {
-    pub(super) source: String,
-    pub(super) target: String,
-    pub(super) why: String,
-    pub(super) route: &'static str,
+pub(crate) struct CompiledJob {
+    pub(crate) source: String,
+    pub(crate) target: String,
+    pub(crate) why: String,
+    pub(crate) route: &'static str,
     /// The headers that were precompiled for it.
-    pub(super) pch: Vec<&'static str>,
+    pub(crate) pch: Vec<&'static str>,
 }
 
-pub(super) struct Progress<'a> {
+pub(crate) struct Progress<'a> {
     output: &'a Output,
     is_verbose: bool,
     bar: ProgressBar,
@@ -38,7 +38,7 @@ pub(super) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub(super) fn new(output: &'a Output, is_verbose: bool, env: &Env) -> Self {
+    pub(crate) fn new(output: &'a Output, is_verbose: bool, env: &Env) -> Self {
         let has_bar = std::io::stderr().is_terminal() && env.unwatched("CI").is_none();
         let bar = if has_bar { ProgressBar::new(0) } else { ProgressBar::hidden() };
         if let Ok(style) = ProgressStyle::with_template("    Building [{bar:28}] {pos}/{len}: {wide_msg}") {
@@ -47,7 +47,7 @@ impl<'a> Progress<'a> {
         Self { output, is_verbose, bar, tally: Mutex::default() }
     }
 
-    pub(super) fn show(&self, event: Event<'_>) {
+    pub(crate) fn show(&self, event: Event<'_>) {
         match event {
             Event::Queued { cached, jobs } => {
                 lock(&self.tally).cached += cached;
@@ -81,7 +81,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Tally {
+    pub(crate) fn finish(self) -> Tally {
         self.bar.finish_and_clear();
         std::mem::take(&mut lock(&self.tally))
     }

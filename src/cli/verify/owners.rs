@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::declared;
-use super::summary::Summary;
 use crate::bundle::Bundle;
 use crate::config::{Config, Group};
 use crate::sys::{Digest, fs};
 use crate::target::{HipVersion, Target};
+use crate::verify::Summary;
 
 /// A group that is compiled, with the marks by which its bundles are known.
 pub(super) struct Owner {

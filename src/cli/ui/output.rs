@@ -10,22 +10,20 @@ use clap::ValueEnum;
 use clap::builder::styling::{AnsiColor, Style, Styles};
 use serde_json::{Value, json};
 
-use super::Failure;
-
-pub(super) const BOLD: Style = Style::new().bold();
-pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub(super) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub(super) const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 /// Cargo's own look.
-pub(super) const HELP_STYLES: Styles =
+pub(crate) const HELP_STYLES: Styles =
     Styles::styled().header(GOOD).usage(GOOD).literal(NOTE).placeholder(AnsiColor::Cyan.on_default()).error(BAD);
 
 /// Raised when a JSON field is removed or changes its meaning.
 const SCHEMA: u32 = 1;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-pub(super) enum Color {
+pub(crate) enum Color {
     Auto,
     Always,
     Never,
@@ -33,7 +31,7 @@ pub(super) enum Color {
 
 impl Color {
     /// The choice of `--color`, or else of `CARGO_TERM_COLOR`. It is read ahead of parsing so that help obeys it too.
-    pub(super) fn requested(words: &[OsString]) -> Self {
+    pub(crate) fn requested(words: &[OsString]) -> Self {
         let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
         let flag = words.iter().enumerate().find_map(|(index, word)| match word.strip_prefix("--color")? {
             "" => words.get(index + 1).map(ToString::to_string),
@@ -48,13 +46,13 @@ impl Color {
 ///
 /// No write fails or panics. Once a reader has gone the command still runs to its end, so its status stays true.
 #[derive(Debug)]
-pub(super) struct Output {
+pub(crate) struct Output {
     color: ColorChoice,
     write_error: OnceLock<std::io::Error>,
 }
 
 impl Output {
-    pub(super) fn new(color: Color) -> Self {
+    pub(crate) fn new(color: Color) -> Self {
         let color = match color {
             // This one obeys `NO_COLOR` and looks for a terminal.
             Color::Auto => ColorChoice::Auto,
@@ -65,7 +63,7 @@ impl Output {
     }
 
     /// Writes `text` and a newline to standard output.
-    pub(super) fn print(&self, text: impl Display) {
+    pub(crate) fn print(&self, text: impl Display) {
         if self.write_error.get().is_none() {
             let mut stream = AutoStream::new(std::io::stdout().lock(), self.color);
             if let Err(error) = stream.write_all(format!("{text}\n").as_bytes()) {
@@ -75,7 +73,7 @@ impl Output {
     }
 
     /// Writes the fields of the object `report` to standard output, after the schema's number.
-    pub(super) fn json(&self, report: Value) {
+    pub(crate) fn json(&self, report: Value) {
         let mut document = json!({ "schema": SCHEMA });
         if let (Value::Object(document), Value::Object(fields)) = (&mut document, report) {
             document.extend(fields);
@@ -84,45 +82,40 @@ impl Output {
     }
 
     /// Writes `text` and a newline to standard error.
-    pub(super) fn eprint(&self, text: impl Display) {
+    pub(crate) fn eprint(&self, text: impl Display) {
         // There is nowhere left to report a failure of this stream.
         let _ = AutoStream::new(std::io::stderr().lock(), self.color).write_all(format!("{text}\n").as_bytes());
     }
 
-    pub(super) fn error(&self, message: impl Display) {
+    pub(crate) fn error(&self, message: impl Display) {
         self.eprint(format_args!("{}: {message}", paint(BAD, "error")));
     }
 
-    pub(super) fn warning(&self, message: impl Display) {
+    pub(crate) fn warning(&self, message: impl Display) {
         self.eprint(format_args!("{}: {message}", paint(WARNING, "warning")));
     }
 
-    pub(super) fn note(&self, message: impl Display) {
+    pub(crate) fn note(&self, message: impl Display) {
         self.eprint(format_args!("{}: {message}", paint(NOTE, "note")));
     }
 
-    /// Fails if the report was lost for any reason but that its reader stopped.
-    pub(super) fn finish(&self) -> Result<(), Failure> {
-        match self.write_error.get() {
-            Some(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Failure::failed(format_args!("cannot write to standard output: {error}")))
-            }
-            _ => Ok(()),
-        }
+    /// The error that lost the report, unless that is only because its reader stopped.
+    pub(crate) fn write_error(&self) -> Option<&std::io::Error> {
+        self.write_error.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
     }
 }
 
-pub(super) fn paint(style: Style, text: impl Display) -> String {
+pub(crate) fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
 /// `1 bundle`, `2 bundles`.
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The first `most` items with commas between, and how many more there are.
-pub(super) fn list(items: impl IntoIterator<Item: Display>, most: usize) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item: Display>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     match items.count() {

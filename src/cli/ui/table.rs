@@ -8,21 +8,21 @@ use super::output::{BOLD, paint};
 
 /// Rows under a header. A cell may be styled, and a column of numbers is aligned to the right.
 #[derive(Debug)]
-pub(super) struct Table {
+pub(crate) struct Table {
     rows: Vec<Vec<String>>,
     indent: usize,
 }
 
 impl Table {
-    pub(super) fn new(header: impl IntoIterator<Item: fmt::Display>) -> Self {
+    pub(crate) fn new(header: impl IntoIterator<Item: fmt::Display>) -> Self {
         Self { rows: vec![header.into_iter().map(|title| paint(BOLD, title)).collect()], indent: 0 }
     }
 
-    pub(super) fn indented(self, indent: usize) -> Self {
+    pub(crate) fn indented(self, indent: usize) -> Self {
         Self { indent, ..self }
     }
 
-    pub(super) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.rows.push(cells.into_iter().collect());
     }
 
@@ -55,6 +55,6 @@ fn visible(cell: &str) -> impl Iterator<Item = char> {
 }
 
 /// A cell for a value that may be missing.
-pub(super) fn or_dash(value: Option<impl fmt::Display>) -> String {
+pub(crate) fn or_dash(value: Option<impl fmt::Display>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| value.to_string())
 }

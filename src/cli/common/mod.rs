@@ -1,0 +1,6 @@
+//! What several commands need: the package, the GPUs, the input files and this machine's toolchains.
+
+pub(super) mod gpus;
+pub(super) mod input;
+pub(super) mod package;
+pub(super) mod survey;
