@@ -17,7 +17,7 @@ use crate::target::{Feature, Target};
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     pub(crate) name: String,
-    pub(crate) is_library: bool,
+    pub(crate) kind: GroupKind,
     pub(crate) settings: Settings,
     pub(crate) flags: GroupFlags,
     pub(crate) sources: Vec<Source>,
@@ -25,6 +25,30 @@ pub(crate) struct Group {
     pub(crate) folders: Vec<PathBuf>,
     /// Why nothing is compiled for this group, if so.
     pub(crate) stub: Option<Stub>,
+}
+
+/// What becomes of a group's sources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GroupKind {
+    /// Each source becomes a fat binary, which the program loads by itself.
+    Modules,
+    /// All sources become one static library, with their host code.
+    Library {
+        /// Whether the device code is relocatable: it is linked across the sources, into one fat binary.
+        rdc: bool,
+    },
+}
+
+impl GroupKind {
+    /// Whether the group has host code, and is linked into the program.
+    pub(crate) fn is_library(self) -> bool {
+        matches!(self, Self::Library { .. })
+    }
+
+    /// Whether the group is a library with relocatable device code.
+    pub(crate) fn has_rdc(self) -> bool {
+        self == Self::Library { rdc: true }
+    }
 }
 
 /// The flags that all sources of a group get, in the order of the command line.
@@ -71,8 +95,10 @@ impl Group {
         root: &Path,
         problems: &mut Problems,
     ) -> Self {
-        let (name, is_library) = (&request.name, request.scope == Scope::Library);
-        if is_library && settings.headers == Headers::Builtin {
+        let name = &request.name;
+        let kind =
+            if request.scope == Scope::Library { GroupKind::Library { rdc: settings.rdc } } else { GroupKind::Modules };
+        if kind.is_library() && settings.headers == Headers::Builtin {
             let cause =
                 format!("the library `{}` has host code, which the built-in headers cannot compile", name.value);
             problems.add(&name.origin, &cause, "set `headers = \"hip\"` in this group, or make it a module");
@@ -101,10 +127,10 @@ impl Group {
             last: UserFlags::parse(last_flags, Giver::User, root, file_problems),
             ..GroupFlags::default()
         };
-        flags.setting.check(is_library, problems);
-        flags.last.check(is_library, problems);
+        flags.setting.check(kind.is_library(), problems);
+        flags.last.check(kind.is_library(), problems);
         let (sources, folders) = (listing.sources, listing.folders);
-        Self { name: name.value.clone(), is_library, settings, flags, sources, folders, stub }
+        Self { name: name.value.clone(), kind, settings, flags, sources, folders, stub }
     }
 
     /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may be built even so.

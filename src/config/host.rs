@@ -11,7 +11,7 @@ pub(crate) fn check_host(group: &Group, triple: &str) -> Result<()> {
     let is_checked = architecture == "x86_64" || (architecture == "aarch64" && !triple.contains("-windows"));
     let cause = if !is_wide {
         format!("HIP does not run on {triple}: it needs a 64-bit host")
-    } else if group.is_library && !is_checked {
+    } else if group.kind.is_library() && !is_checked {
         format!(
             "the library `{}` cannot be built for {triple}: only x86-64 and AArch64 ELF host code is supported",
             group.name

@@ -21,7 +21,7 @@ mod wave;
 use std::path::PathBuf;
 
 pub(crate) use built_targets::built_targets;
-pub(crate) use group::{Group, Stub};
+pub(crate) use group::{Group, GroupKind, Stub};
 pub(crate) use host::check_host;
 pub(crate) use machine::Machine;
 pub(crate) use manifest::Manifest;

@@ -105,7 +105,7 @@ pub(crate) struct Settings {
     pub(crate) only: Option<Vec<Target>>,
     pub(crate) requires: Vec<Feature>,
     pub(crate) required_features: Vec<Given<String>>,
-    pub(crate) rdc: bool,
+    pub(super) rdc: bool,
     pub(crate) link: Vec<String>,
 }
 

@@ -78,14 +78,14 @@ pub(super) fn assemble(
     let warnings: Vec<_> = bundle::size_advice(&sizes(&parts, &staged)).into_iter().collect();
     // A program may leave modules out, but gets the whole of every library.
     let linked =
-        parts.iter().zip(&staged).filter(|(part, _)| part.group.is_library).map(|(_, it)| it.binary.size as u64);
+        parts.iter().zip(&staged).filter(|(part, _)| part.group.kind.is_library()).map(|(_, it)| it.binary.size as u64);
     if linked.sum::<u64>() >= bundle::REACH {
         Error::if_any(ErrorKind::Check, warnings.iter().cloned())?;
     }
 
     let (mut numbers, mut host_units) = (Vec::new(), Vec::new());
-    for (part, staged) in parts.iter().zip(&staged).filter(|(part, _)| part.group.is_library) {
-        let bundle = (!part.group.settings.rdc).then_some((staged.path.as_path(), staged.digest));
+    for (part, staged) in parts.iter().zip(&staged).filter(|(part, _)| part.group.kind.is_library()) {
+        let bundle = (!part.group.kind.has_rdc()).then_some((staged.path.as_path(), staged.digest));
         numbers.extend(part.units.clone());
         host_units.extend(units[part.units.clone()].iter().map(|it| HostUnit {
             setup: it.setup,
@@ -118,7 +118,7 @@ pub(super) fn assemble(
             .map(|(unit, host)| (unit.source.name.as_str(), &host.bytes[..]))
             .collect();
         let embed = || compile::embed(context, setup, &fs::read(&binaries[0].path)?, &built.collect::<Vec<_>>());
-        let linked = first.group.settings.rdc.then(embed).transpose()?;
+        let linked = first.group.kind.has_rdc().then(embed).transpose()?;
         objects.extend(linked.iter().map(|object| ("hip-fat-binary", &object[..])));
         if !is_partial {
             let (file, bytes) = archive(group.name(), &objects, setup.triple(), session.env, runner)?;
@@ -137,10 +137,10 @@ fn parts<'a>(
     link_messages: &mut Vec<LinkMessage>,
 ) -> Result<Vec<Part<'a>>> {
     let mut parts = Vec::<Part<'_>>::new();
-    for same in units.chunk_by(|a, b| a.setup.group.settings.rdc && a.plan.name() == b.plan.name()) {
+    for same in units.chunk_by(|a, b| a.setup.group.kind.has_rdc() && a.plan.name() == b.plan.name()) {
         let (Unit { setup, source, .. }, start) = (&same[0], parts.last().map_or(0, |part| part.units.end));
         let (group, units) = (setup.group, start..start + same.len());
-        parts.push(if group.settings.rdc {
+        parts.push(if group.kind.has_rdc() {
             let what = format!("the library `{}`", group.name);
             let mut codes = Vec::new();
             for Linked { code, stderr } in compile::link_images(context, setup, &device_codes[units.clone()])? {

@@ -103,7 +103,7 @@ fn build_in(session: &Session<'_>, context: &Context<'_>, shard: Option<Shard>) 
 
 /// The lines with which a build script has Cargo link its libraries and their runtime.
 fn link_lines(session: &Session<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Directive>> {
-    let libraries: Vec<_> = setups.iter().filter(|setup| setup.group.is_library).collect();
+    let libraries: Vec<_> = setups.iter().filter(|setup| setup.group.kind.is_library()).collect();
     let Some(first) = libraries.first().filter(|_| is_build_script(session.env)) else { return Ok(Vec::new()) };
     let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
     let workspace = &session.workspace;

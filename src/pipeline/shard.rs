@@ -28,8 +28,8 @@ impl Shard {
     /// A library's source stays whole, and relocatable code its whole group, so that its host pass is cached too.
     pub(super) fn select<'a>(self, units: &[Unit<'a>]) -> Vec<Unit<'a>> {
         let piece = |unit: &Unit<'a>, image: usize| match unit.setup.group {
-            group if group.settings.rdc => (unit.plan.name(), 0, ""),
-            group if group.is_library => (unit.plan.name(), 0, unit.source.name.as_str()),
+            group if group.kind.has_rdc() => (unit.plan.name(), 0, ""),
+            group if group.kind.is_library() => (unit.plan.name(), 0, unit.source.name.as_str()),
             _ => (unit.plan.name(), image, unit.source.name.as_str()),
         };
         let mut mine = BTreeSet::new();

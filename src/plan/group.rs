@@ -3,7 +3,7 @@
 use super::SourcePlan;
 use super::collapse::Rules;
 use super::image::{self, Image, Macros};
-use crate::config::{Config, Group, Problems, wave_size_of};
+use crate::config::{Config, Group, GroupKind, Problems, wave_size_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lists::comma_separated;
 use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
@@ -24,7 +24,7 @@ pub(crate) enum Verdict {
 #[derive(Clone, Debug)]
 pub struct GroupPlan {
     name: String,
-    is_library: bool,
+    pub(crate) kind: GroupKind,
     stub: Option<String>,
     pub(crate) runtime: Runtime,
     left_out: Vec<(Target, String)>,
@@ -42,7 +42,7 @@ impl GroupPlan {
     /// Whether it becomes a static library, and not a fat binary for each source.
     #[must_use]
     pub fn is_library(&self) -> bool {
-        self.is_library
+        self.kind.is_library()
     }
 
     /// Why nothing is compiled for it, if so: a Cargo feature is off, or stubs were asked for.
@@ -168,7 +168,7 @@ impl<'a> Planner<'a> {
         };
         let sources = group.sources.iter().map(source).collect();
         let (name, stub) = (group.name.clone(), group.stub.as_ref().map(ToString::to_string));
-        GroupPlan { name, is_library: group.is_library, stub, runtime, left_out, images, sources }
+        GroupPlan { name, kind: group.kind, stub, runtime, left_out, images, sources }
     }
 
     fn exact_image(

@@ -20,7 +20,7 @@ impl Need {
             headers,
             targets: if groups.is_empty() { targets.to_vec() } else { built_targets(groups.iter().copied(), targets) },
             min_hip: groups.iter().filter_map(|group| Some(group.settings.min_hip.as_ref()?.value)).max(),
-            has_library: groups.iter().any(|group| group.is_library),
+            has_library: groups.iter().any(|group| group.kind.is_library()),
         }
     }
 }

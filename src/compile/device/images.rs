@@ -105,7 +105,7 @@ impl<'a> Verdicts<'a> {
     fn of(slots: &[&Slot<'a>]) -> Self {
         let mut of_groups = BTreeMap::new();
         // With no chip to take its place, the generic stays, and each source keeps the macro that it needs.
-        for slot in slots.iter().filter(|slot| slot.unit.setup.group.settings.rdc && !slot.planned.exact.is_empty()) {
+        for slot in slots.iter().filter(|slot| slot.unit.setup.group.kind.has_rdc() && !slot.planned.exact.is_empty()) {
             if let Some(verdict @ Verdict::Differs(_)) = slot.checked().map(|checked| checked.verdict) {
                 of_groups.entry((slot.unit.plan.name(), &slot.planned.target)).or_insert(verdict);
             }

@@ -51,7 +51,7 @@ impl<'a> Job<'a> {
     /// The job that compiles a source for one image.
     pub(crate) fn device(setup: &'a GroupSetup<'a>, source: &'a Source, image: &Image) -> Self {
         let recipe = setup.device(source, image);
-        if setup.group.settings.rdc {
+        if setup.group.kind.has_rdc() {
             return Self::new(setup, source, Pass::Bitcode(image.clone()), recipe, vec!["-emit-llvm".into()]);
         }
         Self::new(setup, source, Pass::Device(image.clone()), recipe, Vec::new())

@@ -56,7 +56,7 @@ impl Warnings {
             passes.push(PassOutput { is_host: matches!(built.pass, Pass::Host), stderr: &built.stderr });
         }
         let mut flags: Vec<_> = setup.group.flags_of(source).collect();
-        if setup.group.is_library {
+        if setup.group.kind.is_library() {
             // No compile uses the flags that choose the OpenMP runtime, but our link lines do.
             let for_link = OpenMpRuntime::flags_among(flags.iter().copied());
             flags.retain(|flag| !for_link.iter().any(|used| used.arguments == flag.arguments));

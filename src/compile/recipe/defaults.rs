@@ -53,8 +53,8 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
     let mut problems = Problems::default();
     group.flags.hipcc = hipcc_flags(surroundings, &mut problems);
     let mut warnings = replaced_hipcc_flags(surroundings);
-    group.flags.hipcc.check(group.is_library, &mut problems);
-    if group.is_library {
+    group.flags.hipcc.check(group.kind.is_library(), &mut problems);
+    if group.kind.is_library() {
         group.flags.cxxflags = cxxflags::read(&triple, root, prober.env, &mut problems);
         warnings.extend(cxxflags::remove_foreign(&mut group.flags.cxxflags));
         check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;

@@ -77,7 +77,7 @@ impl<'a> GroupSetup<'a> {
         args.add(["--cuda-host-only", "-ffunction-sections", "-fdata-sections"]);
         args.add((!self.config.is_for_windows()).then_some("-fPIC"));
         add_macros(macros, &mut args);
-        self.recipe(PassArguments { args, flags, code_object_version: None, is_relocatable: self.group.settings.rdc })
+        self.recipe(PassArguments { args, flags, code_object_version: None, is_relocatable: self.group.kind.has_rdc() })
     }
 
     /// The folders in which any source of the group looks for headers.
@@ -118,7 +118,7 @@ impl<'a> GroupSetup<'a> {
         }
         args.add(image.define.iter().map(|name| format!("-D{name}=1")));
         add_macros(&image.macros, &mut args);
-        PassArguments { args, flags, code_object_version: Some(version), is_relocatable: self.group.settings.rdc }
+        PassArguments { args, flags, code_object_version: Some(version), is_relocatable: self.group.kind.has_rdc() }
     }
 
     /// Version 6 for a generic; for a chip the compiler's own, as far as the runtime and the libraries have it.
@@ -224,7 +224,7 @@ impl<'a> GroupSetup<'a> {
         args.add(settings.debug.then_some("-g"));
         args.add(["-fdebug-compilation-dir=."]);
         args.add(is_relocatable.then_some("-fgpu-rdc"));
-        if settings.rdc && self.toolchain.compiler.uses_new_offload_driver {
+        if self.group.kind.has_rdc() && self.toolchain.compiler.uses_new_offload_driver {
             args.add(["--no-offload-new-driver"]);
         }
         self.roots.add_prefix_maps(args);
