@@ -10,7 +10,7 @@ use crate::cli::common::survey::{STUB_VARIABLES, without};
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::{GOOD, Output, count, paint};
 use crate::compile::{Goal, Unit};
-use crate::error::Error;
+use crate::error::{Error, Problem};
 use crate::pipeline::Session;
 use crate::plan::Image;
 use crate::sys::{Env, fs};
@@ -97,7 +97,9 @@ fn read(path: &Path) -> Result<Vec<Value>, Failure> {
         Ok(bytes) if bytes.is_empty() => Ok(Vec::new()),
         Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
             let fix = "remove it, or name another file with --output";
-            Failure::input(format_args!("{} is no compilation database: {cause}\nhelp: {fix}", path.display()))
+            Failure::input(
+                Problem::new(format!("{} is no compilation database: {cause}", path.display())).with_help(fix),
+            )
         }),
     }
 }

@@ -6,6 +6,7 @@ use crate::cli::common::package::Overrides;
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::{BOLD, Output, count, list, paint};
 use crate::cli::ui::table::Table;
+use crate::error::Problem;
 use crate::pipeline;
 use crate::plan::{GroupPlan, Image, Plan, SourcePlan};
 use crate::sys::{Env, fs};
@@ -29,7 +30,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         if arguments.unchecked { pipeline::plan_unchecked(&request, &env) } else { pipeline::plan(&request, &env) };
     let plan = plan.map_err(|error| match error.kind() {
         crate::ErrorKind::Toolchain => {
-            Failure::failed(format_args!("{error}\nnote: `plan --unchecked` needs no toolchain"))
+            Failure::failed(Problem::new(error.to_string()).with_note("`plan --unchecked` needs no toolchain"))
         }
         _ => error.into(),
     })?;

@@ -79,7 +79,8 @@ impl<'a> Context<'a> {
     }
 
     /// Adds a warning, unless there is one with the same first line.
-    pub(super) fn warn(&self, warning: String) {
+    pub(super) fn warn(&self, warning: impl std::fmt::Display) {
+        let warning = warning.to_string();
         let mut warnings = lock(&self.warnings);
         if !warnings.iter().any(|old| old.lines().next() == warning.lines().next()) {
             warnings.push(warning);

@@ -1,7 +1,7 @@
 //! The system on which the host program runs.
 
 use super::Group;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 
 /// Refuses a Rust target for which a group cannot be built.
 pub(crate) fn check_host(group: &Group, triple: &str) -> Result<()> {
@@ -20,5 +20,5 @@ pub(crate) fn check_host(group: &Group, triple: &str) -> Result<()> {
         return Ok(());
     };
     let fix = "put the group behind `required-features` that are off for this target, or set HIPBUILD_STUB=1";
-    Err(Error::new(ErrorKind::Config, format!("{cause}\nhelp: {fix}")))
+    Err(Error::new(ErrorKind::Config, Problem::new(cause).with_help(fix)))
 }

@@ -8,8 +8,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::problems::{Problems, nearest};
-use super::value::{Entry, Given, Item, ManifestText, Origin, Value};
-use crate::error::{Error, ErrorKind, Result};
+use super::value::{Entry, Given, Item, Origin, Value};
+use crate::error::{Error, ErrorKind, FileText, Problem, Result};
 use crate::sys::fs;
 
 /// A parsed manifest.
@@ -23,9 +23,9 @@ impl Manifest {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let bad = |problem| Error::new(ErrorKind::Config, problem);
         let text = std::fs::read_to_string(path)
-            .map_err(|cause| bad(format!("cannot read the manifest {}: {cause}", path.display())))?;
+            .map_err(|cause| bad(Problem::new(format!("cannot read the manifest {}: {cause}", path.display()))))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned();
-        let source = Arc::new(ManifestText { shown_path: fs::shown(path, &fs::absolute(".")), text });
+        let source = Arc::new(FileText { shown_path: fs::shown(path, &fs::absolute(".")), text });
         let table = DeTable::parse(&source.text).map_err(|error| {
             let origin = Origin::Manifest(Arc::clone(&source), error.span().unwrap_or(0..0));
             bad(origin.problem(&format!("the manifest is not valid TOML: {}", error.message()), "mend this line"))
@@ -112,7 +112,7 @@ impl Manifest {
 }
 
 /// A table's entries in the order of the file.
-fn entries(table: &DeTable<'_>, source: &Arc<ManifestText>) -> Vec<Entry> {
+fn entries(table: &DeTable<'_>, source: &Arc<FileText>) -> Vec<Entry> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     let convert = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {
@@ -122,7 +122,7 @@ fn entries(table: &DeTable<'_>, source: &Arc<ManifestText>) -> Vec<Entry> {
     entries.into_iter().map(convert).collect()
 }
 
-fn item(spanned: &Spanned<DeValue<'_>>, source: &Arc<ManifestText>) -> Item {
+fn item(spanned: &Spanned<DeValue<'_>>, source: &Arc<FileText>) -> Item {
     let value = match spanned.get_ref() {
         DeValue::String(text) => Value::Text(text.to_string()),
         DeValue::Integer(number) => Value::Number(

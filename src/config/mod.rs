@@ -37,7 +37,7 @@ pub(crate) use sources::{Source, join};
 pub(crate) use value::{Entry, Given, Origin, Value, entry};
 pub(crate) use wave::wave_size_of;
 
-use crate::error::Result;
+use crate::error::{Problem, Result};
 use crate::sys::{Env, fs};
 use crate::target::TargetList;
 
@@ -74,10 +74,9 @@ impl Config {
         let layers = layers::Layers::gather(request, manifest.as_ref(), env, &mut problems);
         let groups = layers.groups(&root, &machine, &mut problems);
         if groups.is_empty() && problems.count() == 0 {
-            problems.add_text(format!(
-                "{} names no kernels\n  = help: add `[package.metadata.hip-build.modules.kernels]` with \
+            problems.push(Problem::new(format!("{} names no kernels", path.display())).with_help(
+                "add `[package.metadata.hip-build.modules.kernels]` with \
                  `sources = [\"kernels\"]`, or run `cargo hip-build init`",
-                path.display()
             ));
         }
         let is_needed = groups.is_empty() || groups.iter().any(|group| group.stub.is_none());

@@ -1,20 +1,20 @@
 //! Collecting every problem of a configuration, and the type checks that all settings share.
 
 use super::value::{Given, Item, Origin, Value};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 
 /// The problems found so far.
 #[derive(Debug, Default)]
-pub(crate) struct Problems(Vec<String>);
+pub(crate) struct Problems(Vec<Problem>);
 
 impl Problems {
     pub(crate) fn add(&mut self, origin: &Origin, cause: &str, fix: &str) {
         self.0.push(origin.problem(cause, fix));
     }
 
-    /// Adds a problem whose text has its place already, or that has none.
-    pub(crate) fn add_text(&mut self, problem: String) {
+    /// Adds a problem that no setting is the place of.
+    pub(crate) fn push(&mut self, problem: Problem) {
         self.0.push(problem);
     }
 

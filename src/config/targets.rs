@@ -2,6 +2,7 @@
 
 use super::problems::Problems;
 use super::value::{Given, Item, Origin, Value};
+use crate::error::Problem;
 use crate::sys::Env;
 use crate::target::{Processor, Target, TargetList};
 
@@ -15,7 +16,7 @@ const HOW_TO_LIST: &str = "list them as `targets = [\"gfx90a\", \"gfx1100\"]` in
 pub(super) fn resolve(item: Option<&Item>, env: &Env, problems: &mut Problems) -> Option<Given<TargetList>> {
     let from_variable = |name| Some(Given { value: Value::Text(env.get(name)?), origin: Origin::Variable(name) });
     let Some(item) = item.cloned().or_else(|| FALLBACK_VARIABLES.into_iter().find_map(from_variable)) else {
-        problems.add_text(format!("no GPUs to build for\n  = help: {HOW_TO_LIST}"));
+        problems.push(Problem::new("no GPUs to build for").with_help(HOW_TO_LIST));
         return None;
     };
     let list = parse("targets", &item, problems)?;

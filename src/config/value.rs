@@ -4,19 +4,12 @@ use std::ops::Range;
 use std::panic::Location;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-
-/// The text of a manifest, kept so that a problem can show its line.
-#[derive(Debug)]
-pub(crate) struct ManifestText {
-    pub(super) shown_path: String,
-    pub(super) text: String,
-}
+use crate::error::{FileText, Place, Problem};
 
 /// Where a value was given.
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
-    Manifest(Arc<ManifestText>, Range<usize>),
+    Manifest(Arc<FileText>, Range<usize>),
     Variable(&'static str),
     #[cfg(feature = "cli")]
     Flag(&'static str),
@@ -26,13 +19,13 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    /// The message for a problem here: its cause, this place and its fix.
-    pub(crate) fn problem(&self, cause: &str, fix: &str) -> String {
-        let Self::Manifest(manifest, span) = self else { return format!("{cause}\n --> {self}\n  = help: {fix}") };
-        let snippet = Snippet::source(&manifest.text).path(&manifest.shown_path);
-        let snippet = snippet.annotation(AnnotationKind::Primary.span(span.clone()));
-        let report = Level::ERROR.no_name().primary_title(cause).element(snippet);
-        Renderer::plain().render(&[report.element(Level::HELP.message(fix))])
+    /// The problem that has its cause here.
+    pub(crate) fn problem(&self, cause: &str, fix: &str) -> Problem {
+        let place = match self {
+            Self::Manifest(manifest, span) => Place::InFile(Arc::clone(manifest), span.clone()),
+            _ => Place::Named(self.to_string()),
+        };
+        Problem::new(cause).at(place).with_help(fix)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Making a static library out of host objects.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, Temporary};
 use crate::sys::{Env, Runner};
 
@@ -37,7 +37,8 @@ pub(crate) fn archive(
     build.target(triple).host(&host).opt_level(0).debug(false).out_dir(folder.path());
     build.cargo_metadata(false).cargo_warnings(false).cargo_output(false).emit_rerun_if_env_changed(false);
     let made = build.try_create_archive("objects", &paths).map_err(|error| {
-        let problem = format!("could not archive the library `{name}`: {error}\nhelp: install binutils, or set AR to an archiver for {triple}");
+        let problem = Problem::new(format!("could not archive the library `{name}`: {error}"))
+            .with_help(format!("install binutils, or set AR to an archiver for {triple}"));
         Error::new(ErrorKind::Compile, problem)
     })?;
     Ok((if is_msvc { format!("{name}.lib") } else { format!("lib{name}.a") }, fs::read(&made)?))

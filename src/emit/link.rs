@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Directive;
 use crate::config::Group;
 use crate::config::flags::Flag;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
 use crate::sys::Env;
 use crate::toolchain::{Hip, OpenMpRuntime, Prober, Toolchain};
@@ -83,7 +83,7 @@ pub(crate) fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<
             None => format!("the HIP runtime (libamdhip64) is not in {places}"),
         };
         let fix = "set HIPBUILD_LIB_DIR to its folder, or install it (Debian: the package libamdhip64-dev)";
-        Error::new(ErrorKind::Toolchain, format!("{cause}\nhelp: {fix}"))
+        Error::new(ErrorKind::Toolchain, Problem::new(cause).with_help(fix))
     })
 }
 

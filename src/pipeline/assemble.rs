@@ -8,7 +8,7 @@ use crate::bundle::{self, Bundle, BundleError};
 use crate::compile::{self, Built, Code, Context, DeviceCode, HostUnit, Linked, Unit};
 use crate::config::Group;
 use crate::emit::{FatBinary, Outputs, RustFile, archive};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Plan;
 use crate::sys::{Digest, fs, map_in_parallel};
 use crate::target::Target;
@@ -80,7 +80,7 @@ pub(super) fn assemble(
     let linked =
         parts.iter().zip(&staged).filter(|(part, _)| part.group.kind.is_library()).map(|(_, it)| it.binary.size as u64);
     if linked.sum::<u64>() >= bundle::REACH {
-        Error::if_any(ErrorKind::Check, warnings.iter().cloned())?;
+        Error::if_any(ErrorKind::Check, warnings.iter().map(Problem::new))?;
     }
 
     let (mut numbers, mut host_units) = (Vec::new(), Vec::new());
@@ -162,8 +162,9 @@ fn parts<'a>(
 
 /// Writes a part's bundle, and reads it back.
 fn write_bundle(part: &Part<'_>) -> Result<(FatBinary, Vec<u8>)> {
-    let wrong =
-        |fault: &dyn std::fmt::Display| Error::new(ErrorKind::Check, format!("cannot bundle {}: {fault}", part.what));
+    let wrong = |fault: &dyn std::fmt::Display| {
+        Error::new(ErrorKind::Check, Problem::new(format!("cannot bundle {}: {fault}", part.what)))
+    };
     let images: Vec<_> = part.codes.iter().map(|code| (code.image.target.clone(), &code.bytes[..])).collect();
     let bytes = bundle::write(&images).and_then(|plain| packed(plain, part.group)).map_err(|error| wrong(&error))?;
 

@@ -6,6 +6,7 @@ use super::assemble::LinkMessage;
 use super::session::Session;
 use crate::compile::{Built, Unit, Warnings};
 use crate::config::{Stub, is_build_script, packaging_warnings};
+use crate::error::Problem;
 use crate::sys::fs;
 
 /// What the compiler and the linker said. `results` has those of each unit, which for a shard are not all of them.
@@ -50,11 +51,7 @@ pub(super) fn of_unwatchable_files(session: &Session<'_>, units: &[Unit<'_>], re
     let mut warnings = Vec::new();
     for (unit, results) in units.iter().zip(results) {
         if is_build_script(session.env) && results.iter().any(|built| built.reads_unknown_file()) {
-            warnings.push(format!(
-                "{} is compiled in every build, since its inline assembly reads a file that the compiler does not name\n\
-                 help: use `#embed` or `#include` in place of `.incbin` or `.include`",
-                fs::shown(&unit.source.path, &session.config.root)
-            ));
+            warnings.push(Problem::new(format!("{} is compiled in every build, since its inline assembly reads a file that the compiler does not name", fs::shown(&unit.source.path, &session.config.root))).with_help("use `#embed` or `#include` in place of `.incbin` or `.include`").to_string());
         }
     }
     warnings

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::config::{Config, Machine, Request, is_build_script};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, Temporary};
 use crate::sys::{Env, Runner, Slots, Store};
 use crate::target::Target;
@@ -42,7 +42,7 @@ impl Workspace {
     pub(crate) fn open(out_dir: &Path, machine: &Machine, env: &Env) -> Result<Self> {
         if out_dir.to_str().is_none_or(|path| path.contains(['\n', '\r'])) {
             let cause = format!("the output folder {:?} is not one line of UTF-8", fs::text(out_dir));
-            return Err(Error::new(ErrorKind::Config, format!("{cause}\nhelp: choose another folder")));
+            return Err(Error::new(ErrorKind::Config, Problem::new(cause).with_help("choose another folder")));
         }
         let state = out_dir.join(STATE);
         fs::create_folder(&state)?;

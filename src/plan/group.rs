@@ -4,7 +4,7 @@ use super::SourcePlan;
 use super::collapse::Rules;
 use super::image::{self, Image, Macros};
 use crate::config::{Config, Group, GroupKind, Problems, wave_size_of};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
 use crate::toolchain::{Chip, Toolchain};
@@ -111,7 +111,7 @@ pub(crate) struct Planner<'a> {
     config: &'a Config,
     targets: &'a [Target],
     problems: Problems,
-    lacks: Vec<String>,
+    lacks: Vec<Problem>,
     warnings: Vec<String>,
 }
 
@@ -127,7 +127,7 @@ impl<'a> Planner<'a> {
             return Error::if_any(ErrorKind::Toolchain, lacks).map(|()| warnings);
         }
         for lack in lacks {
-            problems.add_text(lack);
+            problems.push(lack);
         }
         problems.finish().map(|()| warnings)
     }
@@ -192,9 +192,9 @@ impl<'a> Planner<'a> {
             return None;
         };
         if let Some(lack) = toolchain.and_then(|toolchain| toolchain.lacks(name)) {
-            self.lacks.push(format!(
-                "{lack}\nhelp: choose a newer toolchain with HIPBUILD_COMPILER or ROCM_PATH, or take {name} out of the targets"
-            ));
+            self.lacks.push(Problem::new(lack).with_help(format!(
+                "choose a newer toolchain with HIPBUILD_COMPILER or ROCM_PATH, or take {name} out of the targets"
+            )));
         }
         let wave_size = wave_size_of(target, &chip.wave_sizes, group.settings.wave_size.as_ref(), &mut self.problems);
         Some(Image {

@@ -10,7 +10,7 @@ use super::capture::Capture;
 use super::fs::{self, Temporary};
 use super::watchdog::Watchdog;
 use super::{Env, Slots};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 
 /// The length from which arguments go into a response file. Windows allows 32,767 characters in all.
 const COMMAND_LIMIT: usize = 30_000;
@@ -147,8 +147,9 @@ impl Runner {
         let status = self.watchdog.spawn(&mut process).and_then(|mut child| child.wait());
         drop(slot);
         self.check_alive()?;
-        let status = status
-            .map_err(|cause| Error::new(ErrorKind::Toolchain, format!("cannot run {}: {cause}", program.display())))?;
+        let status = status.map_err(|cause| {
+            Error::new(ErrorKind::Toolchain, Problem::new(format!("cannot run {}: {cause}", program.display())))
+        })?;
         Ok(Finished { status, stdout: stdout.text()?, stderr: stderr.text()? })
     }
 }

@@ -3,49 +3,48 @@
 use std::path::Path;
 
 use super::{Compiler, Hip};
+use crate::error::Problem;
 use crate::sys::fs;
 
-pub(super) const HOW_TO_INSTALL: &str = "help: install ROCm's HIP (Debian and Fedora: the package hipcc), or set \
+pub(super) const HOW_TO_INSTALL: &str = "install ROCm's HIP (Debian and Fedora: the package hipcc), or set \
      ROCM_PATH or HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only the packages clang and lld";
 
 /// The cause and the fix, where `stderr` shows a fault of the toolchain and not of a source.
-pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&Hip>) -> Option<String> {
+pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&Hip>) -> Option<Problem> {
     if let Some(advice) = no_lld(stderr, &compiler.path, &compiler.version) {
         return Some(advice);
     }
     let hip = hip?;
     if let Some(producer) = bitcode_producer(stderr) {
-        return Some(format!(
-            "the device libraries in {} are bitcode of {producer}, which is newer than {compiler}\n\
-             help: set HIPBUILD_COMPILER to a clang at least as new, or install the package {} and set HIP_DEVICE_LIB_PATH",
-            hip.device_libraries.folder.display(),
-            versioned("rocm-device-libs", &compiler.version)
-        ));
+        return Some(Problem::new(format!("the device libraries in {} are bitcode of {producer}, which is newer than {compiler}", hip.device_libraries.folder.display())).with_help(format!("set HIPBUILD_COMPILER to a clang at least as new, or install the package {} and set HIP_DEVICE_LIB_PATH", versioned("rocm-device-libs", &compiler.version))));
     }
     if has_line_with(stderr, &["amdgcn", "linking module flags 'wchar_size'"]) {
-        return Some(format!(
-            "the device libraries in {} were built for a host with another size of wchar_t\n\
-             help: for a Windows target, set HIP_DEVICE_LIB_PATH to those of AMD's Windows SDK; \
+        return Some(
+            Problem::new(format!(
+                "the device libraries in {} were built for a host with another size of wchar_t",
+                hip.device_libraries.folder.display()
+            ))
+            .with_help(
+                "for a Windows target, set HIP_DEVICE_LIB_PATH to those of AMD's Windows SDK; \
              otherwise take -fshort-wchar out of the flags",
-            hip.device_libraries.folder.display()
-        ));
+            ),
+        );
     }
     let lacks_cmath = stderr.contains("'cmath' file not found") || stderr.contains("standard C++ header 'cmath'");
     lacks_cmath.then(|| no_cpp_library(compiler))
 }
 
 /// The cause and the fix, if `stderr` shows that the clang of this `version` line found no linker.
-pub(super) fn no_lld(stderr: &str, clang: &Path, version: &str) -> Option<String> {
+pub(super) fn no_lld(stderr: &str, clang: &Path, version: &str) -> Option<Problem> {
     let could_not_start =
         has_line_with(stderr, &["unable to execute command", "No such file"]) && stderr.contains("amdgcn-link");
     if !could_not_start && !has_line_with(stderr, &["Executable", "lld", "doesn't exist"]) {
         return None;
     }
-    Some(format!(
-        "{} ({version}) finds no lld, which links device code\nhelp: install the package {} (or lld)",
-        clang.display(),
-        versioned("lld", version)
-    ))
+    Some(
+        Problem::new(format!("{} ({version}) finds no lld, which links device code", clang.display()))
+            .with_help(format!("install the package {} (or lld)", versioned("lld", version))),
+    )
 }
 
 fn has_line_with(text: &str, words: &[&str]) -> bool {
@@ -66,19 +65,20 @@ pub(super) fn versioned(package: &str, version: &str) -> String {
     }
 }
 
-pub(super) fn no_cpp_library(compiler: &Compiler) -> String {
+pub(super) fn no_cpp_library(compiler: &Compiler) -> Problem {
     let cause = "HIP's headers need the C++ library's <cmath>";
     match compiler.gcc.as_deref().filter(|_| !compiler.has_cpp_library()) {
-        Some(gcc) => format!(
-            "{cause}, and {compiler} finds none: it uses the newest GCC, in {}, which has no C++ headers\n\
-             help: install the package {} (Fedora: gcc-c++; conda-forge: clangxx)",
-            gcc.display(),
+        Some(gcc) => Problem::new(format!(
+            "{cause}, and {compiler} finds none: it uses the newest GCC, in {}, which has no C++ headers",
+            gcc.display()
+        ))
+        .with_help(format!(
+            "install the package {} (Fedora: gcc-c++; conda-forge: clangxx)",
             fs::numbers_in_name(gcc).first().map_or("g++".into(), |major| format!("libstdc++-{major}-dev"))
-        ),
-        None => format!(
-            "{cause}, and {compiler} finds none for this target\n\
-             help: install the package g++ (for a cross build, the one for TARGET; for MSVC, its C++ build tools), \
-             or put `--sysroot` in `flags`"
+        )),
+        None => Problem::new(format!("{cause}, and {compiler} finds none for this target")).with_help(
+            "install the package g++ (for a cross build, the one for TARGET; for MSVC, its C++ build tools), \
+             or put `--sysroot` in `flags`",
         ),
     }
 }

@@ -5,7 +5,7 @@ use super::advice::excerpt;
 use super::probe::{Answer, Prober, clang_command, unreadable};
 use super::trial::{BARE_DEVICE, EMPTY_KERNEL};
 use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::distinct;
 use crate::sys::{Digest, fs, map_in_parallel};
 use crate::target::{Feature, Processor, WaveSize};
@@ -83,12 +83,12 @@ fn compile(
     }
     let was_stopped = run.status.code().is_none() || STOPPED.iter().any(|text| run.stderr.contains(text));
     if was_stopped || !run.stderr.contains("error: ") {
-        let problem = format!(
-            "{compiler} did not finish a trial compile for {processor} ({}), so what the chip can do is unknown:\n{}\n\
-             help: check that memory and disk space are free, and build again",
+        let problem = Problem::new(format!(
+            "{compiler} did not finish a trial compile for {processor} ({}), so what the chip can do is unknown:\n{}",
             run.status,
             excerpt(&run.stderr)
-        );
+        ))
+        .with_help("check that memory and disk space are free, and build again");
         return Err(Error::new(ErrorKind::Toolchain, problem));
     }
     Ok(None)
@@ -106,8 +106,8 @@ fn read_answer(processor: &str, compiler: &Compiler, words: &[String]) -> Result
         }
     }
     if wave_sizes.is_empty() {
-        let problem =
-            format!("{compiler} lists {processor}, but cannot compile HIP for it\nhelp: use a newer compiler");
+        let problem = Problem::new(format!("{compiler} lists {processor}, but cannot compile HIP for it"))
+            .with_help("use a newer compiler");
         return Err(Error::new(ErrorKind::Toolchain, problem));
     }
     Ok(Chip { wave_sizes: distinct(wave_sizes), features })

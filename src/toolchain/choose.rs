@@ -9,7 +9,7 @@ use super::install::{self, Hip, has_headers};
 use super::probe::Prober;
 use super::{Compiler, Toolchain, chips, fitness, hipcc, places};
 use crate::config::Headers;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
 use crate::sys::{Digest, fs};
 use crate::target::Target;
@@ -58,13 +58,15 @@ pub(crate) fn choose(wanted: Wanted<'_>, prober: Prober<'_>) -> Result<Toolchain
                     break;
                 }
             }
-            Err(error) if error.kind() == ErrorKind::Toolchain => problems.extend(error.problems().map(str::to_owned)),
+            Err(error) if error.kind() == ErrorKind::Toolchain => problems.extend(error.into_problems()),
             Err(error) => return Err(error),
         }
     }
     let Some((_, mut toolchain)) = best else {
         Error::if_any(ErrorKind::Toolchain, distinct(problems).into_iter().take(3))?;
-        return Err(missing(format!("no clang or hipcc was found on PATH or in a HIP installation\n{HOW_TO_INSTALL}")));
+        return Err(missing(
+            Problem::new("no clang or hipcc was found on PATH or in a HIP installation").with_help(HOW_TO_INSTALL),
+        ));
     };
     if let Some(hip) = &toolchain.hip {
         toolchain.id = toolchain.id.with(hip.device_libraries.hash()?);
@@ -98,7 +100,7 @@ impl<'a> Search<'a> {
         if roots.is_empty() && needs_root && !asks_hipcc && loose_hipcc.is_none() {
             let tried = comma_separated(tried.iter().map(|root| root.display()));
             let cause = format!("no HIP installation was found: there is no include/hip/hip_runtime.h in {tried}");
-            return Err(missing(format!("{cause}\n{HOW_TO_INSTALL}")));
+            return Err(missing(Problem::new(cause).with_help(HOW_TO_INSTALL)));
         }
 
         let pair = |compiler: &PathBuf, root: Option<&PathBuf>| Candidate {
@@ -150,7 +152,10 @@ impl<'a> Search<'a> {
             let of_hipcc = invocation.roots.iter().cloned().chain(places::root_around(&candidate.compiler));
             let root = candidate.root.clone().or_else(|| of_hipcc.into_iter().find(|root| has_headers(root)));
             let root = root.ok_or_else(|| {
-                missing(format!("{} has no HIP headers\n{HOW_TO_INSTALL}", candidate.compiler.display()))
+                missing(
+                    Problem::new(format!("{} has no HIP headers", candidate.compiler.display()))
+                        .with_help(HOW_TO_INSTALL),
+                )
             })?;
             let named = self.explicit.roots.iter().map(|named| named.0.clone());
             let roots = distinct([root.clone()].into_iter().chain(named));
@@ -187,6 +192,6 @@ impl<'a> Search<'a> {
     }
 }
 
-fn missing(problem: String) -> Error {
+fn missing(problem: Problem) -> Error {
     Error::new(ErrorKind::Toolchain, problem)
 }

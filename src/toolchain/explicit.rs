@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::install::has_headers;
 use super::places;
 use crate::config::Headers;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Env, fs};
 
 /// A path, and the variable that gave it.
@@ -26,7 +26,8 @@ impl Explicit {
     pub(super) fn read(env: &Env, headers: Headers) -> Result<Self> {
         let (mut explicit, mut problems) = (Self::default(), Vec::new());
         let stale = |name: &str, value: &dyn std::fmt::Display, fault: &str| {
-            format!("{name} is set to `{value}`, {fault}\nhelp: correct {name}, or unset it")
+            Problem::new(format!("{name} is set to `{value}`, {fault}"))
+                .with_help(format!("correct {name}, or unset it"))
         };
         let mut given =
             ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"].into_iter().filter_map(|it| Some((it, env.get(it)?)));
@@ -47,7 +48,7 @@ impl Explicit {
             if root.is_dir() {
                 explicit.roots.push((root, name));
             } else if headers == Headers::Builtin {
-                explicit.warnings.push(stale(name, &root.display(), "which does not exist"));
+                explicit.warnings.push(stale(name, &root.display(), "which does not exist").to_string());
             } else {
                 problems.push(stale(name, &root.display(), "which does not exist"));
             }
@@ -60,11 +61,9 @@ impl Explicit {
                     problems.push(stale(name, &root.display(), "which has no include/hip/hip_runtime.h"));
                 }
                 [(used, chosen), (other, name)] if header(used) != header(other) => {
-                    explicit.warnings.push(stale(
-                        name,
-                        &other.display(),
-                        &format!("but the headers come from {chosen}"),
-                    ));
+                    explicit.warnings.push(
+                        stale(name, &other.display(), &format!("but the headers come from {chosen}")).to_string(),
+                    );
                 }
                 _ => {}
             }

@@ -5,14 +5,14 @@ use std::path::Path;
 use super::Toolchain;
 use super::advice::{advice, excerpt, no_cpp_library};
 use super::probe::{Answer, Prober, unreadable};
-use crate::error::Result;
+use crate::error::{Problem, Result};
 use crate::sys::{Digest, fs};
 
 const READ: &str = "read";
 const FAILED: &str = "failed";
 
 /// Why no source would compile with this toolchain as it stands, if so.
-pub(super) fn fault_of(toolchain: &Toolchain, prober: Prober<'_>) -> Result<Option<String>> {
+pub(super) fn fault_of(toolchain: &Toolchain, prober: Prober<'_>) -> Result<Option<Problem>> {
     let (compiler, Some(hip)) = (&toolchain.compiler, &toolchain.hip) else { return Ok(None) };
     if !compiler.has_cpp_library() {
         return Ok(Some(no_cpp_library(compiler)));
@@ -28,12 +28,10 @@ pub(super) fn fault_of(toolchain: &Toolchain, prober: Prober<'_>) -> Result<Opti
     if let Some(advice) = advice(&complaint, compiler, Some(hip)) {
         return Ok(Some(advice));
     }
-    Ok(Some(format!(
-        "{compiler} cannot read {}:\n{}\n\
-         help: install the device libraries again, or set HIP_DEVICE_LIB_PATH to those of this compiler",
-        library.display(),
-        excerpt(&complaint)
-    )))
+    Ok(Some(
+        Problem::new(format!("{compiler} cannot read {}:\n{}", library.display(), excerpt(&complaint)))
+            .with_help("install the device libraries again, or set HIP_DEVICE_LIB_PATH to those of this compiler"),
+    ))
 }
 
 /// Has the compiler copy a bitcode library. The answer is [`READ`], or [`FAILED`] and what it printed.

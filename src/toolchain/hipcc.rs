@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::advice::excerpt;
 use super::commands::program_file;
 use super::probe::{Answer, Prober, unreadable};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, fs};
 
 /// The variables that change hipcc's answer.
@@ -61,12 +61,15 @@ fn run(hipcc: &Path, prober: Prober<'_>) -> Result<Answer> {
     {
         return Ok(Answer { fields: vec![line.to_owned()], rests_on: vec![hipcc.to_owned(), clang] });
     }
-    let problem = format!(
-        "{} names no clang that exists ({}):\n{}\nhelp: hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and \
-         HIP_PATH; correct those, or set HIPBUILD_COMPILER to the clang itself",
+    let problem = Problem::new(format!(
+        "{} names no clang that exists ({}):\n{}",
         hipcc.display(),
         run.status,
         excerpt(if run.stderr.trim().is_empty() { &run.stdout } else { &run.stderr })
+    ))
+    .with_help(
+        "hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and \
+         HIP_PATH; correct those, or set HIPBUILD_COMPILER to the clang itself",
     );
     Err(Error::new(ErrorKind::Toolchain, problem))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::distinct;
 use crate::sys::{Digest, fs};
 use crate::target::HipVersion;
@@ -36,18 +36,20 @@ impl Hip {
         let version = full_version.parse().map_err(|_| no_version(&header, &format!("it says {full_version}")))?;
         let Some(folder) = places.iter().find(|place| place.join("ocml.bc").is_file()) else {
             let tried = places.iter().fold(String::new(), |list, place| list + "\n  " + &fs::text(place));
-            return Err(missing(format!(
-                "HIP {version} in {} has no device libraries (ocml.bc). Tried:{tried}\n\
-                 help: install the package rocm-device-libs, or set HIP_DEVICE_LIB_PATH to their folder",
-                root.display()
-            )));
+            return Err(missing(
+                Problem::new(format!(
+                    "HIP {version} in {} has no device libraries (ocml.bc). Tried:{tried}",
+                    root.display()
+                ))
+                .with_help("install the package rocm-device-libs, or set HIP_DEVICE_LIB_PATH to their folder"),
+            ));
         };
         let files = fs::newest_first(folder, "").into_iter();
         let names: Vec<_> =
             files.filter_map(|file| Some(file.file_name()?.to_str()?.strip_suffix(".bc")?.to_owned())).collect();
         if names.is_empty() {
             let cause = format!("cannot list the device libraries in {}", folder.display());
-            return Err(missing(format!("{cause}\nhelp: check the permissions of that folder")));
+            return Err(missing(Problem::new(cause).with_help("check the permissions of that folder")));
         }
         let device_libraries = DeviceLibraries { folder: folder.clone(), names };
         Ok(Self { root: root.to_owned(), version, full_version, device_libraries })
@@ -84,10 +86,13 @@ fn version_in(header: &Path) -> Result<String> {
 }
 
 fn no_version(header: &Path, cause: &str) -> Error {
-    missing(format!("{} gives no HIP version: {cause}\nhelp: install HIP's headers again", header.display()))
+    missing(
+        Problem::new(format!("{} gives no HIP version: {cause}", header.display()))
+            .with_help("install HIP's headers again"),
+    )
 }
 
-fn missing(problem: String) -> Error {
+fn missing(problem: Problem) -> Error {
     Error::new(ErrorKind::Toolchain, problem)
 }
 

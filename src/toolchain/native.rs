@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Env, Runner, fs};
 use crate::target::{Target, TargetList};
 
@@ -25,17 +25,18 @@ pub(crate) fn resolve_native(list: &TargetList, system: &Path, env: &Env, runner
         found = known_to(&tool, runner)?;
     }
     if found.is_empty() {
-        let problem = format!(
-            "the target `native` needs an AMD GPU, and there is no GPU in {} or known to amdgpu-arch\n\
-             help: name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100",
+        let problem = Problem::new(format!(
+            "the target `native` needs an AMD GPU, and there is no GPU in {} or known to amdgpu-arch",
             topology.display()
-        );
+        ))
+        .with_help("name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100");
         return Err(Error::new(ErrorKind::Config, problem));
     }
     // A chip that is listed too keeps the settings that it is listed with.
     found.retain(|gpu| !list.targets().iter().any(|listed| listed.processor() == gpu.processor()));
     targets.extend(found);
-    let list = TargetList::from_targets(targets).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))?;
+    let list = TargetList::from_targets(targets)
+        .map_err(|error| Error::new(ErrorKind::Config, Problem::new(error.to_string())))?;
     Ok(list.targets().to_vec())
 }
 
@@ -46,11 +47,11 @@ fn known_to(tool: &Path, runner: &Runner) -> Result<Vec<Target>> {
         return Ok(Vec::new());
     }
     let list = TargetList::parse(&run.stdout).map_err(|error| {
-        let problem = format!(
-            "the target `native` needs an AMD GPU, and the answer of {} names none: {error}\n\
-             help: name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100",
+        let problem = Problem::new(format!(
+            "the target `native` needs an AMD GPU, and the answer of {} names none: {error}",
             tool.display()
-        );
+        ))
+        .with_help("name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100");
         Error::new(ErrorKind::Config, problem)
     })?;
     Ok(list.targets().to_vec())
@@ -76,7 +77,8 @@ fn pretended(node: &str, env: &Env) -> Option<Result<Target>> {
         _ => None,
     };
     Some(target.ok_or_else(|| {
-        let problem = format!("{name} is set to `{value}`, which is no GPU\nhelp: write it as 10.3.0, or unset it");
+        let problem = Problem::new(format!("{name} is set to `{value}`, which is no GPU"))
+            .with_help("write it as 10.3.0, or unset it");
         Error::new(ErrorKind::Config, problem)
     }))
 }

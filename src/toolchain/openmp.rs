@@ -9,7 +9,7 @@ use super::advice::{excerpt, versioned};
 use super::probe::Prober;
 use super::{Toolchain, commands_in};
 use crate::config::flags::{Flag, Kind};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
 use crate::sys::fs;
 
@@ -86,13 +86,13 @@ fn link_command(flags: &[String], toolchain: &Toolchain, triple: &str, prober: P
     let run = prober.runner.run(&toolchain.command(args))?;
     let command = commands_in(&run.stderr).pop().filter(|_| run.status.success());
     command.ok_or_else(|| {
-        let problem = format!(
-            "{} does not say how it links with `{}`:\n{}\n\
-             help: correct those flags, or name the OpenMP runtime in the library's `link`",
+        let problem = Problem::new(format!(
+            "{} does not say how it links with `{}`:\n{}",
             toolchain.compiler,
             flags.join(" "),
             excerpt(&run.stderr)
-        );
+        ))
+        .with_help("correct those flags, or name the OpenMP runtime in the library's `link`");
         Error::new(ErrorKind::Toolchain, problem)
     })
 }
@@ -121,13 +121,15 @@ fn not_installed(name: &str, is_static: bool, folders: &[PathBuf], toolchain: &T
         "gomp" => "gcc".to_owned(),
         _ => format!("{}-dev", versioned("libomp", &toolchain.compiler.version)),
     };
-    let problem = format!(
-        "`-fopenmp` needs the {}OpenMP runtime `{name}`, which {} does not find in {}\n\
-         help: install it (Debian: the package {package}; AMD's ROCm: openmp-extras-dev), add its folder to \
-         LIBRARY_PATH, or name a runtime in the library's `link`",
+    let problem = Problem::new(format!(
+        "`-fopenmp` needs the {}OpenMP runtime `{name}`, which {} does not find in {}",
         if is_static { "static " } else { "" },
         toolchain.compiler,
         comma_separated(folders.iter().map(|folder| folder.display()))
-    );
+    ))
+    .with_help(format!(
+        "install it (Debian: the package {package}; AMD's ROCm: openmp-extras-dev), add its folder to \
+         LIBRARY_PATH, or name a runtime in the library's `link`"
+    ));
     Error::new(ErrorKind::Toolchain, problem)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, Env, Runner, Store, fs};
 
 /// Variables that would alter clang or its bundler, or lead it to another installation. They are cleared.
@@ -50,11 +50,9 @@ pub(super) fn clang_command(clang: &Path, args: impl IntoIterator<Item = impl In
 
 /// The error for an answer that lacks something. A default in its place would let a wrong build pass.
 pub(super) fn unreadable(program: &Path, fault: &str) -> Error {
-    let problem = format!(
-        "cannot read the answer of {}: {fault}\n\
-         help: if it is a wrapper, let it pass all arguments and output on unchanged; \
+    let problem = Problem::new(format!("cannot read the answer of {}: {fault}", program.display())).with_help(
+        "if it is a wrapper, let it pass all arguments and output on unchanged; \
          otherwise set HIPBUILD_COMPILER to another compiler",
-        program.display()
     );
     Error::new(ErrorKind::Toolchain, problem)
 }

@@ -6,7 +6,7 @@ use super::advice::{excerpt, no_lld};
 use super::commands::{commands_in, is_lld, program_file};
 use super::probe::{Prober, clang_command, unreadable};
 use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::distinct;
 use crate::sys::{Finished, fs, map_in_parallel};
 
@@ -178,13 +178,13 @@ fn version_line(verbose: &str) -> Option<&str> {
 fn cannot_compile(clang: &Path, run: &Finished) -> Error {
     let known_cause = version_line(&run.stderr).and_then(|version| no_lld(&run.stderr, clang, version));
     let problem = known_cause.unwrap_or_else(|| {
-        format!(
-            "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}\n\
-             help: use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the compiler",
+        Problem::new(format!(
+            "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}",
             clang.display(),
             run.status,
             excerpt(&run.stderr)
-        )
+        ))
+        .with_help("use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the compiler")
     });
     Error::new(ErrorKind::Toolchain, problem)
 }

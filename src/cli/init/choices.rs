@@ -4,6 +4,7 @@ use crate::cli::common::survey::Survey;
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::Output;
 use crate::config::Headers;
+use crate::error::Problem;
 use crate::lists::{comma_separated, distinct};
 use crate::target::{Target, nearest_name};
 
@@ -32,9 +33,9 @@ impl Choices {
         if let Some(unknown) = targets.iter().find(|it| asked.is_some() && it.info().is_none() && lack(it).is_some()) {
             let fix =
                 nearest_name(unknown.processor()).map_or("check the name".into(), |it| format!("did you mean `{it}`?"));
-            return Err(Failure::input(format_args!(
-                "neither hip-build nor the compiler knows {unknown}\nhelp: {fix}"
-            )));
+            return Err(Failure::input(
+                Problem::new(format!("neither hip-build nor the compiler knows {unknown}")).with_help(fix),
+            ));
         }
         if asked.is_none() {
             if targets.iter().any(|target| lack(target).is_none()) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::{InlineTable, Item, Value};
 
 use crate::cli::failure::Failure;
+use crate::error::Problem;
 use crate::sys::fs;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -23,9 +24,9 @@ impl Dependency {
         let Some(path) = path else { return Ok(git.map(|url| Self::Git(url.to_owned()))) };
         if !path.join("Cargo.toml").is_file() {
             let path = path.display();
-            return Err(Failure::input(format_args!(
-                "--path: {path} has no Cargo.toml\nhelp: name hip-build's folder"
-            )));
+            return Err(Failure::input(
+                Problem::new(format!("--path: {path} has no Cargo.toml")).with_help("name hip-build's folder"),
+            ));
         }
         let is_from_root = fs::resolved(Path::new(".")) == fs::resolved(root);
         Ok(Some(Self::Path(if is_from_root { path.to_owned() } else { fs::resolved(&fs::absolute(path)) })))

@@ -7,7 +7,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 use super::choices::Choices;
 use super::dependency::Dependency;
 use crate::cli::failure::Failure;
-use crate::error::Error;
+use crate::error::{Error, Problem};
 use crate::sys::fs;
 
 const NAME: &str = "hip-build";
@@ -23,11 +23,14 @@ pub(super) struct Manifest<'a> {
 impl<'a> Manifest<'a> {
     pub(super) fn read(path: &'a Path) -> Result<Self, Failure> {
         let bad = |cause: &dyn std::fmt::Display| Failure::input(format_args!("{}: {cause}", path.display()));
-        let original = std::fs::read_to_string(path)
-            .map_err(|cause| bad(&format_args!("{cause}\nhelp: make a package first, with `cargo new`")))?;
+        let original = std::fs::read_to_string(path).map_err(|cause| {
+            bad(&Problem::new(cause.to_string()).with_help("make a package first, with `cargo new`"))
+        })?;
         let document: DocumentMut = original.trim_start_matches(BYTE_ORDER_MARK).parse().map_err(|it| bad(&it))?;
         if !document.get("package").is_some_and(Item::is_table_like) {
-            return Err(bad(&"it has no `[package]`\nhelp: run `init` in a member of the workspace"));
+            return Err(bad(
+                &Problem::new("it has no `[package]`").with_help("run `init` in a member of the workspace")
+            ));
         }
         Ok(Self { path, original, document, is_changed: false })
     }
@@ -77,7 +80,11 @@ impl<'a> Manifest<'a> {
                 new.set_implicit(true);
                 table.insert(key, Item::Table(new));
             }
-            let wrong = || Failure::input(format_args!("{path}: `{key}` is no table\nhelp: make it one, or remove it"));
+            let wrong = || {
+                Failure::input(
+                    Problem::new(format!("{path}: `{key}` is no table")).with_help("make it one, or remove it"),
+                )
+            };
             table = table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(wrong)?;
         }
         Ok(table)

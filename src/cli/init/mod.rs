@@ -19,6 +19,7 @@ use crate::cli::common::survey::{Survey, parse_headers};
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::{GOOD, NOTE, Output, paint};
 use crate::config::{Config, Headers};
+use crate::error::Problem;
 use crate::sys::Env;
 
 pub(super) const FIRST_KERNEL: &str = include_str!("../../../templates/init/saxpy.hip");
@@ -108,7 +109,8 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
 
 fn already(manifest: &std::path::Path, what: &str, flags: &str) -> Failure {
     let manifest = manifest.display();
-    Failure::input(format_args!(
-        "{manifest} already {what}, and `init` replaces nothing\nhelp: edit it there, and leave out {flags}"
-    ))
+    Failure::input(
+        Problem::new(format!("{manifest} already {what}, and `init` replaces nothing"))
+            .with_help(format!("edit it there, and leave out {flags}")),
+    )
 }

@@ -8,6 +8,7 @@ use crate::cli::common::survey::{STUB_VARIABLES, Survey, without};
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::Output;
 use crate::config::{Config, Group, Headers, Manifest, Origin, Request, built_targets};
+use crate::error::Problem;
 use crate::lists::distinct;
 use crate::pipeline::Workspace;
 use crate::sys::Env;
@@ -55,9 +56,10 @@ impl Demand {
         let path = Config::manifest_path(request, &env);
         let no_gpus = |cause: &str, fix: &str| {
             let path = path.display();
-            Failure::input(format_args!(
-                "no GPUs to check for: {path} {cause}\nhelp: list them with --targets, or {fix}"
-            ))
+            Failure::input(
+                Problem::new(format!("no GPUs to check for: {path} {cause}"))
+                    .with_help(format!("list them with --targets, or {fix}")),
+            )
         };
         if !path.exists() || !Manifest::read(&path)?.has_settings() {
             let cause = if path.exists() { "has no `[package.metadata.hip-build]`" } else { "does not exist" };

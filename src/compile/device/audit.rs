@@ -3,11 +3,11 @@
 use super::unit::{DeviceCode, Unit};
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Job, errors, split_fatal};
+use crate::compile::job::{Hint, Job, errors, split_fatal};
 use crate::compile::run::{listing_of, warn_if_it_reads_clock};
 use crate::cxx::listing::{self, Difference};
 use crate::cxx::symbol;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::plan::Image;
 use crate::sys::{fs, map_in_parallel};
@@ -43,7 +43,7 @@ fn replaced_chips(image: &Image) -> impl Iterator<Item = &Image> {
 }
 
 /// The problems of one generic image.
-fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<Vec<String>> {
+fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<Vec<Problem>> {
     let of_generic = listing(context, unit, image)?;
     let mut problems = Vec::new();
     for chip in replaced_chips(image) {
@@ -59,13 +59,15 @@ fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<
         );
         match chip.loss() {
             Some(loss) => context.warn(format!("{finding}; `collapse = \"all\"` gives up {loss}")),
-            None => problems.push(format!(
-                "the audit failed: {finding}\nnote: the first difference is {} in place of {}\n\
-                 help: set `collapse = \"none\"` for the group `{}`",
-                shown_line(first.lines[0].as_deref()),
-                shown_line(first.lines[1].as_deref()),
-                unit.setup.group.name
-            )),
+            None => problems.push(
+                Problem::new(format!("the audit failed: {finding}"))
+                    .with_note(format!(
+                        "the first difference is {} in place of {}",
+                        shown_line(first.lines[0].as_deref()),
+                        shown_line(first.lines[1].as_deref())
+                    ))
+                    .with_help(format!("set `collapse = \"none\"` for the group `{}`", unit.setup.group.name)),
+            ),
         }
     }
     Ok(problems)
@@ -73,8 +75,8 @@ fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<
 
 fn listing(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<String> {
     let job = Job::device(unit.setup, unit.source, image);
-    let note = "note: the audit compiles each listed chip that a generic replaces";
-    split_fatal(listing_of(context, &job))?.map_err(|failure| errors::of_job(&job, &failure, Some(note)))
+    let note = "the audit compiles each listed chip that a generic replaces";
+    split_fatal(listing_of(context, &job))?.map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))
 }
 
 fn names_of(differences: &[Difference]) -> String {

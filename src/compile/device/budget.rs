@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use crate::bundle::Kernel;
 use crate::compile::job::Code;
 use crate::cxx::symbol;
+use crate::error::Problem;
 
 /// One problem for each limit that a kernel exceeds. The code was built from `what`.
-pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static str, u64>) -> Vec<String> {
+pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static str, u64>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for kernel in code.object.kernels() {
         for (key, limit) in budget {
@@ -16,10 +17,12 @@ pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static st
                 continue;
             }
             let (name, target) = (symbol::shown(kernel.name()), &code.image.target);
-            problems.push(format!(
-                "the kernel {name} of {what} is over budget on {target}: {key} is {value}, and the limit is {limit}\n\
-                 help: lighten the kernel, or raise `budget.{key}`"
-            ));
+            problems.push(
+                Problem::new(format!(
+                    "the kernel {name} of {what} is over budget on {target}: {key} is {value}, and the limit is {limit}"
+                ))
+                .with_help(format!("lighten the kernel, or raise `budget.{key}`")),
+            );
         }
     }
     problems

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::unit::{Goal, Unit};
 use crate::compile::context::Context;
-use crate::compile::job::{Built, Failure, Job, Outcome, errors};
+use crate::compile::job::{Built, Failure, Hint, Job, Outcome, errors};
 use crate::compile::run::compile_plainly;
 use crate::compile::source_check::{self, Checked, Family};
 use crate::error::Result;
@@ -67,9 +67,9 @@ impl<'a> Slot<'a> {
             // A crash says nothing about the source, and must not become a verdict.
             (Some(family), Err(failure)) if failure.is_about_source() => {
                 self.replace_generic(context, family, job, image, &failure)?;
-                Err(errors::of_job(job, &failure, None))
+                Err(errors::of_job(job, &failure, Hint::NONE))
             }
-            (_, Err(failure)) => return Err(errors::of_job(job, &failure, None)),
+            (_, Err(failure)) => return Err(errors::of_job(job, &failure, Hint::NONE)),
         };
         lock(&self.tried).push((image.clone(), result));
         Ok(())
@@ -96,7 +96,7 @@ impl<'a> Slot<'a> {
             checked.verdict = verdict_after_failure(context, job, image, failure)?;
             source_check::store_verdict(context, family, &checked);
         } else if matches!(checked.verdict, Verdict::Differs(_)) && image.is_listed() {
-            return Err(errors::of_job(job, failure, None));
+            return Err(errors::of_job(job, failure, Hint::NONE));
         }
         *lock(&self.checked) = Some(checked);
         Ok(())
@@ -109,11 +109,14 @@ fn verdict_after_failure(context: &Context<'_>, job: &Job<'_>, image: &Image, fa
     // The user chose to give up this chip's instructions, and needs one of them after all.
     if let Some(chip) = lossy.into_iter().find(|chip| compiles_for(context, job, chip)) {
         let note = format!(
-            "note: collapsing caused this: the source compiles for {}, but not for {}, which stands in for it\n\
-             help: set `collapse = \"safe\"` for the group `{}`, or name the feature in its `requires`",
-            chip.target, image.target, job.setup.group.name
+            "collapsing caused this: the source compiles for {}, but not for {}, which stands in for it",
+            chip.target, image.target
         );
-        return Err(errors::of_job(job, failure, Some(&note)));
+        let help = format!(
+            "set `collapse = \"safe\"` for the group `{}`, or name the feature in its `requires`",
+            job.setup.group.name
+        );
+        return Err(errors::of_job(job, failure, Hint { note: Some(&note), help: Some(&help) }));
     }
     // The user did not ask for this generic, so a chip that compiles may replace it.
     if !image.is_listed()
@@ -123,7 +126,7 @@ fn verdict_after_failure(context: &Context<'_>, job: &Job<'_>, image: &Image, fa
         let source = job.shown_source();
         return Ok(Verdict::Differs(format!("{source} compiles for {}, but not for {}", chip.target, image.target)));
     }
-    Err(errors::of_job(job, failure, None))
+    Err(errors::of_job(job, failure, Hint::NONE))
 }
 
 fn compiles_for(context: &Context<'_>, job: &Job<'_>, chip: &Image) -> bool {

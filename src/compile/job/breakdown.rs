@@ -21,13 +21,13 @@ pub(crate) fn likely_cause(finished: &Finished) -> Option<&'static str> {
     let status = finished.status.to_string();
     let got = |signal: &str, text: &str| status.contains(signal) || is_said_of_machine(finished, text);
     if got("SIGKILL", "Killed") || is_said_of_machine(finished, "out of memory") {
-        Some("help: the machine may have run out of memory; HIPBUILD_JOBS=1 runs one compiler at a time")
+        Some("the machine may have run out of memory; HIPBUILD_JOBS=1 runs one compiler at a time")
     } else if got("SIGBUS", "Bus error") || got("SIGXFSZ", "File size limit") {
-        Some("help: the disk may be full; free some disk space and build again")
+        Some("the disk may be full; free some disk space and build again")
     } else if got("SIGSEGV", "Segmentation fault") || got("SIGABRT", "due to signal") {
-        Some("help: this is a fault of the compiler; try another with HIPBUILD_COMPILER, or another `opt-level`")
+        Some("this is a fault of the compiler; try another with HIPBUILD_COMPILER, or another `opt-level`")
     } else if ["Invalid summary version", "Producer: '"].iter().any(|text| is_said_of_machine(finished, text)) {
-        Some("help: the linker is older than the compiler; install the lld of the same release")
+        Some("the linker is older than the compiler; install the lld of the same release")
     } else {
         None
     }

@@ -5,19 +5,41 @@ use super::breakdown;
 use super::definition::Job;
 use super::failure::Failure;
 use crate::config::Headers;
-use crate::error::{Error, ErrorKind};
-use crate::sys::{Command, Finished, fs};
+use crate::error::{Error, ErrorKind, Problem};
+use crate::sys::{Finished, fs};
 use crate::toolchain::advice;
 
 /// What the compiler or the linker says of something that the built-in headers lack.
 const SIGNS_OF_MISSING_NAME: [&str; 5] =
     ["undeclared identifier", "file not found", "unknown type name", "undefined hidden symbol", "undefined symbol"];
 
-const BUILTIN_SUBSET: &str = "note: the built-in headers have only a subset of HIP, and no C or C++ library; \
+const BUILTIN_SUBSET: &str = "the built-in headers have only a subset of HIP, and no C or C++ library; \
                               for the rest, set `headers = \"hip\"`";
 
-/// The error for a job that failed, with `note` after the compiler's text.
-pub(crate) fn of_job(job: &Job<'_>, failure: &Failure, note: Option<&str>) -> Error {
+/// What the caller knows about a failure, beyond what the program said.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hint<'a> {
+    pub(crate) note: Option<&'a str>,
+    pub(crate) help: Option<&'a str>,
+}
+
+impl<'a> Hint<'a> {
+    /// The program's own words are all there is to say.
+    pub(crate) const NONE: Self = Self { note: None, help: None };
+
+    /// A fact that helps to understand the failure.
+    pub(crate) fn note(note: &'a str) -> Self {
+        Self { note: Some(note), help: None }
+    }
+
+    /// A way to fix the failure.
+    pub(crate) fn help(help: &'a str) -> Self {
+        Self { note: None, help: Some(help) }
+    }
+}
+
+/// The error for a job that failed.
+pub(crate) fn of_job(job: &Job<'_>, failure: &Failure, mut hint: Hint<'_>) -> Error {
     let (toolchain, roots) = (job.recipe.toolchain, job.setup.roots);
     let stderr = &failure.finished.stderr;
     if let Some(advice) = advice(stderr, &toolchain.compiler, toolchain.hip.as_ref()) {
@@ -25,14 +47,16 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &Failure, note: Option<&str>) -> Er
     }
     let is_outside_subset = job.setup.group.settings.headers == Headers::Builtin
         && SIGNS_OF_MISSING_NAME.iter().any(|sign| stderr.contains(sign));
-    let note = note.or(is_outside_subset.then_some(BUILTIN_SUBSET));
+    if is_outside_subset && hint.note.is_none() {
+        hint.note = Some(BUILTIN_SUBSET);
+    }
 
     let mut failure = failure.clone();
     failure.finished.stderr = roots.shown_text(&roots.portable_text(stderr));
     remove_bundle(&mut failure.command.args);
     // The package may be read-only, and should not be littered.
     failure.command.args.extend(["-o".into(), fs::text(&job.setup.own_headers.with_file_name("reproduced.o"))]);
-    of_program(&format!("compile {job}"), &failure, note)
+    of_program(&format!("compile {job}"), &failure, hint)
 }
 
 /// The bundle of a host pass is gone when the user reads the error, and has no part in it.
@@ -43,24 +67,28 @@ fn remove_bundle(arguments: &mut Vec<String>) {
 }
 
 /// The error for a program that could not do `what`.
-pub(crate) fn of_program(what: &str, failure: &Failure, note: Option<&str>) -> Error {
+pub(crate) fn of_program(what: &str, failure: &Failure, hint: Hint<'_>) -> Error {
     let Failure { command, finished } = failure;
     if let Some(cause) = breakdown::lack_of_room(finished) {
-        let problem = format!("could not {what}: {cause}\nhelp: free some disk space and build again");
+        let problem =
+            Problem::new(format!("could not {what}: {cause}")).with_help("free some disk space and build again");
         return Error::new(ErrorKind::Io, problem);
     }
-    let mut parts = vec![
-        format!("could not {what}{}", unexplained_ending(finished)),
-        from_first_error(&finished.stderr),
-        breakdown::likely_cause(finished).or(note).unwrap_or_default().to_owned(),
-        to_reproduce(command),
-    ];
-    parts.retain(|part| !part.is_empty());
-    Error::new(ErrorKind::Compile, parts.join("\n"))
-}
-
-pub(crate) fn to_reproduce(command: &Command) -> String {
-    format!("to reproduce: {}", command.for_shell())
+    let mut message = format!("could not {what}{}", unexplained_ending(finished));
+    let diagnostics = from_first_error(&finished.stderr);
+    if !diagnostics.is_empty() {
+        message = format!("{message}\n{diagnostics}");
+    }
+    // If the program broke down, the caller's idea of the cause would only mislead.
+    let hint = breakdown::likely_cause(finished).map_or(hint, Hint::help);
+    let mut problem = Problem::new(message).with_command(command.for_shell());
+    if let Some(note) = hint.note {
+        problem = problem.with_note(note);
+    }
+    if let Some(help) = hint.help {
+        problem = problem.with_help(help);
+    }
+    Error::new(ErrorKind::Compile, problem)
 }
 
 /// How the program ended, unless it says why itself.

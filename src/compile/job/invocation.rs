@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::errors;
 use super::failure::{Failure, RunError};
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
 use crate::compile::recipe::{Recipe, for_frontend};
 use crate::cxx::depfile;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::Finished;
 use crate::sys::fs::{self, Temporary};
 
@@ -105,10 +104,7 @@ impl<'a> Invocation<'a> {
     }
 
     fn unusable(&self, what: &str, cause: &dyn std::fmt::Display) -> Error {
-        let reproduce = errors::to_reproduce(&self.recipe.command(self.arguments));
-        Error::new(
-            ErrorKind::Compile,
-            format!("the compiler succeeded, but left no usable {what}: {cause}\n{reproduce}"),
-        )
+        let problem = Problem::new(format!("the compiler succeeded, but left no usable {what}: {cause}"));
+        Error::new(ErrorKind::Compile, problem.with_command(self.recipe.command(self.arguments).for_shell()))
     }
 }

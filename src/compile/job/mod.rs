@@ -17,6 +17,7 @@ mod warnings;
 pub(super) use blocks::is_silent;
 pub(crate) use compiler_files::CompilerFiles;
 pub(super) use definition::{Job, Pass};
+pub(super) use errors::Hint;
 pub(super) use failure::{Failure, RunError, split_fatal};
 pub(super) use invocation::{Invocation, Product};
 pub(crate) use readback::Code;

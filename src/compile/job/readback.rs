@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::bundle::{CodeObject, registered_names};
 use crate::cxx::symbol;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Image;
 
 /// The first bytes of LLVM bitcode.
@@ -61,9 +61,7 @@ pub(crate) fn check_host_object(source: &str, bytes: &[u8]) -> Result<()> {
 }
 
 fn not_as_planned(output: &str, fault: &str) -> Error {
-    let problem = format!(
-        "{output} is not what was planned: {fault}\n\
-         help: look for a flag, an attribute or a compiler wrapper that changes it"
-    );
+    let problem = Problem::new(format!("{output} is not what was planned: {fault}"))
+        .with_help("look for a flag, an attribute or a compiler wrapper that changes it");
     Error::new(ErrorKind::Check, problem)
 }

@@ -5,6 +5,7 @@
 
 use super::blocks::is_about_unused_flag;
 use crate::config::flags::{Flag, Giver, Kind};
+use crate::error::Problem;
 
 /// What the compiler said in one pass over a source.
 #[derive(Clone, Copy)]
@@ -14,18 +15,17 @@ pub(super) struct PassOutput<'a> {
 }
 
 /// One warning for each of the user's flags that none of these passes used.
-pub(super) fn warnings<'a>(flags: impl Iterator<Item = &'a Flag>, passes: &[PassOutput<'_>]) -> Vec<String> {
+pub(super) fn warnings<'a>(flags: impl Iterator<Item = &'a Flag>, passes: &[PassOutput<'_>]) -> Vec<Problem> {
     let mut warnings = Vec::new();
     for flag in flags.filter(|flag| matches!(flag.giver, Giver::User | Giver::Cxxflags)) {
         let given_to: Vec<_> = passes.iter().filter(|pass| pass.is_host || flag.reaches_device()).collect();
         if given_to.is_empty() || !given_to.iter().all(|pass| is_reported_unused(flag, pass.stderr)) {
             continue;
         }
-        warnings.push(format!(
-            "the flag `{flag}` in {} has no effect: the compiler does not use it\nhelp: {}",
-            flag.origin,
-            fix_for(flag)
-        ));
+        warnings.push(
+            Problem::new(format!("the flag `{flag}` in {} has no effect: the compiler does not use it", flag.origin))
+                .with_help(fix_for(flag)),
+        );
     }
     warnings
 }

@@ -62,7 +62,7 @@ impl Warnings {
             flags.retain(|flag| !for_link.iter().any(|used| used.arguments == flag.arguments));
         }
         for warning in unused_flags::warnings(flags.into_iter(), &passes) {
-            self.add(warning.clone(), warning);
+            self.add(warning.to_string(), warning.to_string());
         }
     }
 

@@ -6,11 +6,11 @@ use super::statics;
 use super::step::{OUTPUT, Step, run_in};
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
-use crate::compile::job::{Built, Code, CompilerFiles, Job, RunError, errors};
+use crate::compile::job::{Built, Code, CompilerFiles, Job, RunError};
 use crate::compile::recipe::{GroupSetup, Recipe};
 use crate::config::Source;
 use crate::config::flags::Shortcut;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Image;
 use crate::sys::{Command, Digest, fs, map_in_parallel};
 use crate::toolchain::{commands_in, is_lld};
@@ -125,11 +125,9 @@ impl DeviceLink<'_> {
         let commands = commands_in(&self.context.runner.run(&question)?.stderr);
         let files: Vec<_> = self.parts.iter().map(Part::file_name).collect();
         let Some(words) = link_with_inputs(&commands, &files) else {
-            let (compiler, reproduce) = (&self.recipe.toolchain.compiler, errors::to_reproduce(&question));
-            return Err(Error::new(
-                ErrorKind::Toolchain,
-                format!("{compiler} does not say how it links device code\n{reproduce}"),
-            ));
+            let problem =
+                Problem::new(format!("{} does not say how it links device code", self.recipe.toolchain.compiler));
+            return Err(Error::new(ErrorKind::Toolchain, problem.with_command(question.for_shell())));
         };
         Ok(self.recipe.program(Path::new(&words[0]), words[1..].to_vec()))
     }

@@ -10,7 +10,7 @@ use crate::bundle::{registered_names, undefined_symbols};
 use crate::compile::context::Context;
 use crate::compile::job::{Built, RunError, check_host_object};
 use crate::compile::recipe::GroupSetup;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, fs};
 
 /// How the symbols start by which host objects refer to their bundle, and to the runtime's handle for it.
@@ -28,12 +28,8 @@ pub(crate) fn embed(
     let undefined: BTreeSet<_> = hosts.iter().flat_map(|host| undefined_symbols(&host.bytes)).collect();
     let has_device_code = hosts.iter().any(|host| registered_names(&host.bytes).is_ok_and(|names| !names.is_empty()));
     if has_device_code && !undefined.iter().any(|symbol| symbol.starts_with(BUNDLE_SYMBOL)) {
-        let problem = format!(
-            "{library}: {} leaves the registration of relocatable device code to its own linker, which rustc does not run\n\
-             help: take --offload-new-driver out of the flags, use a compiler that honours --no-offload-new-driver, \
-             or build without `rdc`",
-            setup.toolchain.compiler
-        );
+        let problem = Problem::new(format!("{library}: {} leaves the registration of relocatable device code to its own linker, which rustc does not run", setup.toolchain.compiler)).with_help("take --offload-new-driver out of the flags, use a compiler that honours --no-offload-new-driver, \
+             or build without `rdc`");
         return Err(Error::new(ErrorKind::Toolchain, problem));
     }
 

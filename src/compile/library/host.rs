@@ -5,7 +5,7 @@ use std::path::Path;
 use super::host_checks::{Variant, Visible, dependence_on_image, missing_from_image};
 use super::host_macros;
 use crate::compile::context::Context;
-use crate::compile::job::{Built, Code, CompilerFiles, Job, errors};
+use crate::compile::job::{Built, Code, CompilerFiles, Hint, Job, errors};
 use crate::compile::recipe::{GroupSetup, for_frontend};
 use crate::compile::run::run_batch;
 use crate::config::Source;
@@ -70,7 +70,7 @@ fn compile_untried<'a>(
     }
 
     let results = run_batch(context, &jobs, |index, outcome| {
-        outcome.map_err(|failure| errors::of_job(&jobs[index], &failure, None))
+        outcome.map_err(|failure| errors::of_job(&jobs[index], &failure, Hint::NONE))
     })?;
     let mut finished = jobs.into_iter().zip(results);
     for (variants, untried) in wanted {

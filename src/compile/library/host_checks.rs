@@ -7,6 +7,7 @@ use crate::compile::cache::SourceText;
 use crate::compile::job::{Built, Code, Job};
 use crate::config::rust_module;
 use crate::cxx::symbol;
+use crate::error::Problem;
 use crate::lists::comma_separated;
 use crate::plan::Macros;
 use crate::target::{Feature, WaveSize, release};
@@ -68,22 +69,26 @@ fn may_use(text: &SourceText<'_>, name: &str) -> bool {
 }
 
 /// The problem, if the host code is not the same in all variants.
-pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> Option<String> {
+pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> Option<Problem> {
     let (first, others) = variants.split_first()?;
     for other in others {
         let Some(name) = first_differing_symbol(&first.built.bytes, &other.built.bytes) else { continue };
-        return Some(format!(
-            "{}: the host code of `{}` depends on {}, which differs between {} and {}\n\
-             note: host code is compiled once, and runs with every GPU\n\
-             help: ask at run time, with `hipbuild::device_wave_size` from <hip_build.h> or with \
+        return Some(
+            Problem::new(format!(
+                "{}: the host code of `{}` depends on {}, which differs between {} and {}",
+                first.job.shown_source(),
+                symbol::readable(&name),
+                Visible::in_variants(variants).differences(&first.macros, &other.macros).join(" or "),
+                target_with(&first.macros, codes),
+                target_with(&other.macros, codes)
+            ))
+            .with_note("host code is compiled once, and runs with every GPU")
+            .with_help(format!(
+                "ask at run time, with `hipbuild::device_wave_size` from <hip_build.h> or with \
              `{}::wave_size(device)` in Rust; or split the group with `only` or `requires`",
-            first.job.shown_source(),
-            symbol::readable(&name),
-            Visible::in_variants(variants).differences(&first.macros, &other.macros).join(" or "),
-            target_with(&first.macros, codes),
-            target_with(&other.macros, codes),
-            rust_module(&first.job.setup.group.name),
-        ));
+                rust_module(&first.job.setup.group.name)
+            )),
+        );
     }
     None
 }
@@ -93,7 +98,7 @@ fn target_with(macros: &Macros, codes: &[Code]) -> String {
 }
 
 /// The problem, if the host registers a kernel or a variable that an image lacks.
-pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Option<String> {
+pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Option<Problem> {
     let object = &variant.built.bytes;
     // The object has been read back, so its names can be read.
     for name in registered_names(object).unwrap_or_default() {
@@ -102,14 +107,7 @@ pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Optio
         if lacking.is_empty() || (lacking.len() == codes.len() && is_device_constant(object, &name)) {
             continue;
         }
-        return Some(format!(
-            "{}: the host code registers {}, which is missing from the image for {}\n\
-             note: using it there would fail with \"invalid device function\" or \"invalid device symbol\"\n\
-             help: keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body",
-            variant.job.shown_source(),
-            symbol::shown(&name),
-            comma_separated(lacking.iter().map(|code| &code.image.target)),
-        ));
+        return Some(Problem::new(format!("{}: the host code registers {}, which is missing from the image for {}", variant.job.shown_source(), symbol::shown(&name), comma_separated(lacking.iter().map(|code| &code.image.target)))).with_note("using it there would fail with \"invalid device function\" or \"invalid device symbol\"").with_help("keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body"));
     }
     None
 }

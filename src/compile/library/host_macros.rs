@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::host_checks::Variant;
 use crate::compile::cache::{Mention, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, Job, errors, split_fatal};
+use crate::compile::job::{Hint, Invocation, Job, errors, split_fatal};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::{Flag, Shortcut};
 use crate::cxx::{RawText, outline};
-use crate::error::Result;
+use crate::error::{Problem, Result};
 use crate::plan::Image;
 use crate::sys::{Digest, fs};
 
@@ -27,13 +27,16 @@ pub(super) fn warn_of_differences(context: &Context<'_>, host: &Variant<'_>, ima
     for name in differing_names(context, host, image)? {
         let Some(mention) = first_use(&text, &name) else { continue };
         let written: Vec<_> = flags.iter().map(ToString::to_string).collect();
-        context.warn(format!(
-            "{mention}: {} changes this macro for host code and not for kernels, so they may disagree about a type\n\
-             note: these flags reach only the host pass: {}\n\
-             help: add the flag that changes it to `flags`, which both passes get, or take it out of the variable",
-            first_flag.origin,
-            written.join(" ")
-        ));
+        context.warn(
+            Problem::new(format!(
+                "{mention}: {} changes this macro for host code and not for kernels, so they may disagree about a type",
+                first_flag.origin
+            ))
+            .with_note(format!("these flags reach only the host pass: {}", written.join(" ")))
+            .with_help(
+                "add the flag that changes it to `flags`, which both passes get, or take it out of the variable",
+            ),
+        );
     }
     Ok(())
 }
@@ -82,7 +85,7 @@ fn ask_compiler(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<String> {
     let without_forced_includes = recipe.for_pch();
     match split_fatal(Invocation::new(context, &without_forced_includes, &arguments).run())? {
         Ok(product) => Ok(String::from_utf8_lossy(&product.bytes).into_owned()),
-        Err(failure) => Err(errors::of_program("ask the compiler which macros CXXFLAGS changes", &failure, None)),
+        Err(failure) => Err(errors::of_program("ask the compiler which macros CXXFLAGS changes", &failure, Hint::NONE)),
     }
 }
 

@@ -6,13 +6,13 @@
 use std::path::Path;
 
 use crate::compile::context::Context;
-use crate::compile::job::{Failure, Invocation, Job, errors, split_fatal};
+use crate::compile::job::{Failure, Hint, Invocation, Job, errors, split_fatal};
 use crate::cxx::{find_all, is_name_byte};
 use crate::error::Result;
 use crate::sys::fs;
 use crate::toolchain::commands_in;
 
-const HELP: &str = "help: take `static` off the device variables that host code uses";
+const HELP: &str = "take `static` off the device variables that host code uses";
 
 const SUFFIX: &str = ".static.";
 
@@ -25,7 +25,7 @@ pub(super) fn has_renamed(bitcode: &[u8]) -> bool {
 pub(super) fn mended(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let arguments = [&job.arguments[..], &["-S", "-Xclang", "-disable-llvm-passes"].map(String::from)].concat();
     let unoptimised = split_fatal(Invocation::new(context, &job.recipe, &arguments).run())?;
-    let unoptimised = unoptimised.map_err(|failure| errors::of_job(job, &failure, None))?;
+    let unoptimised = unoptimised.map_err(|failure| errors::of_job(job, &failure, Hint::NONE))?;
     let (input, output) = (context.runner.temporary("ll"), context.runner.temporary("bc"));
     fs::write(input.path(), with_one_name(&String::from_utf8_lossy(&unoptimised.bytes)).as_bytes())?;
 
@@ -43,7 +43,7 @@ pub(super) fn mended(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
             return fs::read(output.path());
         }
     }
-    Err(errors::of_program(&format!("compile {job}"), &Failure { command, finished }, Some(HELP)))
+    Err(errors::of_program(&format!("compile {job}"), &Failure { command, finished }, Hint::help(HELP)))
 }
 
 /// LLVM assembly in which each variable that has both names has the new one alone.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
-use crate::compile::job::{Failure, RunError, errors, split_fatal};
+use crate::compile::job::{Failure, Hint, RunError, errors, split_fatal};
 use crate::error::Result;
 use crate::sys::fs::{self, Temporary};
 use crate::sys::{Command, Digest};
@@ -14,7 +14,7 @@ use crate::sys::{Command, Digest};
 pub(super) const OUTPUT: &str = "output";
 
 const UNDEFINED_SYMBOL_HELP: &str =
-    "help: define it in one of the library's own sources: device code is not linked across libraries";
+    "define it in one of the library's own sources: device code is not linked across libraries";
 
 /// One such step.
 pub(super) struct Step<'a> {
@@ -75,7 +75,8 @@ impl Step<'_> {
                     failure.command.folder = Some(self.context.runner.keep(folder));
                 }
                 let help = failure.finished.stderr.contains("undefined").then_some(UNDEFINED_SYMBOL_HELP);
-                Err(errors::of_program(&format!("link {} for {}", self.library, self.target), &failure, help))
+                let hint = Hint { note: None, help };
+                Err(errors::of_program(&format!("link {} for {}", self.library, self.target), &failure, hint))
             }
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::toolchain_headers::ToolchainHeaders;
 use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
 use crate::config::{Given, Group, Origin, Problems, check_host, join};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, Finished, fs};
 use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in, setting_in_place_of};
 
@@ -121,8 +121,11 @@ fn replaced_hipcc_flags(surroundings: Surroundings<'_>) -> Vec<String> {
     let appended = surroundings.prober.env.get(HIPCC_APPEND).unwrap_or_default();
     for word in shlex::split(&appended).unwrap_or_default() {
         if let Some(setting) = setting_in_place_of(&word) {
-            warnings
-                .push(format!("the flag `{word}` in {HIPCC_APPEND} is not used\nhelp: use the `{setting}` setting"));
+            warnings.push(
+                Problem::new(format!("the flag `{word}` in {HIPCC_APPEND} is not used"))
+                    .with_help(format!("use the `{setting}` setting"))
+                    .to_string(),
+            );
         }
     }
     warnings
@@ -210,12 +213,13 @@ fn defaults_under_flags(
     let finished = run_on_empty_source(&arguments, surroundings)?;
     let Some(folders) = include_folders_in(&finished.stderr).filter(|_| finished.status.success()) else {
         let errors: Vec<_> = finished.stderr.lines().filter(|line| line.contains("error: ")).take(5).collect();
-        let problem = format!(
-            "{compiler} does not say where it looks for headers with `{}` ({})\n{}\nhelp: correct those flags",
+        let problem = Problem::new(format!(
+            "{compiler} does not say where it looks for headers with `{}` ({})\n{}",
             changing.join(" "),
             finished.status,
             errors.join("\n")
-        );
+        ))
+        .with_help("correct those flags");
         return Err(Error::new(ErrorKind::Toolchain, problem));
     };
     Ok((folders, configuration_files_in(&finished.stderr)))

@@ -5,11 +5,11 @@ use crate::bundle::{first_differing_kernel, first_differing_symbol};
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Built, Job, Pass, errors, split_fatal};
+use crate::compile::job::{Built, Hint, Job, Pass, errors, split_fatal};
 use crate::cxx::{listing, symbol};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 
-const ADVICE: &str = "help: to get the plain compile's code, set HIPBUILD_PCH=0 and HIPBUILD_LAUNCHER=\"\", and remove \
+const ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and HIPBUILD_LAUNCHER=\"\", and remove \
                       the cache; please report this as a fault of hip-build";
 
 /// How many more plain compiles may show that clang itself lays a result out in no fixed order.
@@ -41,7 +41,8 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Resu
         None => "outside its kernels and variables".to_owned(),
     };
     let problem =
-        format!("the audit failed: the code of {job} differs from that of a plain compile, {place}\n{ADVICE}");
+        Problem::new(format!("the audit failed: the code of {job} differs from that of a plain compile, {place}"))
+            .with_help(ADVICE);
     Err(Error::new(ErrorKind::Check, problem))
 }
 
@@ -53,9 +54,9 @@ pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built
 }
 
 fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
-    let note = "note: the build has a result for this, and the audit's plain compile has none";
+    let note = "the build has a result for this, and the audit's plain compile has none";
     let outcome = split_fatal(compile_plainly(context, job))?;
-    Ok(outcome.map_err(|failure| errors::of_job(job, &failure, Some(note)))?.bytes)
+    Ok(outcome.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))?.bytes)
 }
 
 /// Whether the plain route disagrees with itself. Clang orders the `static` device variables that only the host uses

@@ -9,7 +9,7 @@ use super::mentions::{IS_INVOCABLE, LATE_QUESTIONS, PROCESSOR_IS, mentions};
 use super::verdicts::{Checked, store_verdict};
 use crate::compile::cache::{File, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{Failure, Invocation, errors, split_fatal};
+use crate::compile::job::{Failure, Hint, Invocation, errors, split_fatal};
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::tokens::{self, Place};
 use crate::error::{Error, Result};
@@ -120,7 +120,7 @@ impl Check<'_> {
     /// A crash says nothing about the source, so it becomes an error and not a verdict.
     fn crash(&self, processor: &Processor, failure: &Failure) -> Error {
         let what = format!("preprocess {} for {}", self.family.job.shown_source(), processor.name());
-        errors::of_program(&what, failure, None)
+        errors::of_program(&what, failure, Hint::NONE)
     }
 
     /// Preprocesses the source for each member, and holds that against the generic's text.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::family::Family;
 use crate::compile::context::Context;
-use crate::compile::job::{Failure, errors};
+use crate::compile::job::{Failure, Hint, errors};
 use crate::error::Result;
 use crate::sys::{Digest, fs};
 use crate::target::Processor;
@@ -52,7 +52,7 @@ fn macros(context: &Context<'_>, family: &Family<'_>, processor: &Processor, que
         // An empty answer would say that nothing differs.
         if !finished.status.success() || !finished.stdout.contains("#define __AMDGCN__ ") {
             let what = format!("ask the compiler for the macros of {name}");
-            return Err(errors::of_program(&what, &Failure { command, finished }, None));
+            return Err(errors::of_program(&what, &Failure { command, finished }, Hint::NONE));
         }
         Ok(finished.stdout.into())
     })

@@ -1,7 +1,11 @@
 //! The error that planning and building return.
 
+mod problem;
+
 use std::fmt;
 use std::path::Path;
+
+pub(crate) use problem::{FileText, Place, Problem};
 
 use crate::lists::distinct;
 
@@ -28,29 +32,44 @@ pub enum ErrorKind {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
-    problems: Vec<String>,
+    problems: Vec<Problem>,
+    /// Each problem as text, which [`Self::problems`] lends out.
+    texts: Vec<String>,
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
-        Self { kind, problems: vec![problem.into()] }
+    /// An error with one problem.
+    pub(crate) fn new(kind: ErrorKind, problem: Problem) -> Self {
+        Self { kind, texts: vec![problem.to_string()], problems: vec![problem] }
     }
 
     /// Fails with the distinct `problems`, if there are any.
-    pub(crate) fn if_any(kind: ErrorKind, problems: impl IntoIterator<Item = String>) -> Result<()> {
+    pub(crate) fn if_any(kind: ErrorKind, problems: impl IntoIterator<Item = Problem>) -> Result<()> {
         let problems = distinct(problems);
-        if problems.is_empty() { Ok(()) } else { Err(Self { kind, problems }) }
+        if problems.is_empty() {
+            return Ok(());
+        }
+        let texts = problems.iter().map(Problem::to_string).collect();
+        Err(Self { kind, problems, texts })
     }
 
     /// A failure to `action` (such as "write") the file at `path`.
     pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
         use std::io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
-        let fix = match cause.kind() {
-            StorageFull | QuotaExceeded | FileTooLarge => "\nhelp: free some disk space and build again",
-            PermissionDenied | ReadOnlyFilesystem => "\nhelp: check its permissions, or choose another folder",
-            _ => "",
+        let problem = Problem::new(format!("cannot {action} {}: {cause}", path.display()));
+        let problem = match cause.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => problem.with_help("free some disk space and build again"),
+            PermissionDenied | ReadOnlyFilesystem => {
+                problem.with_help("check its permissions, or choose another folder")
+            }
+            _ => problem,
         };
-        Self::new(ErrorKind::Io, format!("cannot {action} {}: {cause}{fix}", path.display()))
+        Self::new(ErrorKind::Io, problem)
+    }
+
+    /// Its problems, for a caller that gathers those of several errors.
+    pub(crate) fn into_problems(self) -> Vec<Problem> {
+        self.problems
     }
 
     /// The stage at which the build stopped.
@@ -61,13 +80,13 @@ impl Error {
 
     /// The text of each problem. One may span several lines.
     pub fn problems(&self) -> impl Iterator<Item = &str> {
-        self.problems.iter().map(String::as_str)
+        self.texts.iter().map(String::as_str)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.problems.join("\n\n"))
+        f.write_str(&self.texts.join("\n\n"))
     }
 }
 
