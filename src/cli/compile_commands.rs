@@ -82,8 +82,11 @@ fn first_chip<'a>(unit: &Unit<'a>) -> Option<&'a Image> {
 /// A module's source is read as device code, and a library's as host code, which has its kernels too.
 fn entry(unit: &Unit<'_>, image: &Image) -> Value {
     let Unit { setup, source, .. } = unit;
-    let recipe =
-        if setup.group.kind.is_library() { setup.host(source, &image.macros) } else { setup.device(source, image) };
+    let recipe = if setup.group.kind.is_library() {
+        setup.host_recipe(source, &image.macros)
+    } else {
+        setup.device(source, image)
+    };
     let (compiler, file) = (fs::text(&setup.toolchain.compiler.path), fs::text(&source.path));
     let words: Vec<_> = [compiler].into_iter().chain(recipe.arguments()).chain(["-c".into(), file.clone()]).collect();
     json!({ "directory": fs::text(&setup.config.root), "file": file, "arguments": words })

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::{self, Flag, Giver, Kind, UserFlags};
+use super::host::Host;
 use super::names;
 use super::problems::Problems;
 use super::request::GroupRequest;
@@ -10,6 +11,7 @@ use super::settings::{Headers, Scope, Settings};
 use super::sources::{self, Source, join};
 use super::value::Given;
 use super::wave::wave_size_of;
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs;
 use crate::target::{Feature, Target};
 
@@ -131,6 +133,22 @@ impl Group {
         flags.last.check(kind.is_library(), problems);
         let (sources, folders) = (listing.sources, listing.folders);
         Self { name: name.value.clone(), kind, settings, flags, sources, folders, stub }
+    }
+
+    /// Refuses a host for which the group cannot be built.
+    pub(crate) fn check_host(&self, host: &Host) -> Result<()> {
+        let cause = if !host.can_run_hip() {
+            format!("HIP does not run on {host}: it needs a 64-bit host")
+        } else if self.kind.is_library() && !host.can_have_libraries() {
+            format!(
+                "the library `{}` cannot be built for {host}: only x86-64 and AArch64 ELF host code is supported",
+                self.name
+            )
+        } else {
+            return Ok(());
+        };
+        let help = "put the group behind `required-features` that are off for this target, or set HIPBUILD_STUB=1";
+        Err(Error::new(ErrorKind::Config, Problem::new(cause).with_help(help)))
     }
 
     /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may be built even so.

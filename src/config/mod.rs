@@ -22,7 +22,7 @@ use std::path::PathBuf;
 
 pub(crate) use built_targets::built_targets;
 pub(crate) use group::{Group, GroupKind, Stub};
-pub(crate) use host::check_host;
+pub(crate) use host::Host;
 pub(crate) use machine::Machine;
 pub(crate) use manifest::Manifest;
 pub(crate) use names::{rust_constant, rust_module};
@@ -52,7 +52,7 @@ pub(crate) struct Config {
     /// Absent only if every group is a stub.
     pub(crate) targets: Option<Given<TargetList>>,
     /// The Rust target of the program; without one, the compiler's own.
-    pub(crate) triple: Option<String>,
+    pub(crate) host: Option<Host>,
     /// In the order of their names.
     pub(crate) groups: Vec<Group>,
     pub(crate) machine: Machine,
@@ -86,7 +86,7 @@ impl Config {
         }
         problems.finish()?;
         let triple = request.triple.clone().or_else(|| env.unwatched("TARGET").filter(|_| is_build_script(env)));
-        Ok(Self { root, manifest, package, targets, triple, groups, machine })
+        Ok(Self { root, manifest, package, targets, host: triple.as_deref().map(Host::parse), groups, machine })
     }
 
     /// The manifest that was named, or Cargo's, or the nearest one above the working folder.
@@ -104,7 +104,7 @@ impl Config {
 
     /// Whether the program runs on Windows.
     pub(crate) fn is_for_windows(&self) -> bool {
-        self.triple.as_ref().map_or(cfg!(windows), |triple| triple.contains("-windows"))
+        self.host.as_ref().map_or(cfg!(windows), Host::is_windows)
     }
 }
 

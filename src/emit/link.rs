@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Directive;
 use crate::config::Group;
+use crate::config::Host;
 use crate::config::flags::Flag;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
@@ -15,11 +16,11 @@ pub(crate) fn link_directives(
     libraries: &[&Group],
     toolchain: &Toolchain,
     out_dir: &Path,
-    triple: &str,
+    host: &Host,
     prober: Prober<'_>,
 ) -> Result<Vec<Directive>> {
     let env = prober.env;
-    let runtime = runtime(toolchain, triple, env)?;
+    let runtime = runtime(toolchain, host, env)?;
     let file = runtime.file_name().unwrap_or_default().to_string_lossy();
     let hip = if file.contains(".so.") { format!("dylib:+verbatim={file}") } else { "dylib=amdhip64".into() };
     // No symbol refers to the constructor that registers a fat binary, so a linker would drop an object with only kernels.
@@ -28,13 +29,13 @@ pub(crate) fn link_directives(
     let mut names: Vec<_> = archives.chain(further).collect();
     let mut folders = vec![out_dir.to_owned()];
     folders.extend(runtime.parent().map(Path::to_owned));
-    for openmp in openmp_runtimes(libraries, toolchain, triple, prober)? {
+    for openmp in openmp_runtimes(libraries, toolchain, host, prober)? {
         let kind = if openmp.is_static { "static:-bundle" } else { "dylib" };
         names.push(format!("{kind}={}", openmp.name));
         folders.push(openmp.folder);
     }
     names.push(hip);
-    names.extend(cpp_runtime(triple, env));
+    names.extend(cpp_runtime(host, env));
     let searches = distinct(folders).into_iter().map(Directive::LinkSearch);
     Ok(searches.chain(distinct(names).into_iter().map(Directive::LinkLibrary)).collect())
 }
@@ -43,7 +44,7 @@ pub(crate) fn link_directives(
 fn openmp_runtimes(
     libraries: &[&Group],
     toolchain: &Toolchain,
-    triple: &str,
+    host: &Host,
     prober: Prober<'_>,
 ) -> Result<Vec<OpenMpRuntime>> {
     let mut flag_lists = Vec::new();
@@ -58,7 +59,7 @@ fn openmp_runtimes(
     }
     let mut runtimes = Vec::new();
     for flags in distinct(flag_lists).iter().filter(|flags| !flags.is_empty()) {
-        runtimes.extend(OpenMpRuntime::find(flags, toolchain, triple, prober)?);
+        runtimes.extend(OpenMpRuntime::find(flags, toolchain, host, prober)?);
     }
     Ok(runtimes)
 }
@@ -69,17 +70,17 @@ fn library_name(entry: &str) -> &str {
 }
 
 /// The HIP runtime in `HIPBUILD_LIB_DIR`, or else that of the chosen installation, and never another.
-pub(crate) fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<PathBuf> {
-    let is_cross = toolchain.compiler.is_cross_to(triple);
-    let architecture = triple.split('-').next().unwrap_or_default();
+pub(crate) fn runtime(toolchain: &Toolchain, host: &Host, env: &Env) -> Result<PathBuf> {
+    let is_cross = toolchain.compiler.is_cross_to(host);
+    let architecture = host.architecture();
     let named = env.path("HIPBUILD_LIB_DIR");
     let installed = toolchain.hip.iter().filter(|_| !is_cross).flat_map(|hip| hip.runtime_folders(architecture));
     let folders = named.clone().map_or_else(|| installed.collect(), |folder| vec![folder]);
-    folders.iter().find_map(|folder| Hip::runtime_in(folder, triple.contains("-windows"))).ok_or_else(|| {
+    folders.iter().find_map(|folder| Hip::runtime_in(folder, host.is_windows())).ok_or_else(|| {
         let places = comma_separated(folders.iter().map(|folder| folder.display()));
         let cause = match named {
             Some(_) => format!("HIPBUILD_LIB_DIR is set to `{places}`, which has no HIP runtime (libamdhip64)"),
-            None if is_cross => format!("the installed HIP runtime (libamdhip64) is not for {triple}"),
+            None if is_cross => format!("the installed HIP runtime (libamdhip64) is not for {host}"),
             None => format!("the HIP runtime (libamdhip64) is not in {places}"),
         };
         let fix = "set HIPBUILD_LIB_DIR to its folder, or install it (Debian: the package libamdhip64-dev)";
@@ -88,8 +89,7 @@ pub(crate) fn runtime(toolchain: &Toolchain, triple: &str, env: &Env) -> Result<
 }
 
 /// The C++ library of the target, which `CXXSTDLIB` overrides as it does for `cc`.
-fn cpp_runtime(triple: &str, env: &Env) -> Option<String> {
-    let uses_libcxx = ["-apple-", "bsd", "-gnullvm"].iter().any(|part| triple.contains(part));
-    let default = (!triple.ends_with("-msvc")).then(|| if uses_libcxx { "c++" } else { "stdc++" }.to_owned());
-    env.for_target("CXXSTDLIB", triple).pop().map(|named| named.1).or(default).filter(|name| !name.is_empty())
+fn cpp_runtime(host: &Host, env: &Env) -> Option<String> {
+    let default = (!host.is_msvc()).then(|| if host.uses_libcxx() { "c++" } else { "stdc++" }.to_owned());
+    env.for_target("CXXSTDLIB", host.triple()).pop().map(|named| named.1).or(default).filter(|name| !name.is_empty())
 }

@@ -121,7 +121,7 @@ pub(super) fn assemble(
         let linked = first.group.kind.has_rdc().then(embed).transpose()?;
         objects.extend(linked.iter().map(|object| ("hip-fat-binary", &object[..])));
         if !is_partial {
-            let (file, bytes) = archive(group.name(), &objects, setup.triple(), session.env, runner)?;
+            let (file, bytes) = archive(group.name(), &objects, setup.host(), session.env, runner)?;
             outputs.stage(&file, &bytes)?;
         }
     }

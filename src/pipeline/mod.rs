@@ -107,7 +107,7 @@ fn link_lines(session: &Session<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Di
     let Some(first) = libraries.first().filter(|_| is_build_script(session.env)) else { return Ok(Vec::new()) };
     let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
     let workspace = &session.workspace;
-    link_directives(&groups, first.toolchain, &workspace.out_dir, first.triple(), workspace.prober(session.env))
+    link_directives(&groups, first.toolchain, &workspace.out_dir, first.host(), workspace.prober(session.env))
 }
 
 /// All that a build script tells Cargo. Even one that failed says what it read, since its caller may carry on.

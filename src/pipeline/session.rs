@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
                 prober,
                 root: &config.root,
                 own_headers: &own_headers,
-                triple: config.triple.as_deref(),
+                host: config.host.as_ref(),
             };
             let of_group = complete_flags(group, surroundings)?;
             warnings.extend(of_group.warnings.iter().cloned());

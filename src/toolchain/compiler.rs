@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::probe::{Answer, Prober, unreadable};
 use super::trial::Trial;
 use super::{fingerprint, shared_libraries};
+use crate::config::Host;
 use crate::error::Result;
 use crate::lists::distinct;
 use crate::sys::{Digest, fs};
@@ -81,25 +82,19 @@ impl Compiler {
         self.include_folders.iter().any(|folder| !folder.ends_with("cuda_wrappers") && folder.join("cmath").is_file())
     }
 
-    /// Whether the Rust target `triple` is another system than the one that this compiler assumes.
-    pub(crate) fn is_cross_to(&self, triple: &str) -> bool {
-        let traits = ["linux", "windows", "msvc", "musl", "android", "darwin", "freebsd"];
-        let describe =
-            |triple: &str| (triple.split('-').next().map(str::to_owned), traits.map(|it| triple.contains(it)));
-        describe(triple) != describe(&self.triple.replace("arm64", "aarch64").replace("-w64-", "-"))
+    /// The host for which it compiles by default.
+    pub(crate) fn default_host(&self) -> Host {
+        Host::of_clang_triple(&self.triple)
     }
 
-    /// The Rust name of the host for which it compiles by default.
-    pub(crate) fn rust_triple(&self) -> String {
-        let architecture = self.triple.split('-').next().unwrap_or_default().replace("arm64", "aarch64");
-        let systems = [
-            ("msvc", "pc-windows-msvc"),
-            ("windows", "pc-windows-gnu"),
-            ("musl", "unknown-linux-musl"),
-            ("linux", "unknown-linux-gnu"),
-        ];
-        let system = systems.into_iter().find(|system| self.triple.contains(system.0));
-        system.map_or_else(|| self.triple.clone(), |system| format!("{architecture}-{}", system.1))
+    /// Whether `host` is another system than the one that this compiler assumes.
+    pub(crate) fn is_cross_to(&self, host: &Host) -> bool {
+        !self.default_host().is_same_system_as(host)
+    }
+
+    /// The `--target` flag that it needs to compile for `host`, if it needs one.
+    pub(crate) fn target_flag(&self, host: &Host) -> Option<String> {
+        self.is_cross_to(host).then(|| format!("--target={}", host.clang_triple()))
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::advice::{excerpt, versioned};
 use super::probe::Prober;
 use super::{Toolchain, commands_in};
+use crate::config::Host;
 use crate::config::flags::{Flag, Kind};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
@@ -48,17 +49,17 @@ impl OpenMpRuntime {
         if is_asked_for { kept } else { Vec::new() }
     }
 
-    /// The runtime that clang would link with `flags` for the Rust target `triple`, if it would link one.
+    /// The runtime that clang would link with `flags` for `host`, if it would link one.
     pub(crate) fn find(
         flags: &[String],
         toolchain: &Toolchain,
-        triple: &str,
+        host: &Host,
         prober: Prober<'_>,
     ) -> Result<Option<Self>> {
-        let command = link_command(flags, toolchain, triple, prober)?;
+        let command = link_command(flags, toolchain, host, prober)?;
         let Some(name) = command.iter().find_map(|word| runtime_named_by(word)) else { return Ok(None) };
         let mut folders = search_folders(&command);
-        if triple.ends_with("-msvc") {
+        if host.is_msvc() {
             // Microsoft's linker reads this variable itself.
             folders.extend(prober.env.get("LIB").iter().flat_map(std::env::split_paths));
         }
@@ -73,15 +74,13 @@ impl OpenMpRuntime {
     }
 }
 
-fn link_command(flags: &[String], toolchain: &Toolchain, triple: &str, prober: Prober<'_>) -> Result<Vec<String>> {
+fn link_command(flags: &[String], toolchain: &Toolchain, host: &Host, prober: Prober<'_>) -> Result<Vec<String>> {
     // Clang adds the folders in this variable to the command, so the build depends on it.
     prober.env.get("LIBRARY_PATH");
     let object = prober.runner.temporary("o");
     fs::write(object.path(), b"")?;
     let mut args = vec!["-###".to_owned(), fs::text(object.path())];
-    if toolchain.compiler.is_cross_to(triple) {
-        args.push(format!("--target={}", triple.replace("gnullvm", "gnu")));
-    }
+    args.extend(toolchain.compiler.target_flag(host));
     args.extend_from_slice(flags);
     let run = prober.runner.run(&toolchain.command(args))?;
     let command = commands_in(&run.stderr).pop().filter(|_| run.status.success());

@@ -33,7 +33,7 @@ impl Examination {
         let toolchain = survey.choose(need.headers, &need.targets).map_err(&mut keep).ok();
         let trial = toolchain.as_ref().and_then(|it| trial::run(need, it, survey.env).map_err(&mut keep).ok());
         let runtime = toolchain.as_ref().and_then(|it| {
-            let found = runtime(it, &it.compiler.rust_triple(), survey.env);
+            let found = runtime(it, &it.compiler.default_host(), survey.env);
             found.map_err(|error| need.has_library.then(|| keep(error))).ok()
         });
 

@@ -66,7 +66,7 @@ impl<'a> Job<'a> {
         macros: &Macros,
         bundle: Option<(&Path, Digest)>,
     ) -> Self {
-        let recipe = setup.host(source, macros);
+        let recipe = setup.host_recipe(source, macros);
         let Some((path, digest)) = bundle else {
             // Clang 15's driver drops the ID from a host-only compile, and `static` names then miss the device's.
             return Self::new(setup, source, Pass::Host, recipe, for_frontend([setup.unit_id(source)]).collect());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::toolchain_headers::ToolchainHeaders;
 use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
-use crate::config::{Given, Group, Origin, Problems, check_host, join};
+use crate::config::{Given, Group, Host, Origin, Problems, join};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, Finished, fs};
 use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in, setting_in_place_of};
@@ -17,8 +17,7 @@ const HIPCC_APPEND: &str = "HIPCC_COMPILE_FLAGS_APPEND";
 /// What the compiler does by itself for one group.
 #[derive(Debug)]
 pub(crate) struct Defaults {
-    /// The Rust target of the host program.
-    pub(super) triple: String,
+    pub(super) host: Host,
     /// The `--target` flag of a cross build.
     pub(super) target_flag: Option<String>,
     pub(super) include_folders: Vec<PathBuf>,
@@ -39,23 +38,23 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) root: &'a Path,
     /// The folder with `include` and `builtin`, which hold our own headers.
     pub(crate) own_headers: &'a Path,
-    /// The Rust target, unless it is the compiler's own.
-    pub(crate) triple: Option<&'a str>,
+    /// Absent if the program is for the compiler's own host.
+    pub(crate) host: Option<&'a Host>,
 }
 
 /// Gives a group the flags that depend on its toolchain, and finds the compiler's defaults under all its flags.
 pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) -> Result<Defaults> {
     let Surroundings { toolchain, prober, root, .. } = surroundings;
-    let triple = surroundings.triple.map_or_else(|| toolchain.compiler.rust_triple(), str::to_owned);
-    let target_flag = surroundings.triple.and_then(|triple| target_flag(toolchain, triple));
-    check_host(group, &triple)?;
+    let host = surroundings.host.cloned().unwrap_or_else(|| toolchain.compiler.default_host());
+    let target_flag = toolchain.compiler.target_flag(&host);
+    group.check_host(&host)?;
 
     let mut problems = Problems::default();
     group.flags.hipcc = hipcc_flags(surroundings, &mut problems);
     let mut warnings = replaced_hipcc_flags(surroundings);
     group.flags.hipcc.check(group.kind.is_library(), &mut problems);
     if group.kind.is_library() {
-        group.flags.cxxflags = cxxflags::read(&triple, root, prober.env, &mut problems);
+        group.flags.cxxflags = cxxflags::read(&host, root, prober.env, &mut problems);
         warnings.extend(cxxflags::remove_foreign(&mut group.flags.cxxflags));
         check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;
     }
@@ -77,12 +76,7 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
     include_folders.push(toolchain.compiler.resource_folder.join("include/cuda_wrappers"));
     let mut texts_with_paths = prober.values_of_variables();
     texts_with_paths.extend(printed_folders.iter().map(|folder| fs::text(folder)));
-    Ok(Defaults { triple, target_flag, include_folders, texts_with_paths, toolchain_headers, toolchain_id, warnings })
-}
-
-fn target_flag(toolchain: &Toolchain, triple: &str) -> Option<String> {
-    let in_clangs_spelling = triple.replace("riscv64gc", "riscv64").replace("gnullvm", "gnu");
-    toolchain.compiler.is_cross_to(triple).then(|| format!("--target={in_clangs_spelling}"))
+    Ok(Defaults { host, target_flag, include_folders, texts_with_paths, toolchain_headers, toolchain_id, warnings })
 }
 
 /// A flag that names the toolchain's own device libraries changes nothing. The built-in headers use none at all.

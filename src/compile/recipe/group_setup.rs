@@ -8,7 +8,7 @@ use super::defaults::Defaults;
 use super::roots::{Args, Roots};
 use super::search_path::SearchPath;
 use crate::config::flags::{self, Flag, Giver, Kind};
-use crate::config::{Config, Group, Source, join};
+use crate::config::{Config, Group, Host, Source, join};
 use crate::plan::{Image, Macros};
 use crate::sys::Digest;
 use crate::target::{Feature, HipVersion, WaveSize, release};
@@ -63,7 +63,7 @@ impl<'a> GroupSetup<'a> {
     }
 
     /// The recipe for the host code of a source.
-    pub(crate) fn host(&self, source: &'a Source, macros: &Macros) -> Recipe<'a> {
+    pub(crate) fn host_recipe(&self, source: &'a Source, macros: &Macros) -> Recipe<'a> {
         self.host_with(self.group.flags_of(source).collect(), macros)
     }
 
@@ -85,9 +85,9 @@ impl<'a> GroupSetup<'a> {
         self.search_path(&self.group.all_flags().collect::<Vec<_>>()).all().cloned().collect()
     }
 
-    /// The Rust target of the host program.
-    pub(crate) fn triple(&self) -> &'a str {
-        &self.defaults.triple
+    /// The system on which the program runs.
+    pub(crate) fn host(&self) -> &'a Host {
+        &self.defaults.host
     }
 
     /// The `--target` flag of a cross build.

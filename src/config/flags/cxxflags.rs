@@ -5,19 +5,20 @@ use std::path::Path;
 use super::flag::Giver;
 use super::table::Kind;
 use super::user_flags::UserFlags;
+use crate::config::host::Host;
 use crate::config::problems::Problems;
 use crate::config::value::{Given, Origin};
 use crate::sys::Env;
 
-/// Reads the variable in all of `cc`'s spellings for the Rust target `triple`, and splits it as `cc` does.
-pub(crate) fn read(triple: &str, root: &Path, env: &Env, problems: &mut Problems) -> UserFlags {
+/// Reads the variable in all of `cc`'s spellings for `host`, and splits it as `cc` does.
+pub(crate) fn read(host: &Host, root: &Path, env: &Env, problems: &mut Problems) -> UserFlags {
     let mut arguments = Vec::new();
-    let is_msvc = triple.ends_with("-msvc");
+    let is_msvc = host.is_msvc();
     if is_msvc {
-        let origin = Origin::Place(format!("the C runtime of {triple}"));
+        let origin = Origin::Place(format!("the C runtime of {host}"));
         arguments.push(Given { value: msvc_runtime_flag(env).to_owned(), origin });
     }
-    for (name, value) in env.for_target("CXXFLAGS", triple) {
+    for (name, value) in env.for_target("CXXFLAGS", host.triple()) {
         let origin = Origin::Place(format!("the environment variable {name}"));
         let Some(words) = split(&value, env) else {
             problems.add(&origin, &format!("a quote is not closed in `{value}`"), "close it");
