@@ -79,8 +79,10 @@ mod error;
 mod lists;
 mod pipeline;
 pub mod plan;
+mod suggestion;
 mod sys;
 pub mod target;
+mod template;
 mod toolchain;
 #[cfg(feature = "cli")]
 mod verify;

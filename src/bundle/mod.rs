@@ -51,7 +51,7 @@ pub(crate) use plain::write;
 pub(crate) use regions::is_windows_code;
 pub(crate) use registered::registered_names;
 pub use scan::{Scan, scan};
-pub(crate) use size::{REACH, size_advice};
+pub(crate) use size::{REACH, share_of_bundle, size_advice};
 
 #[cfg(test)]
 mod tests;

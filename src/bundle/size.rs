@@ -10,6 +10,12 @@ pub(crate) const REACH: u64 = 2048 * MIB;
 /// Leaves room for the program's own code and data.
 const NEAR: u64 = REACH / 8 * 7;
 
+/// An image's share of the bytes that its bundle takes in a file. In a compressed bundle that is less than its size.
+pub(crate) fn share_of_bundle(image_size: u64, size_of_all_images: u64, bundle_size: u64) -> u64 {
+    let share = u128::from(image_size) * u128::from(bundle_size) / u128::from(size_of_all_images.max(1));
+    u64::try_from(share).unwrap_or(u64::MAX)
+}
+
 /// The sizes by target and the ways to shrink them, if together they near what one program can hold.
 ///
 /// A target may be listed many times.

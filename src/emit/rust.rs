@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::config::{rust_constant, rust_module};
 use crate::lists::comma_separated;
 use crate::plan::{GroupPlan, Image, Verdict};
+use crate::template::fill;
 
 const TYPES: &str = include_str!("../../templates/rust/types.rs.in");
 const MODULES: &str = include_str!("../../templates/rust/modules.rs.in");
@@ -109,10 +110,4 @@ fn advice(group: &GroupPlan, images: &[Image]) -> String {
          or to HIPBUILD_TARGETS, and build again{narrowed}",
         group.name()
     )
-}
-
-/// Puts values in place of each `@name@`, in one pass, so that no value is taken for a placeholder.
-fn fill(template: &str, values: &[(&str, String)]) -> String {
-    let value = |name| values.iter().find(|value| value.0 == name).map_or("", |value| &value.1);
-    template.split('@').enumerate().map(|(index, part)| if index % 2 == 0 { part } else { value(part) }).collect()
 }

@@ -204,10 +204,9 @@ fn packed(plain: Vec<u8>, group: &Group) -> Result<Vec<u8>, BundleError> {
 /// Each image's share of the size of its bundle.
 fn sizes(parts: &[Part<'_>], staged: &[Staged]) -> Vec<(Target, u64)> {
     let shares = parts.iter().zip(staged).flat_map(|(part, staged)| {
-        let total = part.codes.iter().map(|code| code.bytes.len() as u128).sum::<u128>().max(1);
-        let share = move |code: &Code| {
-            u64::try_from(code.bytes.len() as u128 * staged.binary.size as u128 / total).unwrap_or(u64::MAX)
-        };
+        let total = part.codes.iter().map(|code| code.bytes.len() as u64).sum::<u64>();
+        let share =
+            move |code: &Code| bundle::share_of_bundle(code.bytes.len() as u64, total, staged.binary.size as u64);
         part.codes.iter().map(move |code| (code.image.target.clone(), share(code)))
     });
     shares.collect()

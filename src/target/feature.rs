@@ -82,7 +82,7 @@ impl FromStr for Feature {
         let name = text.trim().to_ascii_lowercase().replace('_', "-");
         Self::all().iter().copied().find(|feature| feature.name() == name).ok_or_else(|| {
             let names: Vec<_> = Self::all().iter().map(|feature| feature.name()).collect();
-            let hint = super::name::nearest(&name, names.iter().copied())
+            let hint = crate::suggestion::nearest(&name, names.iter().copied())
                 .map(|nearest| format!("did you mean `{nearest}`? "))
                 .unwrap_or_default();
             TargetError::new(text, format_args!("is not a GPU feature; {hint}(known: {})", names.join(", ")))

@@ -76,7 +76,7 @@ impl Target {
             "sramecc" => (&mut self.sramecc, Processor::supports_sramecc),
             "xnack" => (&mut self.xnack, Processor::supports_xnack),
             _ => {
-                let hint = name::nearest(key, ["sramecc", "xnack"].into_iter())
+                let hint = crate::suggestion::nearest(key, ["sramecc", "xnack"].into_iter())
                     .map_or("there are only `sramecc` and `xnack`, each with `+` or `-`".into(), |nearest| {
                         format!("did you mean `{nearest}{}`?", &setting[key.len()..])
                     });

@@ -1,6 +1,7 @@
 //! The form of a processor's name, its place in the order of chips, and the nearest valid spelling of a wrong one.
 
 use super::{Processor, TargetError, family};
+use crate::suggestion::nearest;
 
 /// The numbers in a well-formed name. The derived order puts a generic after every chip of its major version.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,17 +57,6 @@ pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
     ];
     let completed = completions.iter().find_map(|guess| names().find(|name| name.eq_ignore_ascii_case(guess)));
     completed.or_else(|| nearest(&text, names()))
-}
-
-/// The candidate that is fewest edits away, unless that is too far for a slip. One that `text` begins with wins a tie.
-pub(super) fn nearest(text: &str, candidates: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    let limit = text.len().div_ceil(3);
-    candidates
-        .filter(|name| name.len().abs_diff(text.len()) <= limit)
-        .map(|name| (strsim::osa_distance(text, &name.to_ascii_lowercase()), name))
-        .filter(|&(distance, _)| distance <= limit)
-        .min_by_key(|&(distance, name)| (distance, !text.starts_with(name)))
-        .map(|(_, name)| name)
 }
 
 /// Explains why `name`, in lower case and without a [`Shape`], is no processor. `text` is what the user wrote.

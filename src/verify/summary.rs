@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::bundle::{Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel, size_advice};
+use crate::bundle::{Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel, share_of_bundle, size_advice};
 use crate::target::Target;
 
 /// One entry with device code.
@@ -129,12 +129,11 @@ impl Totals {
     pub(crate) fn add(&mut self, bundle: &Summary) {
         let unpacked: u64 = bundle.images.iter().map(|image| image.size).sum();
         for image in &bundle.images {
-            let share = u128::from(image.size) * u128::from(bundle.stored_size) / u128::from(unpacked.max(1));
             let total = self.0.entry(image.name()).or_default();
             total.target = image.target().cloned();
             total.images += 1;
             total.size += image.size;
-            total.stored_size += u64::try_from(share).unwrap_or(u64::MAX);
+            total.stored_size += share_of_bundle(image.size, unpacked, bundle.stored_size);
         }
     }
 
