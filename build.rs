@@ -6,13 +6,13 @@ use std::error::Error;
 use std::path::Path;
 
 /// All that decides what a build does.
-const FOLDERS: [&str; 2] = ["src", "templates"];
+const DIRECTORIES: [&str; 2] = ["src", "templates"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = blake3::Hasher::new();
-    for folder in FOLDERS {
-        println!("cargo::rerun-if-changed={folder}");
-        for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+    for directory in DIRECTORIES {
+        println!("cargo::rerun-if-changed={directory}");
+        for entry in walkdir::WalkDir::new(directory).follow_links(true).sort_by_file_name() {
             let entry = entry?;
             if entry.file_type().is_file() {
                 add_file(entry.path(), &mut hasher)?;

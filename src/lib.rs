@@ -62,7 +62,7 @@
 //! - `zstd` reads and writes compressed bundles.
 //! - `cli` adds the command `cargo hip-build` and the module `cli`.
 //!
-//! The manual is in the package's `docs` folder.
+//! The manual is in the package's `docs` directory.
 
 // The environment is read through `sys::Env` alone: see clippy.toml.
 #![deny(clippy::disallowed_methods)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{given, list, setting};
-use crate::config::{Entry, GroupRequest, Value};
+use crate::config::{GroupRequest, SettingEntry, Value};
 use crate::sys::fs;
 use crate::target::Feature;
 
@@ -13,17 +13,17 @@ use crate::target::Feature;
 #[derive(Clone, Debug)]
 pub struct Group {
     pub(super) request: GroupRequest,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<SettingEntry>,
 }
 
 impl Group {
-    /// Adds to `sources` a file, a folder of `.hip` and `.cu` files, or a glob.
+    /// Adds to `sources` a file, a directory of `.hip` and `.cu` files, or a glob.
     #[track_caller]
     pub fn source(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.set("sources", Value::Text(fs::text(path.as_ref())))
     }
 
-    /// Adds a file, a folder or a glob to `exclude`.
+    /// Adds a file, a directory or a glob to `exclude`.
     #[track_caller]
     pub fn exclude(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.set("exclude", Value::Text(fs::text(path.as_ref())))

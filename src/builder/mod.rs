@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use group::Group;
 
-use crate::config::{Entry, Given, GroupRequest, Origin, Request, Scope, Value, entry, is_build_script};
+use crate::config::{Given, GroupRequest, Origin, Request, Scope, SettingEntry, Value, entry, is_build_script};
 use crate::emit::{self, Directive};
 use crate::error::Error;
 use crate::pipeline;
@@ -32,7 +32,7 @@ use crate::sys::Env;
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     request: Request,
-    entries: Vec<Entry>,
+    entries: Vec<SettingEntry>,
     groups: Vec<Group>,
     environment: Option<Vec<(OsString, OsString)>>,
 }
@@ -91,13 +91,13 @@ impl Build {
         self.group(name, Scope::Library)
     }
 
-    /// Names the manifest, from whose folder relative paths start. The default is that of the package being built.
+    /// Names the manifest, from whose directory relative paths start. The default is that of the package being built.
     pub fn manifest_path(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.request.manifest_path = Some(path.as_ref().to_owned());
         self
     }
 
-    /// Names the output folder. The default is Cargo's `OUT_DIR`.
+    /// Names the output directory. The default is Cargo's `OUT_DIR`.
     pub fn out_dir(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.request.out_dir = Some(path.as_ref().to_owned());
         self
@@ -184,7 +184,7 @@ fn given<T>(value: T) -> Given<T> {
 }
 
 #[track_caller]
-fn setting(key: &str, value: Value) -> Entry {
+fn setting(key: &str, value: Value) -> SettingEntry {
     entry(key, value, Origin::Builder(Location::caller()))
 }
 

@@ -61,10 +61,10 @@ macro_rules! shared_settings {
             self.set("std", Value::Text(standard.to_owned()))
         }
 
-        /// Adds a folder to `include`.
+        /// Adds a directory to `include`.
         #[track_caller]
-        pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
-            self.set("include", Value::Text(crate::sys::fs::text(folder.as_ref())))
+        pub fn include(&mut self, directory: impl AsRef<Path>) -> &mut Self {
+            self.set("include", Value::Text(crate::sys::fs::text(directory.as_ref())))
         }
 
         /// Adds a header to `force-include`, which every source then begins with.

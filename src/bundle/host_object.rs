@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use object::{File, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind, SymbolKind};
 
-/// The symbols that an object leaves to others. A file that is no object has none.
+/// The symbols that an object leaves to others. A file that is not an object has none.
 pub(crate) fn undefined_symbols(object: &[u8]) -> Vec<String> {
     let Ok(file) = File::parse(object) else { return Vec::new() };
     file.symbols()

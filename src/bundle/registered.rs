@@ -30,7 +30,7 @@ const SANITIZER_HOOK: &str = "__asan_before_dynamic_init";
 ///
 /// # Errors
 ///
-/// If it is no ELF or COFF object, as with `-flto`, or is for a processor whose relocations are not followed here.
+/// If it is not an ELF or COFF object, as with `-flto`, or is for a processor whose relocations are not followed here.
 pub(crate) fn registered_names(host_object: &[u8]) -> Result<Vec<String>, BundleError> {
     let file = File::parse(host_object).map_err(unreadable)?;
     let known = matches!(

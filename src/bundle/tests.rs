@@ -18,8 +18,8 @@ fn repository() -> &'static Path {
 }
 
 fn compile(clang: &Path, flags: &str) -> Vec<u8> {
-    let folder = tempfile::tempdir().unwrap();
-    let out = folder.path().join("out");
+    let directory = tempfile::tempdir().unwrap();
+    let out = directory.path().join("out");
     let mut command = Command::new(clang);
     command.args(["-xhip", "-nogpuinc", "-nogpulib", "-fhip-new-launch-api", "-cuid=sample", "-c", "-o"]).arg(&out);
     command.args(flags.split_whitespace()).arg(repository().join("tests/it/bundle/sample.hip"));
@@ -145,8 +145,8 @@ fn a_sanitizer_neither_adds_a_registered_name_nor_hides_one() {
 #[test]
 fn constants_are_told_from_kernels_and_variables_on_every_host() {
     let Some(clang) = toolchains::program("clang-22") else { return };
-    let folder = tempfile::tempdir().unwrap();
-    let header = folder.path().join("constants.h");
+    let directory = tempfile::tempdir().unwrap();
+    let header = directory.path().join("constants.h");
     let constants = "struct Tag {};
         __attribute__((device)) constexpr Tag fixed_tag{};
         namespace policy { inline __attribute__((device)) constexpr Tag fixed_policy{}; }

@@ -18,7 +18,7 @@ use crate::sys::{Env, fs};
 pub(super) struct Arguments {
     #[command(flatten)]
     overrides: Overrides,
-    /// Where the outputs and the cache go [default: hip-build/PACKAGE in Cargo's target folder]
+    /// Where the outputs and the cache go [default: hip-build/PACKAGE in Cargo's target directory]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
     /// Only put part K of N into the cache; a last plain build then bundles

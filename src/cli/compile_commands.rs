@@ -9,9 +9,9 @@ use crate::cli::common::package::Overrides;
 use crate::cli::common::survey::{STUB_VARIABLES, without};
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::{GOOD, Output, count, paint};
-use crate::compile::{Goal, Unit};
+use crate::compile::{Goal, TranslationUnit};
 use crate::error::{Error, Problem};
-use crate::pipeline::Session;
+use crate::pipeline::PreparedBuild;
 use crate::plan::Image;
 use crate::sys::{Env, fs};
 
@@ -32,16 +32,16 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
     let env = without(&Env::of_process(), &STUB_VARIABLES);
-    // The commands name our headers in the output folder, so a temporary one will not do.
-    let session = Session::open(&arguments.overrides.request(), &env, Goal::Build)?;
-    for group in session.plan.groups() {
+    // The commands name our headers in the output directory, so a temporary one will not do.
+    let build = PreparedBuild::open(&arguments.overrides.request(), &env, Goal::Build)?;
+    for group in build.plan.groups() {
         if let Some(reason) = group.stub_reason() {
             output.warning(format_args!("the group `{}` is left out, since {reason}", group.name()));
         }
     }
-    let setups = session.group_setups();
+    let setups = build.group_setups();
     let (mut entries, mut sources) = (Vec::<Value>::new(), Vec::new());
-    for unit in session.units(&setups) {
+    for unit in build.units(&setups) {
         let (file, Some(image)) = (fs::text(&unit.source.path), first_chip(&unit)) else { continue };
         if entries.iter().all(|entry| entry["file"] != file) {
             entries.push(entry(&unit, image));
@@ -49,12 +49,11 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         }
     }
 
-    let path =
-        arguments.output.as_ref().map_or_else(|| session.config.root.join("compile_commands.json"), fs::absolute);
+    let path = arguments.output.as_ref().map_or_else(|| build.config.root.join("compile_commands.json"), fs::absolute);
     let mut others = read(&path)?;
     let is_ours = |old: &Value| {
         let mut words = old["arguments"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        old["directory"] == fs::text(&session.config.root) && words.any(|word| word.starts_with(MARK))
+        old["directory"] == fs::text(&build.config.root) && words.any(|word| word.starts_with(MARK))
     };
     others.retain(|old| !is_ours(old) && entries.iter().all(|new| new["file"] != old["file"]));
     let kept = others.len();
@@ -75,13 +74,13 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
 }
 
 /// An editor shows one image of a file. A chip's has the macros that the source tests, where a generic's has not.
-fn first_chip<'a>(unit: &Unit<'a>) -> Option<&'a Image> {
+fn first_chip<'a>(unit: &TranslationUnit<'a>) -> Option<&'a Image> {
     unit.planned.first().map(|image| image.exact.first().unwrap_or(image))
 }
 
 /// A module's source is read as device code, and a library's as host code, which has its kernels too.
-fn entry(unit: &Unit<'_>, image: &Image) -> Value {
-    let Unit { setup, source, .. } = unit;
+fn entry(unit: &TranslationUnit<'_>, image: &Image) -> Value {
+    let TranslationUnit { setup, source, .. } = unit;
     let recipe = if setup.group.kind.is_library() {
         setup.host_recipe(source, &image.macros)
     } else {
@@ -101,7 +100,7 @@ fn read(path: &Path) -> Result<Vec<Value>, Failure> {
         Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
             let fix = "remove it, or name another file with --output";
             Failure::input(
-                Problem::new(format!("{} is no compilation database: {cause}", path.display())).with_help(fix),
+                Problem::new(format!("{} is not a compilation database: {cause}", path.display())).with_help(fix),
             )
         }),
     }

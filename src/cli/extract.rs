@@ -17,7 +17,7 @@ use crate::cli::ui::output::Output;
 pub(super) struct Arguments {
     /// A bundle, code object, object, archive, shared library or executable
     file: PathBuf,
-    /// The folder to write into, made if it is missing
+    /// The directory to write into, made if it is missing
     #[arg(long, value_name = "DIR")]
     out_dir: PathBuf,
     /// Print JSON

@@ -51,11 +51,11 @@ enum Command {
     Targets(targets::Arguments),
     /// Show the device code in files
     Inspect(inspect::Arguments),
-    /// Write a file's code objects into a folder
+    /// Write a file's code objects into a directory
     Extract(extract::Arguments),
     /// Check that every bundle in every file serves every listed GPU
     Verify(verify::Arguments),
-    /// Explain the toolchain, try it, and say how to mend it
+    /// Explain the toolchain, try it, and say how to fix it
     Doctor(doctor::Arguments),
     /// Set a package up to build kernels
     Init(init::Arguments),

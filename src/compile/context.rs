@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::cache::{Cache, Tracker};
 use super::event::{Event, Observer};
 use super::recipe::Roots;
-use crate::config::Machine;
+use crate::config::MachineSettings;
 use crate::error::Result;
 use crate::sys::{Digest, Memo, Runner, Store, lock};
 
@@ -16,7 +16,7 @@ use crate::sys::{Digest, Memo, Runner, Store, lock};
 pub(crate) struct Stores<'a> {
     /// Holds nothing of this checkout or machine, so it can be shared.
     pub(crate) shared: &'a Store,
-    /// Holds precompiled headers and what else is of use in this output folder only.
+    /// Holds precompiled headers and what else is of use in this output directory only.
     pub(crate) local: &'a Store,
     pub(crate) out_dir: &'a Path,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Stores<'a> {
 /// The state of one build. It holds things, and decides nothing.
 pub(crate) struct Context<'a> {
     pub(crate) runner: &'a Runner,
-    pub(super) machine: &'a Machine,
+    pub(super) machine: &'a MachineSettings,
     pub(super) tracker: &'a Tracker,
     pub(super) shared: Cache<'a>,
     pub(super) local: Cache<'a>,
@@ -39,7 +39,7 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub(crate) fn new(
         runner: &'a Runner,
-        machine: &'a Machine,
+        machine: &'a MachineSettings,
         tracker: &'a Tracker,
         stores: Stores<'a>,
         observer: Observer<'a>,

@@ -1,4 +1,4 @@
-//! Our own C++ headers, which are written into the output folder for the compiler to read.
+//! Our own C++ headers, which are written into the output directory for the compiler to read.
 
 use std::path::Path;
 
@@ -25,7 +25,7 @@ const HEADERS: &[(&str, &str)] = templates![
     "builtin/hip/builtin/wave.h",
 ];
 
-/// Writes `include` and `builtin` into `folder`.
-pub(crate) fn write_own_headers(folder: &Path) -> Result<()> {
-    HEADERS.iter().try_for_each(|(path, text)| fs::write_if_changed(&folder.join(path), text.as_bytes()))
+/// Writes `include` and `builtin` into `directory`.
+pub(crate) fn write_own_headers(directory: &Path) -> Result<()> {
+    HEADERS.iter().try_for_each(|(path, text)| fs::write_if_changed(&directory.join(path), text.as_bytes()))
 }

@@ -21,7 +21,7 @@ mod source_check;
 
 pub(crate) use cache::{Inputs, Tracker};
 pub(crate) use context::{Context, Stores};
-pub(crate) use device::{DeviceCode, Goal, Unit, audit_collapse, build_device_code, over_budget};
+pub(crate) use device::{DeviceCode, Goal, TranslationUnit, audit_collapse, build_device_code, over_budget};
 pub(crate) use event::Observer;
 #[cfg(feature = "cli")]
 pub(crate) use event::{Event, JobLabel};

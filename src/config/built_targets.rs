@@ -1,11 +1,11 @@
 //! The targets that are left when groups narrow the list with `only` and `requires`.
 
-use super::group::Group;
+use super::group::GroupConfig;
 use crate::lists::distinct;
 use crate::target::Target;
 
 /// What any of `groups` is built for: targets of `listed`, and the accepted members of a generic that is narrowed.
-pub(crate) fn built_targets<'a>(groups: impl IntoIterator<Item = &'a Group>, listed: &[Target]) -> Vec<Target> {
+pub(crate) fn built_targets<'a>(groups: impl IntoIterator<Item = &'a GroupConfig>, listed: &[Target]) -> Vec<Target> {
     let groups: Vec<_> = groups.into_iter().collect();
     let mut built = Vec::new();
     for target in listed {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::{self, Flag, Giver, Kind, UserFlags};
+use super::flags::{self, Flag, FlagKind, GivenBy, UserFlags};
 use super::host::Host;
 use super::names;
 use super::problems::Problems;
@@ -17,14 +17,14 @@ use crate::target::{Feature, Target};
 
 /// A `modules.NAME` or `libraries.NAME`.
 #[derive(Clone, Debug)]
-pub(crate) struct Group {
+pub(crate) struct GroupConfig {
     pub(crate) name: String,
     pub(crate) kind: GroupKind,
     pub(crate) settings: Settings,
     pub(crate) flags: GroupFlags,
     pub(crate) sources: Vec<Source>,
-    /// The folders in which a new file would join the group.
-    pub(crate) folders: Vec<PathBuf>,
+    /// The directories in which a new file would join the group.
+    pub(crate) directories: Vec<PathBuf>,
     /// Why nothing is compiled for this group, if so.
     pub(crate) stub: Option<Stub>,
 }
@@ -87,7 +87,7 @@ impl std::fmt::Display for Stub {
     }
 }
 
-impl Group {
+impl GroupConfig {
     /// Finds the group's files below `root`, and checks the settings that bear on each other.
     pub(super) fn new(
         request: &GroupRequest,
@@ -116,23 +116,23 @@ impl Group {
         let before = file_problems.count();
         let mut listing = sources::list(&settings, request.scope, root, file_problems);
         if listing.sources.is_empty() && file_problems.count() == before {
-            let fix = "name files, folders or patterns in its `sources`, and check its `exclude`";
+            let fix = "name files, directories or patterns in its `sources`, and check its `exclude`";
             file_problems.add(&name.origin, &format!("the group `{}` has no sources", name.value), fix);
         }
         add_file_flags(request, &mut listing.sources, root, file_problems);
-        for folder in settings.include.iter().filter(|folder| !join(root, &folder.value).is_dir()) {
-            let cause = format!("the include folder `{}` does not exist", folder.value);
-            file_problems.add(&folder.origin, &cause, &format!("paths start at {}", root.display()));
+        for directory in settings.include.iter().filter(|directory| !join(root, &directory.value).is_dir()) {
+            let cause = format!("the include directory `{}` does not exist", directory.value);
+            file_problems.add(&directory.origin, &cause, &format!("paths start at {}", root.display()));
         }
         let flags = GroupFlags {
-            setting: UserFlags::parse(settings.flags.clone(), Giver::User, root, file_problems),
-            last: UserFlags::parse(last_flags, Giver::User, root, file_problems),
+            setting: UserFlags::parse(settings.flags.clone(), GivenBy::User, root, file_problems),
+            last: UserFlags::parse(last_flags, GivenBy::User, root, file_problems),
             ..GroupFlags::default()
         };
         flags.setting.check(kind.is_library(), problems);
         flags.last.check(kind.is_library(), problems);
-        let (sources, folders) = (listing.sources, listing.folders);
-        Self { name: name.value.clone(), kind, settings, flags, sources, folders, stub }
+        let (sources, directories) = (listing.sources, listing.directories);
+        Self { name: name.value.clone(), kind, settings, flags, sources, directories, stub }
     }
 
     /// Refuses a host for which the group cannot be built.
@@ -214,15 +214,15 @@ fn add_file_flags(request: &GroupRequest, sources: &mut [Source], root: &Path, p
         let wanted = fs::normalized(&join(root, path));
         match sources.iter().position(|source| fs::normalized(&source.path) == wanted) {
             Some(index) => arguments[index].extend(flags::arguments_in(item, problems)),
-            None => problems.add(&item.origin, &format!("`{path}` is no source of this group"), "add it first"),
+            None => problems.add(&item.origin, &format!("`{path}` is not a source of this group"), "add it first"),
         }
     }
     for (source, arguments) in sources.iter_mut().zip(arguments) {
-        source.flags = UserFlags::parse(arguments, Giver::User, root, problems);
+        source.flags = UserFlags::parse(arguments, GivenBy::User, root, problems);
         source.flags.check(request.scope == Scope::Library, problems);
         // The compiler is asked for its defaults once for the whole group.
-        for flag in source.flags.flags.iter_mut().filter(|flag| flag.kind == Kind::Defaults) {
-            flag.kind = Kind::Unknown;
+        for flag in source.flags.flags.iter_mut().filter(|flag| flag.kind == FlagKind::Defaults) {
+            flag.kind = FlagKind::Unknown;
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::group::{self, Group, Stub};
-use super::machine::Machine;
+use super::group::{self, GroupConfig, Stub};
+use super::machine::MachineSettings;
 use super::manifest::Manifest;
 use super::problems::Problems;
 use super::request::{GroupRequest, Request};
 use super::settings::{Scope, Settings};
-use super::value::{Entry, Given, Origin, Value, entry};
+use super::value::{Given, Origin, SettingEntry, Value, entry};
 use super::{flags, targets};
 use crate::sys::Env;
 use crate::target::TargetList;
@@ -27,9 +27,9 @@ pub(super) struct Layers<'a> {
     request: &'a Request,
     manifest: Option<&'a Manifest>,
     env: &'a Env,
-    metadata: &'a [Entry],
+    metadata: &'a [SettingEntry],
     /// Variables, then command-line flags.
-    highest: Vec<Entry>,
+    highest: Vec<SettingEntry>,
 }
 
 impl<'a> Layers<'a> {
@@ -55,7 +55,7 @@ impl<'a> Layers<'a> {
         is_needed.then(|| targets::resolve(lists.last().copied(), self.env, problems)).flatten()
     }
 
-    pub(super) fn groups(&self, root: &Path, machine: &Machine, problems: &mut Problems) -> Vec<Group> {
+    pub(super) fn groups(&self, root: &Path, machine: &MachineSettings, problems: &mut Problems) -> Vec<GroupConfig> {
         let mut top = Settings::default();
         for entry in self.metadata {
             top.apply(entry, Scope::Top, problems);
@@ -94,7 +94,7 @@ impl<'a> Layers<'a> {
             }
             let off = self.first_feature_off(&settings, enabled.as_ref(), problems);
             let stub = off.map(Stub::FeatureOff).or(machine.stub.map(Stub::Variable));
-            Group::new(request, settings, last_flags.clone(), stub, root, problems)
+            GroupConfig::new(request, settings, last_flags.clone(), stub, root, problems)
         };
         requests.iter().map(resolve).collect()
     }

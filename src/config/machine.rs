@@ -6,14 +6,14 @@ use super::problems::Problems;
 use super::value::Origin;
 use crate::sys::{Env, fs};
 
-/// The default bound on each cache folder, in MiB.
+/// The default bound on each cache directory, in MiB.
 const DEFAULT_CACHE_LIMIT: u64 = 2048;
 
 /// How this machine runs a build. None of it changes the bytes of a real build.
 #[derive(Clone, Debug)]
-pub(crate) struct Machine {
+pub(crate) struct MachineSettings {
     pub(crate) jobs: Option<usize>,
-    pub(crate) cache_folder: Option<PathBuf>,
+    pub(crate) cache_directory: Option<PathBuf>,
     pub(crate) cache_limit_bytes: u64,
     pub(crate) launcher: Option<PathBuf>,
     pub(crate) precompiles: bool,
@@ -23,14 +23,14 @@ pub(crate) struct Machine {
     pub(crate) stub: Option<&'static str>,
 }
 
-impl Machine {
+impl MachineSettings {
     pub(crate) fn read(env: &Env, problems: &mut Problems) -> Self {
         let docs = env.get("DOCS_RS").map(|_| "DOCS_RS");
         let stub = switch("HIPBUILD_STUB", env, problems).map_or(docs, |on| on.then_some("HIPBUILD_STUB"));
         let limit = count("HIPBUILD_CACHE_LIMIT", "a size in MiB", env, problems).unwrap_or(DEFAULT_CACHE_LIMIT);
         Self {
             jobs: count("HIPBUILD_JOBS", "a number of jobs", env, problems),
-            cache_folder: env.path("HIPBUILD_CACHE_DIR"),
+            cache_directory: env.path("HIPBUILD_CACHE_DIR"),
             cache_limit_bytes: limit.saturating_mul(1 << 20),
             launcher: stub.is_none().then(|| launcher(env, problems)).flatten(),
             precompiles: switch("HIPBUILD_PCH", env, problems).unwrap_or(true),

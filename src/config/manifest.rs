@@ -8,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::problems::{Problems, nearest};
-use super::value::{Entry, Given, Item, Origin, Value};
+use super::value::{Given, Item, Origin, SettingEntry, Value};
 use crate::error::{Error, ErrorKind, FileText, Problem, Result};
 use crate::sys::fs;
 
@@ -28,7 +28,7 @@ impl Manifest {
         let source = Arc::new(FileText { shown_path: fs::shown(path, &fs::absolute(".")), text });
         let table = DeTable::parse(&source.text).map_err(|error| {
             let origin = Origin::Manifest(Arc::clone(&source), error.span().unwrap_or(0..0));
-            bad(origin.problem(&format!("the manifest is not valid TOML: {}", error.message()), "mend this line"))
+            bad(origin.problem(&format!("the manifest is not valid TOML: {}", error.message()), "fix this line"))
         })?;
         let value = Value::Table(entries(table.get_ref(), &source));
         Ok(Self { path: path.to_owned(), root: Given { value, origin: Origin::Manifest(source, 0..0) } })
@@ -50,7 +50,7 @@ impl Manifest {
     }
 
     /// The entries of `[package.metadata.hip-build]`.
-    pub(super) fn settings(&self, problems: &mut Problems) -> &[Entry] {
+    pub(super) fn settings(&self, problems: &mut Problems) -> &[SettingEntry] {
         if let Some(table) = self.get(&["package", "metadata", "hip-build"]) {
             if !matches!(table.value, Value::Table(_)) {
                 problems.mismatch::<()>("hip-build", table, "a table, `[package.metadata.hip-build]`");
@@ -105,14 +105,15 @@ impl Manifest {
         if item.get("workspace").is_none() {
             return Some(item.clone());
         }
-        let manifests = self.path.ancestors().skip(1).filter_map(|folder| Self::read(&folder.join("Cargo.toml")).ok());
+        let manifests =
+            self.path.ancestors().skip(1).filter_map(|directory| Self::read(&directory.join("Cargo.toml")).ok());
         let workspace = manifests.into_iter().find(|manifest| manifest.get(&["workspace"]).is_some())?;
         workspace.get(&["workspace", "package", key]).cloned()
     }
 }
 
 /// A table's entries in the order of the file.
-fn entries(table: &DeTable<'_>, source: &Arc<FileText>) -> Vec<Entry> {
+fn entries(table: &DeTable<'_>, source: &Arc<FileText>) -> Vec<SettingEntry> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     let convert = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {

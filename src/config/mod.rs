@@ -21,9 +21,9 @@ mod wave;
 use std::path::PathBuf;
 
 pub(crate) use built_targets::built_targets;
-pub(crate) use group::{Group, GroupKind, Stub};
+pub(crate) use group::{GroupConfig, GroupKind, Stub};
 pub(crate) use host::Host;
-pub(crate) use machine::Machine;
+pub(crate) use machine::MachineSettings;
 pub(crate) use manifest::Manifest;
 pub(crate) use names::{rust_constant, rust_module};
 pub(crate) use packaging::packaging_warnings;
@@ -34,7 +34,7 @@ pub(crate) use request::{GroupRequest, Request};
 pub(crate) use settings::Scope;
 pub use settings::{Collapse, Headers};
 pub(crate) use sources::{Source, join};
-pub(crate) use value::{Entry, Given, Origin, Value, entry};
+pub(crate) use value::{Given, Origin, SettingEntry, Value, entry};
 pub(crate) use wave::wave_size_of;
 
 use crate::error::{Problem, Result};
@@ -44,7 +44,7 @@ use crate::target::TargetList;
 /// All that a user has said about a build.
 #[derive(Debug)]
 pub(crate) struct Config {
-    /// The folder at which relative paths start.
+    /// The directory at which relative paths start.
     pub(crate) root: PathBuf,
     /// Absent only for a builder that runs outside any package.
     pub(crate) manifest: Option<Manifest>,
@@ -54,8 +54,8 @@ pub(crate) struct Config {
     /// The Rust target of the program; without one, the compiler's own.
     pub(crate) host: Option<Host>,
     /// In the order of their names.
-    pub(crate) groups: Vec<Group>,
-    pub(crate) machine: Machine,
+    pub(crate) groups: Vec<GroupConfig>,
+    pub(crate) machine: MachineSettings,
 }
 
 impl Config {
@@ -68,7 +68,7 @@ impl Config {
         let package = name.unwrap_or_default().to_owned();
 
         let mut problems = Problems::default();
-        let mut machine = Machine::read(env, &mut problems);
+        let mut machine = MachineSettings::read(env, &mut problems);
         machine.jobs = request.jobs.or(machine.jobs);
         machine.audits |= request.audits;
         let layers = layers::Layers::gather(request, manifest.as_ref(), env, &mut problems);
@@ -89,17 +89,21 @@ impl Config {
         Ok(Self { root, manifest, package, targets, host: triple.as_deref().map(Host::parse), groups, machine })
     }
 
-    /// The manifest that was named, or Cargo's, or the nearest one above the working folder.
+    /// The manifest that was named, or Cargo's, or the nearest one above the working directory.
     pub(crate) fn manifest_path(request: &Request, env: &Env) -> PathBuf {
         let of_cargo = || Some(PathBuf::from(env.unwatched("CARGO_MANIFEST_DIR")?).join("Cargo.toml"));
         let path = request.manifest_path.clone().or_else(of_cargo).unwrap_or_else(Self::nearest_manifest);
         fs::normalized(&fs::absolute(if path.is_dir() { path.join("Cargo.toml") } else { path }))
     }
 
-    /// The manifest that Cargo would use in the working folder.
+    /// The manifest that Cargo would use in the working directory.
     pub(crate) fn nearest_manifest() -> PathBuf {
         let here = fs::absolute("Cargo.toml");
-        here.ancestors().skip(1).map(|folder| folder.join("Cargo.toml")).find(|path| path.is_file()).unwrap_or(here)
+        here.ancestors()
+            .skip(1)
+            .map(|directory| directory.join("Cargo.toml"))
+            .find(|path| path.is_file())
+            .unwrap_or(here)
     }
 
     /// Whether the program runs on Windows.

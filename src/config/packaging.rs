@@ -24,16 +24,16 @@ pub(crate) fn packaging_warnings<'a>(
     // A file that was reached by an absolute path, as a dependency's headers are, is not the package's to ship.
     let files: Vec<_> = inputs.filter_map(|path| path.strip_prefix(root).ok()).map(fs::normalized).collect();
     // Nor is one that a build has made.
-    let is_made = |file: &PathBuf| file.ancestors().any(|folder| root.join(folder).join("CACHEDIR.TAG").exists());
+    let is_made = |file: &PathBuf| file.ancestors().any(|directory| root.join(directory).join("CACHEDIR.TAG").exists());
     let files: Vec<_> = files.into_iter().filter(|file| !is_made(file)).collect();
     let (include, exclude) = (manifest.package_key("include"), manifest.package_key("exclude"));
     let ignored = if include.is_none() { ignored_by_git(&files, root, env, runner) } else { None };
 
     let reason = |file: &PathBuf| {
-        let folders = || file.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+        let directories = || file.ancestors().skip(1).filter(|directory| !directory.as_os_str().is_empty());
         if file.starts_with("..") {
             Some("outside the package; move it in, or add a symlink to it")
-        } else if folders().any(|folder| root.join(folder).join("Cargo.toml").exists()) {
+        } else if directories().any(|directory| root.join(directory).join("Cargo.toml").exists()) {
             Some("inside another package; move it out")
         } else if let Some(include) = &include {
             (!is_matched(include, file)).then_some("not in `package.include`; add it there")
@@ -63,7 +63,7 @@ pub(crate) fn packaging_warnings<'a>(
     by_reason.into_iter().map(warning).collect()
 }
 
-/// Applies gitignore patterns: the last one that matches the file decides, or else its nearest folder's.
+/// Applies gitignore patterns: the last one that matches the file decides, or else its nearest directory's.
 fn is_matched(patterns: &Item, file: &Path) -> bool {
     let decision = |path: &Path| {
         patterns.items().iter().rev().filter_map(Item::as_text).find_map(|text| {
@@ -78,13 +78,13 @@ fn is_matched(patterns: &Item, file: &Path) -> bool {
     file.ancestors().filter(|path| !path.as_os_str().is_empty()).find_map(decision).unwrap_or(false)
 }
 
-/// What git ignores in the folders of `files`. `None` unless it tracks the manifest, since only then Cargo asks it.
+/// What git ignores in the directories of `files`. `None` unless it tracks the manifest, since only then Cargo asks it.
 fn ignored_by_git(files: &[PathBuf], root: &Path, env: &Env, runner: &Runner) -> Option<BTreeSet<PathBuf>> {
-    root.ancestors().find(|folder| folder.join(".git").exists())?;
+    root.ancestors().find(|directory| directory.join(".git").exists())?;
     let git = env.which("git")?;
     let list = |args: Vec<String>| {
         let start = ["--literal-pathspecs", "ls-files", "-z"].map(String::from);
-        let command = Command { folder: Some(root.to_owned()), ..Command::new(&git, start.into_iter().chain(args)) };
+        let command = Command { directory: Some(root.to_owned()), ..Command::new(&git, start.into_iter().chain(args)) };
         let listed = runner.run(&command).ok()?.stdout;
         Some(listed.split('\0').filter(|path| !path.is_empty()).map(PathBuf::from).collect::<BTreeSet<_>>())
     };

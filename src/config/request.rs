@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::settings::Scope;
-use super::value::{Entry, Given, Item};
+use super::value::{Given, Item, SettingEntry};
 
 /// The calls that were made on a builder.
 #[derive(Clone, Debug, Default)]
@@ -12,10 +12,10 @@ pub(crate) struct Request {
     pub(crate) reads_metadata: bool,
     pub(crate) manifest_path: Option<PathBuf>,
     pub(crate) out_dir: Option<PathBuf>,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<SettingEntry>,
     pub(crate) groups: Vec<GroupRequest>,
     /// Command-line flags, which outrank everything else.
-    pub(crate) overrides: Vec<Entry>,
+    pub(crate) overrides: Vec<SettingEntry>,
     /// The Rust target, where Cargo's `TARGET` does not give it.
     pub(crate) triple: Option<String>,
     pub(crate) jobs: Option<usize>,
@@ -30,7 +30,7 @@ pub(crate) struct Request {
 pub(crate) struct GroupRequest {
     pub(crate) name: Given<String>,
     pub(crate) scope: Scope,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<SettingEntry>,
     /// Paths with the flags that each alone gets.
     pub(crate) file_flags: Vec<(String, Item)>,
 }

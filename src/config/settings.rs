@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::problems::Problems;
-use super::value::{Entry, Given, Item, Value};
+use super::value::{Given, Item, SettingEntry, Value};
 use super::wave::WaveRequest;
 use super::{defines, flags, targets};
 use crate::target::{Feature, HipVersion, Target};
@@ -120,7 +120,7 @@ impl Settings {
     }
 
     /// Lays one key over what is set so far: a single value replaces, a list adds.
-    pub(super) fn apply(&mut self, entry: &Entry, scope: Scope, problems: &mut Problems) {
+    pub(super) fn apply(&mut self, entry: &SettingEntry, scope: Scope, problems: &mut Problems) {
         if is_allowed(&entry.0, scope, problems) {
             self.set(&entry.0.value, &entry.1, problems);
         }

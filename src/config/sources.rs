@@ -26,11 +26,11 @@ pub(crate) struct Source {
     pub(crate) flags: UserFlags,
 }
 
-/// The files of a group, and the folders in which a new file would join it.
+/// The files of a group, and the directories in which a new file would join it.
 #[derive(Debug, Default)]
 pub(super) struct Listing {
     pub(super) sources: Vec<Source>,
-    pub(super) folders: Vec<PathBuf>,
+    pub(super) directories: Vec<PathBuf>,
 }
 
 /// A listed path, split where its first wildcard is.
@@ -44,7 +44,7 @@ impl Listed {
         let literal = join(root, &given.value);
         let parts: Vec<_> = Path::new(&given.value).components().collect();
         let wildcard = parts.iter().position(|part| part.as_os_str().to_string_lossy().contains(['*', '?', '[']));
-        // `\\?\` and a folder named `[x]` are not wildcards, so the search starts below all that exists.
+        // `\\?\` and a directory named `[x]` are not wildcards, so the search starts below all that exists.
         let exists = |count: usize| root.join(parts[..count].iter().collect::<PathBuf>()).exists();
         let Some(wildcard) = wildcard.and_then(|first| (first..parts.len()).find(|at| !exists(at + 1))) else {
             return Some(Self { start: literal, pattern: None });
@@ -53,7 +53,7 @@ impl Listed {
         let pattern = Pattern::new(&fs::shown(&parts[wildcard..].iter().collect::<PathBuf>(), Path::new("")));
         let pattern = pattern.map_err(|error| {
             let cause = format!("`{}` is not a valid pattern: {}", given.value, error.msg);
-            problems.add(&given.origin, &cause, "use `*` within a name and `**` as a whole folder name");
+            problems.add(&given.origin, &cause, "use `*` within a name and `**` as a whole directory name");
         });
         Some(Self { start, pattern: Some(pattern.ok()?) })
     }
@@ -63,7 +63,7 @@ impl Listed {
         self.pattern.as_ref().is_none_or(|pattern| pattern.matches_path_with(below, GLOB_OPTIONS))
     }
 
-    /// The files that this selects in its folder, outside hidden and excluded places and Cargo's output.
+    /// The files that this selects in its directory, outside hidden and excluded places and Cargo's output.
     fn walk(&self, given: &Given<String>, excluded: &[Self], problems: &mut Problems) -> Vec<PathBuf> {
         let depth = self.pattern.as_ref().map(Pattern::as_str).filter(|it| !it.contains("**"));
         let walk = WalkDir::new(&self.start).follow_links(true).sort_by_file_name();
@@ -93,7 +93,7 @@ impl Listed {
                         (_, cause) => cause.map_or_else(|| error.to_string(), ToString::to_string),
                     };
                     let cause = format!("cannot read {}: {cause}", path.display());
-                    problems.add(&given.origin, &cause, "mend or remove it, or name it in `exclude`");
+                    problems.add(&given.origin, &cause, "fix or remove it, or name it in `exclude`");
                 }
             }
         }
@@ -109,7 +109,7 @@ pub(crate) fn join(root: &Path, path: impl AsRef<Path>) -> PathBuf {
 /// Lists the sources of a group below `root`. A listed file is there even if it is missing, with a problem.
 pub(super) fn list(settings: &Settings, scope: Scope, root: &Path, problems: &mut Problems) -> Listing {
     let excluded: Vec<_> = settings.exclude.iter().filter_map(|given| Listed::parse(given, root, problems)).collect();
-    let mut folders = Vec::new();
+    let mut directories = Vec::new();
     let mut found = BTreeMap::new();
     for given in &settings.sources {
         let Some(listed) = Listed::parse(given, root, problems) else { continue };
@@ -127,7 +127,7 @@ pub(super) fn list(settings: &Settings, scope: Scope, root: &Path, problems: &mu
         if files.is_empty() && problems.count() == before {
             let cause = match listed.pattern {
                 Some(_) => format!("the pattern `{}` matches no file", given.value),
-                None => format!("the folder `{}` has no .hip or .cu file", given.value),
+                None => format!("the directory `{}` has no .hip or .cu file", given.value),
             };
             let fix =
                 format!("paths start at {}; check `exclude` too, and list other suffixes by pattern", root.display());
@@ -142,9 +142,9 @@ pub(super) fn list(settings: &Settings, scope: Scope, root: &Path, problems: &mu
                 flags: UserFlags::default(),
             }));
         }
-        folders.push(base.to_owned());
+        directories.push(base.to_owned());
     }
-    Listing { sources: with_distinct_names(found.into_values().collect(), scope, root, problems), folders }
+    Listing { sources: with_distinct_names(found.into_values().collect(), scope, root, problems), directories }
 }
 
 fn check_readable(path: &Path, given: &Given<String>, root: &Path, problems: &mut Problems) {
@@ -174,7 +174,7 @@ fn with_distinct_names(found: Vec<Given<Source>>, scope: Scope, root: &Path, pro
                 problems.add(
                     &origin,
                     &cause,
-                    "rename one, or list a folder above both: names follow the path below it",
+                    "rename one, or list a directory above both: names follow the path below it",
                 );
             }
             source.name = format!("{}_{:.8}", source.name, Digest::of(this.as_bytes()).to_string());

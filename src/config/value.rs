@@ -69,16 +69,16 @@ pub(crate) enum Value {
     Bool(bool),
     Date,
     List(Vec<Item>),
-    Table(Vec<Entry>),
+    Table(Vec<SettingEntry>),
 }
 
 pub(crate) type Item = Given<Value>;
 
 /// A key and its value.
-pub(crate) type Entry = (Given<String>, Item);
+pub(crate) type SettingEntry = (Given<String>, Item);
 
 /// An entry whose key and value come from one place.
-pub(crate) fn entry(key: &str, value: Value, origin: Origin) -> Entry {
+pub(crate) fn entry(key: &str, value: Value, origin: Origin) -> SettingEntry {
     let item = Given { value, origin };
     (item.with(key.to_owned()), item)
 }
@@ -90,7 +90,7 @@ impl Item {
     }
 
     /// The entries, if this is a table.
-    pub(super) fn entries(&self) -> &[Entry] {
+    pub(super) fn entries(&self) -> &[SettingEntry] {
         if let Value::Table(entries) = &self.value { entries } else { &[] }
     }
 

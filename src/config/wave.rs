@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::problems::Problems;
 use super::targets;
-use super::value::{Entry, Given, Item, Value};
+use super::value::{Given, Item, SettingEntry, Value};
 use crate::lists::comma_separated;
 use crate::target::{Processor, Target, WaveSize};
 
@@ -65,7 +65,7 @@ struct Assignment {
     distance: Distance,
 }
 
-fn per_chip(entries: Vec<Entry>, problems: &mut Problems) -> BTreeMap<String, Option<WaveSize>> {
+fn per_chip(entries: Vec<SettingEntry>, problems: &mut Problems) -> BTreeMap<String, Option<WaveSize>> {
     let mut assignments = Vec::new();
     for (key, item) in entries {
         let chips = targets::parse_names("wave-size", &key.with(Value::Text(key.value.clone())), problems);

@@ -2,7 +2,7 @@
 
 use crate::config::Host;
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::sys::fs::{self, Temporary};
+use crate::sys::fs::{self, TempPath};
 use crate::sys::{Env, Runner};
 
 /// The file name and the content of the library `name` for `host`, from named objects.
@@ -14,10 +14,10 @@ pub(crate) fn archive(
     runner: &Runner,
 ) -> Result<(String, Vec<u8>)> {
     let is_msvc = host.is_msvc();
-    let folder = Temporary::folder_in(runner.scratch())?;
+    let directory = TempPath::directory_in(runner.scratch())?;
     let mut paths = Vec::new();
     for (name, bytes) in objects {
-        let path = folder.path().join(format!("{name}.{}", if is_msvc { "obj" } else { "o" }));
+        let path = directory.path().join(format!("{name}.{}", if is_msvc { "obj" } else { "o" }));
         fs::write(&path, bytes)?;
         paths.push(path);
     }
@@ -35,7 +35,7 @@ pub(crate) fn archive(
     let build_machine = env
         .unwatched("HOST")
         .unwrap_or_else(|| if is_msvc && !cfg!(windows) { "x86_64-unknown-linux-gnu" } else { host.triple() }.into());
-    build.target(host.triple()).host(&build_machine).opt_level(0).debug(false).out_dir(folder.path());
+    build.target(host.triple()).host(&build_machine).opt_level(0).debug(false).out_dir(directory.path());
     build.cargo_metadata(false).cargo_warnings(false).cargo_output(false).emit_rerun_if_env_changed(false);
     let made = build.try_create_archive("objects", &paths).map_err(|error| {
         let problem = Problem::new(format!("could not archive the library `{name}`: {error}"))

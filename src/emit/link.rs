@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::Directive;
-use crate::config::Group;
+use crate::config::GroupConfig;
 use crate::config::Host;
 use crate::config::flags::Flag;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
 use crate::sys::Env;
-use crate::toolchain::{Hip, OpenMpRuntime, Prober, Toolchain};
+use crate::toolchain::{HipInstallation, OpenMpRuntime, Prober, Toolchain};
 
 /// The link lines for the archives of `libraries` in `out_dir`, in the order that a linker needs.
 pub(crate) fn link_directives(
-    libraries: &[&Group],
+    libraries: &[&GroupConfig],
     toolchain: &Toolchain,
     out_dir: &Path,
     host: &Host,
@@ -27,22 +27,22 @@ pub(crate) fn link_directives(
     let archives = libraries.iter().map(|group| format!("static:+whole-archive={}", group.name));
     let further = libraries.iter().flat_map(|group| group.settings.link.iter().cloned());
     let mut names: Vec<_> = archives.chain(further).collect();
-    let mut folders = vec![out_dir.to_owned()];
-    folders.extend(runtime.parent().map(Path::to_owned));
+    let mut directories = vec![out_dir.to_owned()];
+    directories.extend(runtime.parent().map(Path::to_owned));
     for openmp in openmp_runtimes(libraries, toolchain, host, prober)? {
         let kind = if openmp.is_static { "static:-bundle" } else { "dylib" };
         names.push(format!("{kind}={}", openmp.name));
-        folders.push(openmp.folder);
+        directories.push(openmp.directory);
     }
     names.push(hip);
     names.extend(cpp_runtime(host, env));
-    let searches = distinct(folders).into_iter().map(Directive::LinkSearch);
+    let searches = distinct(directories).into_iter().map(Directive::LinkSearch);
     Ok(searches.chain(distinct(names).into_iter().map(Directive::LinkLibrary)).collect())
 }
 
 /// The OpenMP runtimes that the flags of `libraries` call for. One that the user names in `link` replaces them.
 fn openmp_runtimes(
-    libraries: &[&Group],
+    libraries: &[&GroupConfig],
     toolchain: &Toolchain,
     host: &Host,
     prober: Prober<'_>,
@@ -74,18 +74,20 @@ pub(crate) fn runtime(toolchain: &Toolchain, host: &Host, env: &Env) -> Result<P
     let is_cross = toolchain.compiler.is_cross_to(host);
     let architecture = host.architecture();
     let named = env.path("HIPBUILD_LIB_DIR");
-    let installed = toolchain.hip.iter().filter(|_| !is_cross).flat_map(|hip| hip.runtime_folders(architecture));
-    let folders = named.clone().map_or_else(|| installed.collect(), |folder| vec![folder]);
-    folders.iter().find_map(|folder| Hip::runtime_in(folder, host.is_windows())).ok_or_else(|| {
-        let places = comma_separated(folders.iter().map(|folder| folder.display()));
-        let cause = match named {
-            Some(_) => format!("HIPBUILD_LIB_DIR is set to `{places}`, which has no HIP runtime (libamdhip64)"),
-            None if is_cross => format!("the installed HIP runtime (libamdhip64) is not for {host}"),
-            None => format!("the HIP runtime (libamdhip64) is not in {places}"),
-        };
-        let fix = "set HIPBUILD_LIB_DIR to its folder, or install it (Debian: the package libamdhip64-dev)";
-        Error::new(ErrorKind::Toolchain, Problem::new(cause).with_help(fix))
-    })
+    let installed = toolchain.hip.iter().filter(|_| !is_cross).flat_map(|hip| hip.runtime_directories(architecture));
+    let directories = named.clone().map_or_else(|| installed.collect(), |directory| vec![directory]);
+    directories.iter().find_map(|directory| HipInstallation::runtime_in(directory, host.is_windows())).ok_or_else(
+        || {
+            let places = comma_separated(directories.iter().map(|directory| directory.display()));
+            let cause = match named {
+                Some(_) => format!("HIPBUILD_LIB_DIR is set to `{places}`, which has no HIP runtime (libamdhip64)"),
+                None if is_cross => format!("the installed HIP runtime (libamdhip64) is not for {host}"),
+                None => format!("the HIP runtime (libamdhip64) is not in {places}"),
+            };
+            let fix = "set HIPBUILD_LIB_DIR to its directory, or install it (Debian: the package libamdhip64-dev)";
+            Error::new(ErrorKind::Toolchain, Problem::new(cause).with_help(fix))
+        },
+    )
 }
 
 /// The C++ library of the target, which `CXXSTDLIB` overrides as it does for `cc`.

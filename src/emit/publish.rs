@@ -1,24 +1,24 @@
-//! Putting a build's files into the output folder: none before all are made, and none left from an earlier build.
+//! Putting a build's files into the output directory: none before all are made, and none left from an earlier build.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::sys::fs::{self, Temporary};
+use crate::sys::fs::{self, TempPath};
 
-/// The files of a build, waiting in a folder beside their places.
+/// The files of a build, waiting in a directory beside their places.
 #[derive(Debug)]
 pub(crate) struct Outputs {
     out_dir: PathBuf,
-    staging: Temporary,
-    /// By their names from the output folder.
+    staging: TempPath,
+    /// By their names from the output directory.
     staged: BTreeMap<String, PathBuf>,
 }
 
 impl Outputs {
     /// `scratch` must be on the file system of `out_dir`.
     pub(crate) fn new(out_dir: &Path, scratch: &Path) -> Result<Self> {
-        Ok(Self { out_dir: out_dir.to_owned(), staging: Temporary::folder_in(scratch)?, staged: BTreeMap::new() })
+        Ok(Self { out_dir: out_dir.to_owned(), staging: TempPath::directory_in(scratch)?, staged: BTreeMap::new() })
     }
 
     /// Adds a file, and returns where it can be read until it is published.
@@ -29,7 +29,7 @@ impl Outputs {
         Ok(path)
     }
 
-    /// Moves all files into place. `record` is the file that lists what is ours in the output folder.
+    /// Moves all files into place. `record` is the file that lists what is ours in the output directory.
     pub(crate) fn publish(self, record: &Path) -> Result<Vec<PathBuf>> {
         let earlier = std::fs::read_to_string(record).unwrap_or_default();
         let is_inside = |name: &str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
@@ -47,7 +47,7 @@ impl Outputs {
             }
             // An unchanged file keeps its time stamp, so that what is built from it stays fresh.
             if !fs::has_content(&path, &fs::read(staged)?) || stale.iter().any(|it| it.eq_ignore_ascii_case(name)) {
-                path.parent().map_or(Ok(()), fs::create_folder)?;
+                path.parent().map_or(Ok(()), fs::create_directory)?;
                 changed.push((staged, path));
             }
         }
@@ -62,9 +62,9 @@ impl Outputs {
         for (staged, path) in changed {
             std::fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, &cause))?;
         }
-        for folder in stale.iter().filter_map(|path| path.parent()).filter(|folder| *folder != self.out_dir) {
-            // This fails unless the folder is empty.
-            let _ = std::fs::remove_dir(folder);
+        for directory in stale.iter().filter_map(|path| path.parent()).filter(|directory| *directory != self.out_dir) {
+            // This fails unless the directory is empty.
+            let _ = std::fs::remove_dir(directory);
         }
         // A record that still lists removed files does no harm.
         let _ = fs::write_if_changed(record, list(&[]).as_bytes());

@@ -16,7 +16,7 @@ const LIBRARY: &str = include_str!("../../templates/rust/library.rs.in");
 /// A written bundle, as the generated code describes it.
 #[derive(Debug, Default)]
 pub(crate) struct FatBinary {
-    /// From the output folder, with forward slashes.
+    /// From the output directory, with forward slashes.
     pub(crate) file: String,
     pub(crate) size: usize,
     pub(crate) kernels: BTreeSet<String>,

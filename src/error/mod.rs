@@ -60,7 +60,7 @@ impl Error {
         let problem = match cause.kind() {
             StorageFull | QuotaExceeded | FileTooLarge => problem.with_help("free some disk space and build again"),
             PermissionDenied | ReadOnlyFilesystem => {
-                problem.with_help("check its permissions, or choose another folder")
+                problem.with_help("check its permissions, or choose another directory")
             }
             _ => problem,
         };

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::session::Session;
+use super::prepared::PreparedBuild;
 use crate::bundle::{self, Bundle, BundleError};
-use crate::compile::{self, Built, Code, Context, DeviceCode, HostUnit, Linked, Unit};
-use crate::config::Group;
+use crate::compile::{self, Built, Code, Context, DeviceCode, HostUnit, Linked, TranslationUnit};
+use crate::config::GroupConfig;
 use crate::emit::{FatBinary, Outputs, RustFile, archive};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Plan;
@@ -35,7 +35,7 @@ pub(super) struct LinkMessage {
 
 /// The code objects that share a bundle, and the units that they come from.
 struct Part<'a> {
-    group: &'a Group,
+    group: &'a GroupConfig,
     name: &'a str,
     /// What it is called in a message.
     what: String,
@@ -52,10 +52,10 @@ struct Staged {
 
 /// With `is_partial`, only what can be cached is made.
 pub(super) fn assemble(
-    session: &Session<'_>,
+    build: &PreparedBuild<'_>,
     context: &Context<'_>,
     plan: &Plan,
-    units: &[Unit<'_>],
+    units: &[TranslationUnit<'_>],
     device_codes: &[DeviceCode],
     is_partial: bool,
 ) -> Result<Assembled> {
@@ -67,7 +67,7 @@ pub(super) fn assemble(
     });
     Error::if_any(ErrorKind::Check, budgets)?;
 
-    let mut outputs = Outputs::new(&session.workspace.out_dir, runner.scratch())?;
+    let mut outputs = Outputs::new(&build.output.out_dir, runner.scratch())?;
     let mut staged = Vec::new();
     for chunk in parts.chunks(runner.workers()) {
         for written in map_in_parallel(runner.workers(), chunk, write_bundle) {
@@ -121,7 +121,7 @@ pub(super) fn assemble(
         let linked = first.group.kind.has_rdc().then(embed).transpose()?;
         objects.extend(linked.iter().map(|object| ("hip-fat-binary", &object[..])));
         if !is_partial {
-            let (file, bytes) = archive(group.name(), &objects, setup.host(), session.env, runner)?;
+            let (file, bytes) = archive(group.name(), &objects, setup.host(), build.env, runner)?;
             outputs.stage(&file, &bytes)?;
         }
     }
@@ -132,13 +132,13 @@ pub(super) fn assemble(
 /// One part for each source; or, once its code is linked, one for a whole group with relocatable code.
 fn parts<'a>(
     context: &Context<'_>,
-    units: &'a [Unit<'a>],
+    units: &'a [TranslationUnit<'a>],
     device_codes: &[DeviceCode],
     link_messages: &mut Vec<LinkMessage>,
 ) -> Result<Vec<Part<'a>>> {
     let mut parts = Vec::<Part<'_>>::new();
     for same in units.chunk_by(|a, b| a.setup.group.kind.has_rdc() && a.plan.name() == b.plan.name()) {
-        let (Unit { setup, source, .. }, start) = (&same[0], parts.last().map_or(0, |part| part.units.end));
+        let (TranslationUnit { setup, source, .. }, start) = (&same[0], parts.last().map_or(0, |part| part.units.end));
         let (group, units) = (setup.group, start..start + same.len());
         parts.push(if group.kind.has_rdc() {
             let what = format!("the library `{}`", group.name);
@@ -193,7 +193,7 @@ fn write_bundle(part: &Part<'_>) -> Result<(FatBinary, Vec<u8>)> {
 
 /// Without the Cargo feature, `compress` has been refused.
 #[cfg_attr(not(feature = "zstd"), expect(unused_variables, clippy::unnecessary_wraps))]
-fn packed(plain: Vec<u8>, group: &Group) -> Result<Vec<u8>, BundleError> {
+fn packed(plain: Vec<u8>, group: &GroupConfig) -> Result<Vec<u8>, BundleError> {
     #[cfg(feature = "zstd")]
     if group.settings.compresses() {
         return bundle::compress(&plain);

@@ -1,10 +1,10 @@
-//! The folders that a build writes to, which Cargo must not be told to watch.
+//! The directories that a build writes to, which Cargo must not be told to watch.
 
 use std::path::{Path, PathBuf};
 
 use crate::sys::fs;
 
-/// The folders that a build writes to, with their links resolved.
+/// The directories that a build writes to, with their links resolved.
 pub(super) struct BuildOutput {
     out_dir: PathBuf,
     cache: Option<PathBuf>,
@@ -15,13 +15,13 @@ impl BuildOutput {
         Self { out_dir: fs::resolved(out_dir), cache: cache.map(fs::resolved) }
     }
 
-    /// Cargo watches a folder with all below it. One that is missing, or that builds write to, reruns the script for ever.
-    pub(super) fn can_watch(&self, folder: &Path) -> bool {
-        let resolved = fs::resolved(folder);
-        folder.is_dir() && !self.overlaps(&resolved) && !resolved.join("target/CACHEDIR.TAG").exists()
+    /// Cargo watches a directory with all below it. One that is missing, or that builds write to, reruns the script for ever.
+    pub(super) fn can_watch(&self, directory: &Path) -> bool {
+        let resolved = fs::resolved(directory);
+        directory.is_dir() && !self.overlaps(&resolved) && !resolved.join("target/CACHEDIR.TAG").exists()
     }
 
-    /// Whether a path without links holds one of these folders, or lies in the output folder.
+    /// Whether a path without links holds one of these directories, or lies in the output directory.
     pub(super) fn overlaps(&self, resolved: &Path) -> bool {
         self.out_dir.starts_with(resolved)
             || resolved.starts_with(&self.out_dir)

@@ -2,20 +2,20 @@
 
 mod assemble;
 mod build_output;
-mod session;
+mod output_directory;
+mod prepared;
 mod shard;
 mod symlinks;
 mod warnings;
 mod watch;
-mod workspace;
 
 use std::path::PathBuf;
 
-pub(crate) use session::Session;
+pub(crate) use output_directory::OutputDirectory;
+pub(crate) use prepared::PreparedBuild;
 pub(crate) use shard::Shard;
-pub(crate) use workspace::Workspace;
 
-use crate::compile::{self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, Unit};
+use crate::compile::{self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, TranslationUnit};
 use crate::config::{Config, Request, is_build_script};
 use crate::emit::{Directive, link_directives};
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub(crate) struct Outcome {
 /// The plan that a compiler which knows all our table would get, for sources that ask for no chip.
 pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
     let config = Config::resolve(request, env)?;
-    let targets = Workspace::targets_of(&config, env)?;
+    let targets = OutputDirectory::targets_of(&config, env)?;
     let mut planner = Planner::new(&config, &targets);
     let groups = config.groups.iter().map(|group| planner.plan(group, None)).collect();
     Ok(Plan { groups, warnings: planner.finish()? })
@@ -44,70 +44,70 @@ pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
 
 /// The plan of a real build, with every source checked.
 pub(crate) fn plan(request: &Request, env: &Env) -> Result<Plan> {
-    let session = Session::open(request, env, Goal::Plan)?;
-    let (context, setups) = (session.context(&|_| {}), session.group_setups());
-    let units = session.units(&setups);
+    let build = PreparedBuild::open(request, env, Goal::Plan)?;
+    let (context, setups) = (build.context(&|_| {}), build.group_setups());
+    let units = build.units(&setups);
     let device_codes = compile::build_device_code(&context, &units, Goal::Plan)?;
-    Ok(checked_plan(&session, &units, &device_codes))
+    Ok(checked_plan(&build, &units, &device_codes))
 }
 
 /// Builds everything; or with a `shard`, puts that part into the cache and publishes nothing.
 pub(crate) fn build(request: &Request, env: &Env, shard: Option<Shard>, observer: Observer<'_>) -> Result<Outcome> {
-    let session = Session::open(request, env, Goal::Build)?;
-    let compiler_files = CompilerFiles::in_output_folder(&session.workspace.out_dir);
+    let build = PreparedBuild::open(request, env, Goal::Build)?;
+    let compiler_files = CompilerFiles::in_output_directory(&build.output.out_dir);
     compiler_files.clear();
-    let outcome = build_in(&session, &session.context(observer), shard);
-    compiler_files.remove_empty_folders();
-    session.workspace.trim();
+    let outcome = build_in(&build, &build.context(observer), shard);
+    compiler_files.remove_empty_directories();
+    build.output.trim();
     outcome
 }
 
-fn build_in(session: &Session<'_>, context: &Context<'_>, shard: Option<Shard>) -> Result<Outcome> {
-    let setups = session.group_setups();
+fn build_in(build: &PreparedBuild<'_>, context: &Context<'_>, shard: Option<Shard>) -> Result<Outcome> {
+    let setups = build.group_setups();
     // A missing runtime is found out before the compiles, not after.
-    let link_lines = link_lines(session, &setups)?;
+    let link_lines = link_lines(build, &setups)?;
 
-    let mut units = session.units(&setups);
+    let mut units = build.units(&setups);
     if let Some(shard) = shard {
         units = shard.select(&units);
     }
     let device_codes = compile::build_device_code(context, &units, Goal::Build)?;
-    if session.config.machine.audits {
+    if build.config.machine.audits {
         compile::audit_collapse(context, &units, &device_codes)?;
     }
-    let mut plan = checked_plan(session, &units, &device_codes);
-    let assembled = assemble::assemble(session, context, &plan, &units, &device_codes, shard.is_some())?;
+    let mut plan = checked_plan(build, &units, &device_codes);
+    let assembled = assemble::assemble(build, context, &plan, &units, &device_codes, shard.is_some())?;
 
     let mut results: Vec<Vec<&Built>> = Vec::new();
     for (code, hosts) in device_codes.iter().zip(&assembled.hosts) {
         results.push(code.built.iter().chain(hosts).collect());
     }
     let inputs = results.iter().flatten().map(|built| &built.inputs);
-    let read = watch::files_in(inputs.chain(device_codes.iter().flat_map(|code| &code.checked)), session);
+    let read = watch::files_in(inputs.chain(device_codes.iter().flat_map(|code| &code.checked)), build);
 
     plan.warnings.extend(warnings::of_compilers(&units, &results, &assembled.link_messages, shard.is_some()));
     plan.warnings.extend(assembled.warnings.into_iter().chain(context.warnings()));
-    plan.warnings.extend(warnings::of_package(session, &read));
-    let mut watched = watch::paths(session, &setups, read);
-    let unwatchable = warnings::of_unwatchable_files(session, &units, &results);
+    plan.warnings.extend(warnings::of_package(build, &read));
+    let mut watched = watch::paths(build, &setups, read);
+    let unwatchable = warnings::of_unwatchable_files(build, &units, &results);
     if !unwatchable.is_empty() {
         // Cargo runs a script every time if it is to watch a path that does not exist.
-        watched.insert(session.workspace.out_dir.join("hip-build-always-runs"));
+        watched.insert(build.output.out_dir.join("hip-build-always-runs"));
     }
     plan.warnings = distinct(plan.warnings.into_iter().chain(unwatchable));
 
-    let files = if shard.is_some() { Vec::new() } else { assembled.outputs.publish(&session.workspace.record())? };
+    let files = if shard.is_some() { Vec::new() } else { assembled.outputs.publish(&build.output.record())? };
     let directives = watched.into_iter().map(Directive::WatchPath).chain(link_lines).collect();
     Ok(Outcome { plan, files, directives })
 }
 
 /// The lines with which a build script has Cargo link its libraries and their runtime.
-fn link_lines(session: &Session<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Directive>> {
+fn link_lines(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Directive>> {
     let libraries: Vec<_> = setups.iter().filter(|setup| setup.group.kind.is_library()).collect();
-    let Some(first) = libraries.first().filter(|_| is_build_script(session.env)) else { return Ok(Vec::new()) };
+    let Some(first) = libraries.first().filter(|_| is_build_script(build.env)) else { return Ok(Vec::new()) };
     let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
-    let workspace = &session.workspace;
-    link_directives(&groups, first.toolchain, &workspace.out_dir, first.host(), workspace.prober(session.env))
+    let output = &build.output;
+    link_directives(&groups, first.toolchain, &output.out_dir, first.host(), output.prober(build.env))
 }
 
 /// All that a build script tells Cargo. Even one that failed says what it read, since its caller may carry on.
@@ -117,7 +117,7 @@ pub(crate) fn directives(request: &Request, env: &Env, outcome: Option<&Outcome>
         directives.extend(outcome.directives.iter().cloned());
         directives.extend(outcome.plan.warnings.iter().cloned().map(Directive::Warning));
     } else {
-        // What would mend the build is unknown, and a path that does not exist makes Cargo try again every time.
+        // What would fix the build is unknown, and a path that does not exist makes Cargo try again every time.
         let manifest = Config::manifest_path(request, env);
         directives.push(Directive::WatchPath(manifest.with_file_name("hip-build-failed")));
     }
@@ -125,8 +125,8 @@ pub(crate) fn directives(request: &Request, env: &Env, outcome: Option<&Outcome>
 }
 
 /// The session's plan, with the images that the source check left to each source.
-fn checked_plan(session: &Session<'_>, units: &[Unit<'_>], device_codes: &[DeviceCode]) -> Plan {
-    let mut plan = session.plan.clone();
+fn checked_plan(build: &PreparedBuild<'_>, units: &[TranslationUnit<'_>], device_codes: &[DeviceCode]) -> Plan {
+    let mut plan = build.plan.clone();
     for (unit, code) in units.iter().zip(device_codes) {
         let sources = plan
             .groups

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::compile::Unit;
+use crate::compile::TranslationUnit;
 
 /// Part `number` of `count`, counted from 1.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +26,8 @@ impl Shard {
     ///
     /// Modules are divided by image, so that a shard needs few precompiled headers and has a share of each slow source.
     /// A library's source stays whole, and relocatable code its whole group, so that its host pass is cached too.
-    pub(super) fn select<'a>(self, units: &[Unit<'a>]) -> Vec<Unit<'a>> {
-        let piece = |unit: &Unit<'a>, image: usize| match unit.setup.group {
+    pub(super) fn select<'a>(self, units: &[TranslationUnit<'a>]) -> Vec<TranslationUnit<'a>> {
+        let piece = |unit: &TranslationUnit<'a>, image: usize| match unit.setup.group {
             group if group.kind.has_rdc() => (unit.plan.name(), 0, ""),
             group if group.kind.is_library() => (unit.plan.name(), 0, unit.source.name.as_str()),
             _ => (unit.plan.name(), image, unit.source.name.as_str()),
@@ -39,10 +39,10 @@ impl Shard {
             let is_mine = |at: usize| at as u128 * self.count as u128 / pieces.len() as u128 == self.number as u128 - 1;
             mine.extend(pieces.iter().enumerate().filter(|(at, _)| is_mine(*at)).map(|(_, piece)| *piece));
         }
-        let narrowed = |unit: &Unit<'a>| {
+        let narrowed = |unit: &TranslationUnit<'a>| {
             let planned = unit.planned.iter().enumerate().filter(|(at, _)| mine.contains(&piece(unit, *at)));
             let planned: Vec<_> = planned.map(|(_, image)| *image).collect();
-            (!planned.is_empty() || mine.contains(&piece(unit, 0))).then(|| Unit { planned, ..unit.clone() })
+            (!planned.is_empty() || mine.contains(&piece(unit, 0))).then(|| TranslationUnit { planned, ..unit.clone() })
         };
         units.iter().filter_map(narrowed).collect()
     }

@@ -1,8 +1,8 @@
 //! Making Cargo notice that a symlink of the toolchain has come to point elsewhere.
 //!
 //! Cargo follows a link to a file and compares the time of the target, which for a packaged compiler is long past. But
-//! when it walks a watched folder, it also takes the time of each link in it, and of the folder itself if that is a
-//! link. It follows links as it walks, and it walks on every `cargo build`, so not every folder can be watched.
+//! when it walks a watched directory, it also takes the time of each link in it, and of the directory itself if that is a
+//! link. It follows links as it walks, and it walks on every `cargo build`, so not every directory can be watched.
 
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -10,13 +10,13 @@ use std::time::SystemTime;
 use super::build_output::BuildOutput;
 use crate::sys::fs;
 
-/// The most files and folders that we have Cargo walk for one link.
+/// The most files and directories that we have Cargo walk for one link.
 const MAX_ENTRIES: usize = 50_000;
 
 /// How many links Linux follows before it gives up on a path.
 const MAX_LINKS: usize = 40;
 
-/// The file that marks the folder of a Cargo profile, such as `target/debug`.
+/// The file that marks the directory of a Cargo profile, such as `target/debug`.
 const CARGO_LOCK: &str = ".cargo-lock";
 
 /// The paths to watch for the links behind `paths`.
@@ -25,25 +25,27 @@ pub(super) fn paths_to_watch(paths: &[PathBuf], output: &BuildOutput) -> Vec<Pat
     let mut tried = Vec::new();
     for path in paths {
         for link in links_behind(path) {
-            // The walk of a watched folder sees the links in it.
-            if watched.iter().any(|folder: &PathBuf| link.starts_with(fs::resolved(folder))) {
+            // The walk of a watched directory sees the links in it.
+            if watched.iter().any(|directory: &PathBuf| link.starts_with(fs::resolved(directory))) {
                 continue;
             }
-            let Some(folder) = folder_that_shows(&link).filter(|folder| !tried.contains(folder)) else { continue };
-            if output.can_watch(&folder) && is_small_and_still(&folder, output) {
-                watched.push(folder.clone());
+            let Some(directory) = directory_that_shows(&link).filter(|directory| !tried.contains(directory)) else {
+                continue;
+            };
+            if output.can_watch(&directory) && is_small_and_still(&directory, output) {
+                watched.push(directory.clone());
             }
-            tried.push(folder);
+            tried.push(directory);
         }
     }
     watched
 }
 
-fn folder_that_shows(link: &Path) -> Option<PathBuf> {
+fn directory_that_shows(link: &Path) -> Option<PathBuf> {
     if link.is_dir() { Some(link.to_owned()) } else { link.parent().map(Path::to_owned) }
 }
 
-/// Every link that the system follows to reach `path`, in any component. No folder above each of them is a link.
+/// Every link that the system follows to reach `path`, in any component. No directory above each of them is a link.
 fn links_behind(path: &Path) -> Vec<PathBuf> {
     let mut links = Vec::new();
     let mut reached = PathBuf::new();
@@ -69,11 +71,11 @@ fn links_behind(path: &Path) -> Vec<PathBuf> {
     links
 }
 
-/// Whether Cargo's walk of `folder` is short, and meets nothing that would be newer than every run of the script.
-fn is_small_and_still(folder: &Path, output: &BuildOutput) -> bool {
+/// Whether Cargo's walk of `directory` is short, and meets nothing that would be newer than every run of the script.
+fn is_small_and_still(directory: &Path, output: &BuildOutput) -> bool {
     let now = SystemTime::now();
     // Like Cargo, we pass over loops and what cannot be read.
-    for (count, entry) in walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten().enumerate() {
+    for (count, entry) in walkdir::WalkDir::new(directory).follow_links(true).into_iter().flatten().enumerate() {
         if count == MAX_ENTRIES || entry.file_name() == CARGO_LOCK {
             return false;
         }
@@ -88,9 +90,9 @@ fn is_small_and_still(folder: &Path, output: &BuildOutput) -> bool {
     true
 }
 
-/// Whether builds write this file or folder, as they do the program behind `~/bin/app -> target/debug/app`.
+/// Whether builds write this file or directory, as they do the program behind `~/bin/app -> target/debug/app`.
 fn is_built(resolved: &Path, output: &BuildOutput) -> bool {
-    output.overlaps(resolved) || resolved.ancestors().any(|folder| folder.join(CARGO_LOCK).exists())
+    output.overlaps(resolved) || resolved.ancestors().any(|directory| directory.join(CARGO_LOCK).exists())
 }
 
 #[cfg(all(test, unix))]
@@ -102,8 +104,8 @@ mod tests {
 
     /// A tree in which `bin/clang` leads to a file through three more links.
     fn tree() -> (tempfile::TempDir, PathBuf) {
-        let folder = tempfile::tempdir().unwrap();
-        let top = fs::resolved(folder.path());
+        let directory = tempfile::tempdir().unwrap();
+        let top = fs::resolved(directory.path());
         fs::write(&top.join("opt/rocm-1/bin/clang-22"), b"").unwrap();
         for (link, target) in [
             ("bin/clang", top.join("alternatives/clang")),
@@ -111,10 +113,10 @@ mod tests {
             ("opt/rocm", "./rocm-1".into()),
             ("opt/rocm-1/bin/clang", "clang-22".into()),
         ] {
-            fs::create_folder(top.join(link).parent().unwrap()).unwrap();
+            fs::create_directory(top.join(link).parent().unwrap()).unwrap();
             symlink(target, top.join(link)).unwrap();
         }
-        (folder, top)
+        (directory, top)
     }
 
     fn watched(top: &Path) -> Vec<String> {
@@ -124,15 +126,15 @@ mod tests {
 
     #[test]
     fn each_link_of_a_chain_is_seen_once() {
-        let (_folder, top) = tree();
+        let (_directory, top) = tree();
         assert_eq!(watched(&top), ["bin", "alternatives", "opt/rocm"]);
         symlink("loop", top.join("loop")).unwrap();
         assert_eq!(links_behind(&top.join("loop")).len(), MAX_LINKS);
     }
 
     #[test]
-    fn a_folder_that_would_rerun_the_script_for_ever_is_not_watched() {
-        let (_folder, top) = tree();
+    fn a_directory_that_would_rerun_the_script_for_ever_is_not_watched() {
+        let (_directory, top) = tree();
         fs::write(&top.join("out/hip_build.rs"), b"").unwrap();
         symlink(top.join("out"), top.join("bin/latest")).unwrap();
         assert_eq!(watched(&top), ["alternatives", "opt/rocm"]);
@@ -144,8 +146,8 @@ mod tests {
 
     #[test]
     fn a_tree_that_is_too_large_gives_way_to_the_links_in_it() {
-        let (_folder, top) = tree();
-        // Links to one folder make a large walk out of few files.
+        let (_directory, top) = tree();
+        // Links to one directory make a large walk out of few files.
         for number in 0..250 {
             fs::write(&top.join(format!("many/{number}")), b"").unwrap();
             symlink(top.join("many"), top.join(format!("opt/rocm-1/{number}"))).unwrap();

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use super::assemble::LinkMessage;
-use super::session::Session;
-use crate::compile::{Built, Unit, Warnings};
+use super::prepared::PreparedBuild;
+use crate::compile::{Built, TranslationUnit, Warnings};
 use crate::config::{Stub, is_build_script, packaging_warnings};
 use crate::error::Problem;
 use crate::sys::fs;
 
 /// What the compiler and the linker said. `results` has those of each unit, which for a shard are not all of them.
 pub(super) fn of_compilers(
-    units: &[Unit<'_>],
+    units: &[TranslationUnit<'_>],
     results: &[Vec<&Built>],
     links: &[LinkMessage],
     is_shard: bool,
@@ -32,13 +32,13 @@ pub(super) fn of_compilers(
 }
 
 /// The warnings about files that `cargo package` would leave out, and about stubs. The build has `read` those files.
-pub(super) fn of_package(session: &Session<'_>, read: &[PathBuf]) -> Vec<String> {
+pub(super) fn of_package(build: &PreparedBuild<'_>, read: &[PathBuf]) -> Vec<String> {
     let mut warnings = Vec::new();
-    if let Some(manifest) = &session.config.manifest {
-        let own_files = read.iter().filter(|path| !session.is_toolchain_file(path));
-        warnings = packaging_warnings(manifest, own_files, session.env, &session.workspace.runner);
+    if let Some(manifest) = &build.config.manifest {
+        let own_files = read.iter().filter(|path| !build.is_toolchain_file(path));
+        warnings = packaging_warnings(manifest, own_files, build.env, &build.output.runner);
     }
-    for group in &session.config.groups {
+    for group in &build.config.groups {
         if let Some(stub @ Stub::Variable(_)) = &group.stub {
             warnings.push(format!("no GPU code was compiled, since {stub}: this build can be checked, not used"));
         }
@@ -47,11 +47,15 @@ pub(super) fn of_package(session: &Session<'_>, read: &[PathBuf]) -> Vec<String>
 }
 
 /// In a build script, one warning for each source that reads a file which Cargo cannot be told to watch.
-pub(super) fn of_unwatchable_files(session: &Session<'_>, units: &[Unit<'_>], results: &[Vec<&Built>]) -> Vec<String> {
+pub(super) fn of_unwatchable_files(
+    build: &PreparedBuild<'_>,
+    units: &[TranslationUnit<'_>],
+    results: &[Vec<&Built>],
+) -> Vec<String> {
     let mut warnings = Vec::new();
     for (unit, results) in units.iter().zip(results) {
-        if is_build_script(session.env) && results.iter().any(|built| built.reads_unknown_file()) {
-            warnings.push(Problem::new(format!("{} is compiled in every build, since its inline assembly reads a file that the compiler does not name", fs::shown(&unit.source.path, &session.config.root))).with_help("use `#embed` or `#include` in place of `.incbin` or `.include`").to_string());
+        if is_build_script(build.env) && results.iter().any(|built| built.reads_unknown_file()) {
+            warnings.push(Problem::new(format!("{} is compiled in every build, since its inline assembly reads a file that the compiler does not name", fs::shown(&unit.source.path, &build.config.root))).with_help("use `#embed` or `#include` in place of `.incbin` or `.include`").to_string());
         }
     }
     warnings

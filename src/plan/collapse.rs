@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::image::{self, Image};
 use crate::config::flags::{self, Flag, Shortcut};
-use crate::config::{Collapse, Group};
+use crate::config::{Collapse, GroupConfig};
 use crate::lists::comma_separated;
 use crate::target::{Processor, Runtime, Target, release};
 use crate::toolchain::Toolchain;
 
 /// All that decides whether a group uses a generic, short of its sources.
 pub(super) struct Rules<'a> {
-    pub(super) group: &'a Group,
+    pub(super) group: &'a GroupConfig,
     pub(super) toolchain: Option<&'a Toolchain>,
     pub(super) runtime: Runtime,
     pub(super) is_for_windows: bool,

@@ -2,12 +2,12 @@
 
 use super::SourcePlan;
 use super::collapse::Rules;
-use super::image::{self, Image, Macros};
-use crate::config::{Config, Group, GroupKind, Problems, wave_size_of};
+use super::image::{self, Image, ImageMacros};
+use crate::config::{Config, GroupConfig, GroupKind, Problems, wave_size_of};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
-use crate::toolchain::{Chip, Toolchain};
+use crate::toolchain::{ChipCapabilities, Toolchain};
 
 /// What the source check found for one source and one generic.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,7 +133,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Plans a group. Without a toolchain, a compiler that knows our whole table is assumed.
-    pub(crate) fn plan(&mut self, group: &Group, toolchain: Option<&Toolchain>) -> GroupPlan {
+    pub(crate) fn plan(&mut self, group: &GroupConfig, toolchain: Option<&Toolchain>) -> GroupPlan {
         let headers = toolchain.and_then(|it| it.hip.as_ref()).map(|hip| hip.version);
         let min_hip = group.settings.min_hip.as_ref().map(|it| it.value).or(headers).unwrap_or(release::GENERICS);
         let is_for_windows = self.config.is_for_windows();
@@ -142,7 +142,7 @@ impl<'a> Planner<'a> {
         if group.stub.is_none() {
             let targets = with_narrowed_generics_split(self.targets, group);
             for target in &targets {
-                let chip = target.info().map(Chip::from).or_else(|| toolchain?.learned(target).cloned());
+                let chip = target.info().map(ChipCapabilities::from).or_else(|| toolchain?.learned(target).cloned());
                 match group.leaves_out(target, |feature| chip.as_ref().is_none_or(|it| it.features.contains(&feature)))
                 {
                     Some(reason) => left_out.push((target.clone(), reason)),
@@ -150,7 +150,7 @@ impl<'a> Planner<'a> {
                 }
             }
             for member in members_with_own_wave_size(&images, &targets, group) {
-                images.extend(self.exact_image(&member, member.info().map(Chip::from), group, toolchain));
+                images.extend(self.exact_image(&member, member.info().map(ChipCapabilities::from), group, toolchain));
             }
             let rules = Rules { group, toolchain, runtime, is_for_windows, left_out: &left_out };
             self.check_listed_generics(&images, &rules);
@@ -174,8 +174,8 @@ impl<'a> Planner<'a> {
     fn exact_image(
         &mut self,
         target: &Target,
-        chip: Option<Chip>,
-        group: &Group,
+        chip: Option<ChipCapabilities>,
+        group: &GroupConfig,
         toolchain: Option<&Toolchain>,
     ) -> Option<Image> {
         let name = target.processor();
@@ -200,7 +200,7 @@ impl<'a> Planner<'a> {
         Some(Image {
             target: target.clone(),
             is_default_wave_size: chip.wave_sizes.first() == Some(&wave_size),
-            macros: Macros { wave_size, features: chip.features },
+            macros: ImageMacros { wave_size, features: chip.features },
             serves: vec![target.clone()],
             covers: Vec::new(),
             reason: String::new(),
@@ -222,7 +222,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn check_wave64(&mut self, images: &[Image], group: &Group, headers: Option<HipVersion>) {
+    fn check_wave64(&mut self, images: &[Image], group: &GroupConfig, headers: Option<HipVersion>) {
         let widened =
             images.iter().filter(|image| !image.is_default_wave_size && image.wave_size() == WaveSize::Wave64);
         let chips = comma_separated(widened.map(|image| &image.target));
@@ -243,7 +243,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn check_compression(&mut self, group: &Group, min_hip: HipVersion) {
+    fn check_compression(&mut self, group: &GroupConfig, min_hip: HipVersion) {
         if let Some(compress) = group.settings.compress.as_ref().filter(|it| it.value && min_hip < release::COMPRESSION)
         {
             let cause = format!("`compress` needs `min-hip` {} or later, and it is {min_hip}", release::COMPRESSION);
@@ -255,7 +255,7 @@ impl<'a> Planner<'a> {
 /// The listed targets, with its members in place of each generic that `only` or `requires` accepts in part.
 ///
 /// The generic's image cannot be built then, since it would also serve the members that the group leaves out.
-fn with_narrowed_generics_split(listed: &[Target], group: &Group) -> Vec<Target> {
+fn with_narrowed_generics_split(listed: &[Target], group: &GroupConfig) -> Vec<Target> {
     let mut targets = Vec::new();
     for target in listed {
         let members = target.members();
@@ -297,7 +297,7 @@ fn values_to_state(of_listed_entry: Option<bool>, wanted: Option<bool>) -> Vec<O
 }
 
 /// The chips that only a listed generic serves, and to which `wave-size` gives another size than to that generic.
-fn members_with_own_wave_size(images: &[Image], targets: &[Target], group: &Group) -> Vec<Target> {
+fn members_with_own_wave_size(images: &[Image], targets: &[Target], group: &GroupConfig) -> Vec<Target> {
     let Some(request) = &group.settings.wave_size else { return Vec::new() };
     let mut members = Vec::new();
     for Image { target, macros, .. } in images {

@@ -4,7 +4,7 @@ use crate::target::{Feature, Processor, Runtime, Target, WaveSize};
 
 /// The values of the macros that differ from image to image.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Macros {
+pub(crate) struct ImageMacros {
     pub(crate) wave_size: WaveSize,
     pub(crate) features: Vec<Feature>,
 }
@@ -13,7 +13,7 @@ pub(crate) struct Macros {
 #[derive(Clone, Debug)]
 pub struct Image {
     pub(crate) target: Target,
-    pub(crate) macros: Macros,
+    pub(crate) macros: ImageMacros,
     pub(crate) is_default_wave_size: bool,
     pub(crate) serves: Vec<Target>,
     pub(crate) covers: Vec<Target>,

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub use group::GroupPlan;
 pub(crate) use group::{Planner, Verdict};
 pub use image::Image;
-pub(crate) use image::Macros;
+pub(crate) use image::ImageMacros;
 
 /// The plan of all groups.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 
-use super::fs::Temporary;
+use super::fs::TempPath;
 use crate::error::{Error, Result};
 
 /// How much is kept of the start, and how much from the first error after that.
@@ -15,11 +15,11 @@ const FROM_ERROR: u64 = 1 << 16;
 const CUT: &str = "\nwarning: the compiler printed more than 1 MiB, and the rest is not shown\n";
 
 /// One output stream of one program.
-pub(super) struct Capture(Temporary);
+pub(super) struct Capture(TempPath);
 
 impl Capture {
-    pub(super) fn new(folder: &Path) -> Self {
-        Self(Temporary::file_in(folder, "txt"))
+    pub(super) fn new(directory: &Path) -> Self {
+        Self(TempPath::file_in(directory, "txt"))
     }
 
     pub(super) fn open(&self) -> Result<File> {

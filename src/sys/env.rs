@@ -66,8 +66,8 @@ impl Env {
         which::which_in(program, self.variables.get(OsStr::new("PATH")), super::fs::absolute(".")).ok()
     }
 
-    /// The folders on `PATH`.
-    pub(crate) fn path_folders(&self) -> Vec<PathBuf> {
+    /// The directories on `PATH`.
+    pub(crate) fn path_directories(&self) -> Vec<PathBuf> {
         self.variables.get(OsStr::new("PATH")).map(|path| std::env::split_paths(path).collect()).unwrap_or_default()
     }
 

@@ -10,14 +10,14 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))
 }
 
-pub(crate) fn create_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path).map_err(|cause| Error::io("create the folder", path, &cause))
+pub(crate) fn create_directory(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path).map_err(|cause| Error::io("create the directory", path, &cause))
 }
 
-/// Writes a file and its folder. A reader, or the build after a kill, sees the old content or the new.
+/// Writes a file and its directory. A reader, or the build after a kill, sees the old content or the new.
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     let temporary = path.with_file_name(format!("{}.tmp", unique_name()));
-    path.parent().map_or(Ok(()), create_folder)?;
+    path.parent().map_or(Ok(()), create_directory)?;
     std::fs::write(&temporary, content).and_then(|()| std::fs::rename(&temporary, path)).map_err(|cause| {
         let _ = std::fs::remove_file(&temporary);
         Error::io("write", path, &cause)
@@ -74,9 +74,9 @@ pub(crate) fn shown(path: &Path, base: &Path) -> String {
     path.strip_prefix(base).map_or_else(|_| text(path), |below| text(below).replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
-/// The entries of a folder whose names start with `prefix`, highest version first. A missing folder has none.
-pub(crate) fn newest_first(folder: &Path, prefix: &str) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+/// The entries of a directory whose names start with `prefix`, highest version first. A missing directory has none.
+pub(crate) fn newest_first(directory: &Path, prefix: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
     let mut paths: Vec<_> =
         entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).map(|it| it.path()).collect();
     paths.sort_by_cached_key(|path| (std::cmp::Reverse(numbers_in_name(path)), path.clone()));
@@ -102,23 +102,23 @@ pub(crate) fn changed_at(path: &Path) -> Option<SystemTime> {
     metadata.modified().ok()
 }
 
-/// A file or folder that is removed when this value is dropped.
+/// A file or directory that is removed when this value is dropped.
 #[derive(Debug)]
-pub(crate) struct Temporary(PathBuf);
+pub(crate) struct TempPath(PathBuf);
 
-impl Temporary {
-    /// A new, empty folder below `parent`.
-    pub(crate) fn folder_in(parent: &Path) -> Result<Self> {
+impl TempPath {
+    /// A new, empty directory below `parent`.
+    pub(crate) fn directory_in(parent: &Path) -> Result<Self> {
         let path = parent.join(unique_name());
-        create_folder(parent)?;
+        create_directory(parent)?;
         // One that exists is someone else's, which matters where all users can write.
-        std::fs::create_dir(&path).map_err(|cause| Error::io("create the folder", &path, &cause))?;
+        std::fs::create_dir(&path).map_err(|cause| Error::io("create the directory", &path, &cause))?;
         Ok(Self(path))
     }
 
-    /// A free name in `folder`.
-    pub(crate) fn file_in(folder: &Path, suffix: &str) -> Self {
-        Self(folder.join(format!("{}.{suffix}", unique_name())))
+    /// A free name in `directory`.
+    pub(crate) fn file_in(directory: &Path, suffix: &str) -> Self {
+        Self(directory.join(format!("{}.{suffix}", unique_name())))
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -126,7 +126,7 @@ impl Temporary {
     }
 }
 
-impl Drop for Temporary {
+impl Drop for TempPath {
     fn drop(&mut self) {
         if std::fs::remove_file(&self.0).is_err() {
             let _ = std::fs::remove_dir_all(&self.0);

@@ -11,6 +11,6 @@ mod watchdog;
 
 pub(crate) use env::Env;
 pub(crate) use parallel::{Memo, lock, map_in_parallel, on_workers};
-pub(crate) use process::{Command, Finished, Runner};
-pub(crate) use slots::Slots;
+pub(crate) use process::{Command, ProcessOutput, Runner};
+pub(crate) use slots::JobSlots;
 pub(crate) use store::{Digest, Store};

@@ -7,9 +7,9 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::OnceLock;
 
 use super::capture::Capture;
-use super::fs::{self, Temporary};
+use super::fs::{self, TempPath};
 use super::watchdog::Watchdog;
-use super::{Env, Slots};
+use super::{Env, JobSlots};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
 /// The length from which arguments go into a response file. Windows allows 32,767 characters in all.
@@ -28,8 +28,8 @@ const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=167
 pub(crate) struct Command {
     pub(crate) program: PathBuf,
     pub(crate) args: Vec<String>,
-    /// The working folder; the scratch folder by default.
-    pub(crate) folder: Option<PathBuf>,
+    /// The working directory; the scratch directory by default.
+    pub(crate) directory: Option<PathBuf>,
     /// Variables to set, or to clear with `None`.
     pub(crate) env: Vec<(&'static str, Option<String>)>,
     /// A program such as sccache that runs the command for us.
@@ -44,7 +44,7 @@ impl Command {
     /// The command as a user would paste it into a POSIX shell.
     pub(crate) fn for_shell(&self) -> String {
         let quote = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
-        let mut line = self.folder.as_ref().map(|it| format!("cd {} && ", quote(&fs::text(it)))).unwrap_or_default();
+        let mut line = self.directory.as_ref().map(|it| format!("cd {} && ", quote(&fs::text(it)))).unwrap_or_default();
         line += &quote(&fs::text(&self.program));
         for arg in &self.args {
             let _ = write!(line, " {}", quote(arg));
@@ -55,7 +55,7 @@ impl Command {
 
 /// What a program left behind.
 #[derive(Clone, Debug)]
-pub(crate) struct Finished {
+pub(crate) struct ProcessOutput {
     pub(crate) status: ExitStatus,
     pub(crate) stdout: String,
     pub(crate) stderr: String,
@@ -63,19 +63,19 @@ pub(crate) struct Finished {
 
 /// Runs the processes of one build.
 pub(crate) struct Runner {
-    slots: Slots,
+    slots: JobSlots,
     variables: Vec<(OsString, OsString)>,
     failure: OnceLock<Error>,
-    // Dropped before the scratch folder, so that nothing still writes there.
+    // Dropped before the scratch directory, so that nothing still writes there.
     watchdog: Watchdog,
-    scratch: Temporary,
+    scratch: TempPath,
 }
 
 impl Runner {
-    /// A runner whose temporary files lie in a new folder below `parent`.
-    pub(crate) fn new(slots: Slots, env: &Env, parent: &Path) -> Result<Self> {
+    /// A runner whose temporary files lie in a new directory below `parent`.
+    pub(crate) fn new(slots: JobSlots, env: &Env, parent: &Path) -> Result<Self> {
         let variables = env.all().map(|(name, value)| (name.clone(), value.clone())).collect();
-        let scratch = Temporary::folder_in(parent)?;
+        let scratch = TempPath::directory_in(parent)?;
         Ok(Self { slots, variables, failure: OnceLock::new(), watchdog: Watchdog::start(), scratch })
     }
 
@@ -88,15 +88,15 @@ impl Runner {
         self.scratch.path()
     }
 
-    /// A free file name in the scratch folder.
-    pub(crate) fn temporary(&self, suffix: &str) -> Temporary {
-        Temporary::file_in(self.scratch(), suffix)
+    /// A free file name in the scratch directory.
+    pub(crate) fn temporary(&self, suffix: &str) -> TempPath {
+        TempPath::file_in(self.scratch(), suffix)
     }
 
-    /// Moves a scratch folder to where it lasts until the next build, so that a failed command can be run again.
-    pub(crate) fn keep(&self, folder: &Path) -> PathBuf {
-        let kept = self.scratch().with_file_name(folder.file_name().unwrap_or_default());
-        std::fs::rename(folder, &kept).map_or_else(|_| folder.to_owned(), |()| kept)
+    /// Moves a scratch directory to where it lasts until the next build, so that a failed command can be run again.
+    pub(crate) fn keep(&self, directory: &Path) -> PathBuf {
+        let kept = self.scratch().with_file_name(directory.file_name().unwrap_or_default());
+        std::fs::rename(directory, &kept).map_or_else(|_| directory.to_owned(), |()| kept)
     }
 
     /// Ends all running processes and lets no other start. Returns the first error that did so.
@@ -112,14 +112,14 @@ impl Runner {
     }
 
     /// Runs a command to its end. A status other than success is not an error here.
-    pub(crate) fn run(&self, command: &Command) -> Result<Finished> {
+    pub(crate) fn run(&self, command: &Command) -> Result<ProcessOutput> {
         let (stdout, stderr) = (Capture::new(self.scratch()), Capture::new(self.scratch()));
         let response = self.temporary("rsp");
         let program = command.launcher.as_ref().unwrap_or(&command.program);
         let mut process = std::process::Command::new(program);
         process.env_clear().envs(self.variables.iter().cloned());
         if command.launcher.is_some() {
-            // A launcher may start a server that outlives the scratch folder, so it keeps its own temporary one.
+            // A launcher may start a server that outlives the scratch directory, so it keeps its own temporary one.
             process.arg(&command.program);
         } else {
             process.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.scratch())));
@@ -139,7 +139,7 @@ impl Runner {
         } else {
             process.args(&command.args);
         }
-        process.current_dir(command.folder.as_deref().unwrap_or(self.scratch()));
+        process.current_dir(command.directory.as_deref().unwrap_or(self.scratch()));
         process.stdin(Stdio::null()).stdout(stdout.open()?).stderr(stderr.open_with_room()?);
 
         let slot = self.slots.acquire();
@@ -150,7 +150,7 @@ impl Runner {
         let status = status.map_err(|cause| {
             Error::new(ErrorKind::Toolchain, Problem::new(format!("cannot run {}: {cause}", program.display())))
         })?;
-        Ok(Finished { status, stdout: stdout.text()?, stderr: stderr.text()? })
+        Ok(ProcessOutput { status, stdout: stdout.text()?, stderr: stderr.text()? })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use super::{Env, lock};
 
 /// The job slots of one build.
-pub(crate) struct Slots {
+pub(crate) struct JobSlots {
     limit: usize,
     shared: Arc<(Mutex<State>, Condvar)>,
     jobserver: Option<jobserver::HelperThread>,
@@ -22,9 +22,9 @@ struct State {
 }
 
 /// The right to run one process, given back when dropped.
-pub(super) struct Slot<'a>(&'a Slots);
+pub(super) struct Slot<'a>(&'a JobSlots);
 
-impl Slots {
+impl JobSlots {
     /// At most `limit` slots; without one, as many as Cargo allows, or else one for each core.
     pub(crate) fn new(limit: Option<usize>, env: &Env) -> Self {
         let cargo_jobs = env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok());

@@ -1,4 +1,4 @@
-//! A folder of checked records that several builds can use at once.
+//! A directory of checked records that several builds can use at once.
 //!
 //! A record is a list of byte strings, each behind its 64-bit length, and ends with a hash of its key and content.
 //! Records appear by renaming, so none is ever seen half written; a damaged one reads as absent.
@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use super::fs;
 use crate::error::Result;
 
-/// The folder of this format. Records of another version lie elsewhere and are never read.
+/// The directory of this format. Records of another version lie elsewhere and are never read.
 const FORMAT: &str = "v2";
 
 /// The hash of this crate's own source, from its build script. It is part of every record's key, so that no change of
@@ -59,23 +59,28 @@ impl fmt::Display for Digest {
     }
 }
 
-/// A folder of records.
+/// A directory of records.
 #[derive(Debug)]
 pub(crate) struct Store {
-    /// The folder that holds the folders of all formats.
+    /// The directory that holds the directories of all formats.
     root: PathBuf,
-    folder: PathBuf,
+    directory: PathBuf,
     logic: &'static str,
     grew: AtomicBool,
 }
 
 impl Store {
-    pub(crate) fn new(folder: &Path) -> Self {
-        Self { root: folder.to_owned(), folder: folder.join(FORMAT), logic: OWN_LOGIC, grew: AtomicBool::new(false) }
+    pub(crate) fn new(directory: &Path) -> Self {
+        Self {
+            root: directory.to_owned(),
+            directory: directory.join(FORMAT),
+            logic: OWN_LOGIC,
+            grew: AtomicBool::new(false),
+        }
     }
 
-    pub(crate) fn folder(&self) -> &Path {
-        &self.folder
+    pub(crate) fn directory(&self) -> &Path {
+        &self.directory
     }
 
     pub(crate) fn get(&self, key: Digest) -> Option<Vec<Vec<u8>>> {
@@ -141,11 +146,13 @@ impl Store {
         }
     }
 
-    /// The folder may be one that the user also uses, so only names of our own making count.
+    /// The directory may be one that the user also uses, so only names of our own making count.
     fn stored_files(&self) -> Vec<StoredFile> {
         let mut files = Vec::new();
-        for folder in fs::newest_first(&self.root, "v").into_iter().filter(|folder| is_format_folder(folder)) {
-            for entry in walkdir::WalkDir::new(folder).min_depth(2).max_depth(2).into_iter().flatten() {
+        for directory in
+            fs::newest_first(&self.root, "v").into_iter().filter(|directory| is_format_directory(directory))
+        {
+            for entry in walkdir::WalkDir::new(directory).min_depth(2).max_depth(2).into_iter().flatten() {
                 if entry.file_name().to_str().is_some_and(is_record_name)
                     && let Ok(metadata) = entry.metadata()
                     && let Ok(used) = metadata.modified()
@@ -159,7 +166,7 @@ impl Store {
 
     fn path(&self, key: Digest, suffix: &str) -> PathBuf {
         let name = key.to_string();
-        self.folder.join(&name[..1]).join(name + suffix)
+        self.directory.join(&name[..1]).join(name + suffix)
     }
 }
 
@@ -171,8 +178,8 @@ struct StoredFile {
     path: PathBuf,
 }
 
-fn is_format_folder(folder: &Path) -> bool {
-    let version = folder.file_name().and_then(|name| name.to_str()?.strip_prefix('v'));
+fn is_format_directory(directory: &Path) -> bool {
+    let version = directory.file_name().and_then(|name| name.to_str()?.strip_prefix('v'));
     version.is_some_and(|version| version.parse::<u32>().is_ok())
 }
 
@@ -208,9 +215,9 @@ mod tests {
 
     #[test]
     fn a_record_of_other_logic_is_absent() {
-        let folder = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::new(folder.path()), Digest::of(b"key"));
-        let older = Store { logic: "before a fix", ..Store::new(folder.path()) };
+        let directory = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::new(directory.path()), Digest::of(b"key"));
+        let older = Store { logic: "before a fix", ..Store::new(directory.path()) };
         older.put(key, ["wrong"]).unwrap();
         assert_eq!(store.get(key), None);
         store.put(key, ["right"]).unwrap();
@@ -219,8 +226,8 @@ mod tests {
 
     #[test]
     fn a_record_with_any_damage_is_absent() {
-        let folder = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::new(folder.path()), Digest::of(b"key"));
+        let directory = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::new(directory.path()), Digest::of(b"key"));
         store.put(key, ["one", "", "three"]).unwrap();
         assert_eq!(store.get_text(key).unwrap(), ["one", "", "three"]);
 
@@ -240,15 +247,15 @@ mod tests {
 
     #[test]
     fn trimming_drops_the_least_recently_used_and_no_foreign_file() {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::new(folder.path());
+        let directory = tempfile::tempdir().unwrap();
+        let store = Store::new(directory.path());
         let keys = [b"a", b"b", b"c"].map(|name| Digest::of(name));
         for (hours, key) in [3, 2, 1].into_iter().zip(keys) {
             store.put(key, [[0; 1000]]).unwrap();
             let file = File::options().append(true).open(path_of(&store, key)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
         }
-        let foreign = folder.path().join("v2/notes/todo.txt");
+        let foreign = directory.path().join("v2/notes/todo.txt");
         fs::write(&foreign, &[0; 5000]).unwrap();
         store.get(keys[0]).unwrap();
         store.trim(2500);

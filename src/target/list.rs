@@ -17,7 +17,7 @@ impl TargetList {
     ///
     /// # Errors
     ///
-    /// With a line for each word that is no target, and for each chip that states a setting on only some of its entries.
+    /// With a line for each word that is not a target, and for each chip that states a setting on only some of its entries.
     /// `gfx000` alone is an error too: it means that no GPU was found.
     pub fn parse(text: &str) -> Result<Self, TargetError> {
         Self::parse_items(&[text]).map_err(without_places)

@@ -59,7 +59,7 @@ pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
     completed.or_else(|| nearest(&text, names()))
 }
 
-/// Explains why `name`, in lower case and without a [`Shape`], is no processor. `text` is what the user wrote.
+/// Explains why `name`, in lower case and without a [`Shape`], is not a processor. `text` is what the user wrote.
 pub(super) fn refuse(text: &str, name: &str) -> TargetError {
     const EXAMPLE: &str = "name a chip as `rocminfo` prints it, such as `gfx90a` or `gfx1100`";
     let error = |problem: &str| TargetError::new(text, problem);

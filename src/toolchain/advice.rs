@@ -1,8 +1,8 @@
-//! Turning the compiler text of a broken installation into its cause and the package that mends it.
+//! Turning the compiler text of a broken installation into its cause and the package that fixes it.
 
 use std::path::Path;
 
-use super::{Compiler, Hip};
+use super::{Compiler, HipInstallation};
 use crate::error::Problem;
 use crate::sys::fs;
 
@@ -10,19 +10,19 @@ pub(super) const HOW_TO_INSTALL: &str = "install ROCm's HIP (Debian and Fedora: 
      ROCM_PATH or HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only the packages clang and lld";
 
 /// The cause and the fix, where `stderr` shows a fault of the toolchain and not of a source.
-pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&Hip>) -> Option<Problem> {
+pub(crate) fn advice(stderr: &str, compiler: &Compiler, hip: Option<&HipInstallation>) -> Option<Problem> {
     if let Some(advice) = no_lld(stderr, &compiler.path, &compiler.version) {
         return Some(advice);
     }
     let hip = hip?;
     if let Some(producer) = bitcode_producer(stderr) {
-        return Some(Problem::new(format!("the device libraries in {} are bitcode of {producer}, which is newer than {compiler}", hip.device_libraries.folder.display())).with_help(format!("set HIPBUILD_COMPILER to a clang at least as new, or install the package {} and set HIP_DEVICE_LIB_PATH", versioned("rocm-device-libs", &compiler.version))));
+        return Some(Problem::new(format!("the device libraries in {} are bitcode of {producer}, which is newer than {compiler}", hip.device_libraries.directory.display())).with_help(format!("set HIPBUILD_COMPILER to a clang at least as new, or install the package {} and set HIP_DEVICE_LIB_PATH", versioned("rocm-device-libs", &compiler.version))));
     }
     if has_line_with(stderr, &["amdgcn", "linking module flags 'wchar_size'"]) {
         return Some(
             Problem::new(format!(
                 "the device libraries in {} were built for a host with another size of wchar_t",
-                hip.device_libraries.folder.display()
+                hip.device_libraries.directory.display()
             ))
             .with_help(
                 "for a Windows target, set HIP_DEVICE_LIB_PATH to those of AMD's Windows SDK; \

@@ -17,20 +17,20 @@ const STOPPED: [&str; 3] = ["command: Killed", "command: Terminated", "No space 
 
 /// The facts that the images of a chip depend on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Chip {
+pub(crate) struct ChipCapabilities {
     /// The default comes first.
     pub(crate) wave_sizes: Vec<WaveSize>,
     pub(crate) features: Vec<Feature>,
 }
 
-impl From<&Processor> for Chip {
+impl From<&Processor> for ChipCapabilities {
     fn from(processor: &Processor) -> Self {
         Self { wave_sizes: processor.wave_sizes().to_vec(), features: processor.features().collect() }
     }
 }
 
 /// Compiles a kernel with each wave size, and each feature's instruction, and sees what comes out.
-pub(super) fn learn(processor: &str, compiler: &Compiler, prober: Prober<'_>) -> Result<Chip> {
+pub(super) fn learn(processor: &str, compiler: &Compiler, prober: Prober<'_>) -> Result<ChipCapabilities> {
     prober.remembered(
         &compiler.path,
         Digest::of_all([processor, FEATURE_PROBES]),
@@ -94,7 +94,7 @@ fn compile(
     Ok(None)
 }
 
-fn read_answer(processor: &str, compiler: &Compiler, words: &[String]) -> Result<Chip> {
+fn read_answer(processor: &str, compiler: &Compiler, words: &[String]) -> Result<ChipCapabilities> {
     let (mut wave_sizes, mut features) = (Vec::new(), Vec::new());
     for word in words {
         if let Some(size) = word.parse().ok().and_then(WaveSize::from_lanes) {
@@ -110,5 +110,5 @@ fn read_answer(processor: &str, compiler: &Compiler, words: &[String]) -> Result
             .with_help("use a newer compiler");
         return Err(Error::new(ErrorKind::Toolchain, problem));
     }
-    Ok(Chip { wave_sizes: distinct(wave_sizes), features })
+    Ok(ChipCapabilities { wave_sizes: distinct(wave_sizes), features })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::advice::HOW_TO_INSTALL;
 use super::explicit::Explicit;
-use super::install::{self, Hip, has_headers};
+use super::install::{self, HipInstallation, has_headers};
 use super::probe::Prober;
 use super::{Compiler, Toolchain, chips, fitness, hipcc, places};
 use crate::config::Headers;
@@ -16,7 +16,7 @@ use crate::target::Target;
 
 /// What a toolchain is needed for.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wanted<'a> {
+pub(crate) struct Requirements<'a> {
     pub(crate) headers: Headers,
     pub(crate) targets: &'a [Target],
     /// The root of the file system, below which `/opt` and `/usr` are searched.
@@ -32,20 +32,20 @@ pub(crate) struct Candidate {
 
 /// The candidates for a toolchain, best first.
 pub(crate) struct Search<'a> {
-    wanted: Wanted<'a>,
+    wanted: Requirements<'a>,
     prober: Prober<'a>,
     explicit: Explicit,
     pub(crate) candidates: Vec<Candidate>,
 }
 
 /// The first toolchain that can build all targets, or else the one that can build the most.
-pub(crate) fn choose(wanted: Wanted<'_>, prober: Prober<'_>) -> Result<Toolchain> {
+pub(crate) fn choose(wanted: Requirements<'_>, prober: Prober<'_>) -> Result<Toolchain> {
     let search = Search::new(wanted, prober)?;
     let (mut best, mut problems) = (None, Vec::new());
     for candidate in &search.candidates {
         match search.assemble(candidate) {
             Ok(toolchain) => {
-                // An unfit one comes last and is not refused, since `flags` may mend it. Otherwise the compile says why.
+                // An unfit one comes last and is not refused, since `flags` may fix it. Otherwise the compile says why.
                 let is_unfit = search.candidates.len() > 1 && fitness::fault_of(&toolchain, prober)?.is_some();
                 let lacking = wanted.targets.iter().filter(|it| toolchain.lacks(it.processor()).is_some()).count();
                 // A bare clang goes with the built-in headers as well as any other, so a newer one is worth a look.
@@ -79,7 +79,7 @@ pub(crate) fn choose(wanted: Wanted<'_>, prober: Prober<'_>) -> Result<Toolchain
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(wanted: Wanted<'a>, prober: Prober<'a>) -> Result<Self> {
+    pub(crate) fn new(wanted: Requirements<'a>, prober: Prober<'a>) -> Result<Self> {
         let explicit = Explicit::read(prober.env, wanted.headers)?;
         let named = explicit.compiler.as_ref().map(|named| &named.0);
         let needs_root = wanted.headers == Headers::Hip;
@@ -159,10 +159,13 @@ impl<'a> Search<'a> {
             })?;
             let named = self.explicit.roots.iter().map(|named| named.0.clone());
             let roots = distinct([root.clone()].into_iter().chain(named));
-            let mut places = install::device_library_places(&roots, &compiler.resource_folder);
+            let mut places = install::device_library_places(&roots, &compiler.resource_directory);
             let first = if self.explicit.roots.is_empty() { 0 } else { places.len() };
             places.splice(first..first, invocation.device_libraries);
-            hip = Some(Hip::read(&root, &self.explicit.device_libraries.clone().map_or(places, |it| vec![it]))?);
+            hip = Some(HipInstallation::read(
+                &root,
+                &self.explicit.device_libraries.clone().map_or(places, |it| vec![it]),
+            )?);
             if let Some((_, variable)) = self.explicit.roots.first() {
                 why = format!("{why}; {variable} names the installation");
             }

@@ -82,10 +82,10 @@ mod tests {
 
     #[test]
     fn a_program_is_found_without_its_suffix() {
-        let folder = tempfile::tempdir().unwrap();
-        let printed = format!("{}/ld.lld", folder.path().display());
+        let directory = tempfile::tempdir().unwrap();
+        let printed = format!("{}/ld.lld", directory.path().display());
         assert_eq!(program_file(&printed), None);
-        std::fs::write(folder.path().join("ld.lld.exe"), "").unwrap();
-        assert_eq!(program_file(&printed), Some(folder.path().join("ld.lld.exe")));
+        std::fs::write(directory.path().join("ld.lld.exe"), "").unwrap();
+        assert_eq!(program_file(&printed), Some(directory.path().join("ld.lld.exe")));
     }
 }

@@ -22,9 +22,9 @@ pub(crate) struct Compiler {
     pub(crate) frontend: Option<PathBuf>,
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
     pub(crate) linker: Option<PathBuf>,
-    pub(crate) resource_folder: PathBuf,
-    /// Where it looks for headers. A folder may not exist yet, and may be relative to that of the compile.
-    pub(crate) include_folders: Vec<PathBuf>,
+    pub(crate) resource_directory: PathBuf,
+    /// Where it looks for headers. A directory may not exist yet, and may be relative to that of the compile.
+    pub(crate) include_directories: Vec<PathBuf>,
     /// The GCC installation whose C++ library it uses.
     pub(super) gcc: Option<PathBuf>,
     pub(crate) processors: Vec<String>,
@@ -61,8 +61,8 @@ impl Compiler {
             triple: trial.triple(path)?,
             frontend: Some(steps.frontend),
             linker: steps.linker,
-            resource_folder: steps.resource_folder,
-            include_folders: trial.include_folders(path)?,
+            resource_directory: steps.resource_directory,
+            include_directories: trial.include_directories(path)?,
             gcc: trial.gcc(),
             processors: trial.processors(path)?,
             default_code_object_version: trial.code_object_version,
@@ -79,7 +79,9 @@ impl Compiler {
 
     /// Whether it finds a C++ library, which HIP's headers include. Clang's own wrapper of `cmath` is none.
     pub(super) fn has_cpp_library(&self) -> bool {
-        self.include_folders.iter().any(|folder| !folder.ends_with("cuda_wrappers") && folder.join("cmath").is_file())
+        self.include_directories
+            .iter()
+            .any(|directory| !directory.ends_with("cuda_wrappers") && directory.join("cmath").is_file())
     }
 
     /// The host for which it compiles by default.
@@ -108,14 +110,14 @@ fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     let compiler = Compiler::from_trial(path, &trial, &libraries)?;
     let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?.to_string();
 
-    // Clang looks for configuration files beside itself and in folders for them. A new file changes its folder.
-    let own_folders = compiler.frontend.iter().chain([&compiler.path]).filter_map(|program| program.parent());
-    let mut rests_on: Vec<_> = own_folders.map(Path::to_owned).collect();
-    rests_on.extend(trial.configuration_folders());
+    // Clang looks for configuration files beside itself and in directories for them. A new file changes its directory.
+    let own_directories = compiler.frontend.iter().chain([&compiler.path]).filter_map(|program| program.parent());
+    let mut rests_on: Vec<_> = own_directories.map(Path::to_owned).collect();
+    rests_on.extend(trial.configuration_directories());
     rests_on.extend(compiler.files);
-    rests_on.extend(compiler.include_folders.into_iter().filter(|folder| folder.is_absolute()));
+    rests_on.extend(compiler.include_directories.into_iter().filter(|directory| directory.is_absolute()));
     rests_on.extend(shared_libraries::possible_replacements(&libraries, prober.env));
-    // Installing a GCC changes the folder of all GCCs, and with it the headers that clang picks.
+    // Installing a GCC changes the directory of all GCCs, and with it the headers that clang picks.
     rests_on.extend(compiler.gcc.iter().flat_map(|gcc| gcc.ancestors().take(2)).map(Path::to_owned));
 
     let mut fields = vec![trial.verbose, trial.dry_run, trial.cpus, trial.code_object_version.to_string(), fingerprint];

@@ -32,11 +32,11 @@ impl Explicit {
         let mut given =
             ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"].into_iter().filter_map(|it| Some((it, env.get(it)?)));
         if let Some((name, value)) = given.next() {
-            let is_folder = name == "HIP_CLANG_PATH";
-            match if is_folder { places::clang_in(Path::new(&value)) } else { env.which(&value) } {
+            let is_directory = name == "HIP_CLANG_PATH";
+            match if is_directory { places::clang_in(Path::new(&value)) } else { env.which(&value) } {
                 Some(path) => explicit.compiler = Some((fs::absolute(path), name)),
-                None if is_folder => problems.push(stale(name, &value, "which has no clang")),
-                None => problems.push(stale(name, &value, "which is no program that can be run")),
+                None if is_directory => problems.push(stale(name, &value, "which has no clang")),
+                None => problems.push(stale(name, &value, "which is not a program that can be run")),
             }
         }
         if headers == Headers::Builtin && explicit.compiler.is_some() {

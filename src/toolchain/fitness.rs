@@ -17,7 +17,7 @@ pub(super) fn fault_of(toolchain: &Toolchain, prober: Prober<'_>) -> Result<Opti
     if !compiler.has_cpp_library() {
         return Ok(Some(no_cpp_library(compiler)));
     }
-    let library = hip.device_libraries.folder.join("ocml.bc");
+    let library = hip.device_libraries.directory.join("ocml.bc");
     let complaint = prober.remembered(
         &compiler.path,
         Digest::of_all(["reads bitcode", &fs::text(&library)]),

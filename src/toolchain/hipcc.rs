@@ -128,8 +128,8 @@ mod tests {
 
     #[test]
     fn an_unquoted_compiler_path_may_have_spaces() {
-        let folder = tempfile::tempdir().unwrap();
-        let clang = folder.path().join("my rocm/clang++");
+        let directory = tempfile::tempdir().unwrap();
+        let clang = directory.path().join("my rocm/clang++");
         fs::write(&clang, b"").unwrap();
         let line = format!(
             " {}  --offload-arch=gfx90a -O3 -isystem \"/a b\" --rocm-path=/r --hip-path=\"/h\" \

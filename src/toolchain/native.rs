@@ -77,7 +77,7 @@ fn pretended(node: &str, env: &Env) -> Option<Result<Target>> {
         _ => None,
     };
     Some(target.ok_or_else(|| {
-        let problem = Problem::new(format!("{name} is set to `{value}`, which is no GPU"))
+        let problem = Problem::new(format!("{name} is set to `{value}`, which is not a GPU"))
             .with_help("write it as 10.3.0, or unset it");
         Error::new(ErrorKind::Config, problem)
     }))
@@ -87,8 +87,8 @@ fn pretended(node: &str, env: &Env) -> Option<Result<Target>> {
 fn tool(system: &Path, env: &Env) -> Option<PathBuf> {
     let compiler = env.get("HIPBUILD_COMPILER").and_then(|it| env.which(it)).map(|it| fs::resolved(&it));
     let roots = [env.path("ROCM_PATH"), env.path("HIP_PATH"), Some(system.join("opt/rocm"))].into_iter().flatten();
-    let installed = roots.flat_map(|root| ["lib/llvm/bin", "llvm/bin", "bin"].map(|folder| root.join(folder)));
+    let installed = roots.flat_map(|root| ["lib/llvm/bin", "llvm/bin", "bin"].map(|directory| root.join(directory)));
     let llvms = fs::newest_first(&system.join("usr/lib"), "llvm-").into_iter().map(|llvm| llvm.join("bin"));
-    let folders = env.path_folders().into_iter().chain(compiler.and_then(|it| Some(it.parent()?.to_owned())));
-    folders.chain(installed).chain(llvms).find_map(|folder| env.which(folder.join("amdgpu-arch")))
+    let directories = env.path_directories().into_iter().chain(compiler.and_then(|it| Some(it.parent()?.to_owned())));
+    directories.chain(installed).chain(llvms).find_map(|directory| env.which(directory.join("amdgpu-arch")))
 }

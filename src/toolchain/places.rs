@@ -7,10 +7,10 @@ use super::probe::Prober;
 use crate::lists::distinct;
 use crate::sys::{Command, Env, fs};
 
-/// The folders of an installation that may hold its compiler: AMD's two, Fedora's, and everyone else's.
-const PROGRAM_FOLDERS: [&str; 4] = ["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm/bin", "bin"];
+/// The directories of an installation that may hold its compiler: AMD's two, Fedora's, and everyone else's.
+const PROGRAM_DIRECTORIES: [&str; 4] = ["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm/bin", "bin"];
 
-/// The folders that may be a HIP installation, most deliberate first. `system` is the root of the file system.
+/// The directories that may be a HIP installation, most deliberate first. `system` is the root of the file system.
 pub(super) fn roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
     let env = prober.env;
     let (of_system, mut roots): (Vec<_>, Vec<_>) =
@@ -36,7 +36,7 @@ fn wheels(prober: Prober<'_>) -> Vec<PathBuf> {
     let tool =
         prober.env.which("rocm-sdk").and_then(|it| prober.runner.run(&Command::new(&it, ["path", "--root"])).ok());
     let mut roots = Vec::new();
-    // An empty answer would stand for the working folder.
+    // An empty answer would stand for the working directory.
     if let Some(run) = tool.filter(|run| run.status.success() && !run.stdout.trim().is_empty()) {
         roots.push(PathBuf::from(run.stdout.trim()));
     }
@@ -56,20 +56,21 @@ pub(super) fn root_around(program: &Path) -> Option<PathBuf> {
 
 /// The compilers that came with an installation.
 pub(super) fn compilers_in(root: &Path) -> Vec<PathBuf> {
-    let own = |folder: &str| {
+    let own = |directory: &str| {
         // In a shared prefix such as /usr, hipcc knows which of the clangs is HIP's.
-        let hipcc = (folder == "bin").then(|| program_in(&root.join(folder), &["hipcc"])).flatten();
-        hipcc.into_iter().chain(clang_in(&root.join(folder)))
+        let hipcc = (directory == "bin").then(|| program_in(&root.join(directory), &["hipcc"])).flatten();
+        hipcc.into_iter().chain(clang_in(&root.join(directory)))
     };
-    PROGRAM_FOLDERS.into_iter().flat_map(own).collect()
+    PROGRAM_DIRECTORIES.into_iter().flat_map(own).collect()
 }
 
-pub(super) fn clang_in(folder: &Path) -> Option<PathBuf> {
-    program_in(folder, &["amdclang++", "clang++", "clang"])
+pub(super) fn clang_in(directory: &Path) -> Option<PathBuf> {
+    program_in(directory, &["amdclang++", "clang++", "clang"])
 }
 
-fn program_in(folder: &Path, names: &[&str]) -> Option<PathBuf> {
-    let files = names.iter().flat_map(|name| ["", ".exe", ".bat"].map(|suffix| folder.join(format!("{name}{suffix}"))));
+fn program_in(directory: &Path, names: &[&str]) -> Option<PathBuf> {
+    let files =
+        names.iter().flat_map(|name| ["", ".exe", ".bat"].map(|suffix| directory.join(format!("{name}{suffix}"))));
     files.into_iter().find(|file| file.is_file() && (!cfg!(windows) || file.extension().is_some()))
 }
 
@@ -79,9 +80,9 @@ pub(super) fn bare_clangs(system: &Path, env: &Env) -> Vec<PathBuf> {
         let name = path.file_stem().and_then(|name| name.to_str()?.strip_prefix("clang-"));
         name.is_some_and(|version| version.parse::<u32>().is_ok())
     };
-    let folders = env.path_folders();
+    let directories = env.path_directories();
     let mut versioned: Vec<_> =
-        folders.iter().flat_map(|it| fs::newest_first(it, "clang-")).filter(is_versioned).collect();
+        directories.iter().flat_map(|it| fs::newest_first(it, "clang-")).filter(is_versioned).collect();
     versioned.sort_by_cached_key(|path| std::cmp::Reverse(fs::numbers_in_name(path)));
     let unlinked =
         fs::newest_first(&system.join("usr/lib"), "llvm-").into_iter().filter_map(|it| clang_in(&it.join("bin")));

@@ -65,7 +65,7 @@ pub(crate) struct Prober<'a> {
     pub(crate) store: &'a Store,
 }
 
-/// An answer, and the files and folders on which it rests. Without any, it is not kept.
+/// An answer, and the files and directories on which it rests. Without any, it is not kept.
 pub(super) struct Answer {
     pub(super) fields: Vec<String>,
     pub(super) rests_on: Vec<PathBuf>,

@@ -32,9 +32,9 @@ pub(super) fn loaded_by(program: &Path, prober: Prober<'_>) -> Result<Vec<PathBu
 /// The files whose appearance or change could make the loader take others in place of `libraries`.
 pub(super) fn possible_replacements(libraries: &[PathBuf], env: &Env) -> Vec<PathBuf> {
     let mut paths = vec![PathBuf::from(LOADER_CACHE)];
-    let Some(folders) = env.unwatched("LD_LIBRARY_PATH") else { return paths };
-    for folder in std::env::split_paths(&folders) {
-        paths.extend(libraries.iter().filter_map(|library| library.file_name()).map(|name| folder.join(name)));
+    let Some(directories) = env.unwatched("LD_LIBRARY_PATH") else { return paths };
+    for directory in std::env::split_paths(&directories) {
+        paths.extend(libraries.iter().filter_map(|library| library.file_name()).map(|name| directory.join(name)));
     }
     paths
 }
@@ -48,8 +48,8 @@ fn path_in_trace(line: &str) -> Option<PathBuf> {
 
 /// Windows looks for a DLL beside the program before anywhere else.
 fn dlls_beside(program: &Path) -> Vec<PathBuf> {
-    let Some(folder) = program.parent() else { return Vec::new() };
-    let mut files = fs::newest_first(folder, "");
+    let Some(directory) = program.parent() else { return Vec::new() };
+    let mut files = fs::newest_first(directory, "");
     files.retain(|file| file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("dll")) && is_of_llvm(file));
     files
 }
@@ -66,11 +66,11 @@ mod tests {
 
     #[test]
     fn only_the_dlls_of_llvm_count() {
-        let folder = tempfile::tempdir().unwrap();
+        let directory = tempfile::tempdir().unwrap();
         for name in ["clang.exe", "LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll", "amdhip64.dll", "libclang.lib"] {
-            std::fs::write(folder.path().join(name), "").unwrap();
+            std::fs::write(directory.path().join(name), "").unwrap();
         }
-        let expected = ["LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll"].map(|name| folder.path().join(name));
-        assert_eq!(dlls_beside(&folder.path().join("clang.exe")), expected);
+        let expected = ["LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll"].map(|name| directory.path().join(name));
+        assert_eq!(dlls_beside(&directory.path().join("clang.exe")), expected);
     }
 }

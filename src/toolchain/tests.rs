@@ -1,19 +1,19 @@
-//! Discovery on folder trees that stand for whole machines. Their compilers are scripts around a real clang.
+//! Discovery on directory trees that stand for whole machines. Their compilers are scripts around a real clang.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::probe::{Answer, unreadable};
-use super::{Chip, Compiler, Prober, Toolchain, Wanted, chips, choose, resolve_native};
+use super::{ChipCapabilities, Compiler, Prober, Requirements, Toolchain, chips, choose, resolve_native};
 use crate::config::Headers;
 use crate::error::Result;
 use crate::lists::comma_separated;
-use crate::sys::{Digest, Env, Runner, Slots, Store, fs};
+use crate::sys::{Digest, Env, JobSlots, Runner, Store, fs};
 use crate::target::{Processor, TargetList};
 
-/// A root folder, and the variables of a user on it. In texts, `@` stands for that folder.
+/// A root directory, and the variables of a user on it. In texts, `@` stands for that directory.
 struct Machine {
-    folder: tempfile::TempDir,
+    directory: tempfile::TempDir,
     variables: Vec<(&'static str, String)>,
 }
 
@@ -31,13 +31,13 @@ fn real(name: &str) -> Option<PathBuf> {
 
 impl Machine {
     fn new() -> Self {
-        let mut machine = Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() };
+        let mut machine = Self { directory: tempfile::tempdir().unwrap(), variables: Vec::new() };
         machine.set("PATH", "@/usr/bin");
         machine
     }
 
     fn root(&self) -> PathBuf {
-        fs::resolved(self.folder.path())
+        fs::resolved(self.directory.path())
     }
 
     fn filled(&self, text: &str) -> String {
@@ -55,7 +55,7 @@ impl Machine {
     /// A child writes the script: a file that this process has had open for writing may be busy when it is run.
     fn script(&self, path: &str, body: &str) {
         let path = self.root().join(path);
-        fs::create_folder(path.parent().unwrap()).unwrap();
+        fs::create_directory(path.parent().unwrap()).unwrap();
         let mut shell = std::process::Command::new("/bin/sh");
         shell.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#]).arg(path).arg(body);
         assert!(shell.status().unwrap().success());
@@ -80,20 +80,20 @@ impl Machine {
 
     fn with<T>(&self, work: impl FnOnce(Prober<'_>) -> T) -> T {
         let (env, state) = (Env::new(self.variables.clone()), self.root().join("state"));
-        let runner = Runner::new(Slots::new(Some(2), &env), &env, &state).unwrap();
+        let runner = Runner::new(JobSlots::new(Some(2), &env), &env, &state).unwrap();
         work(Prober { env: &env, runner: &runner, store: &Store::new(&state) })
     }
 
     fn choose(&self, headers: Headers, targets: &str) -> Result<Toolchain> {
         let (list, system) = (TargetList::parse(targets).unwrap(), self.root());
-        self.with(|prober| choose(Wanted { headers, targets: list.targets(), system: &system }, prober))
+        self.with(|prober| choose(Requirements { headers, targets: list.targets(), system: &system }, prober))
     }
 
-    /// The compiler, the installation and the folder above `amdgcn/bitcode` that are chosen.
+    /// The compiler, the installation and the directory above `amdgcn/bitcode` that are chosen.
     fn found(&self, targets: &str) -> [String; 3] {
         let Toolchain { compiler, hip, .. } = self.choose(Headers::Hip, targets).unwrap();
         let hip = hip.unwrap();
-        let libraries = hip.device_libraries.folder.ancestors().nth(2).unwrap();
+        let libraries = hip.device_libraries.directory.ancestors().nth(2).unwrap();
         [&compiler.path, &hip.root, libraries].map(|path| fs::shown(path, &self.root()))
     }
 
@@ -255,7 +255,7 @@ fn what_is_learned_of_a_known_chip_agrees_with_the_table() {
         let compiler = Compiler::probe(&clang, prober).unwrap();
         for name in ["gfx942", "gfx1201"] {
             let row = Processor::all().iter().find(|row| row.name() == name).unwrap();
-            assert_eq!(chips::learn(name, &compiler, prober).unwrap(), Chip::from(row), "{name}");
+            assert_eq!(chips::learn(name, &compiler, prober).unwrap(), ChipCapabilities::from(row), "{name}");
         }
     });
 }

@@ -8,7 +8,7 @@ use super::probe::{Prober, clang_command, unreadable};
 use crate::bundle::CodeObject;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::distinct;
-use crate::sys::{Finished, fs, map_in_parallel};
+use crate::sys::{ProcessOutput, fs, map_in_parallel};
 
 /// The start of every command that compiles device code without any installation.
 pub(super) const BARE_DEVICE: [&str; 6] =
@@ -41,7 +41,7 @@ impl Trial {
             clang_command(clang, ["--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"]),
         ];
         let runs = map_in_parallel(commands.len(), &commands, |command| prober.runner.run(command));
-        let runs = runs.into_iter().collect::<Result<Vec<Finished>>>()?;
+        let runs = runs.into_iter().collect::<Result<Vec<ProcessOutput>>>()?;
         let (verbose, dry_run, cpus) = (&runs[0], &runs[1], &runs[2]);
 
         let code = std::fs::read(object.path()).ok().and_then(|bytes| CodeObject::parse(&bytes).ok());
@@ -67,8 +67,8 @@ impl Trial {
         Ok(triple.ok_or_else(|| unreadable(clang, "`-v` printed no `Target:` line"))?.to_owned())
     }
 
-    pub(super) fn include_folders(&self, clang: &Path) -> Result<Vec<PathBuf>> {
-        include_folders_in(&self.verbose).ok_or_else(|| unreadable(clang, "`-v` printed no include search list"))
+    pub(super) fn include_directories(&self, clang: &Path) -> Result<Vec<PathBuf>> {
+        include_directories_in(&self.verbose).ok_or_else(|| unreadable(clang, "`-v` printed no include search list"))
     }
 
     /// Absent where clang uses no GCC, as for MSVC.
@@ -80,8 +80,8 @@ impl Trial {
         configuration_files_in(&self.verbose)
     }
 
-    /// Where it looks for configuration files, other than beside itself. Most builds of clang have no such folder.
-    pub(super) fn configuration_folders(&self) -> Vec<PathBuf> {
+    /// Where it looks for configuration files, other than beside itself. Most builds of clang have no such directory.
+    pub(super) fn configuration_directories(&self) -> Vec<PathBuf> {
         let of_system = self.labelled("System configuration file directory: ");
         of_system.chain(self.labelled("User configuration file directory: ")).map(PathBuf::from).collect()
     }
@@ -100,8 +100,8 @@ impl Trial {
         let Some(frontend) = commands.iter().find(|words| words.get(1).is_some_and(|word| word == "-cc1")) else {
             return Err(unreadable(clang, "`-###` printed no `-cc1` command"));
         };
-        let resource_folder = frontend.iter().skip_while(|word| *word != "-resource-dir").nth(1);
-        let Some(resource_folder) = resource_folder.filter(|folder| !folder.is_empty()) else {
+        let resource_directory = frontend.iter().skip_while(|word| *word != "-resource-dir").nth(1);
+        let Some(resource_directory) = resource_directory.filter(|directory| !directory.is_empty()) else {
             return Err(unreadable(clang, "`-###` printed no `-resource-dir`"));
         };
         let linker = commands.iter().find(|words| is_lld(words));
@@ -109,7 +109,7 @@ impl Trial {
             frontend: program_of(frontend, clang)?,
             linker: linker.map(|words| program_of(words, clang)).transpose()?,
             programs: commands.iter().map(|words| program_of(words, clang)).collect::<Result<_>>()?,
-            resource_folder: resource_folder.into(),
+            resource_directory: resource_directory.into(),
             uses_new_offload_driver: commands.iter().flatten().any(|word| word == "--offload-new-driver"),
         })
     }
@@ -126,37 +126,37 @@ pub(super) struct Steps {
     pub(super) linker: Option<PathBuf>,
     /// The program of every command, those two included.
     pub(super) programs: Vec<PathBuf>,
-    pub(super) resource_folder: PathBuf,
+    pub(super) resource_directory: PathBuf,
     pub(super) uses_new_offload_driver: bool,
 }
 
-/// The folders that a compile may search for headers, if `-v` has printed its list of them.
+/// The directories that a compile may search for headers, if `-v` has printed its list of them.
 ///
-/// Clang leaves a folder out of the list if it does not exist or is there already. Neither need hold for a later
-/// compile, which may also run in another folder. A relative path starts at the working folder of each compile.
-pub(crate) fn include_folders_in(verbose: &str) -> Option<Vec<PathBuf>> {
-    let mut folders = listed_folders(verbose)?;
-    folders.extend(ignored_folders(verbose, "nonexistent"));
-    let duplicates = ignored_folders(verbose, "duplicate");
-    // A second spelling of one folder would make each of its headers look ambiguous, so it is kept only if needed.
-    if folders.iter().chain(&duplicates).any(|folder| folder.is_relative()) {
-        folders.extend(duplicates);
+/// Clang leaves a directory out of the list if it does not exist or is there already. Neither need hold for a later
+/// compile, which may also run in another directory. A relative path starts at the working directory of each compile.
+pub(crate) fn include_directories_in(verbose: &str) -> Option<Vec<PathBuf>> {
+    let mut directories = listed_directories(verbose)?;
+    directories.extend(ignored_directories(verbose, "nonexistent"));
+    let duplicates = ignored_directories(verbose, "duplicate");
+    // A second spelling of one directory would make each of its headers look ambiguous, so it is kept only if needed.
+    if directories.iter().chain(&duplicates).any(|directory| directory.is_relative()) {
+        directories.extend(duplicates);
     }
-    Some(distinct(folders))
+    Some(distinct(directories))
 }
 
-fn listed_folders(verbose: &str) -> Option<Vec<PathBuf>> {
-    let mut folders = Vec::new();
+fn listed_directories(verbose: &str) -> Option<Vec<PathBuf>> {
+    let mut directories = Vec::new();
     for line in verbose.lines().skip_while(|line| !line.starts_with("#include ")) {
         if line.starts_with("End of search list") {
-            return Some(folders);
+            return Some(directories);
         }
-        folders.extend(line.strip_prefix(' ').map(PathBuf::from));
+        directories.extend(line.strip_prefix(' ').map(PathBuf::from));
     }
     None
 }
 
-fn ignored_folders(verbose: &str, reason: &str) -> Vec<PathBuf> {
+fn ignored_directories(verbose: &str, reason: &str) -> Vec<PathBuf> {
     let start = format!("ignoring {reason} directory \"");
     verbose.lines().filter_map(|line| line.strip_prefix(&start)?.strip_suffix('"')).map(PathBuf::from).collect()
 }
@@ -175,7 +175,7 @@ fn version_line(verbose: &str) -> Option<&str> {
     verbose.lines().find(|line| line.contains(" version ")).map(str::trim)
 }
 
-fn cannot_compile(clang: &Path, run: &Finished) -> Error {
+fn cannot_compile(clang: &Path, run: &ProcessOutput) -> Error {
     let known_cause = version_line(&run.stderr).and_then(|version| no_lld(&run.stderr, clang, version));
     let problem = known_cause.unwrap_or_else(|| {
         Problem::new(format!(

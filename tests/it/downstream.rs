@@ -110,8 +110,8 @@ fn a_compiler_link_that_points_elsewhere_rebuilds() {
     let (old, new) = (need!(toolchains::clang19_builtin()), need!(toolchains::clang22_builtin()));
     let downstream = program("compiler-link", "");
     name_after(&downstream, "clang", "__clang_major__");
-    let folder = tempfile::tempdir().unwrap();
-    let (first, second) = (folder.path().join("bin/clang"), folder.path().join("alternatives/clang"));
+    let directory = tempfile::tempdir().unwrap();
+    let (first, second) = (directory.path().join("bin/clang"), directory.path().join("alternatives/clang"));
     let [old, new] = [old, new].map(|toolchain| toolchain.compiler.canonicalize().unwrap());
     point(&first, &second);
     point(&second, &old);
@@ -123,11 +123,11 @@ fn a_compiler_link_that_points_elsewhere_rebuilds() {
     point(&first, &old);
     builds_once(&downstream, &toolchain, "clang19");
 
-    // Each build writes this program anew, so the folder must no longer be watched.
-    point(&folder.path().join("bin/app"), &artifacts().join("compiler-link"));
+    // Each build writes this program anew, so the directory must no longer be watched.
+    point(&directory.path().join("bin/app"), &artifacts().join("compiler-link"));
     builds_once(&downstream, &toolchain, "clang19");
 
-    // Nor can the package's own folder be, when it holds the target folder.
+    // Nor can the package's own directory be, when it holds the target directory.
     let inside = downstream.root.join("clang");
     downstream.write("target/CACHEDIR.TAG", "");
     point(&inside, &new);
@@ -144,8 +144,8 @@ fn a_rocm_link_that_points_elsewhere_rebuilds() {
     downstream.edit("Cargo.toml", "'builtin'", "'hip'");
     downstream.edit("kernels/fill.hip", "#include", "#include <hip/hip_version.h>\n#include");
     name_after(&downstream, "hip", "HIP_VERSION_MAJOR");
-    let folder = tempfile::tempdir().unwrap();
-    let (rocm, alternative) = (folder.path().join("opt/rocm"), folder.path().join("alternatives/rocm"));
+    let directory = tempfile::tempdir().unwrap();
+    let (rocm, alternative) = (directory.path().join("opt/rocm"), directory.path().join("alternatives/rocm"));
     point(&rocm, &alternative);
     point(&alternative, old.root.as_ref().unwrap());
     let toolchain = Toolchain { root: Some(rocm.clone()), ..new.clone() };

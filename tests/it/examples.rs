@@ -45,8 +45,8 @@ impl Examples {
     }
 
     /// A C program that loads the `plugin` example.
-    fn plugin_host(&self, folder: &Path) -> Command {
-        let mut command = self.program(self.compile_c("plugin_host.c", &folder.join("host"), "-ldl"));
+    fn plugin_host(&self, directory: &Path) -> Command {
+        let mut command = self.program(self.compile_c("plugin_host.c", &directory.join("host"), "-ldl"));
         command.arg(artifacts().join("libplugin.so"));
         command
     }
@@ -59,23 +59,24 @@ impl Examples {
 
     /// The bundles that the build kept for a library group.
     fn bundles(&self, group: &str) -> Vec<Vec<u8>> {
-        let files = self.out_dirs.iter().filter_map(|folder| fs::read_dir(folder.join(group)).ok()).flatten();
+        let files = self.out_dirs.iter().filter_map(|directory| fs::read_dir(directory.join(group)).ok()).flatten();
         let paths = files.map(|file| file.unwrap().path());
         paths.filter(|path| path.extension().is_some_and(|it| it == "hipfb")).map(|it| fs::read(it).unwrap()).collect()
     }
 
     /// Runs `program` under the recorder. Gives each registered fat binary with the names registered in it.
     fn registrations(&self, program: &mut Command) -> Vec<(Vec<u8>, BTreeSet<String>)> {
-        let folder = tempfile::tempdir().unwrap();
-        let folder = folder.path();
-        let recorder = self.compile_c("recorder.c", &folder.join("recorder.so"), "-shared");
-        run(program.env("LD_PRELOAD", recorder).env("RECORD", folder));
+        let directory = tempfile::tempdir().unwrap();
+        let directory = directory.path();
+        let recorder = self.compile_c("recorder.c", &directory.join("recorder.so"), "-shared");
+        run(program.env("LD_PRELOAD", recorder).env("RECORD", directory));
         let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-        for line in fs::read_to_string(folder.join("names")).unwrap().lines() {
+        for line in fs::read_to_string(directory.join("names")).unwrap().lines() {
             let (number, name) = line.split_once(' ').unwrap();
             names.entry(number.into()).or_default().insert(name.into());
         }
-        let bundles = (1..).map_while(|number| Some((number, fs::read(folder.join(format!("{number}.hipfb"))).ok()?)));
+        let bundles =
+            (1..).map_while(|number| Some((number, fs::read(directory.join(format!("{number}.hipfb"))).ok()?)));
         bundles.map(|(number, bytes)| (bytes, names.remove(&number.to_string()).unwrap_or_default())).collect()
     }
 }
@@ -113,10 +114,10 @@ fn launch_says_when_there_is_no_gpu() {
 #[test]
 fn launch_loads_its_module_and_checks_the_result() {
     let examples = need!(Examples::built());
-    let folder = tempfile::tempdir().unwrap();
-    examples.compile_c("pretend_gpu.c", &folder.path().join("libamdhip64.so"), "-shared");
+    let directory = tempfile::tempdir().unwrap();
+    examples.compile_c("pretend_gpu.c", &directory.path().join("libamdhip64.so"), "-shared");
     let mut launch = examples.program("launch");
-    assert_eq!(run(launch.env("LD_LIBRARY_PATH", folder.path())), "The GPU computed 1000 squares correctly\n");
+    assert_eq!(run(launch.env("LD_LIBRARY_PATH", directory.path())), "The GPU computed 1000 squares correctly\n");
 
     let faulty = Outcome::of(launch.env("FAULTY", "1"));
     assert!(!faulty.success && faulty.stderr.contains("gave 0 as the square of 7"), "{}", faulty.stderr);
@@ -135,8 +136,8 @@ fn libraries_reach_the_real_runtime_from_a_binary() {
 #[test]
 fn libraries_reach_the_real_runtime_down_a_chain_and_from_a_cdylib() {
     let examples = need!(Examples::built());
-    let folder = tempfile::tempdir().unwrap();
-    for mut program in [examples.program("app"), examples.plugin_host(folder.path())] {
+    let directory = tempfile::tempdir().unwrap();
+    for mut program in [examples.program("app"), examples.plugin_host(directory.path())] {
         assert_eq!(run(&mut program), "ops: hipErrorNoDevice\nrdc: hipErrorNoDevice\n", "{program:?}");
     }
 }
@@ -144,7 +145,7 @@ fn libraries_reach_the_real_runtime_down_a_chain_and_from_a_cdylib() {
 #[test]
 fn every_bundle_is_registered_with_its_kernels() {
     let examples = need!(Examples::built());
-    let folder = tempfile::tempdir().unwrap();
+    let directory = tempfile::tempdir().unwrap();
     let activations: &[&str] = &["_Z18hyperbolic_tangentPfm", "_Z4reluPfm"];
     let powers: &[&str] = &["_Z5powerILi2EEvPfm", "_Z5powerILi3EEvPfm"];
     let census: &[&str] = &["_Z11reset_tallyv", "_Z12count_primesj", "tally"];
@@ -152,7 +153,7 @@ fn every_bundle_is_registered_with_its_kernels() {
         (examples.program("ops"), vec!["ops"], vec![activations, powers]),
         (examples.program("rdc"), vec!["census"], vec![census]),
         (examples.program("app"), vec!["ops", "census"], vec![activations, powers, census]),
-        (examples.plugin_host(folder.path()), vec!["ops", "census"], vec![activations, powers, census]),
+        (examples.plugin_host(directory.path()), vec!["ops", "census"], vec![activations, powers, census]),
     ] {
         let registered = examples.registrations(&mut program);
         let mut names: Vec<Vec<&str>> =

@@ -174,7 +174,7 @@ fn check_linked(project: &Project) {
 }
 
 #[test]
-fn relocatable_code_is_linked_for_each_image_and_is_the_same_in_any_folder() {
+fn relocatable_code_is_linked_for_each_image_and_is_the_same_in_any_directory() {
     let toolchain = need!(toolchains::clang22_hip7());
     let [one, other] =
         ["gfx90a gfx1030", "gfx1030 gfx90a"].map(|it| library(&toolchain, it, "libraries.ops.rdc = true", &LINKED));

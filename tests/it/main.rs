@@ -32,6 +32,8 @@ mod plain_route;
 mod publishing;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod registered;
+// These files stay byte for byte as they were released.
+#[rustfmt::skip]
 mod released;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod selection;

@@ -16,18 +16,18 @@ fn main() {
     println!("{} {}", image.target(), image.wave_size());
 }"#;
 
-/// An empty folder whose path is the same in every run, so that Cargo keeps one copy of what it builds from there.
+/// An empty directory whose path is the same in every run, so that Cargo keeps one copy of what it builds from there.
 fn fresh(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let _ = fs::remove_dir_all(&folder);
-    fs::create_dir_all(&folder).unwrap();
-    folder
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = fs::remove_dir_all(&directory);
+    fs::create_dir_all(&directory).unwrap();
+    directory
 }
 
 /// The unpacked `.crate` file.
 fn package() -> &'static Path {
-    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
-    FOLDER.get_or_init(|| {
+    static DIRECTORY: OnceLock<PathBuf> = OnceLock::new();
+    DIRECTORY.get_or_init(|| {
         // Cargo looks for no workspace above a `target/package`.
         let target = fresh("published").join("target");
         let words = ["package", "--package", "hip-build", "--allow-dirty", "--no-verify", "--target-dir"];
@@ -44,7 +44,7 @@ fn git_url() -> Option<&'static str> {
     static URL: OnceLock<String> = OnceLock::new();
     let program = program("git")?;
     Some(URL.get_or_init(|| {
-        let folder = fresh("hip-build.git");
+        let directory = fresh("hip-build.git");
         let git = |line: &str| {
             let mut command = Command::new(&program);
             // With a fixed author and date, the same files give the same commit, which Cargo has built already.
@@ -52,13 +52,16 @@ fn git_url() -> Option<&'static str> {
                 let identity = [("NAME", "test"), ("EMAIL", "test@example.com"), ("DATE", "2025-01-01T00:00:00Z")];
                 command.envs(identity.map(|(key, value)| (format!("GIT_{role}_{key}"), value)));
             }
-            command.env("GIT_DIR", &folder).env("GIT_INDEX_FILE", folder.join("index")).env_remove("GIT_WORK_TREE");
+            command
+                .env("GIT_DIR", &directory)
+                .env("GIT_INDEX_FILE", directory.join("index"))
+                .env_remove("GIT_WORK_TREE");
             run(command.args(line.split(' ')).current_dir(repository()));
         };
         git("init --bare");
         git("--work-tree=. add --all");
         git("--work-tree=. commit --no-gpg-sign --no-verify --message=Snapshot");
-        format!("file://{}", folder.display())
+        format!("file://{}", directory.display())
     }))
 }
 
@@ -106,13 +109,16 @@ fn the_command_installs_from_both() {
     let toolchain = need!(clang22_builtin());
     for source in [&["--path", package().to_str().unwrap()][..], &["hip-build", "--git", need!(git_url())]] {
         let project = program_with(&toolchain, "installed", &[]);
-        let (folder, root) = (project.path(""), project.beside("root"));
-        run(cargo(&folder, None).args(["install", "--debug", "--features", "cli", "--root"]).arg(&root).args(source));
+        let (directory, root) = (project.path(""), project.beside("root"));
+        run(cargo(&directory, None)
+            .args(["install", "--debug", "--features", "cli", "--root"])
+            .arg(&root)
+            .args(source));
 
         let others = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
         let path = std::env::join_paths([root.join("bin")].into_iter().chain(others)).unwrap();
         // Cargo would prefer a command that is installed in its own home.
-        let mut command = cargo(&folder, Some(&toolchain));
+        let mut command = cargo(&directory, Some(&toolchain));
         let files = run(command.env("PATH", path).env("CARGO_HOME", &root).args(["hip-build", "build"]));
         assert!(files.contains("saxpy.hipfb"), "{files}");
     }

@@ -10,7 +10,7 @@ const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 /// Sets up the toolchains, lints and tests. Stops at the first failure.
 pub(crate) fn run() -> Result {
-    setup::run(&setup::default_folder())?;
+    setup::run(&setup::default_directory())?;
 
     for manifest in ["Cargo.toml", "examples/Cargo.toml", "fuzz/Cargo.toml"] {
         step(cargo().args(["fmt", "--all", "--check", "--manifest-path", manifest]))?;

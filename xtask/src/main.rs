@@ -31,8 +31,8 @@ fn main() -> ExitCode {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let result = match arguments[..] {
         ["demo"] => demo::run(),
-        ["setup"] => setup::run(&setup::default_folder()),
-        ["setup", folder] if !folder.starts_with('-') => setup::run(Path::new(folder)),
+        ["setup"] => setup::run(&setup::default_directory()),
+        ["setup", directory] if !directory.starts_with('-') => setup::run(Path::new(directory)),
         ["ci"] => ci::run(),
         ["bench", ref rest @ ..] => bench::run(rest),
         ["codegen", ref compilers @ ..] => codegen::run(compilers),

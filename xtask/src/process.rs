@@ -11,7 +11,7 @@ pub(crate) fn cargo() -> Command {
     command
 }
 
-/// Cargo for the examples. They share a target folder with the tests' crates, so `hip-build` compiles once for all.
+/// Cargo for the examples. They share a target directory with the tests' crates, so `hip-build` compiles once for all.
 pub(crate) fn cargo_in_examples() -> Command {
     let mut command = cargo();
     command.current_dir(crate::repository().join("examples"));

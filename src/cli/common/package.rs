@@ -68,7 +68,7 @@ impl Package {
         let names = names.map(|name| Given { value: name.to_owned(), origin: Origin::Flag("--features") }).collect();
         Request {
             reads_metadata: true,
-            // Under `cargo xtask`, CARGO_MANIFEST_DIR is the xtask's own folder.
+            // Under `cargo xtask`, CARGO_MANIFEST_DIR is the xtask's own directory.
             manifest_path: Some(self.manifest_path.clone().unwrap_or_else(Config::nearest_manifest)),
             features: Some(FeatureRequest { names, all: self.all_features, default: !self.no_default_features }),
             ..Request::default()

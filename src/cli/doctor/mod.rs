@@ -122,7 +122,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     Ok(())
 }
 
-/// The package's settings and targets. A manifest that was not named, and has none of our settings, is no package.
+/// The package's settings and targets. A manifest that was not named, and has none of our settings, is not a package.
 fn package(request: &Request, is_named: bool, survey: &Survey<'_>) -> Result<Option<(Config, Vec<Target>)>> {
     let path = Config::manifest_path(request, survey.env);
     if !is_named && (!path.exists() || !Manifest::read(&path)?.has_settings()) {

@@ -1,6 +1,6 @@
 //! What a package asks of a toolchain.
 
-use crate::config::{Group, Headers, built_targets};
+use crate::config::{GroupConfig, Headers, built_targets};
 use crate::target::{HipVersion, Target};
 
 /// What a toolchain has to do.
@@ -15,7 +15,7 @@ pub(super) struct Need {
 
 impl Need {
     /// That of these groups; or without any, of all `targets`.
-    pub(super) fn of(headers: Headers, groups: &[&Group], targets: &[Target]) -> Self {
+    pub(super) fn of(headers: Headers, groups: &[&GroupConfig], targets: &[Target]) -> Self {
         Self {
             headers,
             targets: if groups.is_empty() { targets.to_vec() } else { built_targets(groups.iter().copied(), targets) },

@@ -33,8 +33,8 @@ fn rows(examination: &Examination, toolchain: &Toolchain) -> Vec<(&'static str, 
     rows.push(("why", why.clone()));
     rows.push(("linker", compiler.linker.as_deref().map_or("the compiler's own choice".into(), fs::text)));
     if let Some(hip) = hip {
-        rows.push(("headers", format!("HIP {} in {}", hip.full_version, hip.include_folder().display())));
-        rows.push(("device libraries", fs::text(&hip.device_libraries.folder)));
+        rows.push(("headers", format!("HIP {} in {}", hip.full_version, hip.include_directory().display())));
+        rows.push(("device libraries", fs::text(&hip.device_libraries.directory)));
         let absent = "not found; libraries need it to link, modules do not";
         rows.push(("runtime", examination.runtime.as_deref().map_or(absent.into(), fs::text)));
     }
@@ -69,7 +69,7 @@ pub(super) fn to_json(examination: &Examination) -> Value {
         "linker": toolchain.and_then(|it| it.compiler.linker.as_deref()).map(fs::text),
         "hip_root": hip.map(|hip| fs::text(&hip.root)),
         "hip_version": hip.map(|hip| &hip.full_version),
-        "device_libraries": hip.map(|hip| fs::text(&hip.device_libraries.folder)),
+        "device_libraries": hip.map(|hip| fs::text(&hip.device_libraries.directory)),
         "runtime": examination.runtime.as_deref().map(fs::text),
         "buildable": toolchain.map(buildable).unwrap_or_default(),
         "targets": examination.targets.iter().map(target).collect::<Value>(),

@@ -1,4 +1,4 @@
-//! A trial compile: a real build of a small package in a temporary folder.
+//! A trial compile: a real build of a small package in a temporary directory.
 
 use super::need::Need;
 use crate::cli::common::survey::without;
@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::lists::comma_separated;
 use crate::pipeline;
 use crate::sys::Env;
-use crate::sys::fs::{self, Temporary};
+use crate::sys::fs::{self, TempPath};
 use crate::target::Target;
 use crate::toolchain::Toolchain;
 
@@ -33,13 +33,13 @@ pub(super) fn run(need: &Need, toolchain: &Toolchain, env: &Env) -> Result<Vec<T
         if need.has_library { "libraries" } else { "modules" },
         need.min_hip.map(|version| format!("min-hip = '{version}'\n")).unwrap_or_default()
     );
-    let folder = Temporary::folder_in(&std::env::temp_dir())?;
-    fs::write(&folder.path().join("Cargo.toml"), manifest.as_bytes())?;
-    fs::write(&folder.path().join("trial.hip"), FIRST_KERNEL.as_bytes())?;
+    let directory = TempPath::directory_in(&std::env::temp_dir())?;
+    fs::write(&directory.path().join("Cargo.toml"), manifest.as_bytes())?;
+    fs::write(&directory.path().join("trial.hip"), FIRST_KERNEL.as_bytes())?;
     let request = Request {
         reads_metadata: true,
-        manifest_path: Some(folder.path().to_owned()),
-        out_dir: Some(folder.path().join("out")),
+        manifest_path: Some(directory.path().to_owned()),
+        out_dir: Some(directory.path().join("out")),
         ..Request::default()
     };
     let plan = pipeline::build(&request, &without(env, &IGNORED), None, &|_| {})?.plan;

@@ -25,7 +25,7 @@ impl Dependency {
         if !path.join("Cargo.toml").is_file() {
             let path = path.display();
             return Err(Failure::input(
-                Problem::new(format!("--path: {path} has no Cargo.toml")).with_help("name hip-build's folder"),
+                Problem::new(format!("--path: {path} has no Cargo.toml")).with_help("name hip-build's directory"),
             ));
         }
         let is_from_root = fs::resolved(Path::new(".")) == fs::resolved(root);

@@ -82,7 +82,7 @@ impl<'a> Manifest<'a> {
             }
             let wrong = || {
                 Failure::input(
-                    Problem::new(format!("{path}: `{key}` is no table")).with_help("make it one, or remove it"),
+                    Problem::new(format!("{path}: `{key}` is not a table")).with_help("make it one, or remove it"),
                 )
             };
             table = table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(wrong)?;

@@ -35,7 +35,7 @@ pub(super) struct Arguments {
     /// hip or builtin [default: hip, if an installed HIP builds for all targets]
     #[arg(long, value_name = "KIND", value_parser = parse_headers)]
     headers: Option<Headers>,
-    /// Depend on hip-build in this folder
+    /// Depend on hip-build in this directory
     #[arg(long, value_name = "DIR", conflicts_with = "git")]
     path: Option<PathBuf>,
     /// Depend on hip-build in this git repository

@@ -83,8 +83,8 @@ impl<'a> Scaffold<'a> {
 
     /// The workflow installs the command from `install`, or else uses the xtask.
     pub(super) fn add_workflow(&mut self, headers: Headers, install: Option<&Dependency>) {
-        let top = self.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(self.root);
-        let folder = if top == self.root { ".".into() } else { fs::shown(self.root, top) };
+        let top = self.root.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(self.root);
+        let directory = if top == self.root { ".".into() } else { fs::shown(self.root, top) };
         let toolchain = match headers {
             Headers::Builtin => template!("workflow-builtin.yml"),
             Headers::Hip => template!("workflow-hip.yml"),
@@ -95,7 +95,7 @@ impl<'a> Scaffold<'a> {
             .replace("@toolchain@", toolchain.trim_end())
             .replace("@command@", if install.is_some() { "cargo hip-build" } else { "cargo xtask" })
             .replace("@install@", &step.unwrap_or_default())
-            .replace("@folder@", &Value::from(folder).to_string());
+            .replace("@directory@", &Value::from(directory).to_string());
         self.add(top.join(".github/workflows/kernels.yml"), text);
     }
 

@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::cli::ui::bundles::demangle;
-use crate::config::{Group, join};
+use crate::config::{GroupConfig, join};
 use crate::cxx::outline::{Line, blanked, outline};
 use crate::sys::fs;
 
-/// The kernels in the sources, and in the headers that they include from their own folder or the group's `include`.
-pub(super) fn kernels_of(group: &Group, root: &Path) -> BTreeSet<String> {
-    let folders: Vec<_> = group.settings.include.iter().map(|folder| join(root, &folder.value)).collect();
+/// The kernels in the sources, and in the headers that they include from their own directory or the group's `include`.
+pub(super) fn kernels_of(group: &GroupConfig, root: &Path) -> BTreeSet<String> {
+    let directories: Vec<_> = group.settings.include.iter().map(|directory| join(root, &directory.value)).collect();
     let mut waiting: Vec<PathBuf> = group.sources.iter().map(|source| source.path.clone()).collect();
     waiting.extend(group.settings.force_include.iter().map(|file| join(root, &file.value)));
     let (mut seen, mut kernels) = (BTreeSet::new(), BTreeSet::new());
@@ -23,8 +23,8 @@ pub(super) fn kernels_of(group: &Group, root: &Path) -> BTreeSet<String> {
         let text = code_in(&bytes);
         kernels.extend(text.split("__global__").skip(1).filter_map(function_name).map(str::to_owned));
         for header in outline(&bytes).iter().filter_map(Line::included) {
-            let places = path.parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
-            waiting.extend(places.map(|folder| folder.join(&header.name)).find(|file| file.is_file()));
+            let places = path.parent().into_iter().chain(directories.iter().map(PathBuf::as_path));
+            waiting.extend(places.map(|directory| directory.join(&header.name)).find(|file| file.is_file()));
         }
     }
     kernels

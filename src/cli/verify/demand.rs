@@ -7,10 +7,10 @@ use crate::bundle::Bundle;
 use crate::cli::common::survey::{STUB_VARIABLES, Survey, without};
 use crate::cli::failure::Failure;
 use crate::cli::ui::output::Output;
-use crate::config::{Config, Group, Headers, Manifest, Origin, Request, built_targets};
+use crate::config::{Config, GroupConfig, Headers, Manifest, Origin, Request, built_targets};
 use crate::error::Problem;
 use crate::lists::distinct;
-use crate::pipeline::Workspace;
+use crate::pipeline::OutputDirectory;
 use crate::sys::Env;
 use crate::target::{HipVersion, Target, release};
 use crate::verify::Summary;
@@ -66,7 +66,7 @@ impl Demand {
             return Err(no_gpus(cause, "name a package with --manifest-path"));
         }
         let config = Config::resolve(request, &env)?;
-        let gpus = Workspace::targets_of(&config, &env)?;
+        let gpus = OutputDirectory::targets_of(&config, &env)?;
         if let Some(Origin::Variable(name)) = config.targets.as_ref().map(|list| &list.origin) {
             output.warning(format_args!("checking for the GPUs in {name}, and not for any in the manifest"));
         }
@@ -79,7 +79,7 @@ impl Demand {
         let members = built_targets(groups.iter().copied(), &gpus);
         let gpus = distinct([gpus, members].concat());
 
-        let stated = |group: &Group| group.settings.min_hip.as_ref().map(|it| it.value);
+        let stated = |group: &GroupConfig| group.settings.min_hip.as_ref().map(|it| it.value);
         let with_hip: Vec<_> = groups.iter().copied().filter(|group| group.settings.headers == Headers::Hip).collect();
         // A build takes the version of the headers for a `min-hip` that is not stated.
         let of_headers = with_hip.iter().any(|group| stated(group).is_none()).then(|| {
@@ -88,8 +88,8 @@ impl Demand {
             let able = toolchain.filter(|it| built.iter().all(|gpu| it.lacks(gpu.processor()).is_none()));
             able.and_then(|it| it.hip).map_or_else(|| default_min_hip(output), |hip| hip.version)
         });
-        let out_dirs = owners::out_dirs(&config, files, Workspace::default_folder(request, &config, &env));
-        let owner = |group: &&Group| {
+        let out_dirs = owners::out_dirs(&config, files, OutputDirectory::default_directory(request, &config, &env));
+        let owner = |group: &&GroupConfig| {
             let default = of_headers.filter(|_| group.settings.headers == Headers::Hip).unwrap_or(DEFAULT_MIN_HIP);
             Owner::new(group, &config.root, &gpus, stated(group).unwrap_or(default), &out_dirs)
         };

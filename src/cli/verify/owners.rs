@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::declared;
 use crate::bundle::Bundle;
-use crate::config::{Config, Group};
+use crate::config::{Config, GroupConfig};
 use crate::sys::{Digest, fs};
 use crate::target::{HipVersion, Target};
 use crate::verify::Summary;
@@ -22,8 +22,14 @@ pub(super) struct Owner {
 }
 
 impl Owner {
-    pub(super) fn new(group: &Group, root: &Path, gpus: &[Target], min_hip: HipVersion, out_dirs: &[PathBuf]) -> Self {
-        let files = out_dirs.iter().flat_map(|folder| fs::newest_first(&folder.join(&group.name), ""));
+    pub(super) fn new(
+        group: &GroupConfig,
+        root: &Path,
+        gpus: &[Target],
+        min_hip: HipVersion,
+        out_dirs: &[PathBuf],
+    ) -> Self {
+        let files = out_dirs.iter().flat_map(|directory| fs::newest_first(&directory.join(&group.name), ""));
         let hash = |file: PathBuf| Some(digest(&Bundle::parse(&std::fs::read(file).ok()?).ok()?));
         Self {
             name: group.name.clone(),
@@ -51,22 +57,22 @@ pub(super) fn owners_of<'a>(owners: &'a [Owner], bundle: &Bundle<'_>, summary: &
     owners.iter().filter(|owner| !names.is_empty() && names.is_subset(&owner.kernels)).collect()
 }
 
-/// The output folders of this package that `files` may have been made from: `default`, and those around the files.
+/// The output directories of this package that `files` may have been made from: `default`, and those around the files.
 pub(super) fn out_dirs(config: &Config, files: &[PathBuf], default: PathBuf) -> Vec<PathBuf> {
     let prefix = format!("{}-", config.package);
-    // Cargo names the folder after the package and a hash. Another package's name may start with ours.
-    let is_ours = |folder: &PathBuf| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    // Cargo names the directory after the package and a hash. Another package's name may start with ours.
+    let is_ours = |directory: &PathBuf| {
+        let name = directory.file_name().unwrap_or_default().to_string_lossy();
         name.strip_prefix(&prefix).is_some_and(|hash| !hash.contains('-'))
     };
-    let mut folders = BTreeSet::from([default]);
+    let mut directories = BTreeSet::from([default]);
     for file in files.iter().map(fs::absolute) {
-        for folder in file.ancestors().skip(1).take(2) {
-            let of_cargo = fs::newest_first(&folder.join("build"), &prefix).into_iter().filter(is_ours);
-            folders.extend(of_cargo.map(|it| it.join("out")).chain([folder.to_owned()]));
+        for directory in file.ancestors().skip(1).take(2) {
+            let of_cargo = fs::newest_first(&directory.join("build"), &prefix).into_iter().filter(is_ours);
+            directories.extend(of_cargo.map(|it| it.join("out")).chain([directory.to_owned()]));
         }
     }
-    folders.into_iter().filter(|folder| folder.join("hip_build.rs").is_file()).collect()
+    directories.into_iter().filter(|directory| directory.join("hip_build.rs").is_file()).collect()
 }
 
 fn digest(bundle: &Bundle<'_>) -> Digest {

@@ -20,7 +20,7 @@ const COMMON_PARTS: [&str; 3] = ["gfx", "amdgcn", "HIPBUILD_"];
 #[derive(Debug, Default)]
 pub(crate) struct File {
     pub(crate) path: PathBuf,
-    /// The path with a name in place of the checkout's folder.
+    /// The path with a name in place of the checkout's directory.
     pub(crate) portable: String,
     /// Absent if the file cannot be read.
     pub(crate) digest: Option<Digest>,
@@ -41,7 +41,7 @@ impl File {
         self.portable.is_empty()
     }
 
-    /// The path as a message has it. Verdicts are shared between checkouts, so this holds no checkout's folder.
+    /// The path as a message has it. Verdicts are shared between checkouts, so this holds no checkout's directory.
     pub(crate) fn shown_path(&self) -> &str {
         self.portable.trim_start_matches("<package>/")
     }
@@ -76,7 +76,7 @@ pub(crate) struct Files {
     pub(crate) roots: Roots,
     by_portable: Memo<String, Arc<File>>,
     by_spelling: Memo<OsString, Arc<File>>,
-    /// The names in each folder, in lower case. Absent for a folder that cannot be listed.
+    /// The names in each directory, in lower case. Absent for a directory that cannot be listed.
     listings: Memo<OsString, Option<Arc<HashSet<OsString>>>>,
 }
 
@@ -95,11 +95,11 @@ impl Files {
         self.by_portable.get(portable, || Arc::new(read(self.roots.local(portable), portable)))
     }
 
-    /// The portable paths of the files in `folder` that have one of these names.
+    /// The portable paths of the files in `directory` that have one of these names.
     ///
-    /// Hundreds of names are tried in each folder, and few are there. So the folder's listing is asked first.
-    pub(super) fn existing_in<'n>(&self, folder: &Path, names: impl Iterator<Item = &'n Path>) -> Vec<String> {
-        let listing = self.listings.get(folder.as_os_str(), || list(folder));
+    /// Hundreds of names are tried in each directory, and few are there. So the directory's listing is asked first.
+    pub(super) fn existing_in<'n>(&self, directory: &Path, names: impl Iterator<Item = &'n Path>) -> Vec<String> {
+        let listing = self.listings.get(directory.as_os_str(), || list(directory));
         let mut found = Vec::new();
         for name in names {
             if let (Some(listing), Some(Component::Normal(first))) = (&listing, name.components().next())
@@ -107,7 +107,7 @@ impl Files {
             {
                 continue;
             }
-            let path = join(folder, name);
+            let path = join(directory, name);
             if path.is_file() {
                 found.push(self.roots.portable(&path));
             }
@@ -129,7 +129,7 @@ fn read(path: PathBuf, portable: &str) -> File {
 }
 
 /// Some file systems ignore case, so the listing does too.
-fn list(folder: &Path) -> Option<Arc<HashSet<OsString>>> {
-    let entries = std::fs::read_dir(folder).ok()?.flatten();
+fn list(directory: &Path) -> Option<Arc<HashSet<OsString>>> {
+    let entries = std::fs::read_dir(directory).ok()?.flatten();
     Some(Arc::new(entries.map(|entry| entry.file_name().to_ascii_lowercase()).collect()))
 }

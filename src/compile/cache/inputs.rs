@@ -2,7 +2,7 @@
 //!
 //! The compiler lists the files that it read. It does not list the places where it looked in vain, and a new file in one
 //! of those changes the result as an edit does. We do not work out which `#include` looked where. Instead, every name
-//! under which a file could have been found is tried in every folder that could have been searched.
+//! under which a file could have been found is tried in every directory that could have been searched.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -165,15 +165,15 @@ impl Tracker {
         let own_files: Vec<_> = own.map(|(file, _)| Arc::clone(file)).collect();
 
         let mut namesakes: BTreeSet<String> = placements.iter().flat_map(|it| it.namesakes.iter().cloned()).collect();
-        for folder in search.all() {
-            namesakes.extend(self.files.existing_in(folder, sought.iter().map(Path::new)));
+        for directory in search.all() {
+            namesakes.extend(self.files.existing_in(directory, sought.iter().map(Path::new)));
         }
-        // A quoted name is first looked for beside the file that has it, and a forced include in the working folder.
-        let mut near_folders: BTreeSet<&Path> = own_files.iter().filter_map(|file| file.path.parent()).collect();
-        near_folders.insert(&self.files.roots.package);
-        for folder in near_folders {
+        // A quoted name is first looked for beside the file that has it, and a forced include in the working directory.
+        let mut near_directories: BTreeSet<&Path> = own_files.iter().filter_map(|file| file.path.parent()).collect();
+        near_directories.insert(&self.files.roots.package);
+        for directory in near_directories {
             let found_by = placements.iter().flat_map(|placement| &placement.names).map(PathBuf::as_path);
-            namesakes.extend(self.files.existing_in(folder, found_by.chain(sought.iter().map(Path::new))));
+            namesakes.extend(self.files.existing_in(directory, found_by.chain(sought.iter().map(Path::new))));
         }
         namesakes.retain(|path| files.binary_search_by(|file| file.portable.cmp(path)).is_err());
 
@@ -184,10 +184,10 @@ impl Tracker {
     }
 
     fn place(&self, file: &File, search: &SearchPath) -> Placement {
-        let names: Vec<_> = search.all().filter_map(|folder| file.path.strip_prefix(folder).ok()).collect();
+        let names: Vec<_> = search.all().filter_map(|directory| file.path.strip_prefix(directory).ok()).collect();
         let mut namesakes = Vec::new();
-        for folder in search.all() {
-            namesakes.extend(self.files.existing_in(folder, names.iter().copied()));
+        for directory in search.all() {
+            namesakes.extend(self.files.existing_in(directory, names.iter().copied()));
         }
         namesakes.retain(|path| *path != file.portable);
         let is_own = !search.is_toolchain_header(&file.path);

@@ -1,6 +1,6 @@
 //! Holding the instructions of each collapsed image against those of the listed chips that it replaces.
 
-use super::unit::{DeviceCode, Unit};
+use super::unit::{DeviceCode, TranslationUnit};
 use crate::compile::context::Context;
 use crate::compile::event::Event;
 use crate::compile::job::{Hint, Job, errors, split_fatal};
@@ -17,7 +17,7 @@ const MAX_NAMED: usize = 10;
 
 /// Fails if a chip gets other instructions from its generic than from its own compile. A loss that the plan has
 /// announced gets a warning instead.
-pub(crate) fn audit_collapse(context: &Context<'_>, units: &[Unit<'_>], codes: &[DeviceCode]) -> Result<()> {
+pub(crate) fn audit_collapse(context: &Context<'_>, units: &[TranslationUnit<'_>], codes: &[DeviceCode]) -> Result<()> {
     let mut collapsed = Vec::new();
     for (unit, code) in units.iter().zip(codes) {
         for built in &code.built {
@@ -43,7 +43,7 @@ fn replaced_chips(image: &Image) -> impl Iterator<Item = &Image> {
 }
 
 /// The problems of one generic image.
-fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<Vec<Problem>> {
+fn audit_image(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<Vec<Problem>> {
     let of_generic = listing(context, unit, image)?;
     let mut problems = Vec::new();
     for chip in replaced_chips(image) {
@@ -73,7 +73,7 @@ fn audit_image(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<
     Ok(problems)
 }
 
-fn listing(context: &Context<'_>, unit: &Unit<'_>, image: &Image) -> Result<String> {
+fn listing(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<String> {
     let job = Job::device(unit.setup, unit.source, image);
     let note = "the audit compiles each listed chip that a generic replaces";
     split_fatal(listing_of(context, &job))?.map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))

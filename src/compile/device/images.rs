@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::slot::Slot;
-use super::unit::{DeviceCode, Goal, Unit};
+use super::unit::{DeviceCode, Goal, TranslationUnit};
 use crate::compile::context::Context;
 use crate::compile::job::Job;
 use crate::compile::run::run_batch;
@@ -18,7 +18,7 @@ use crate::target::Target;
 /// The device code of each unit.
 pub(crate) fn build_device_code<'a>(
     context: &'a Context<'a>,
-    units: &'a [Unit<'a>],
+    units: &'a [TranslationUnit<'a>],
     goal: Goal,
 ) -> Result<Vec<DeviceCode>> {
     let mut slots_by_unit: Vec<Vec<Slot<'a>>> = Vec::new();
@@ -71,7 +71,7 @@ fn untried_images<'s, 'a>(
     Ok(untried)
 }
 
-fn device_code_of(unit: &Unit<'_>, slots: &[Slot<'_>], verdicts: &Verdicts<'_>) -> DeviceCode {
+fn device_code_of(unit: &TranslationUnit<'_>, slots: &[Slot<'_>], verdicts: &Verdicts<'_>) -> DeviceCode {
     let images =
         unit.plan.images_given(|image| verdicts.on(slots.iter().find(|slot| slot.planned.target == image.target)?));
     let mut code = DeviceCode { images, built: Vec::new(), checked: Vec::new(), warnings: Vec::new() };

@@ -9,4 +9,4 @@ mod unit;
 pub(crate) use audit::audit_collapse;
 pub(crate) use budget::over_budget;
 pub(crate) use images::build_device_code;
-pub(crate) use unit::{DeviceCode, Goal, Unit};
+pub(crate) use unit::{DeviceCode, Goal, TranslationUnit};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::unit::{Goal, Unit};
+use super::unit::{Goal, TranslationUnit};
 use crate::compile::context::Context;
 use crate::compile::job::{Built, Failure, Hint, Job, Outcome, errors};
 use crate::compile::run::compile_plainly;
@@ -13,7 +13,7 @@ use crate::sys::lock;
 
 /// A planned image of a unit. A chip's is built as planned, and a generic's as its verdict says.
 pub(super) struct Slot<'a> {
-    pub(super) unit: &'a Unit<'a>,
+    pub(super) unit: &'a TranslationUnit<'a>,
     pub(super) planned: &'a Image,
     /// Absent for a chip.
     family: Option<Family<'a>>,
@@ -23,7 +23,7 @@ pub(super) struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    pub(super) fn new(unit: &'a Unit<'a>, planned: &'a Image) -> Self {
+    pub(super) fn new(unit: &'a TranslationUnit<'a>, planned: &'a Image) -> Self {
         let job = planned.target.is_generic().then(|| Job::device(unit.setup, unit.source, planned));
         Self { unit, planned, family: job.and_then(Family::of), checked: Mutex::default(), tried: Mutex::default() }
     }

@@ -18,7 +18,7 @@ pub(crate) enum Goal {
 
 /// A source and those of its group's planned images that are wanted.
 #[derive(Clone, Debug)]
-pub(crate) struct Unit<'a> {
+pub(crate) struct TranslationUnit<'a> {
     pub(crate) setup: &'a GroupSetup<'a>,
     pub(crate) plan: &'a GroupPlan,
     pub(crate) source: &'a Source,

@@ -1,23 +1,23 @@
 //! Telling a compiler that broke down from one that turned a source down.
 
-use crate::sys::Finished;
+use crate::sys::ProcessOutput;
 
 /// How the system says that a file cannot grow.
 const NO_ROOM: [&str; 3] = ["No space left on device", "Disk quota exceeded", "File too large"];
 
 /// Whether it was killed or ran out of something, so that the same source may compile another time.
-pub(crate) fn is_one(finished: &Finished) -> bool {
+pub(crate) fn is_one(finished: &ProcessOutput) -> bool {
     let signs = ["unable to execute command", "Killed", "out of memory", "IO failure"];
     finished.status.code().is_none() || signs.iter().chain(&NO_ROOM).any(|text| is_said_of_machine(finished, text))
 }
 
 /// The system's words, if it could not write for lack of space.
-pub(crate) fn lack_of_room(finished: &Finished) -> Option<&'static str> {
+pub(crate) fn lack_of_room(finished: &ProcessOutput) -> Option<&'static str> {
     NO_ROOM.into_iter().find(|text| is_said_of_machine(finished, text))
 }
 
 /// What usually lies behind this ending of the compiler, or of a program that it ran.
-pub(crate) fn likely_cause(finished: &Finished) -> Option<&'static str> {
+pub(crate) fn likely_cause(finished: &ProcessOutput) -> Option<&'static str> {
     let status = finished.status.to_string();
     let got = |signal: &str, text: &str| status.contains(signal) || is_said_of_machine(finished, text);
     if got("SIGKILL", "Killed") || is_said_of_machine(finished, "out of memory") {
@@ -34,7 +34,7 @@ pub(crate) fn likely_cause(finished: &Finished) -> Option<&'static str> {
 }
 
 /// Whether an error line has this text. Quoted source and the errors at a line of it can have any text.
-fn is_said_of_machine(finished: &Finished, text: &str) -> bool {
+fn is_said_of_machine(finished: &ProcessOutput, text: &str) -> bool {
     let is_at_a_line = |place: &str| {
         place.trim_end_matches("fatal ").trim_end_matches(": ").ends_with(char::is_numeric)
             && place.matches(':').count() > 2

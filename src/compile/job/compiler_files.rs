@@ -1,6 +1,6 @@
-//! The folder for the files that flags such as `-save-temps` ask the compiler to write.
+//! The directory for the files that flags such as `-save-temps` ask the compiler to write.
 //!
-//! Jobs with such flags are never cached. So each build starts with an empty folder, and fills it again.
+//! Jobs with such flags are never cached. So each build starts with an empty directory, and fills it again.
 
 use std::path::{Path, PathBuf};
 
@@ -8,14 +8,14 @@ use super::definition::Job;
 use crate::error::Result;
 use crate::sys::fs;
 
-/// The dot keeps this apart from the folders of groups.
+/// The dot keeps this apart from the directories of groups.
 const NAME: &str = "compiler.files";
 
-/// That folder of one output folder.
+/// That directory of one output directory.
 pub(crate) struct CompilerFiles(PathBuf);
 
 impl CompilerFiles {
-    pub(crate) fn in_output_folder(out_dir: &Path) -> Self {
+    pub(crate) fn in_output_directory(out_dir: &Path) -> Self {
         Self(out_dir.join(NAME))
     }
 
@@ -24,20 +24,20 @@ impl CompilerFiles {
         let _ = std::fs::remove_dir_all(&self.0);
     }
 
-    /// Removes the folders of jobs that wrote nothing after all.
-    pub(crate) fn remove_empty_folders(&self) {
+    /// Removes the directories of jobs that wrote nothing after all.
+    pub(crate) fn remove_empty_directories(&self) {
         for entry in walkdir::WalkDir::new(&self.0).contents_first(true).into_iter().flatten() {
-            // This fails for a file, and for a folder that has one.
+            // This fails for a file, and for a directory that has one.
             let _ = std::fs::remove_dir(entry.path());
         }
     }
 
-    /// Creates the folder for one image of a source, or of a device link.
-    pub(crate) fn folder_for(&self, group: &str, source: &str, target: &str) -> Result<PathBuf> {
+    /// Creates the directory for one image of a source, or of a device link.
+    pub(crate) fn directory_for(&self, group: &str, source: &str, target: &str) -> Result<PathBuf> {
         // Windows has no colon in file names.
-        let folder = self.0.join(group).join(source).join(target.replace(':', "_"));
-        fs::create_folder(&folder)?;
-        Ok(folder)
+        let directory = self.0.join(group).join(source).join(target.replace(':', "_"));
+        fs::create_directory(&directory)?;
+        Ok(directory)
     }
 
     /// The output file of a job, if it has a flag that may write beside that.
@@ -45,7 +45,7 @@ impl CompilerFiles {
         if job.is_for_comparison || !job.recipe.may_write_files() {
             return Ok(None);
         }
-        let folder = self.folder_for(&job.setup.group.name, &job.source.name, &job.shown_target())?;
-        Ok(Some(folder.join(format!("{}.o", job.source.name))))
+        let directory = self.directory_for(&job.setup.group.name, &job.source.name, &job.shown_target())?;
+        Ok(Some(directory.join(format!("{}.o", job.source.name))))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::compile::recipe::{GroupSetup, Recipe, for_frontend};
 use crate::config::Source;
-use crate::plan::{Image, Macros};
+use crate::plan::{Image, ImageMacros};
 use crate::sys::{Digest, fs};
 
 /// What a job makes of its source.
@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
     pub(crate) fn host(
         setup: &'a GroupSetup<'a>,
         source: &'a Source,
-        macros: &Macros,
+        macros: &ImageMacros,
         bundle: Option<(&Path, Digest)>,
     ) -> Self {
         let recipe = setup.host_recipe(source, macros);

@@ -6,7 +6,7 @@ use super::definition::Job;
 use super::failure::Failure;
 use crate::config::Headers;
 use crate::error::{Error, ErrorKind, Problem};
-use crate::sys::{Finished, fs};
+use crate::sys::{ProcessOutput, fs};
 use crate::toolchain::advice;
 
 /// What the compiler or the linker says of something that the built-in headers lack.
@@ -92,7 +92,7 @@ pub(crate) fn of_program(what: &str, failure: &Failure, hint: Hint<'_>) -> Error
 }
 
 /// How the program ended, unless it says why itself.
-fn unexplained_ending(finished: &Finished) -> String {
+fn unexplained_ending(finished: &ProcessOutput) -> String {
     match finished.status.code() {
         None => format!(": the compiler was killed ({})", finished.status),
         Some(_) if !finished.stderr.contains("error: ") => format!(": the compiler failed ({})", finished.status),

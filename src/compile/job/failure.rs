@@ -2,7 +2,7 @@
 
 use super::breakdown;
 use crate::error::{Error, Result};
-use crate::sys::{Command, Finished};
+use crate::sys::{Command, ProcessOutput};
 
 /// Why a run has no product.
 #[derive(Debug)]
@@ -24,7 +24,7 @@ impl From<Error> for RunError {
 pub(crate) struct Failure {
     /// The command that users can run to see it again.
     pub(crate) command: Command,
-    pub(crate) finished: Finished,
+    pub(crate) finished: ProcessOutput,
 }
 
 impl Failure {

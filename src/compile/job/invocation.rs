@@ -9,8 +9,8 @@ use crate::compile::context::Context;
 use crate::compile::recipe::{Recipe, for_frontend};
 use crate::cxx::depfile;
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::sys::Finished;
-use crate::sys::fs::{self, Temporary};
+use crate::sys::ProcessOutput;
+use crate::sys::fs::{self, TempPath};
 
 /// What a run of the compiler made.
 #[derive(Debug)]
@@ -42,7 +42,7 @@ impl<'a> Invocation<'a> {
         Self { pch, ..self }
     }
 
-    /// Names the output. Without a name it goes to a scratch folder of its own, with all that is written beside it.
+    /// Names the output. Without a name it goes to a scratch directory of its own, with all that is written beside it.
     pub(crate) fn with_output(self, output: Option<PathBuf>) -> Self {
         Self { output, ..self }
     }
@@ -60,11 +60,11 @@ impl<'a> Invocation<'a> {
     /// Has `compile` do the work, given the output file and further arguments for clang's front end.
     pub(crate) fn run_through(
         &self,
-        compile: impl FnOnce(&Path, Vec<String>) -> Result<Finished>,
+        compile: impl FnOnce(&Path, Vec<String>) -> Result<ProcessOutput>,
     ) -> Result<Product, RunError> {
-        let folder = Temporary::folder_in(self.context.runner.scratch())?;
-        let output = self.output.clone().unwrap_or_else(|| folder.path().join("output.o"));
-        let depfile = folder.path().join("output.d");
+        let directory = TempPath::directory_in(self.context.runner.scratch())?;
+        let output = self.output.clone().unwrap_or_else(|| directory.path().join("output.o"));
+        let depfile = directory.path().join("output.d");
         // The driver passes `-MD` on to the host pass only, so the front end is asked directly.
         let mut frontend_arguments =
             ["-dependency-file", &fs::text(&depfile), "-MT", "x", "-sys-header-deps"].map(String::from).to_vec();
@@ -80,7 +80,7 @@ impl<'a> Invocation<'a> {
             })));
         }
         let bytes = std::fs::read(&output).map_err(|cause| self.unusable("output", &cause))?;
-        // Of a kept folder, only what the flags asked for is to remain.
+        // Of a kept directory, only what the flags asked for is to remain.
         let _ = std::fs::remove_file(&output);
         let listing = std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
         let listed = depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
@@ -93,7 +93,7 @@ impl<'a> Invocation<'a> {
         let mut files = Vec::new();
         for path in listed.iter().chain(&self.recipe.named_files) {
             // The store holds the precompiled header and its generated source, neither of which is an input.
-            if !path.starts_with(self.context.local.store.folder()) {
+            if !path.starts_with(self.context.local.store.directory()) {
                 files.push(tracker.files.at(path));
             }
         }

@@ -4,7 +4,7 @@
 //! `-Xarch_` of another image. Only a flag that every pass leaves unused is worth a warning.
 
 use super::blocks::is_about_unused_flag;
-use crate::config::flags::{Flag, Giver, Kind};
+use crate::config::flags::{Flag, FlagKind, GivenBy};
 use crate::error::Problem;
 
 /// What the compiler said in one pass over a source.
@@ -17,7 +17,7 @@ pub(super) struct PassOutput<'a> {
 /// One warning for each of the user's flags that none of these passes used.
 pub(super) fn warnings<'a>(flags: impl Iterator<Item = &'a Flag>, passes: &[PassOutput<'_>]) -> Vec<Problem> {
     let mut warnings = Vec::new();
-    for flag in flags.filter(|flag| matches!(flag.giver, Giver::User | Giver::Cxxflags)) {
+    for flag in flags.filter(|flag| matches!(flag.given_by, GivenBy::User | GivenBy::Cxxflags)) {
         let given_to: Vec<_> = passes.iter().filter(|pass| pass.is_host || flag.reaches_device()).collect();
         if given_to.is_empty() || !given_to.iter().all(|pass| is_reported_unused(flag, pass.stderr)) {
             continue;
@@ -34,7 +34,7 @@ fn is_reported_unused(flag: &Flag, stderr: &str) -> bool {
     // Clang puts spaces where it sees fit, as in `-u se_fast_math`.
     let spelling = flag.to_string().replace(' ', "");
     // An unknown flag may have a value, which we took for another flag.
-    let closing_quote = if flag.kind == Kind::Unknown { "" } else { "'" };
+    let closing_quote = if flag.kind == FlagKind::Unknown { "" } else { "'" };
     let (quoted, bare) = (format!("'{spelling}{closing_quote}"), format!("warning:{spelling}:"));
     let mut reports = stderr.lines().filter(|line| is_about_unused_flag(line)).map(|line| line.replace(' ', ""));
     reports.any(|report| report.contains(&quoted) || report.contains(&bare))

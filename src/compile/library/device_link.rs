@@ -56,7 +56,7 @@ struct Part<'a> {
 }
 
 impl Part<'_> {
-    /// Its file in the link's folder.
+    /// Its file in the link's directory.
     fn file_name(&self) -> String {
         format!("./{}.bc", self.source.name)
     }
@@ -66,14 +66,14 @@ impl DeviceLink<'_> {
     fn result(&self) -> Result<Linked> {
         let (group, target) = (&self.setup.group.name, self.image.target.to_string());
         let library = format!("the library `{group}`");
-        let mut kept_folder = None;
+        let mut kept_directory = None;
         if self.recipe.may_write_files() {
-            kept_folder =
-                Some(CompilerFiles::in_output_folder(self.context.out_dir).folder_for(group, "linked", &target)?);
+            kept_directory =
+                Some(CompilerFiles::in_output_directory(self.context.out_dir).directory_for(group, "linked", &target)?);
         }
-        let step = Step { context: self.context, library: &library, target: &target, key: self.key(), kept_folder };
+        let step = Step { context: self.context, library: &library, target: &target, key: self.key(), kept_directory };
         let (code, stderr) = step.cached_or_made(
-            |folder| self.link_in(folder),
+            |directory| self.link_in(directory),
             |bytes| Code::read(&library, self.image, self.recipe.code_object_version, bytes),
         )?;
         Ok(Linked { code, stderr })
@@ -103,19 +103,19 @@ impl DeviceLink<'_> {
         Job::device(self.setup, part.source, part.image)
     }
 
-    fn link_in(&self, folder: &Path) -> Result<String, RunError> {
+    fn link_in(&self, directory: &Path) -> Result<String, RunError> {
         for part in &self.parts {
-            fs::write(&folder.join(part.file_name()), &part.built.bytes)?;
+            fs::write(&directory.join(part.file_name()), &part.built.bytes)?;
         }
         let command = self.command()?;
-        match run_in(self.context, folder, command.clone()) {
+        match run_in(self.context, directory, command.clone()) {
             Err(RunError::Rejected(failure)) if failure.finished.stderr.contains("undefined") => {}
             outcome => return outcome,
         }
         for part in self.parts.iter().filter(|part| statics::has_renamed(&part.built.bytes)) {
-            fs::write(&folder.join(part.file_name()), &statics::mended(self.context, &self.job_of(part))?)?;
+            fs::write(&directory.join(part.file_name()), &statics::fixed(self.context, &self.job_of(part))?)?;
         }
-        run_in(self.context, folder, command)
+        run_in(self.context, directory, command)
     }
 
     /// The driver knows the linker's options for a recipe. It links bitcode only as part of a whole program, so we take

@@ -36,9 +36,9 @@ pub(crate) fn embed(
     let assembly = assembly_for(&undefined, !setup.config.is_for_windows());
     let command = setup.toolchain.command(setup.target_flag().into_iter().chain(["-c", "bundle.s", "-o", OUTPUT]));
     let key = setup.toolchain.id.with(Digest::of_all(&command.args)).with(&assembly).with(Digest::of(bundle));
-    let step = Step { context, library: &library, target: "host", key: Some(key), kept_folder: None };
+    let step = Step { context, library: &library, target: "host", key: Some(key), kept_directory: None };
     let (object, _) = step.cached_or_made(
-        |folder| assemble_in(context, folder, command, &assembly, bundle),
+        |directory| assemble_in(context, directory, command, &assembly, bundle),
         |bytes| check_host_object(&library, &bytes).map(|()| bytes),
     )?;
     Ok(object)
@@ -46,14 +46,14 @@ pub(crate) fn embed(
 
 fn assemble_in(
     context: &Context<'_>,
-    folder: &Path,
+    directory: &Path,
     command: Command,
     assembly: &str,
     bundle: &[u8],
 ) -> Result<String, RunError> {
-    fs::write(&folder.join("bundle"), bundle)?;
-    fs::write(&folder.join("bundle.s"), assembly.as_bytes())?;
-    run_in(context, folder, command)
+    fs::write(&directory.join("bundle"), bundle)?;
+    fs::write(&directory.join("bundle.s"), assembly.as_bytes())?;
+    run_in(context, directory, command)
 }
 
 /// The text that defines those of these symbols that stand for the bundle or the handle.

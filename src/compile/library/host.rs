@@ -10,7 +10,7 @@ use crate::compile::recipe::{GroupSetup, for_frontend};
 use crate::compile::run::run_batch;
 use crate::config::Source;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::Macros;
+use crate::plan::ImageMacros;
 use crate::sys::{Digest, fs};
 use crate::target::WaveSize;
 
@@ -91,7 +91,7 @@ fn name_coverage_file(context: &Context<'_>, job: &mut Job<'_>) -> Result<()> {
     if !counts || user_decides {
         return Ok(());
     }
-    if let Some(output) = CompilerFiles::in_output_folder(context.out_dir).output_of(job)? {
+    if let Some(output) = CompilerFiles::in_output_directory(context.out_dir).output_of(job)? {
         let option = format!("-coverage-data-file={}", fs::text(&output.with_extension("gcda")));
         job.arguments.splice(0..0, for_frontend([option]));
     }
@@ -100,7 +100,7 @@ fn name_coverage_file(context: &Context<'_>, job: &mut Job<'_>) -> Result<()> {
 
 impl HostUnit<'_> {
     /// The values under which the source is still to be compiled.
-    fn untried_macros(&self, tried: &[Variant<'_>]) -> Vec<Macros> {
+    fn untried_macros(&self, tried: &[Variant<'_>]) -> Vec<ImageMacros> {
         if tried.is_empty() {
             return vec![self.first_macros()];
         }
@@ -117,11 +117,11 @@ impl HostUnit<'_> {
         untried
     }
 
-    fn first_macros(&self) -> Macros {
+    fn first_macros(&self) -> ImageMacros {
         match self.codes.first() {
             Some(code) => code.image.macros.clone(),
             // Without any image the code must still parse, so it gets what its group requires.
-            None => Macros { wave_size: WaveSize::Wave64, features: self.setup.group.settings.requires.clone() },
+            None => ImageMacros { wave_size: WaveSize::Wave64, features: self.setup.group.settings.requires.clone() },
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::config::rust_module;
 use crate::cxx::symbol;
 use crate::error::Problem;
 use crate::lists::comma_separated;
-use crate::plan::Macros;
+use crate::plan::ImageMacros;
 use crate::target::{Feature, WaveSize, release};
 
 /// The macros that give the wave size.
@@ -17,7 +17,7 @@ const WAVE_SIZE_MACROS: [&str; 3] = ["HIPBUILD_WAVE_SIZE", "__AMDGCN_WAVEFRONT_S
 
 /// The host code of a source under the macros of one image.
 pub(super) struct Variant<'a> {
-    pub(super) macros: Macros,
+    pub(super) macros: ImageMacros,
     pub(super) job: Job<'a>,
     pub(super) built: Built,
 }
@@ -44,13 +44,13 @@ impl Visible {
     }
 
     /// The part of an image's values that the source could see.
-    pub(super) fn part_of(&self, macros: &Macros) -> (Option<WaveSize>, Vec<Feature>) {
+    pub(super) fn part_of(&self, macros: &ImageMacros) -> (Option<WaveSize>, Vec<Feature>) {
         let features = macros.features.iter().copied().filter(|feature| self.features.contains(feature));
         (self.wave_size.then_some(macros.wave_size), features.collect())
     }
 
     /// The names of the visible values in which two images differ.
-    fn differences(&self, first: &Macros, second: &Macros) -> Vec<String> {
+    fn differences(&self, first: &ImageMacros, second: &ImageMacros) -> Vec<String> {
         let mut names = Vec::new();
         if self.wave_size && first.wave_size != second.wave_size {
             names.push("the wave size".to_owned());
@@ -93,7 +93,7 @@ pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> O
     None
 }
 
-fn target_with(macros: &Macros, codes: &[Code]) -> String {
+fn target_with(macros: &ImageMacros, codes: &[Code]) -> String {
     comma_separated(codes.iter().find(|code| code.image.macros == *macros).map(|code| &code.image.target))
 }
 

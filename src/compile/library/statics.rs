@@ -1,4 +1,4 @@
-//! Mending relocatable code in which clang gave one `static` device variable two names.
+//! Fixing relocatable code in which clang gave one `static` device variable two names.
 //!
 //! Clang renames such a variable when it sees host code use it. Device code above that use keeps the old name, which
 //! nothing defines. An alias at link time would not do: the optimiser takes two names for two variables.
@@ -22,7 +22,7 @@ pub(super) fn has_renamed(bitcode: &[u8]) -> bool {
 }
 
 /// The bitcode of a job, with the names made one before it is optimised.
-pub(super) fn mended(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
+pub(super) fn fixed(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let arguments = [&job.arguments[..], &["-S", "-Xclang", "-disable-llvm-passes"].map(String::from)].concat();
     let unoptimised = split_fatal(Invocation::new(context, &job.recipe, &arguments).run())?;
     let unoptimised = unoptimised.map_err(|failure| errors::of_job(job, &failure, Hint::NONE))?;

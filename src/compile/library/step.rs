@@ -7,10 +7,10 @@ use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
 use crate::compile::job::{Failure, Hint, RunError, errors, split_fatal};
 use crate::error::Result;
-use crate::sys::fs::{self, Temporary};
+use crate::sys::fs::{self, TempPath};
 use crate::sys::{Command, Digest};
 
-/// The name of the file that a step writes into its folder.
+/// The name of the file that a step writes into its directory.
 pub(super) const OUTPUT: &str = "output";
 
 const UNDEFINED_SYMBOL_HELP: &str =
@@ -24,14 +24,14 @@ pub(super) struct Step<'a> {
     pub(super) target: &'a str,
     /// Absent if the step may have inputs that we do not know, so that it must not be cached.
     pub(super) key: Option<Digest>,
-    /// The folder to run in, if flags may make the step write files that are to be kept.
-    pub(super) kept_folder: Option<PathBuf>,
+    /// The directory to run in, if flags may make the step write files that are to be kept.
+    pub(super) kept_directory: Option<PathBuf>,
 }
 
 impl Step<'_> {
     /// The step's output as `read_back` takes it, and its warnings.
     ///
-    /// Unless they are cached, `make` writes the output into the folder that it is given, and returns the warnings.
+    /// Unless they are cached, `make` writes the output into the directory that it is given, and returns the warnings.
     pub(super) fn cached_or_made<T>(
         &self,
         make: impl FnOnce(&Path) -> Result<String, RunError>,
@@ -66,13 +66,13 @@ impl Step<'_> {
     }
 
     fn run(&self, make: impl FnOnce(&Path) -> Result<String, RunError>) -> Result<(Arc<[u8]>, String)> {
-        let scratch = Temporary::folder_in(self.context.runner.scratch())?;
-        let folder = self.kept_folder.as_deref().unwrap_or(scratch.path());
-        match split_fatal(make(folder))? {
-            Ok(stderr) => Ok((fs::read(&folder.join(OUTPUT))?.into(), stderr)),
+        let scratch = TempPath::directory_in(self.context.runner.scratch())?;
+        let directory = self.kept_directory.as_deref().unwrap_or(scratch.path());
+        match split_fatal(make(directory))? {
+            Ok(stderr) => Ok((fs::read(&directory.join(OUTPUT))?.into(), stderr)),
             Err(mut failure) => {
-                if self.kept_folder.is_none() {
-                    failure.command.folder = Some(self.context.runner.keep(folder));
+                if self.kept_directory.is_none() {
+                    failure.command.directory = Some(self.context.runner.keep(directory));
                 }
                 let help = failure.finished.stderr.contains("undefined").then_some(UNDEFINED_SYMBOL_HELP);
                 let hint = Hint { note: None, help };
@@ -82,9 +82,9 @@ impl Step<'_> {
     }
 }
 
-/// Runs a command in a folder, and returns its warnings.
-pub(super) fn run_in(context: &Context<'_>, folder: &Path, command: Command) -> Result<String, RunError> {
-    let command = Command { folder: Some(folder.to_owned()), ..command };
+/// Runs a command in a directory, and returns its warnings.
+pub(super) fn run_in(context: &Context<'_>, directory: &Path, command: Command) -> Result<String, RunError> {
+    let command = Command { directory: Some(directory.to_owned()), ..command };
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
         return Err(RunError::Rejected(Box::new(Failure { command, finished })));

@@ -40,12 +40,12 @@ impl Prefix {
             recipe,
             tracker,
             prefix: Self::default(),
-            folders: vec![recipe.folder.to_owned()],
+            directories: vec![recipe.directory.to_owned()],
             read_once: Vec::new(),
         };
-        // The compiler looks for a forced include as if a file in its working folder had it in quotes.
+        // The compiler looks for a forced include as if a file in its working directory had it in quotes.
         if recipe.forced_includes.iter().all(|name| reader.include(name, true).is_some()) {
-            reader.folders.clear();
+            reader.directories.clear();
             reader.read_file(source);
         }
         reader.prefix
@@ -71,8 +71,8 @@ struct Reader<'a> {
     recipe: &'a Recipe<'a>,
     tracker: &'a Tracker,
     prefix: Prefix,
-    /// The folder of each file that is being read, the innermost last.
-    folders: Vec<PathBuf>,
+    /// The directory of each file that is being read, the innermost last.
+    directories: Vec<PathBuf>,
     /// The files that have said `#pragma once`.
     read_once: Vec<PathBuf>,
 }
@@ -84,13 +84,13 @@ impl Reader<'_> {
             return Some(());
         }
         let file = self.tracker.files.at(path);
-        if file.digest.is_none() || self.folders.len() > MAX_DEPTH {
+        if file.digest.is_none() || self.directories.len() > MAX_DEPTH {
             return None;
         }
         let start = plain_lines::read(file.text.original());
-        self.folders.push(path.parent()?.to_owned());
+        self.directories.push(path.parent()?.to_owned());
         self.follow(&start.directives, &identity)?;
-        self.folders.pop();
+        self.directories.pop();
         start.is_whole_file.then_some(())
     }
 
@@ -121,11 +121,11 @@ impl Reader<'_> {
         let mut nearby = Vec::new();
         if is_quoted {
             // Every compiler looks beside the including file first.
-            if let [beside] = &files_named(name, self.folders.last())[..] {
+            if let [beside] = &files_named(name, self.directories.last())[..] {
                 return self.read_file(beside);
             }
             // On Windows, clang goes on to look beside the files that included that one.
-            nearby = files_named(name, self.folders.iter().chain(&search.quoted));
+            nearby = files_named(name, self.directories.iter().chain(&search.quoted));
         }
         if let Some(header) = known::header_named(name).filter(|_| nearby.is_empty()) {
             // If the project has a header of this name on its path, the PCH is found to hold it, and is not used.

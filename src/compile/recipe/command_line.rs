@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::roots::Args;
 use super::search_path::SearchPath;
-use crate::config::flags::{Flag, Kind, Shortcut};
+use crate::config::flags::{Flag, FlagKind, Shortcut};
 use crate::sys::{Command, Digest};
 use crate::toolchain::Toolchain;
 
@@ -31,8 +31,8 @@ pub(crate) struct Recipe<'a> {
     pub(crate) search_path: SearchPath,
     /// The code object version that a device pass gives.
     pub(crate) code_object_version: u32,
-    /// The working folder, which is the package's.
-    pub(crate) folder: &'a Path,
+    /// The working directory, which is the package's.
+    pub(crate) directory: &'a Path,
 }
 
 impl<'a> Recipe<'a> {
@@ -48,7 +48,7 @@ impl<'a> Recipe<'a> {
     /// The command with these further arguments.
     pub(crate) fn command(&self, more: impl IntoIterator<Item = impl Into<String>>) -> Command {
         let arguments = self.arguments().into_iter().chain(more.into_iter().map(Into::into));
-        Command { folder: Some(self.folder.to_owned()), ..self.toolchain.command(arguments) }
+        Command { directory: Some(self.directory.to_owned()), ..self.toolchain.command(arguments) }
     }
 
     /// The command for a program that the driver would run.
@@ -67,7 +67,7 @@ impl<'a> Recipe<'a> {
         self.flags.iter().copied().find(|flag| !flag.kind.allows(shortcut))
     }
 
-    pub(crate) fn has_flag(&self, kind: Kind) -> bool {
+    pub(crate) fn has_flag(&self, kind: FlagKind) -> bool {
         self.flags.iter().any(|flag| flag.kind == kind)
     }
 

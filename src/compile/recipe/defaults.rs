@@ -1,15 +1,15 @@
 //! What reaches a group's compiles from outside its settings: hipcc's flags, `CXXFLAGS`, configuration files, and the
-//! include folders that the compiler searches by itself.
+//! include directories that the compiler searches by itself.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::toolchain_headers::ToolchainHeaders;
-use crate::config::flags::{Flag, Giver, Kind, UserFlags, cxxflags};
-use crate::config::{Given, Group, Host, Origin, Problems, join};
+use crate::config::flags::{Flag, FlagKind, GivenBy, UserFlags, cxxflags};
+use crate::config::{Given, GroupConfig, Host, Origin, Problems, join};
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::sys::{Command, Digest, Finished, fs};
-use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_folders_in, setting_in_place_of};
+use crate::sys::{Command, Digest, ProcessOutput, fs};
+use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_directories_in, setting_in_place_of};
 
 /// The variable whose flags hipcc adds to its own.
 const HIPCC_APPEND: &str = "HIPCC_COMPILE_FLAGS_APPEND";
@@ -20,8 +20,8 @@ pub(crate) struct Defaults {
     pub(super) host: Host,
     /// The `--target` flag of a cross build.
     pub(super) target_flag: Option<String>,
-    pub(super) include_folders: Vec<PathBuf>,
-    /// The variables that alter the compiler, and its include folders as it prints them. They may name a checkout.
+    pub(super) include_directories: Vec<PathBuf>,
+    /// The variables that alter the compiler, and its include directories as it prints them. They may name a checkout.
     pub(super) texts_with_paths: Vec<String>,
     pub(super) toolchain_headers: Arc<ToolchainHeaders>,
     /// The hash of the toolchain, with the content of its configuration files.
@@ -34,16 +34,16 @@ pub(crate) struct Defaults {
 pub(crate) struct Surroundings<'a> {
     pub(crate) toolchain: &'a Toolchain,
     pub(crate) prober: Prober<'a>,
-    /// The package's folder.
+    /// The package's directory.
     pub(crate) root: &'a Path,
-    /// The folder with `include` and `builtin`, which hold our own headers.
+    /// The directory with `include` and `builtin`, which hold our own headers.
     pub(crate) own_headers: &'a Path,
     /// Absent if the program is for the compiler's own host.
     pub(crate) host: Option<&'a Host>,
 }
 
 /// Gives a group the flags that depend on its toolchain, and finds the compiler's defaults under all its flags.
-pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) -> Result<Defaults> {
+pub(crate) fn complete_flags(group: &mut GroupConfig, surroundings: Surroundings<'_>) -> Result<Defaults> {
     let Surroundings { toolchain, prober, root, .. } = surroundings;
     let host = surroundings.host.cloned().unwrap_or_else(|| toolchain.compiler.default_host());
     let target_flag = toolchain.compiler.target_flag(&host);
@@ -59,8 +59,8 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
         check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;
     }
 
-    let (printed_folders, configuration_files) = defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
-    let mut include_folders = from_root(&printed_folders, root);
+    let (printed_directories, configuration_files) = defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
+    let mut include_directories = from_root(&printed_directories, root);
     group.flags.configured = UserFlags::of_configuration(&from_root(&configuration_files, root), &mut problems);
     problems.finish()?;
     recognise_own_device_libraries(group, surroundings);
@@ -69,22 +69,24 @@ pub(crate) fn complete_flags(group: &mut Group, surroundings: Surroundings<'_>) 
         toolchain_id = toolchain_id.with(Digest::of(&fs::read(file)?));
     }
 
-    let mut trees = vec![toolchain.compiler.resource_folder.join("include"), surroundings.own_headers.join("builtin")];
-    trees.extend(toolchain.hip.iter().map(|hip| hip.include_folder().join("hip")));
-    let toolchain_headers = Arc::new(ToolchainHeaders::find(&include_folders, trees));
-    // The compiler adds this folder only for HIP's headers, without which it was asked.
-    include_folders.push(toolchain.compiler.resource_folder.join("include/cuda_wrappers"));
+    let mut trees =
+        vec![toolchain.compiler.resource_directory.join("include"), surroundings.own_headers.join("builtin")];
+    trees.extend(toolchain.hip.iter().map(|hip| hip.include_directory().join("hip")));
+    let toolchain_headers = Arc::new(ToolchainHeaders::find(&include_directories, trees));
+    // The compiler adds this directory only for HIP's headers, without which it was asked.
+    include_directories.push(toolchain.compiler.resource_directory.join("include/cuda_wrappers"));
     let mut texts_with_paths = prober.values_of_variables();
-    texts_with_paths.extend(printed_folders.iter().map(|folder| fs::text(folder)));
-    Ok(Defaults { host, target_flag, include_folders, texts_with_paths, toolchain_headers, toolchain_id, warnings })
+    texts_with_paths.extend(printed_directories.iter().map(|directory| fs::text(directory)));
+    Ok(Defaults { host, target_flag, include_directories, texts_with_paths, toolchain_headers, toolchain_id, warnings })
 }
 
 /// A flag that names the toolchain's own device libraries changes nothing. The built-in headers use none at all.
-fn recognise_own_device_libraries(group: &mut Group, surroundings: Surroundings<'_>) {
-    for flag in group.all_flags_mut().filter(|flag| flag.kind == Kind::DeviceLibraries) {
+fn recognise_own_device_libraries(group: &mut GroupConfig, surroundings: Surroundings<'_>) {
+    for flag in group.all_flags_mut().filter(|flag| flag.kind == FlagKind::DeviceLibraries) {
         let named = fs::resolved(&join(surroundings.root, flag.value()));
-        if surroundings.toolchain.hip.as_ref().is_none_or(|hip| fs::resolved(&hip.device_libraries.folder) == named) {
-            flag.kind = Kind::Redundant;
+        if surroundings.toolchain.hip.as_ref().is_none_or(|hip| fs::resolved(&hip.device_libraries.directory) == named)
+        {
+            flag.kind = FlagKind::Redundant;
         }
     }
 }
@@ -93,13 +95,13 @@ fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserF
     let Some((hipcc, words)) = &surroundings.toolchain.hipcc else { return UserFlags::default() };
     let origin = Origin::Place(format!("the flags of {}", hipcc.display()));
     let arguments = words.iter().map(|word| Given { value: word.clone(), origin: origin.clone() }).collect();
-    let mut flags = UserFlags::parse(arguments, Giver::Hipcc, surroundings.root, problems);
+    let mut flags = UserFlags::parse(arguments, GivenBy::Hipcc, surroundings.root, problems);
 
     // The user should hear of an appended flag that does nothing, and not of one that hipcc always passes.
     let appended = surroundings.prober.env.get(HIPCC_APPEND).unwrap_or_default();
     for flag in &mut flags.flags {
         if flag.arguments.iter().all(|argument| appended.contains(argument)) {
-            flag.giver = Giver::User;
+            flag.given_by = GivenBy::User;
             flag.origin = Origin::Variable(HIPCC_APPEND);
         }
     }
@@ -132,7 +134,7 @@ fn check_unknown_cxxflags(
     surroundings: Surroundings<'_>,
     problems: &mut Problems,
 ) -> Result<()> {
-    let unknown: Vec<&Flag> = cxxflags.flags.iter().filter(|flag| flag.kind == Kind::Unknown).collect();
+    let unknown: Vec<&Flag> = cxxflags.flags.iter().filter(|flag| flag.kind == FlagKind::Unknown).collect();
     if unknown.is_empty() {
         return Ok(());
     }
@@ -148,7 +150,7 @@ fn check_unknown_cxxflags(
         return Ok(());
     }
 
-    // Only the front end knows which options a GPU lacks, so this is no dry run.
+    // Only the front end knows which options a GPU lacks, so this is not a dry run.
     let for_device: Vec<&Flag> = all.into_iter().filter(|flag| flag.reaches_device()).collect();
     let pass = ["-fsyntax-only", "--cuda-device-only", "--offload-arch=gfx90a"];
     for error in errors_about(&for_device, &pass, target_flag, surroundings)? {
@@ -187,25 +189,25 @@ fn flag_named_in<'a>(error: &str, flags: &[&'a Flag]) -> Option<&'a Flag> {
     flags.iter().copied().find(|flag| error.contains(&format!("'{}", flag.arguments[0])))
 }
 
-/// The compiler's own include folders and its configuration files, as it prints them.
+/// The compiler's own include directories and its configuration files, as it prints them.
 ///
 /// It is asked again if a flag may change them.
 fn defaults_under_flags(
-    group: &Group,
+    group: &GroupConfig,
     target_flag: Option<&str>,
     surroundings: Surroundings<'_>,
 ) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let compiler = &surroundings.toolchain.compiler;
-    let changing = group.shared_flags().filter(|flag| flag.kind == Kind::Defaults);
+    let changing = group.shared_flags().filter(|flag| flag.kind == FlagKind::Defaults);
     let changing: Vec<_> =
         target_flag.into_iter().chain(changing.flat_map(|flag| &flag.arguments).map(String::as_str)).collect();
     if changing.is_empty() {
-        return Ok((compiler.include_folders.clone(), compiler.configuration_files.clone()));
+        return Ok((compiler.include_directories.clone(), compiler.configuration_files.clone()));
     }
 
     let arguments = [&["-E", "-v", "--cuda-device-only", "--offload-arch=gfx90a"], &changing[..]].concat();
     let finished = run_on_empty_source(&arguments, surroundings)?;
-    let Some(folders) = include_folders_in(&finished.stderr).filter(|_| finished.status.success()) else {
+    let Some(directories) = include_directories_in(&finished.stderr).filter(|_| finished.status.success()) else {
         let errors: Vec<_> = finished.stderr.lines().filter(|line| line.contains("error: ")).take(5).collect();
         let problem = Problem::new(format!(
             "{compiler} does not say where it looks for headers with `{}` ({})\n{}",
@@ -216,19 +218,19 @@ fn defaults_under_flags(
         .with_help("correct those flags");
         return Err(Error::new(ErrorKind::Toolchain, problem));
     };
-    Ok((folders, configuration_files_in(&finished.stderr)))
+    Ok((directories, configuration_files_in(&finished.stderr)))
 }
 
-/// Compiles run in the package's folder, so that is where a relative path starts.
+/// Compiles run in the package's directory, so that is where a relative path starts.
 fn from_root(paths: &[PathBuf], root: &Path) -> Vec<PathBuf> {
     paths.iter().map(|path| join(root, path)).collect()
 }
 
-fn run_on_empty_source(arguments: &[&str], surroundings: Surroundings<'_>) -> Result<Finished> {
+fn run_on_empty_source(arguments: &[&str], surroundings: Surroundings<'_>) -> Result<ProcessOutput> {
     let runner = surroundings.prober.runner;
     let source = runner.temporary("hip");
     fs::write(source.path(), b"")?;
     let path = fs::text(source.path());
     let arguments = [&["-nogpuinc", "-nogpulib", "-x", "hip", &path], arguments].concat();
-    runner.run(&Command { folder: Some(surroundings.root.to_owned()), ..surroundings.toolchain.command(arguments) })
+    runner.run(&Command { directory: Some(surroundings.root.to_owned()), ..surroundings.toolchain.command(arguments) })
 }

@@ -7,9 +7,9 @@ use super::command_line::Recipe;
 use super::defaults::Defaults;
 use super::roots::{Args, Roots};
 use super::search_path::SearchPath;
-use crate::config::flags::{self, Flag, Giver, Kind};
-use crate::config::{Config, Group, Host, Source, join};
-use crate::plan::{Image, Macros};
+use crate::config::flags::{self, Flag, FlagKind, GivenBy};
+use crate::config::{Config, GroupConfig, Host, Source, join};
+use crate::plan::{Image, ImageMacros};
 use crate::sys::Digest;
 use crate::target::{Feature, HipVersion, WaveSize, release};
 use crate::toolchain::Toolchain;
@@ -25,12 +25,12 @@ const NARROWING_FLAGS: [&str; 5] =
 #[derive(Clone, Debug)]
 pub(crate) struct GroupSetup<'a> {
     pub(crate) config: &'a Config,
-    pub(crate) group: &'a Group,
+    pub(crate) group: &'a GroupConfig,
     pub(crate) toolchain: &'a Toolchain,
     pub(crate) defaults: &'a Defaults,
     pub(crate) roots: &'a Roots,
     pub(crate) min_hip: HipVersion,
-    /// The folder with `include` and `builtin`, which hold our own headers.
+    /// The directory with `include` and `builtin`, which hold our own headers.
     pub(crate) own_headers: &'a Path,
 }
 
@@ -63,16 +63,16 @@ impl<'a> GroupSetup<'a> {
     }
 
     /// The recipe for the host code of a source.
-    pub(crate) fn host_recipe(&self, source: &'a Source, macros: &Macros) -> Recipe<'a> {
+    pub(crate) fn host_recipe(&self, source: &'a Source, macros: &ImageMacros) -> Recipe<'a> {
         self.host_with(self.group.flags_of(source).collect(), macros)
     }
 
     /// The same without those flags of `CXXFLAGS` that device code does not get.
-    pub(crate) fn host_with_common_flags(&self, source: &'a Source, macros: &Macros) -> Recipe<'a> {
+    pub(crate) fn host_with_common_flags(&self, source: &'a Source, macros: &ImageMacros) -> Recipe<'a> {
         self.host_with(self.group.flags_of(source).filter(|flag| !flag.is_host_only_cxxflag()).collect(), macros)
     }
 
-    fn host_with(&self, flags: Vec<&'a Flag>, macros: &Macros) -> Recipe<'a> {
+    fn host_with(&self, flags: Vec<&'a Flag>, macros: &ImageMacros) -> Recipe<'a> {
         let mut args = Args::default();
         args.add(["--cuda-host-only", "-ffunction-sections", "-fdata-sections"]);
         args.add((!self.config.is_for_windows()).then_some("-fPIC"));
@@ -80,8 +80,8 @@ impl<'a> GroupSetup<'a> {
         self.recipe(PassArguments { args, flags, code_object_version: None, is_relocatable: self.group.kind.has_rdc() })
     }
 
-    /// The folders in which any source of the group looks for headers.
-    pub(crate) fn include_folders(&self) -> Vec<PathBuf> {
+    /// The directories in which any source of the group looks for headers.
+    pub(crate) fn include_directories(&self) -> Vec<PathBuf> {
         self.search_path(&self.group.all_flags().collect::<Vec<_>>()).all().cloned().collect()
     }
 
@@ -155,7 +155,7 @@ impl<'a> GroupSetup<'a> {
         }
         // Each pass leaves some flags unused. A flag that all of them leave unused gets a warning of ours.
         args.add(["-Wno-error=unused-command-line-argument"]);
-        if flags.iter().any(|flag| flag.kind == Kind::SaveTemps) {
+        if flags.iter().any(|flag| flag.kind == FlagKind::SaveTemps) {
             // The other spellings write into the package, under names that two sources can share.
             args.add(["-save-temps=obj"]);
         }
@@ -181,7 +181,7 @@ impl<'a> GroupSetup<'a> {
             search_path: self.search_path(&flags),
             flags,
             code_object_version: code_object_version.unwrap_or_default(),
-            folder: &self.config.root,
+            directory: &self.config.root,
         }
     }
 
@@ -194,28 +194,28 @@ impl<'a> GroupSetup<'a> {
     fn add_headers(&self, args: &mut Args) {
         if let Some(hip) = &self.toolchain.hip {
             args.add_path("--rocm-path=", &hip.root, self.roots);
-            args.add_path("--hip-device-lib-path=", &hip.device_libraries.folder, self.roots);
+            args.add_path("--hip-device-lib-path=", &hip.device_libraries.directory, self.roots);
             args.add([format!("--hip-version={}", hip.full_version)]);
         } else {
             args.add(["-nogpuinc", "-nogpulib", "-nostdlibinc", "-ffreestanding", "-DHIPBUILD_BUILTIN_HEADERS=1"]);
             args.add(["-include", "hip/hip_runtime.h"]);
         }
-        for folder in self.system_folders() {
-            args.add_path("-isystem", &folder, self.roots);
+        for directory in self.system_directories() {
+            args.add_path("-isystem", &directory, self.roots);
         }
     }
 
-    /// The folders of our own headers and of HIP's.
-    fn system_folders(&self) -> Vec<PathBuf> {
-        let mut folders = vec![self.own_headers.join("include")];
+    /// The directories of our own headers and of HIP's.
+    fn system_directories(&self) -> Vec<PathBuf> {
+        let mut directories = vec![self.own_headers.join("include")];
         match &self.toolchain.hip {
-            None => folders.push(self.own_headers.join("builtin")),
-            // To move one of the compiler's own folders forward would break the `#include_next` of the C++ library.
-            Some(hip) if self.toolchain.compiler.include_folders.contains(&hip.include_folder()) => {}
-            // Clang would search the installation last, after any other HIP in the system's folders.
-            Some(hip) => folders.push(hip.include_folder()),
+            None => directories.push(self.own_headers.join("builtin")),
+            // To move one of the compiler's own directories forward would break the `#include_next` of the C++ library.
+            Some(hip) if self.toolchain.compiler.include_directories.contains(&hip.include_directory()) => {}
+            // Clang would search the installation last, after any other HIP in the system's directories.
+            Some(hip) => directories.push(hip.include_directory()),
         }
-        folders
+        directories
     }
 
     fn add_settings(&self, is_relocatable: bool, args: &mut Args) {
@@ -228,14 +228,14 @@ impl<'a> GroupSetup<'a> {
             args.add(["--no-offload-new-driver"]);
         }
         self.roots.add_prefix_maps(args);
-        for folder in &settings.include {
-            args.add_path("-I", &join(&self.config.root, &folder.value), self.roots);
+        for directory in &settings.include {
+            args.add_path("-I", &join(&self.config.root, &directory.value), self.roots);
         }
         args.add(settings.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
     }
 
     fn add_user_flag(&self, flag: &Flag, code_object_version: Option<u32>, args: &mut Args) {
-        // A driver may warn of a version that is newer than its default. That is not the user's warning to mend.
+        // A driver may warn of a version that is newer than its default. That is not the user's warning to fix.
         let is_newer = code_object_version > Some(self.toolchain.compiler.default_code_object_version);
         if is_newer && flag.arguments == ["-Werror"] {
             args.add(["-Xclang"]);
@@ -243,7 +243,7 @@ impl<'a> GroupSetup<'a> {
         args.add(&flag.arguments);
     }
 
-    /// The compiler looks for each in its working folder, the package's, and then along the include path.
+    /// The compiler looks for each in its working directory, the package's, and then along the include path.
     fn forced_includes(&self, of_toolchain: &[&Flag], of_user: &[&Flag]) -> Vec<String> {
         let mut headers = forced_includes_in(of_toolchain);
         headers.extend(self.group.settings.force_include.iter().map(|header| header.value.clone()));
@@ -253,16 +253,17 @@ impl<'a> GroupSetup<'a> {
 
     fn definitions(&self, flags: &[&Flag]) -> Vec<String> {
         let defines = self.group.settings.defines.iter().map(|(name, value)| format!("{name}={value}"));
-        let of_flags = flags.iter().filter(|flag| flag.kind == Kind::Macro).flat_map(|flag| flag.values.clone());
+        let of_flags = flags.iter().filter(|flag| flag.kind == FlagKind::Macro).flat_map(|flag| flag.values.clone());
         defines.chain(of_flags).collect()
     }
 
     fn search_path(&self, flags: &[&Flag]) -> SearchPath {
         let root = &self.config.root;
-        let mut folders: Vec<_> = self.group.settings.include.iter().map(|folder| join(root, &folder.value)).collect();
-        folders.extend(self.system_folders());
-        folders.extend(self.defaults.include_folders.iter().cloned());
-        SearchPath::new(folders, flags, root, Arc::clone(&self.defaults.toolchain_headers))
+        let mut directories: Vec<_> =
+            self.group.settings.include.iter().map(|directory| join(root, &directory.value)).collect();
+        directories.extend(self.system_directories());
+        directories.extend(self.defaults.include_directories.iter().cloned());
+        SearchPath::new(directories, flags, root, Arc::clone(&self.defaults.toolchain_headers))
     }
 }
 
@@ -273,17 +274,18 @@ pub(crate) fn asks_for_narrowing_warnings(flags: &[&Flag]) -> bool {
 
 /// The compiler reads its configuration files by itself, and forced includes are kept apart.
 fn is_among_arguments(flag: &Flag) -> bool {
-    flag.giver != Giver::Configuration && flag.kind != Kind::ForcedInclude
+    flag.given_by != GivenBy::Configuration && flag.kind != FlagKind::ForcedInclude
 }
 
 /// The arguments that enter the key as they are written. The forced includes that we pass on enter it by their roots.
 fn verbatim_arguments<'f>(flags: &'f [&Flag]) -> impl Iterator<Item = &'f String> {
-    let verbatim = flags.iter().filter(|flag| flag.giver == Giver::Configuration || is_among_arguments(flag));
+    let verbatim = flags.iter().filter(|flag| flag.given_by == GivenBy::Configuration || is_among_arguments(flag));
     verbatim.flat_map(|flag| &flag.arguments)
 }
 
 fn forced_includes_in(flags: &[&Flag]) -> Vec<String> {
-    let passed = flags.iter().filter(|flag| flag.kind == Kind::ForcedInclude && flag.giver != Giver::Configuration);
+    let passed =
+        flags.iter().filter(|flag| flag.kind == FlagKind::ForcedInclude && flag.given_by != GivenBy::Configuration);
     passed.map(|flag| flag.value().to_owned()).collect()
 }
 
@@ -291,9 +293,10 @@ fn forced_includes_in(flags: &[&Flag]) -> Vec<String> {
 fn named_files(flags: &[&Flag], root: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for flag in flags {
-        if flag.kind == Kind::ReadsFile {
+        if flag.kind == FlagKind::ReadsFile {
             files.push(join(root, flag.value()));
-        } else if matches!(flag.kind, Kind::Backend | Kind::Assembler | Kind::Forwards | Kind::Unknown) {
+        } else if matches!(flag.kind, FlagKind::Backend | FlagKind::Assembler | FlagKind::Forwards | FlagKind::Unknown)
+        {
             let values = flag.arguments.iter().filter_map(|argument| argument.rsplit('=').next());
             files.extend(values.map(|value| join(root, value)).filter(|path| path.is_file()));
         }
@@ -301,7 +304,7 @@ fn named_files(flags: &[&Flag], root: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn add_macros(macros: &Macros, args: &mut Args) {
+fn add_macros(macros: &ImageMacros, args: &mut Args) {
     let size = macros.wave_size;
     args.add([format!("-DHIPBUILD_WAVE_SIZE={size}")]);
     // Older compilers define these, for the host wrongly; newer ones do not, and HIP's headers up to 6.4 need them.

@@ -5,21 +5,21 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use crate::cxx::find_all;
 use crate::sys::fs;
 
-/// The folders that differ between checkouts, each with the name that stands for it.
+/// The directories that differ between checkouts, each with the name that stands for it.
 #[derive(Clone, Debug)]
 pub(crate) struct Roots {
     pub(crate) package: PathBuf,
-    /// Folders with a separator at their end, longest first, and their names.
+    /// Directories with a separator at their end, longest first, and their names.
     names: Vec<(String, &'static str)>,
 }
 
 impl Roots {
-    /// `build_scripts` is the folder in which Cargo keeps the output of all build scripts, hence of `DEP_*` paths.
+    /// `build_scripts` is the directory in which Cargo keeps the output of all build scripts, hence of `DEP_*` paths.
     pub(crate) fn new(package: &Path, out_dir: &Path, build_scripts: Option<&Path>) -> Self {
-        let folders = [(Some(package), "<package>/"), (Some(out_dir), "<out>/"), (build_scripts, "<build>/")];
-        let entry = |(folder, name): (Option<&Path>, _)| Some((fs::text(&folder?.join("")), name));
-        let mut names: Vec<_> = folders.into_iter().filter_map(entry).collect();
-        names.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        let directories = [(Some(package), "<package>/"), (Some(out_dir), "<out>/"), (build_scripts, "<build>/")];
+        let entry = |(directory, name): (Option<&Path>, _)| Some((fs::text(&directory?.join("")), name));
+        let mut names: Vec<_> = directories.into_iter().filter_map(entry).collect();
+        names.sort_by_key(|(directory, _)| std::cmp::Reverse(directory.len()));
         names.dedup_by(|a, b| a.0 == b.0);
         Self { package: package.to_owned(), names }
     }
@@ -27,8 +27,9 @@ impl Roots {
     /// The path with a name in place of its root.
     pub(crate) fn portable(&self, path: &Path) -> String {
         let path = fs::text(path);
-        let below = |(folder, name): &(String, &str)| {
-            let rest = if path == folder.trim_end_matches(MAIN_SEPARATOR) { "" } else { path.strip_prefix(folder)? };
+        let below = |(directory, name): &(String, &str)| {
+            let rest =
+                if path == directory.trim_end_matches(MAIN_SEPARATOR) { "" } else { path.strip_prefix(directory)? };
             Some(format!("{name}{rest}"))
         };
         self.names.iter().find_map(below).unwrap_or(path)
@@ -36,25 +37,25 @@ impl Roots {
 
     /// The reverse of [`Self::portable`].
     pub(crate) fn local(&self, portable: &str) -> PathBuf {
-        let below = |(folder, name): &(String, &str)| Some(format!("{folder}{}", portable.strip_prefix(name)?));
+        let below = |(directory, name): &(String, &str)| Some(format!("{directory}{}", portable.strip_prefix(name)?));
         self.names.iter().find_map(below).as_deref().unwrap_or(portable).into()
     }
 
     /// Compiler text with names in place of the roots, for the cache.
     pub(crate) fn portable_text(&self, text: &str) -> String {
-        self.names.iter().fold(text.to_owned(), |text, (folder, name)| text.replace(folder, name))
+        self.names.iter().fold(text.to_owned(), |text, (directory, name)| text.replace(directory, name))
     }
 
-    /// Portable text as users read it: the package's files from its folder, and all others in full.
+    /// Portable text as users read it: the package's files from its directory, and all others in full.
     pub(crate) fn shown_text(&self, text: &str) -> String {
         let text = text.replace("<package>/", "");
-        self.names.iter().fold(text, |text, (folder, name)| text.replace(name, folder))
+        self.names.iter().fold(text, |text, (directory, name)| text.replace(name, directory))
     }
 
     /// The roots that a file's text spells out.
     pub(crate) fn spelled_in(&self, text: &[u8]) -> Vec<String> {
-        let folders = self.names.iter().map(|(folder, _)| folder);
-        folders.filter(|folder| !find_all(text, folder).is_empty()).cloned().collect()
+        let directories = self.names.iter().map(|(directory, _)| directory);
+        directories.filter(|directory| !find_all(text, directory).is_empty()).cloned().collect()
     }
 
     /// Puts each root into the key that one of these texts spells out.
@@ -64,9 +65,9 @@ impl Roots {
     pub(super) fn key_those_named_in<'t>(&self, texts: impl Iterator<Item = &'t String>, args: &mut Args) {
         // This drops the doubled separators and the `.` parts that the paths of inputs lose too.
         let texts: Vec<_> = texts.map(|text| fs::text(&Path::new(text).components().collect::<PathBuf>())).collect();
-        for (folder, _) in &self.names {
-            if texts.iter().any(|text| text.contains(folder.trim_end_matches(MAIN_SEPARATOR))) {
-                args.portable.push(folder.clone());
+        for (directory, _) in &self.names {
+            if texts.iter().any(|text| text.contains(directory.trim_end_matches(MAIN_SEPARATOR))) {
+                args.portable.push(directory.clone());
             }
         }
     }
@@ -74,13 +75,13 @@ impl Roots {
     /// Adds the flags that keep the roots out of `__FILE__` and debug information.
     pub(super) fn add_prefix_maps(&self, args: &mut Args) {
         // Of several maps that fit, clang takes the last.
-        for (folder, name) in self.names.iter().rev() {
+        for (directory, name) in self.names.iter().rev() {
             let short = if *name == "<package>/" { "" } else { name };
-            if folder.contains('=') {
-                // The flag cannot name this folder, so outputs may hold it, and it must be part of their key.
-                args.portable.push(folder.clone());
+            if directory.contains('=') {
+                // The flag cannot name this directory, so outputs may hold it, and it must be part of their key.
+                args.portable.push(directory.clone());
             } else {
-                args.real.push(format!("-ffile-prefix-map={folder}={short}"));
+                args.real.push(format!("-ffile-prefix-map={directory}={short}"));
             }
         }
     }

@@ -1,12 +1,12 @@
-//! The folders in which a compile looks for headers, and which of the headers are the toolchain's own.
+//! The directories in which a compile looks for headers, and which of the headers are the toolchain's own.
 //!
-//! The order of the folders is left to the compiler. No result depends on our idea of it.
+//! The order of the directories is left to the compiler. No result depends on our idea of it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::toolchain_headers::ToolchainHeaders;
-use crate::config::flags::{Flag, Kind};
+use crate::config::flags::{Flag, FlagKind};
 use crate::config::join;
 use crate::lists::distinct;
 use crate::sys::{Digest, fs};
@@ -14,29 +14,34 @@ use crate::sys::{Digest, fs};
 /// An include path.
 #[derive(Clone, Debug)]
 pub(crate) struct SearchPath {
-    /// The folders that only `#include "name"` searches, after that of the including file.
+    /// The directories that only `#include "name"` searches, after that of the including file.
     pub(crate) quoted: Vec<PathBuf>,
-    /// The folders that both kinds of `#include` search.
+    /// The directories that both kinds of `#include` search.
     pub(crate) angled: Vec<PathBuf>,
     toolchain: Arc<ToolchainHeaders>,
     pub(crate) id: Digest,
 }
 
 impl SearchPath {
-    /// The path of a compiler that runs in `root`, and searches `folders` besides those that its flags name.
-    pub(super) fn new(folders: Vec<PathBuf>, flags: &[&Flag], root: &Path, toolchain: Arc<ToolchainHeaders>) -> Self {
+    /// The path of a compiler that runs in `root`, and searches `directories` besides those that its flags name.
+    pub(super) fn new(
+        directories: Vec<PathBuf>,
+        flags: &[&Flag],
+        root: &Path,
+        toolchain: Arc<ToolchainHeaders>,
+    ) -> Self {
         let mut quoted = Vec::new();
-        let mut angled = folders;
+        let mut angled = directories;
         for flag in flags {
             match flag.kind {
-                Kind::QuoteFolder => quoted.push(join(root, flag.value())),
-                Kind::IncludeFolder => angled.push(join(root, flag.value())),
-                Kind::Installation => angled.push(join(root, flag.value()).join("include")),
+                FlagKind::QuoteDirectory => quoted.push(join(root, flag.value())),
+                FlagKind::IncludeDirectory => angled.push(join(root, flag.value())),
+                FlagKind::Installation => angled.push(join(root, flag.value()).join("include")),
                 _ => {}
             }
         }
         let angled = distinct(angled);
-        let id = hash_of_folders(&quoted).with(hash_of_folders(&angled));
+        let id = hash_of_directories(&quoted).with(hash_of_directories(&angled));
         Self { quoted, angled, toolchain, id }
     }
 
@@ -56,11 +61,11 @@ impl SearchPath {
     }
 }
 
-/// The files of this name in these folders, each once.
-pub(crate) fn files_named<'a>(name: &str, folders: impl IntoIterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
-    distinct(folders.into_iter().map(|folder| join(folder, name)).filter(|path| path.is_file()))
+/// The files of this name in these directories, each once.
+pub(crate) fn files_named<'a>(name: &str, directories: impl IntoIterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    distinct(directories.into_iter().map(|directory| join(directory, name)).filter(|path| path.is_file()))
 }
 
-fn hash_of_folders(folders: &[PathBuf]) -> Digest {
-    Digest::of_all(folders.iter().map(|folder| fs::text(folder)))
+fn hash_of_directories(directories: &[PathBuf]) -> Digest {
+    Digest::of_all(directories.iter().map(|directory| fs::text(directory)))
 }

@@ -17,7 +17,7 @@ const MAX_REPEATS: usize = 12;
 
 /// Compiles a job again by the plain route, and fails unless that gives the same bytes.
 pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Result<()> {
-    // Such an output may hold the name of its scratch folder, and it is not shipped.
+    // Such an output may hold the name of its scratch directory, and it is not shipped.
     if job.is_for_comparison && job.recipe.may_write_files() {
         return Ok(());
     }

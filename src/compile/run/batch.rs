@@ -14,7 +14,7 @@ use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
 use crate::compile::job::{Job, Outcome, split_fatal};
 use crate::compile::pch::{self, Pch};
-use crate::config::flags::{Flag, Kind, Shortcut};
+use crate::config::flags::{Flag, FlagKind, Shortcut};
 use crate::error::Result;
 use crate::lists::comma_separated;
 use crate::sys::{Digest, lock, map_in_parallel, on_workers};
@@ -140,7 +140,7 @@ fn note_on(flag: &Flag) -> Option<String> {
     if turned_off.is_empty() {
         return None;
     }
-    let unknown = if flag.kind == Kind::Unknown { ", which hip-build does not know," } else { "" };
+    let unknown = if flag.kind == FlagKind::Unknown { ", which hip-build does not know," } else { "" };
     let names = comma_separated(turned_off.into_iter().map(Shortcut::name));
     Some(format!("the flag `{flag}` in {}{unknown} turns off {names}", flag.origin))
 }

@@ -11,7 +11,7 @@ use crate::compile::job::{Job, Pass};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
 use crate::error::Result;
-use crate::sys::{Command, Digest, Finished, fs, map_in_parallel};
+use crate::sys::{Command, Digest, ProcessOutput, fs, map_in_parallel};
 use crate::toolchain::{commands_in, is_lld};
 
 /// How many jobs must share a recipe for the question to pay.
@@ -112,7 +112,7 @@ impl Frontend {
         job: &Job<'_>,
         output: &Path,
         more: Vec<String>,
-    ) -> Result<Finished> {
+    ) -> Result<ProcessOutput> {
         let object = context.runner.temporary("o");
         let paths = Paths { source: &job.source.path, object: object.path(), output };
         let mut compile = paths.command(&self.compile, job);
@@ -122,7 +122,7 @@ impl Frontend {
             return Ok(compiled);
         }
         let linked = context.runner.run(&paths.command(&self.link, job))?;
-        Ok(Finished { stderr: format!("{}{}{}", self.warnings, compiled.stderr, linked.stderr), ..linked })
+        Ok(ProcessOutput { stderr: format!("{}{}{}", self.warnings, compiled.stderr, linked.stderr), ..linked })
     }
 }
 

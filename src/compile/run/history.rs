@@ -1,4 +1,4 @@
-//! What an output folder remembers of each job's last run. It explains cache misses and orders the queue.
+//! What an output directory remembers of each job's last run. It explains cache misses and orders the queue.
 
 use std::time::Duration;
 

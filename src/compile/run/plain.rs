@@ -3,15 +3,15 @@
 use crate::compile::cache::{Inputs, SourceText, Untracked};
 use crate::compile::context::Context;
 use crate::compile::job::{CompilerFiles, Failure, Invocation, Job, Pass, Product, RunError, split_fatal};
-use crate::config::flags::Kind;
+use crate::config::flags::FlagKind;
 use crate::cxx::{inline_assembly, tokens};
 use crate::error::Result;
 use crate::sys::fs;
 
 pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError> {
-    let output = CompilerFiles::in_output_folder(context.out_dir).output_of(job)?;
+    let output = CompilerFiles::in_output_directory(context.out_dir).output_of(job)?;
     let mut product = Invocation::new(context, &job.recipe, &job.arguments).with_output(output).run()?;
-    if job.recipe.has_flag(Kind::SaveTemps) {
+    if job.recipe.has_flag(FlagKind::SaveTemps) {
         // The driver then runs the front end in stages, and each overwrites the dependency file of the one before.
         product.inputs = preprocess(context, job)?.inputs;
     }

@@ -85,5 +85,5 @@ fn by_shortcut(context: &Context<'_>, job: &Job<'_>, shortcuts: Shortcuts<'_>) -
 }
 
 fn mentions_pch(context: &Context<'_>, product: &Product) -> bool {
-    product.stderr.contains(&fs::text(context.local.store.folder()))
+    product.stderr.contains(&fs::text(context.local.store.directory()))
 }

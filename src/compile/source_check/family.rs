@@ -2,7 +2,7 @@
 
 use crate::compile::job::Job;
 use crate::compile::recipe::Recipe;
-use crate::plan::{Image, Macros};
+use crate::plan::{Image, ImageMacros};
 use crate::target::{Processor, Target};
 
 /// A generic image of a source, and the same compile for each member.
@@ -36,7 +36,7 @@ impl<'a> Family<'a> {
     /// The recipe that preprocesses the source for a member or for the generic, perhaps with a member's macro.
     pub(super) fn recipe_for(&self, processor: &'static Processor, define: Option<String>) -> Recipe<'a> {
         let target = Target::from(processor).with_settings(self.image.target.sramecc(), self.image.target.xnack());
-        let macros = Macros { wave_size: self.image.wave_size(), features: processor.features().collect() };
+        let macros = ImageMacros { wave_size: self.image.wave_size(), features: processor.features().collect() };
         self.job.setup.preprocessing(self.job.source, &Image { target, macros, define, ..self.image.clone() })
     }
 }

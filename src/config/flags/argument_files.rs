@@ -30,13 +30,13 @@ impl<'a> Expander<'a> {
         Self { syntax, problems, open: Vec::new(), arguments: Vec::new(), files: Vec::new() }
     }
 
-    /// Adds an argument, or those of the file that it names. A relative name starts at `folder`.
-    pub(super) fn add(&mut self, argument: Given<String>, folder: &Path) {
+    /// Adds an argument, or those of the file that it names. A relative name starts at `directory`.
+    pub(super) fn add(&mut self, argument: Given<String>, directory: &Path) {
         let Some(name) = argument.value.strip_prefix('@') else {
             self.arguments.push(argument);
             return;
         };
-        let path = join(folder, name);
+        let path = join(directory, name);
         if self.open.contains(&fs::resolved(&path)) {
             let cause = format!("the response file {} includes itself", path.display());
             self.problems.add(&argument.origin, &cause, "take that `@` argument out of it");
@@ -46,7 +46,7 @@ impl<'a> Expander<'a> {
             Ok(bytes) => bytes,
             Err(cause) => {
                 let cause = format!("cannot read the response file {}: {cause}", path.display());
-                self.problems.add(&argument.origin, &cause, &format!("paths start at {}", folder.display()));
+                self.problems.add(&argument.origin, &cause, &format!("paths start at {}", directory.display()));
                 return;
             }
         };
@@ -58,14 +58,14 @@ impl<'a> Expander<'a> {
         };
 
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        let own_folder = path.parent().unwrap_or(folder);
-        let (words, folder) = match self.syntax {
-            Syntax::Response => (split(text), folder),
-            Syntax::Configuration => (split_configuration(text, own_folder), own_folder),
+        let own_directory = path.parent().unwrap_or(directory);
+        let (words, directory) = match self.syntax {
+            Syntax::Response => (split(text), directory),
+            Syntax::Configuration => (split_configuration(text, own_directory), own_directory),
         };
         self.open.push(fs::resolved(&path));
         for word in words {
-            self.add(argument.with(word), folder);
+            self.add(argument.with(word), directory);
         }
         self.open.pop();
     }
@@ -91,7 +91,7 @@ fn split(text: &str) -> Vec<String> {
     words
 }
 
-fn split_configuration(text: &str, folder: &Path) -> Vec<String> {
+fn split_configuration(text: &str, directory: &Path) -> Vec<String> {
     let mut words = Vec::new();
     let mut continued = String::new();
     // The empty line ends one that is continued at the end of the file.
@@ -105,7 +105,7 @@ fn split_configuration(text: &str, folder: &Path) -> Vec<String> {
             continue;
         }
         continued.push_str(line);
-        words.extend(split(&continued).iter().map(|word| word.replace("<CFGDIR>", &fs::text(folder))));
+        words.extend(split(&continued).iter().map(|word| word.replace("<CFGDIR>", &fs::text(directory))));
         continued.clear();
     }
     words
@@ -122,7 +122,7 @@ mod tests {
     }
 
     #[test]
-    fn a_configuration_file_has_comments_continued_lines_and_its_folder() {
+    fn a_configuration_file_has_comments_continued_lines_and_its_directory() {
         let text = "# -DNO \\\n-DA=\\\r\n1 -I'<CFGDIR>/x'\n  # -DNO\n-DB\\";
         assert_eq!(split_configuration(text, Path::new("/c f")), ["-DA=1", "-I/c f/x", "-DB"]);
     }

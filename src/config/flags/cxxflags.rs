@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::flag::Giver;
-use super::table::Kind;
+use super::flag::GivenBy;
+use super::table::FlagKind;
 use super::user_flags::UserFlags;
 use crate::config::host::Host;
 use crate::config::problems::Problems;
@@ -29,7 +29,7 @@ pub(crate) fn read(host: &Host, root: &Path, env: &Env, problems: &mut Problems)
             arguments.push(Given { value, origin: origin.clone() });
         }
     }
-    let flags = UserFlags::parse(arguments, Giver::Cxxflags, root, problems);
+    let flags = UserFlags::parse(arguments, GivenBy::Cxxflags, root, problems);
     flags.check(true, problems);
     flags
 }
@@ -39,8 +39,8 @@ pub(crate) fn remove_foreign(cxxflags: &mut UserFlags) -> Vec<String> {
     let mut warnings = Vec::new();
     for flag in std::mem::take(&mut cxxflags.flags) {
         let reason = match flag.kind {
-            Kind::LinkTime => "rustc links it, and needs machine code",
-            Kind::ChoosesTarget => "only `targets` chooses its GPUs",
+            FlagKind::LinkTime => "rustc links it, and needs machine code",
+            FlagKind::ChoosesTarget => "only `targets` chooses its GPUs",
             _ => {
                 cxxflags.flags.push(flag);
                 continue;

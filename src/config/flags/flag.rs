@@ -1,11 +1,11 @@
 //! One compiler flag with its value, classified by the table.
 
-use super::table::{self, FlagValue, Kind, setting_behind_macro};
+use super::table::{self, FlagKind, FlagValue, setting_behind_macro};
 use crate::config::value::{Given, Origin};
 
 /// Who gave a flag. This decides which passes get it, and whether we pass it on at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Giver {
+pub(crate) enum GivenBy {
     /// A configuration file of the compiler, which reads it by itself.
     Configuration,
     /// hipcc, of its own accord.
@@ -21,30 +21,30 @@ pub(crate) enum Giver {
 pub(crate) struct Flag {
     /// The arguments that make it up.
     pub(crate) arguments: Vec<String>,
-    pub(crate) kind: Kind,
+    pub(crate) kind: FlagKind,
     /// What follows its name: mostly one value, but `-Wp,` has a list.
     pub(crate) values: Vec<String>,
     /// The `X` of an `-Xarch_X` before it: `host`, `device` or a target.
     pub(crate) only_for: Option<String>,
-    pub(crate) giver: Giver,
+    pub(crate) given_by: GivenBy,
     pub(crate) origin: Origin,
 }
 
 impl Flag {
     /// Reads the flag that starts with `first`, taking from `rest` the arguments that belong to it.
-    pub(super) fn read(first: Given<String>, rest: &mut dyn Iterator<Item = Given<String>>, giver: Giver) -> Self {
+    pub(super) fn read(first: Given<String>, rest: &mut dyn Iterator<Item = Given<String>>, given_by: GivenBy) -> Self {
         if let Some(pass) = first.value.strip_prefix("-Xarch_")
             && let Some(inner) = rest.next()
         {
             // The driver passes exactly one argument on.
-            let mut flag = Self::read(inner, &mut std::iter::empty(), giver);
+            let mut flag = Self::read(inner, &mut std::iter::empty(), given_by);
             flag.limit_to(pass);
             return flag;
         }
 
         let (kind, value) = table::look_up(&first.value);
         let arguments = vec![first.value.clone()];
-        let mut flag = Self { arguments, kind, values: Vec::new(), only_for: None, giver, origin: first.origin };
+        let mut flag = Self { arguments, kind, values: Vec::new(), only_for: None, given_by, origin: first.origin };
         match value {
             FlagValue::Joined(list) if first.value.starts_with("-Wp,") => flag.read_preprocessor_list(list),
             FlagValue::Joined(value) => flag.values.push(value.to_owned()),
@@ -53,15 +53,15 @@ impl Flag {
                     flag.arguments.push(next.value.clone());
                     flag.values.push(next.value);
                 }
-                None => flag.kind = Kind::Refused("give it its value"),
+                None => flag.kind = FlagKind::Refused("give it its value"),
             },
         }
         if flag.arguments == ["-x", "hip"] {
-            flag.kind = Kind::Redundant;
+            flag.kind = FlagKind::Redundant;
         }
-        if flag.kind == Kind::IncludeFolder && flag.value().starts_with(['=', '$']) {
-            // Such a folder lies below the sysroot.
-            flag.kind = Kind::Unknown;
+        if flag.kind == FlagKind::IncludeDirectory && flag.value().starts_with(['=', '$']) {
+            // Such a directory lies below the sysroot.
+            flag.kind = FlagKind::Unknown;
         }
         flag
     }
@@ -70,7 +70,7 @@ impl Flag {
     fn read_preprocessor_list(&mut self, list: &str) {
         let definitions: Option<Vec<_>> = list.split(',').map(joined_definition).collect();
         if let Some(definitions) = definitions {
-            self.kind = Kind::Macro;
+            self.kind = FlagKind::Macro;
             self.values = definitions;
         } else {
             self.values = list.split(',').map(str::to_owned).collect();
@@ -81,9 +81,10 @@ impl Flag {
         self.arguments.insert(0, format!("-Xarch_{pass}"));
         self.only_for = Some(pass.to_owned());
         // We follow one way of finding headers for all passes of a source.
-        let moves_headers = [Kind::IncludeFolder, Kind::QuoteFolder, Kind::ForcedInclude, Kind::Defaults];
+        let moves_headers =
+            [FlagKind::IncludeDirectory, FlagKind::QuoteDirectory, FlagKind::ForcedInclude, FlagKind::Defaults];
         if moves_headers.contains(&self.kind) {
-            self.kind = Kind::Unknown;
+            self.kind = FlagKind::Unknown;
         }
     }
 
@@ -99,14 +100,14 @@ impl Flag {
 
     /// Whether a device pass is given it. A host pass is given every flag.
     pub(crate) fn reaches_device(&self) -> bool {
-        self.giver != Giver::Cxxflags || self.kind.may_change_layout()
+        self.given_by != GivenBy::Cxxflags || self.kind.may_change_layout()
     }
 
     /// Whether it comes from `CXXFLAGS`, and acts on the host pass alone as a side effect that nobody may have meant.
     pub(crate) fn is_host_only_cxxflag(&self) -> bool {
         // Whoever writes `-Xarch_host -DNAME` wants the passes to differ in that macro.
-        let is_limited = self.only_for.as_deref() == Some("host") && self.kind != Kind::Macro;
-        self.giver == Giver::Cxxflags && (is_limited || !self.reaches_device())
+        let is_limited = self.only_for.as_deref() == Some("host") && self.kind != FlagKind::Macro;
+        self.given_by == GivenBy::Cxxflags && (is_limited || !self.reaches_device())
     }
 
     /// The target that an `-Xarch_` limits it to, if that is not just `host` or `device`.
@@ -116,7 +117,7 @@ impl Flag {
 
     /// What to do instead, if this flag would make an image differ from its plan.
     pub(super) fn refusal(&self) -> Option<&'static str> {
-        if self.kind != Kind::Macro {
+        if self.kind != FlagKind::Macro {
             return self.kind.refusal();
         }
         self.values.iter().find_map(|definition| setting_behind_macro(definition.split(['=', '(']).next()?.trim()))

@@ -6,8 +6,8 @@ mod flag;
 mod table;
 mod user_flags;
 
-pub(crate) use flag::{Flag, Giver};
-pub(crate) use table::{Kind, Shortcut, setting_behind_macro};
+pub(crate) use flag::{Flag, GivenBy};
+pub(crate) use table::{FlagKind, Shortcut, setting_behind_macro};
 pub(crate) use user_flags::UserFlags;
 
 use super::problems::Problems;
@@ -22,6 +22,6 @@ pub(super) fn arguments_in(item: &Item, problems: &mut Problems) -> Vec<Given<St
 
 /// The code object version that these flags ask of a device pass.
 pub(crate) fn code_object_version<'a>(flags: impl Iterator<Item = &'a Flag>) -> Option<u32> {
-    let stated = flags.filter(|flag| flag.kind == Kind::CodeObjectVersion && flag.reaches_device());
+    let stated = flags.filter(|flag| flag.kind == FlagKind::CodeObjectVersion && flag.reaches_device());
     stated.last()?.value().parse().ok()
 }

@@ -33,13 +33,13 @@ impl Shortcut {
 
 /// What a flag does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum FlagKind {
     /// Defines a macro or removes one.
     Macro,
-    IncludeFolder,
-    /// Adds a folder that only `#include "name"` searches.
-    QuoteFolder,
-    /// Adds the `include` folder of an installation. Our own flags choose the rest of the installation.
+    IncludeDirectory,
+    /// Adds a directory that only `#include "name"` searches.
+    QuoteDirectory,
+    /// Adds the `include` directory of an installation. Our own flags choose the rest of the installation.
     Installation,
     /// Names other device libraries than the toolchain's. We know neither their content nor their targets.
     DeviceLibraries,
@@ -51,7 +51,7 @@ pub(crate) enum Kind {
     /// Like `Language`, with a meaning that depends on the machine that compiles.
     Native,
     OpenMp,
-    /// Changes the compiler's own include folders or configuration files, so that it must be asked for them.
+    /// Changes the compiler's own include directories or configuration files, so that it must be asked for them.
     Defaults,
     /// Changes only the machine code, the diagnostics or the host's link.
     CodeGeneration,
@@ -66,7 +66,7 @@ pub(crate) enum Kind {
     ReadsFile,
     /// Makes the compiler write further files beside its output.
     WritesFiles,
-    /// The same, with a spelling that writes into the working folder.
+    /// The same, with a spelling that writes into the working directory.
     SaveTemps,
     /// Leaves work to a link by clang, which a library does not get.
     LinkTime,
@@ -79,13 +79,13 @@ pub(crate) enum Kind {
     Unknown,
 }
 
-impl Kind {
+impl FlagKind {
     /// Whether the shortcut is known to give the plain compile's result with a flag of this kind.
     pub(crate) fn allows(self, shortcut: Shortcut) -> bool {
         match self {
             Self::Macro
-            | Self::IncludeFolder
-            | Self::QuoteFolder
+            | Self::IncludeDirectory
+            | Self::QuoteDirectory
             | Self::Installation
             | Self::Redundant
             | Self::ForcedInclude
@@ -151,18 +151,18 @@ enum Form {
 }
 
 /// Each row has names with spaces between them. Of several names that fit a flag, the longest counts.
-const TABLE: &[(Kind, Form, &str)] = &[
-    (Kind::Macro, Form::Value, "-D -U --define-macro --undefine-macro"),
-    (Kind::IncludeFolder, Form::Value, "-I -isystem -idirafter --include-directory --include-directory-after"),
-    (Kind::QuoteFolder, Form::Value, "-iquote"),
-    (Kind::Installation, Form::Prefix, "--rocm-path= --hip-path="),
-    (Kind::DeviceLibraries, Form::Prefix, "--hip-device-lib-path= --rocm-device-lib-path="),
-    (Kind::Redundant, Form::Switch, "-xhip --language=hip"),
+const TABLE: &[(FlagKind, Form, &str)] = &[
+    (FlagKind::Macro, Form::Value, "-D -U --define-macro --undefine-macro"),
+    (FlagKind::IncludeDirectory, Form::Value, "-I -isystem -idirafter --include-directory --include-directory-after"),
+    (FlagKind::QuoteDirectory, Form::Value, "-iquote"),
+    (FlagKind::Installation, Form::Prefix, "--rocm-path= --hip-path="),
+    (FlagKind::DeviceLibraries, Form::Prefix, "--hip-device-lib-path= --rocm-device-lib-path="),
+    (FlagKind::Redundant, Form::Switch, "-xhip --language=hip"),
     // `Flag::read` makes an exception for `-x hip`.
-    (Kind::Unknown, Form::Value, "-x"),
-    (Kind::ForcedInclude, Form::Value, "-include --include"),
+    (FlagKind::Unknown, Form::Value, "-x"),
+    (FlagKind::ForcedInclude, Form::Value, "-include --include"),
     (
-        Kind::Language,
+        FlagKind::Language,
         Form::Switch,
         "-fexceptions -fcxx-exceptions -frtti -fshort-enums -fshort-wchar -fsigned-char -funsigned-char -fchar8_t \
          -fpack-struct -mms-bitfields -fms-extensions -fdeclspec -fgnu-keywords -fsized-deallocation \
@@ -172,21 +172,21 @@ const TABLE: &[(Kind, Form, &str)] = &[
          -mssse3 -maes -mpclmul -mcx16",
     ),
     (
-        Kind::Language,
+        FlagKind::Language,
         Form::Prefix,
         "-std= --std= -fpack-struct= -fclang-abi-compat= -fms-runtime-lib= -fgpu-default-stream= -march= -msse \
          -mno-sse -mavx -mno-avx -ffile-prefix-map= -fmacro-prefix-map= -ftemplate-depth -fbracket-depth= \
          -fconstexpr-depth= -fconstexpr-steps= --driver-mode=g++",
     ),
-    (Kind::Native, Form::Switch, "-march=native -mtune=native"),
-    (Kind::OpenMp, Form::Switch, "-fopenmp -fopenmp-simd -static-openmp"),
-    (Kind::OpenMp, Form::Prefix, "-fopenmp="),
-    (Kind::Defaults, Form::Switch, "-nostdinc -nostdinc++ -nostdlibinc -nobuiltininc --no-default-config"),
-    (Kind::Defaults, Form::Prefix, "-stdlib= --stdlib= --gcc-toolchain= --gcc-install-dir= --gcc-triple="),
-    (Kind::Defaults, Form::Value, "--sysroot -isysroot -stdlib++-isystem -cxx-isystem --config --target -target"),
+    (FlagKind::Native, Form::Switch, "-march=native -mtune=native"),
+    (FlagKind::OpenMp, Form::Switch, "-fopenmp -fopenmp-simd -static-openmp"),
+    (FlagKind::OpenMp, Form::Prefix, "-fopenmp="),
+    (FlagKind::Defaults, Form::Switch, "-nostdinc -nostdinc++ -nostdlibinc -nobuiltininc --no-default-config"),
+    (FlagKind::Defaults, Form::Prefix, "-stdlib= --stdlib= --gcc-toolchain= --gcc-install-dir= --gcc-triple="),
+    (FlagKind::Defaults, Form::Value, "--sysroot -isysroot -stdlib++-isystem -cxx-isystem --config --target -target"),
     // Optimisation and floating point.
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Switch,
         "-O -O0 -O1 -O2 -O3 -O4 -Os -Oz -Og -Ofast -ffast-math -fmath-errno -ffinite-math-only -fhonor-nans \
          -fhonor-infinities -fsigned-zeros -ftrapping-math -frounding-math -fassociative-math -freciprocal-math \
@@ -195,14 +195,14 @@ const TABLE: &[(Kind, Form, &str)] = &[
          -fdelete-null-pointer-checks -fjump-tables -fmerge-all-constants -foptimize-sibling-calls",
     ),
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Prefix,
         "-ffp-contract= -ffp-model= -ffp-exception-behavior= -fdenormal-fp-math -fno-builtin- -mtune= \
          -ftrivial-auto-var-init=",
     ),
     // Device code.
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Switch,
         "-munsafe-fp-atomics -fatomic-fine-grained-memory -fatomic-remote-memory -fatomic-ignore-denormal-mode \
          -fgpu-flush-denormals-to-zero -fcuda-flush-denormals-to-zero -fgpu-approx-transcendentals \
@@ -211,13 +211,13 @@ const TABLE: &[(Kind, Form, &str)] = &[
          -fno-gpu-rdc -fno-cuda-rdc --no-offload-new-driver -nogpulib",
     ),
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Prefix,
         "--gpu-max-threads-per-block= -fgpu-inline-threshold= -mprintf-kind= -parallel-jobs= --offload-jobs=",
     ),
     // Host code and its hardening.
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Switch,
         "-fPIC -fpic -fPIE -fpie -fplt -fcommon -ffunction-sections -fdata-sections -fomit-frame-pointer \
          -momit-leaf-frame-pointer -fvisibility-inlines-hidden -fsemantic-interposition -fthreadsafe-statics \
@@ -226,61 +226,73 @@ const TABLE: &[(Kind, Form, &str)] = &[
          -g0 -Wa,--noexecstack -mred-zone -mstackrealign",
     ),
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Prefix,
         "-fvisibility= -fcf-protection= -mbranch-protection= -mtls-dialect= -fdebug-prefix-map= -fno-sanitize \
          -fsanitize-recover -mfpmath= -mcmodel=",
     ),
     // Diagnostics.
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Switch,
         "-w -pedantic -pedantic-errors -Qunused-arguments -fcaret-diagnostics -fshow-column \
          -fdiagnostics-show-option",
     ),
     (
-        Kind::CodeGeneration,
+        FlagKind::CodeGeneration,
         Form::Prefix,
         "-W -Rpass -Rno- -ferror-limit= -fmessage-length= -fmacro-backtrace-limit= -ftemplate-backtrace-limit= \
          -fdiagnostics-color -fcolor-diagnostics -fno-color-diagnostics",
     ),
     // The host's link, which no pass of ours runs. The compiler reports these as unused.
-    (Kind::CodeGeneration, Form::Switch, "--hip-link -frtlib-add-rpath -static-libgcc -static-libstdc++ -shared"),
-    (Kind::CodeGeneration, Form::Prefix, "-Wl, -fuse-ld= -rtlib= --rtlib= -unwindlib= --unwindlib= -use_fast_math"),
-    (Kind::CodeGeneration, Form::Value, "-L -l -Xlinker"),
-    (Kind::Backend, Form::Value, "-mllvm"),
-    (Kind::Assembler, Form::Value, "-Xassembler"),
-    (Kind::Assembler, Form::Prefix, "-Wa,"),
-    (Kind::CodeObjectVersion, Form::Prefix, "-mcode-object-version="),
-    (Kind::Instrumentation, Form::Switch, "-g -g1 -g2 -g3 -gz -grecord-gcc-switches -fstandalone-debug"),
-    (Kind::Instrumentation, Form::Prefix, "-ggdb -gdwarf -gline- -gcodeview -gz= -gno- -fsanitize="),
-    (Kind::ReadsFile, Form::Prefix, "-fsanitize-ignorelist= -fprofile-use= -fprofile-instr-use= -fprofile-sample-use="),
-    (Kind::WritesFiles, Form::Switch, "-fstack-usage -ftime-trace --coverage -coverage -fprofile-arcs -ftest-coverage"),
-    (Kind::WritesFiles, Form::Prefix, "-gsplit-dwarf -fsave-optimization-record -foptimization-record-passes="),
-    (Kind::SaveTemps, Form::Prefix, "-save-temps --save-temps"),
-    (Kind::LinkTime, Form::Prefix, "-flto -foffload-lto --offload-new-driver"),
+    (FlagKind::CodeGeneration, Form::Switch, "--hip-link -frtlib-add-rpath -static-libgcc -static-libstdc++ -shared"),
+    (FlagKind::CodeGeneration, Form::Prefix, "-Wl, -fuse-ld= -rtlib= --rtlib= -unwindlib= --unwindlib= -use_fast_math"),
+    (FlagKind::CodeGeneration, Form::Value, "-L -l -Xlinker"),
+    (FlagKind::Backend, Form::Value, "-mllvm"),
+    (FlagKind::Assembler, Form::Value, "-Xassembler"),
+    (FlagKind::Assembler, Form::Prefix, "-Wa,"),
+    (FlagKind::CodeObjectVersion, Form::Prefix, "-mcode-object-version="),
+    (FlagKind::Instrumentation, Form::Switch, "-g -g1 -g2 -g3 -gz -grecord-gcc-switches -fstandalone-debug"),
+    (FlagKind::Instrumentation, Form::Prefix, "-ggdb -gdwarf -gline- -gcodeview -gz= -gno- -fsanitize="),
     (
-        Kind::ChoosesTarget,
+        FlagKind::ReadsFile,
+        Form::Prefix,
+        "-fsanitize-ignorelist= -fprofile-use= -fprofile-instr-use= -fprofile-sample-use=",
+    ),
+    (
+        FlagKind::WritesFiles,
+        Form::Switch,
+        "-fstack-usage -ftime-trace --coverage -coverage -fprofile-arcs -ftest-coverage",
+    ),
+    (FlagKind::WritesFiles, Form::Prefix, "-gsplit-dwarf -fsave-optimization-record -foptimization-record-passes="),
+    (FlagKind::SaveTemps, Form::Prefix, "-save-temps --save-temps"),
+    (FlagKind::LinkTime, Form::Prefix, "-flto -foffload-lto --offload-new-driver"),
+    (
+        FlagKind::ChoosesTarget,
         Form::Prefix,
         "--offload-arch --no-offload-arch --cuda-gpu-arch --no-cuda-gpu-arch --amdgpu-target -mcpu=gfx -mxnack \
          -mno-xnack -msram-ecc -mno-sram-ecc",
     ),
-    (Kind::Refused(USE_WAVE_SIZE), Form::Prefix, "-mwavefrontsize -mno-wavefrontsize +wavefrontsize -wavefrontsize"),
-    (Kind::Refused("set `rdc = true` on a library"), Form::Prefix, "-fgpu-rdc -fcuda-rdc"),
-    (Kind::Refused("set `compress = true`"), Form::Prefix, "--offload-compress"),
-    (Kind::Refused("remove it: each source gets an ID of its own"), Form::Prefix, "-cuid="),
     (
-        Kind::Refused("remove it: hip-build chooses what the compiler writes, and where"),
+        FlagKind::Refused(USE_WAVE_SIZE),
+        Form::Prefix,
+        "-mwavefrontsize -mno-wavefrontsize +wavefrontsize -wavefrontsize",
+    ),
+    (FlagKind::Refused("set `rdc = true` on a library"), Form::Prefix, "-fgpu-rdc -fcuda-rdc"),
+    (FlagKind::Refused("set `compress = true`"), Form::Prefix, "--offload-compress"),
+    (FlagKind::Refused("remove it: each source gets an ID of its own"), Form::Prefix, "-cuid="),
+    (
+        FlagKind::Refused("remove it: hip-build chooses what the compiler writes, and where"),
         Form::Switch,
         "-o -E -S -M -MM -MD -MMD -MF -emit-llvm -fsyntax-only --genco --gpu-bundle-output --cuda-device-only \
          --cuda-host-only --offload-device-only --offload-host-only",
     ),
-    (Kind::Forwards, Form::Value, "-Xclang -Xpreprocessor"),
-    (Kind::Forwards, Form::Prefix, "-Wp,"),
+    (FlagKind::Forwards, Form::Value, "-Xclang -Xpreprocessor"),
+    (FlagKind::Forwards, Form::Prefix, "-Wp,"),
     // These start like known flags, and are something else.
-    (Kind::Unknown, Form::Prefix, "-I- -I= -I$ -isystem- -isystem= -idirafter= -iquote= -include-"),
+    (FlagKind::Unknown, Form::Prefix, "-I- -I= -I$ -isystem- -isystem= -idirafter= -iquote= -include-"),
     // The value of these looks like a flag, and must go to the same passes as they do.
-    (Kind::Unknown, Form::Value, "-Xanalyzer -Xcuda-fatbinary -Xcuda-ptxas -Xoffload-linker -Xopenmp-target"),
+    (FlagKind::Unknown, Form::Value, "-Xanalyzer -Xcuda-fatbinary -Xcuda-ptxas -Xoffload-linker -Xopenmp-target"),
 ];
 
 /// Where a flag's value is.
@@ -291,8 +303,8 @@ pub(super) enum FlagValue<'a> {
 }
 
 /// The kind of the flag that starts with this argument, and its value.
-pub(super) fn look_up(argument: &str) -> (Kind, FlagValue<'_>) {
-    let mut best = (Kind::Unknown, FlagValue::Joined(""));
+pub(super) fn look_up(argument: &str) -> (FlagKind, FlagValue<'_>) {
+    let mut best = (FlagKind::Unknown, FlagValue::Joined(""));
     let mut best_length = 0;
     for (kind, form, names) in TABLE {
         for name in names.split_whitespace() {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::argument_files::{Expander, Syntax};
-use super::flag::{Flag, Giver};
-use super::table::Kind;
+use super::flag::{Flag, GivenBy};
+use super::table::FlagKind;
 use crate::config::problems::Problems;
 use crate::config::value::{Given, Origin};
 use crate::sys::fs;
@@ -19,12 +19,17 @@ pub(crate) struct UserFlags {
 
 impl UserFlags {
     /// Expands the response files, whose names start at `root`, and classifies every flag.
-    pub(crate) fn parse(arguments: Vec<Given<String>>, giver: Giver, root: &Path, problems: &mut Problems) -> Self {
+    pub(crate) fn parse(
+        arguments: Vec<Given<String>>,
+        given_by: GivenBy,
+        root: &Path,
+        problems: &mut Problems,
+    ) -> Self {
         let mut expander = Expander::new(Syntax::Response, problems);
         for argument in arguments {
             expander.add(argument, root);
         }
-        Self { flags: classify(expander.arguments, giver), files: expander.files }
+        Self { flags: classify(expander.arguments, given_by), files: expander.files }
     }
 
     /// The flags in the compiler's configuration files, and in the files that those include.
@@ -34,10 +39,10 @@ impl UserFlags {
             let origin = Origin::Place(format!("the compiler's configuration file {}", file.display()));
             expander.add(Given { value: format!("@{}", fs::text(file)), origin }, Path::new(""));
         }
-        let mut flags = classify(expander.arguments, Giver::Configuration);
+        let mut flags = classify(expander.arguments, GivenBy::Configuration);
         // The compiler does not name a configuration file that another one includes in this way.
         for flag in flags.iter_mut().filter(|flag| flag.arguments[0].starts_with("--config")) {
-            flag.kind = Kind::Unknown;
+            flag.kind = FlagKind::Unknown;
         }
         Self { flags, files: expander.files }
     }
@@ -46,12 +51,12 @@ impl UserFlags {
     pub(crate) fn check(&self, is_library: bool, problems: &mut Problems) {
         for flag in self.flags.iter().chain(&self.forwarded()) {
             // In `CXXFLAGS` these two kinds are meant for other code, and get a warning.
-            if flag.giver == Giver::Cxxflags && matches!(flag.kind, Kind::ChoosesTarget | Kind::LinkTime) {
+            if flag.given_by == GivenBy::Cxxflags && matches!(flag.kind, FlagKind::ChoosesTarget | FlagKind::LinkTime) {
                 continue;
             }
             if let Some(fix) = flag.refusal() {
                 problems.add(&flag.origin, &format!("the flag `{flag}` is not allowed"), fix);
-            } else if is_library && flag.kind == Kind::LinkTime {
+            } else if is_library && flag.kind == FlagKind::LinkTime {
                 let cause = format!("a library cannot be built with `{flag}`, since rustc links it and clang does not");
                 problems.add(&flag.origin, &cause, "remove it; `rdc = true` optimises device code across sources");
             }
@@ -61,19 +66,19 @@ impl UserFlags {
     /// The flags that go to the front end behind `-Xclang` and its like.
     fn forwarded(&self) -> Vec<Flag> {
         let mut arguments = Vec::new();
-        for flag in self.flags.iter().filter(|flag| flag.kind == Kind::Forwards) {
+        for flag in self.flags.iter().filter(|flag| flag.kind == FlagKind::Forwards) {
             arguments
                 .extend(flag.values.iter().map(|value| Given { value: value.clone(), origin: flag.origin.clone() }));
         }
-        classify(arguments, Giver::User)
+        classify(arguments, GivenBy::User)
     }
 }
 
-fn classify(arguments: Vec<Given<String>>, giver: Giver) -> Vec<Flag> {
+fn classify(arguments: Vec<Given<String>>, given_by: GivenBy) -> Vec<Flag> {
     let mut flags = Vec::new();
     let mut rest = arguments.into_iter();
     while let Some(first) = rest.next() {
-        flags.push(Flag::read(first, &mut rest, giver));
+        flags.push(Flag::read(first, &mut rest, given_by));
     }
     flags
 }
@@ -83,14 +88,14 @@ mod tests {
     use super::super::table::Shortcut;
     use super::*;
 
-    fn parsed(text: &str, giver: Giver) -> UserFlags {
+    fn parsed(text: &str, given_by: GivenBy) -> UserFlags {
         let arguments = text.split(' ').map(|word| Given { value: word.to_owned(), origin: Origin::Variable("FLAGS") });
-        UserFlags::parse(arguments.collect(), giver, Path::new(""), &mut Problems::default())
+        UserFlags::parse(arguments.collect(), given_by, Path::new(""), &mut Problems::default())
     }
 
     fn is_refused(text: &str) -> bool {
         let mut problems = Problems::default();
-        parsed(text, Giver::User).check(true, &mut problems);
+        parsed(text, GivenBy::User).check(true, &mut problems);
         problems.count() > 0
     }
 
@@ -100,7 +105,7 @@ mod tests {
                     -Wall -Wno-unused-result -Werror -D A -DB=1 -UC -I inc -isystem /x -std=c++20 -fPIC -fno-gpu-rdc \
                     -fgpu-flush-denormals-to-zero --gpu-max-threads-per-block=1024 -Xarch_host -mavx2 -include a.h \
                     -Rpass-analysis=kernel-resource-usage -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 --rocm-path=/opt/rocm";
-        for flag in parsed(text, Giver::User).flags {
+        for flag in parsed(text, GivenBy::User).flags {
             assert!(Shortcut::ALL.iter().all(|shortcut| flag.kind.allows(*shortcut)), "{flag}");
         }
     }
@@ -122,7 +127,7 @@ mod tests {
             "-Xarch_device -Iinc",
             "extra.bc",
         ] {
-            let flags = parsed(text, Giver::User).flags;
+            let flags = parsed(text, GivenBy::User).flags;
             assert!(matches!(&flags[..], [flag] if Shortcut::ALL.iter().all(|it| !flag.kind.allows(*it))), "{text}");
         }
     }
@@ -158,7 +163,7 @@ mod tests {
     #[test]
     fn cxxflags_reach_the_device_unless_they_are_known_to_change_only_code() {
         let text = "-O2 -DNDEBUG -g -fshort-enums -fstack-protector -march=haswell -ffast-math -fnovel -flto";
-        let flags = parsed(text, Giver::Cxxflags).flags;
+        let flags = parsed(text, GivenBy::Cxxflags).flags;
         let for_device: Vec<_> = flags.iter().filter(|flag| flag.reaches_device()).map(ToString::to_string).collect();
         assert_eq!(for_device, ["-DNDEBUG", "-fshort-enums", "-march=haswell", "-fnovel"]);
     }

@@ -17,15 +17,15 @@ pub(super) type Kernel = Vec<String>;
 /// One compiler, its headers and one GPU.
 pub(super) struct Clang {
     command: Command,
-    folder: TempDir,
+    directory: TempDir,
 }
 
 impl Clang {
     pub(super) fn new(toolchain: &Toolchain, target: &str, wave: u32) -> Self {
         let templates = repository().join("templates");
-        let folder = tempfile::tempdir().unwrap();
+        let directory = tempfile::tempdir().unwrap();
         let mut command = Command::new(&toolchain.compiler);
-        command.current_dir(&folder).args(["-xhip", "-std=c++17", "-O3", "-DNDEBUG", "-cuid=case"]);
+        command.current_dir(&directory).args(["-xhip", "-std=c++17", "-O3", "-DNDEBUG", "-cuid=case"]);
         command.args(["--cuda-device-only", "--no-gpu-bundle-output", &format!("--offload-arch={target}")]);
         command.args(["HIPBUILD_WAVE_SIZE", "__AMDGCN_WAVEFRONT_SIZE"].map(|name| format!("-D{name}={wave}")));
         command.arg(if wave == 64 { "-mwavefrontsize64" } else { "-mno-wavefrontsize64" });
@@ -35,7 +35,7 @@ impl Clang {
             command.arg("-I").arg(templates.join("builtin"));
             command.args(["-DHIPBUILD_BUILTIN_HEADERS=1", "-nostdlibinc", "-ffreestanding", "-Werror=all"]);
         }
-        Self { command, folder }
+        Self { command, directory }
     }
 
     pub(super) fn flags(mut self, flags: &[&str]) -> Self {
@@ -86,7 +86,7 @@ impl Clang {
     /// What a code object with these cases needs from elsewhere, as `nm` prints it.
     pub(super) fn undefined_symbols(mut self, cases: &[String], nm: &Path) -> String {
         run(self.on(&kernels_source(cases)).args(["-c", "-ocode"]));
-        run(Command::new(nm).arg("--undefined-only").arg(self.folder.path().join("code")))
+        run(Command::new(nm).arg("--undefined-only").arg(self.directory.path().join("code")))
     }
 
     /// The names of the global functions that `<hip/hip_runtime.h>` defines.
@@ -119,7 +119,7 @@ impl Clang {
     }
 
     fn on(&mut self, source: &str) -> &mut Command {
-        std::fs::write(self.folder.path().join("case.hip"), source).unwrap();
+        std::fs::write(self.directory.path().join("case.hip"), source).unwrap();
         self.command.args(["-Wno-unused-command-line-argument", "case.hip"])
     }
 }

@@ -2,7 +2,7 @@
 
 use hip_build::bundle::CodeObject;
 
-use super::files::{Folder, image};
+use super::files::{Directory, image};
 
 /// The values of one key of the kernels' metadata, in order.
 fn column<'a>(notes: &'a str, key: &str) -> Vec<&'a str> {
@@ -20,13 +20,13 @@ fn target_version_and_kernels_agree_with_readelf() {
         ("clang-22", "gfx12-generic", "", "gfx12-generic", 6),
         ("clang-22", "gfx1100", "-mwavefrontsize64", "gfx1100", 6),
     ];
-    let folder = Folder::new();
+    let directory = Directory::new();
     for (clang, arch, flags, target, version) in cases {
         let line = format!("{clang} --offload-arch={arch} {flags} --offload-device-only --no-gpu-bundle-output");
-        let code = CodeObject::parse(&need!(folder.compile("image", &line))).unwrap();
+        let code = CodeObject::parse(&need!(directory.compile("image", &line))).unwrap();
         assert_eq!((code.target().to_string().as_str(), code.version()), (target, version));
 
-        let notes = need!(folder.run("llvm-readelf-22 --notes image"));
+        let notes = need!(directory.run("llvm-readelf-22 --notes image"));
         let kernels = code.kernels();
         assert_eq!(kernels.iter().map(hip_build::bundle::Kernel::name).collect::<Vec<_>>(), column(&notes, ".name"));
         for (index, kernel) in kernels.iter().enumerate() {
@@ -42,7 +42,7 @@ fn target_version_and_kernels_agree_with_readelf() {
 
 #[test]
 fn spills_count_both_kinds_of_register() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let source = r#"
         extern "C" __attribute__((global, amdgpu_num_vgpr(24), amdgpu_num_sgpr(24))) void crowded(volatile int* p) {
             int vectors[48], scalars[48];
@@ -50,13 +50,13 @@ fn spills_count_both_kinds_of_register() {
             _Pragma("unroll") for (int i = 0; i < 48; i++) asm volatile("s_mov_b32 %0, 1" : "=s"(scalars[i]));
             _Pragma("unroll") for (int i = 0; i < 48; i++) p[i] = vectors[i] + scalars[i];
         }"#;
-    folder.write("spill.hip", source);
+    directory.write("spill.hip", source);
     let flags = "--offload-arch=gfx906 --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -O2";
-    need!(folder.run(&format!("clang-22 {flags} -c spill.hip -o image")));
-    let notes = need!(folder.run("llvm-readelf-22 --notes image"));
+    need!(directory.run(&format!("clang-22 {flags} -c spill.hip -o image")));
+    let notes = need!(directory.run("llvm-readelf-22 --notes image"));
     let counts = [".vgpr_spill_count", ".sgpr_spill_count"].map(|key| column(&notes, key)[0].parse::<u64>().unwrap());
     assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
-    assert_eq!(CodeObject::parse(&folder.read("image")).unwrap().kernels()[0].spills(), counts.iter().sum::<u64>());
+    assert_eq!(CodeObject::parse(&directory.read("image")).unwrap().kernels()[0].spills(), counts.iter().sum::<u64>());
 }
 
 #[test]
@@ -76,10 +76,10 @@ fn flags_name_the_target_and_the_note_stands_in_for_an_unknown_chip() {
 
 #[test]
 fn an_image_without_kernels_has_no_wave_size() {
-    let folder = Folder::new();
-    folder.write("empty.hip", "");
+    let directory = Directory::new();
+    directory.write("empty.hip", "");
     let flags = "--offload-arch=gfx906 --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib";
-    need!(folder.run(&format!("clang-22 {flags} -c empty.hip -o image")));
-    let code = CodeObject::parse(&folder.read("image")).unwrap();
+    need!(directory.run(&format!("clang-22 {flags} -c empty.hip -o image")));
+    let code = CodeObject::parse(&directory.read("image")).unwrap();
     assert_eq!((code.wave_size(), code.kernels().len()), (None, 0));
 }

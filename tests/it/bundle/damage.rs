@@ -4,7 +4,7 @@ use hip_build::bundle::{Bundle, BundleError, EntryKind, scan};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::files::{self, Folder};
+use super::files::{self, Directory};
 
 /// How many kernels the file has.
 fn read_all(file: &[u8]) -> Result<usize, BundleError> {
@@ -18,15 +18,15 @@ fn read_all(file: &[u8]) -> Result<usize, BundleError> {
 }
 
 fn whole_files() -> Option<Vec<Vec<u8>>> {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let plain = files::bundle(&["gfx906", "gfx1100"])?;
     let mut all = vec![
         files::image("gfx1100")?,
-        folder.compile("a.o", "clang-22 --offload-arch=gfx906")?,
-        folder.compile("b.o", "clang-22 --offload-arch=gfx906 -fgpu-rdc --offload-new-driver")?,
+        directory.compile("a.o", "clang-22 --offload-arch=gfx906")?,
+        directory.compile("b.o", "clang-22 --offload-arch=gfx906 -fgpu-rdc --offload-new-driver")?,
     ];
-    folder.run("llvm-ar-22 rc lib.a a.o")?;
-    all.push(folder.read("lib.a"));
+    directory.run("llvm-ar-22 rc lib.a a.o")?;
+    all.push(directory.read("lib.a"));
     #[cfg(feature = "zstd")]
     all.extend([(1, 0), (1, 1), (2, 1), (3, 0)].map(|(version, method)| files::compressed(&plain, version, method)));
     all.push(plain);
@@ -102,12 +102,12 @@ fn a_compressed_bundle_must_have_the_sizes_that_it_claims() {
 
 #[test]
 fn damage_in_one_member_does_not_hide_the_next() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let good = need!(files::bundle(&["gfx1100"]));
-    folder.write("cut", &good[..good.len() - 2]);
-    folder.write("whole", &good);
-    need!(folder.run("llvm-ar-22 rc lib.a cut whole"));
-    let archive = folder.read("lib.a");
+    directory.write("cut", &good[..good.len() - 2]);
+    directory.write("whole", &good);
+    need!(directory.run("llvm-ar-22 rc lib.a cut whole"));
+    let archive = directory.read("lib.a");
     let found: Vec<_> = scan(&archive).collect();
     let [Err(error), Ok(bundle)] = &found[..] else { panic!("{found:?}") };
     assert!(error.to_string().contains("in member cut: entry `hipv4-amdgcn-amd-amdhsa--gfx1100` claims"), "{error}");
@@ -117,10 +117,10 @@ fn damage_in_one_member_does_not_hide_the_next() {
 
 #[test]
 fn an_archive_cut_between_members_is_refused() {
-    let folder = Folder::new();
-    folder.write("b.o", need!(folder.compile("a.o", "clang-22 --offload-arch=gfx906")));
-    need!(folder.run("llvm-ar-22 rc lib.a a.o b.o"));
-    let archive = folder.read("lib.a");
+    let directory = Directory::new();
+    directory.write("b.o", need!(directory.compile("a.o", "clang-22 --offload-arch=gfx906")));
+    need!(directory.run("llvm-ar-22 rc lib.a a.o b.o"));
+    let archive = directory.read("lib.a");
     let second = archive.windows(5).rposition(|window| window == b"b.o/ ").unwrap();
     assert_eq!(read_all(&archive[..second]).unwrap_err().offset(), Some(second));
 }

@@ -11,10 +11,10 @@ use crate::support::{repository, run, toolchains};
 
 pub(crate) const HOST: &str = "host-x86_64-unknown-linux-gnu-";
 
-/// A folder for one test's files.
-pub(crate) struct Folder(tempfile::TempDir);
+/// A directory for one test's files.
+pub(crate) struct Directory(tempfile::TempDir);
 
-impl Folder {
+impl Directory {
     pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -57,7 +57,7 @@ pub(crate) fn image(target: &str) -> Option<Vec<u8>> {
         return Some(image.clone());
     }
     let line = format!("clang-22 --offload-device-only --no-gpu-bundle-output --offload-arch={target}");
-    let image = Folder::new().compile("image", &line)?;
+    let image = Directory::new().compile("image", &line)?;
     MADE.lock().unwrap().insert(target.to_owned(), image.clone());
     Some(image)
 }

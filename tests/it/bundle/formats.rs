@@ -2,29 +2,29 @@
 
 use hip_build::bundle::Bundle;
 
-use super::files::{self, Folder, outline};
+use super::files::{self, Directory, outline};
 
 const TARGETS: &str = "--offload-arch=gfx906:xnack- --offload-arch=gfx1030 --offload-device-only";
 
 #[track_caller]
 fn check_against_bundler(line: &str, format: &str) {
-    let folder = Folder::new();
-    let file = need!(folder.compile("bundle", &format!("{line} {TARGETS}")));
+    let directory = Directory::new();
+    let file = need!(directory.compile("bundle", &format!("{line} {TARGETS}")));
     assert_eq!(outline(&file), [format!("{format}: gfx1030 gfx906:xnack-")]);
 
     let bundle = Bundle::parse(&file).unwrap();
     assert_eq!(bundle.stored_size(), file.len());
-    let listed = need!(folder.run("clang-offload-bundler-22 --type=o --input=bundle --list"));
+    let listed = need!(directory.run("clang-offload-bundler-22 --type=o --input=bundle --list"));
     assert_eq!(listed.lines().count(), bundle.entries().len());
     assert!(bundle.entries().all(|entry| listed.lines().any(|id| id == entry.id())), "{listed}");
     // clang 15's bundler is the one that accepts clang 15's host triple.
     let bundler = if line == "hipcc" { "clang-offload-bundler-15" } else { "clang-offload-bundler-22" };
     for entry in bundle.entries().filter(|entry| entry.target().is_some()) {
         need!(
-            folder
+            directory
                 .run(&format!("{bundler} --type=o --input=bundle --unbundle --targets={} --output=image", entry.id()))
         );
-        assert!(folder.read("image") == entry.bytes());
+        assert!(directory.read("image") == entry.bytes());
     }
 }
 
@@ -49,12 +49,14 @@ fn compressed_bundles_of_each_compiler() {
 fn every_version_and_method_in_a_row() {
     let plain = need!(files::bundle(&["gfx1100"]));
     let (mut file, mut expected) = (Vec::new(), Vec::new());
-    let folder = Folder::new();
+    let directory = Directory::new();
     for version in 1..=3 {
         for (method, name) in [(0, "zlib"), (1, "zstd")] {
             let packed = files::compressed(&plain, version, method);
-            folder.write("bundle", &packed);
-            assert!(need!(folder.run("clang-offload-bundler-22 --type=o --input=bundle --list")).contains("gfx1100"));
+            directory.write("bundle", &packed);
+            assert!(
+                need!(directory.run("clang-offload-bundler-22 --type=o --input=bundle --list")).contains("gfx1100")
+            );
             assert!(!Bundle::parse(&packed).unwrap().has_false_hash());
             file.extend(packed);
             file.extend(vec![0; usize::from(method) * 100]);
@@ -69,7 +71,7 @@ fn every_version_and_method_in_a_row() {
 #[cfg(not(feature = "zstd"))]
 #[test]
 fn a_compressed_bundle_names_the_missing_feature() {
-    let file = need!(Folder::new().compile("bundle", &format!("clang-22 --offload-compress {TARGETS}")));
+    let file = need!(Directory::new().compile("bundle", &format!("clang-22 --offload-compress {TARGETS}")));
     assert!(Bundle::parse(&file).unwrap_err().to_string().contains("Cargo feature `zstd`"));
 }
 
@@ -81,12 +83,12 @@ fn a_bare_code_object_is_a_bundle_of_one() {
 #[test]
 fn spirv_is_reported_as_such() {
     let line = "clang-22 --offload-arch=amdgcnspirv,gfx906 -use-spirv-backend --offload-device-only";
-    assert_eq!(outline(&need!(Folder::new().compile("bundle", line))), ["plain bundle: SpirV gfx906"]);
+    assert_eq!(outline(&need!(Directory::new().compile("bundle", line))), ["plain bundle: SpirV gfx906"]);
 }
 
 #[test]
 fn rdc_code_is_reported_as_unlinked() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     for (line, place) in [
         ("clang-19", "unlinked rdc code"),
         ("clang-19 --offload-new-driver", ".llvm.offloading unlinked rdc code"),
@@ -94,7 +96,7 @@ fn rdc_code_is_reported_as_unlinked() {
         ("clang-22 --offload-new-driver", ".llvm.offloading unlinked rdc code"),
         ("clang-22 --offload-device-only --gpu-bundle-output", "plain bundle"),
     ] {
-        let file = need!(folder.compile("a.o", &format!("{line} -fgpu-rdc --offload-arch=gfx906:xnack-,gfx1030")));
+        let file = need!(directory.compile("a.o", &format!("{line} -fgpu-rdc --offload-arch=gfx906:xnack-,gfx1030")));
         assert_eq!(outline(&file), [format!("{place}: Unlinked(gfx1030) Unlinked(gfx906:xnack-)")], "{line}");
     }
 }

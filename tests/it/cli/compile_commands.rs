@@ -79,5 +79,5 @@ fn other_tools_entries_stay_and_our_stale_ones_go() {
         serde_json::from_slice(&std::fs::read(project.path("compile_commands.json")).unwrap()).unwrap();
     assert!(entries.len() == 2 && entries[0]["file"].as_str().unwrap().ends_with("b.hip") && entries[1] == foreign);
 
-    project.run(&["compile-commands", "--output=Cargo.toml"]).says(2, &["is no compilation database"]);
+    project.run(&["compile-commands", "--output=Cargo.toml"]).says(2, &["is not a compilation database"]);
 }

@@ -98,7 +98,7 @@ fn a_refusal_leaves_nothing_behind() {
     for (manifest, flag, cause) in [
         ("[workspace]\n", "--json", "no `[package]`"),
         ("[package\n", "--json", "line 1"),
-        ("[package]\nmetadata = 1\n", "--json", "`metadata` is no table"),
+        ("[package]\nmetadata = 1\n", "--json", "`metadata` is not a table"),
         (PACKAGE, "--targets=sm_80", "sm_80"),
         (PACKAGE, "--path=nowhere", "nowhere has no Cargo.toml"),
         (PACKAGE, "--manifest-path=a/Cargo.toml", "cargo new"),

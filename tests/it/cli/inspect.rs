@@ -5,7 +5,7 @@ use hip_build::bundle::CodeObject;
 use serde_json::json;
 
 use super::hip_build;
-use crate::bundle::files::{self, Folder, id, image};
+use crate::bundle::files::{self, Directory, id, image};
 
 /// A bundle whose sizes do not depend on the compiler's release.
 fn padded(targets: &[&str]) -> Option<Vec<u8>> {
@@ -19,8 +19,8 @@ fn padded(targets: &[&str]) -> Option<Vec<u8>> {
 
 #[test]
 fn tables_show_each_bundle_and_the_sizes_per_target() {
-    let folder = Folder::new();
-    folder.write("two", [need!(padded(&["gfx906", "gfx1100"])), need!(padded(&["gfx1100"]))].concat());
+    let directory = Directory::new();
+    directory.write("two", [need!(padded(&["gfx906", "gfx1100"])), need!(padded(&["gfx1100"]))].concat());
     expect![[r"
         two: bundle 1 at 0x0: plain bundle, 40143 bytes
           target   kind         bytes  version  wave  kernels
@@ -39,21 +39,21 @@ fn tables_show_each_bundle_and_the_sizes_per_target() {
         --- stderr
         --- status 0
     "]]
-    .assert_eq(&hip_build(folder.path(), "inspect two").transcript());
+    .assert_eq(&hip_build(directory.path(), "inspect two").transcript());
 }
 
 #[test]
 fn kernels_are_demangled_and_have_their_resources() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let code = need!(image("gfx1100"));
-    folder.write("packed", files::compressed(&need!(files::bundle(&["gfx1100"])), 2, 0));
-    let report = hip_build(folder.path(), "inspect --kernels --json packed").json();
+    directory.write("packed", files::compressed(&need!(files::bundle(&["gfx1100"])), 2, 0));
+    let report = hip_build(directory.path(), "inspect --kernels --json packed").json();
     let bundle = &report["files"][0]["bundles"][0];
     assert_eq!(bundle["compression"], json!({ "version": 2, "method": "zlib" }));
     assert_eq!(report["files"][0]["targets"][0]["size"], code.len());
-    assert_eq!(report["files"][0]["targets"][0]["stored_size"], folder.read("packed").len());
+    assert_eq!(report["files"][0]["targets"][0]["stored_size"], directory.read("packed").len());
 
-    let text = hip_build(folder.path(), "inspect --kernels packed").stdout;
+    let text = hip_build(directory.path(), "inspect --kernels packed").stdout;
     let lines: Vec<_> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let names = ["sum", "tiled_sum", "clear(int*)", "void fill<int>(int*)"];
     for (index, (kernel, name)) in CodeObject::parse(&code).unwrap().kernels().iter().zip(names).enumerate() {
@@ -73,11 +73,11 @@ fn kernels_are_demangled_and_have_their_resources() {
 
 #[test]
 fn a_wrong_id_and_a_wrong_hash_are_flagged() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let mut packed = files::compressed(&files::plain(&[(id("gfx1030"), need!(image("gfx1100")))]), 2, 1);
     packed[16..24].fill(0);
-    folder.write("wrong", packed);
-    let outcome = hip_build(folder.path(), "inspect --json wrong");
+    directory.write("wrong", packed);
+    let outcome = hip_build(directory.path(), "inspect --json wrong");
     let image = &outcome.json()["files"][0]["bundles"][0]["images"][0];
     assert_eq!((&image["target"], &image["mislabelled"]), (&json!("gfx1100"), &json!(true)));
     expect![[r"
@@ -88,13 +88,13 @@ fn a_wrong_id_and_a_wrong_hash_are_flagged() {
 
 #[test]
 fn bad_files_are_each_named_and_the_good_one_is_still_read() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let good = need!(padded(&["gfx1100"]));
-    folder.write("cut", &good[..9000]);
-    folder.write("hollow", files::plain(&[(id("gfx1100"), &need!(image("gfx1100"))[..900])]));
-    folder.write("text", "some words");
-    folder.write("empty", "");
-    folder.write("good", good);
+    directory.write("cut", &good[..9000]);
+    directory.write("hollow", files::plain(&[(id("gfx1100"), &need!(image("gfx1100"))[..900])]));
+    directory.write("text", "some words");
+    directory.write("empty", "");
+    directory.write("good", good);
     expect![[r"
         good: bundle 1 at 0x0: plain bundle, 20088 bytes
           target   kind         bytes  version  wave  kernels
@@ -106,9 +106,9 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
         error: text: it is not a bundle, a code object, an archive, or an ELF or PE/COFF file
         error: empty: it is not a bundle, a code object, an archive, or an ELF or PE/COFF file
         --- status 2
-    "]].assert_eq(&hip_build(folder.path(), "inspect cut hollow text empty good").transcript());
+    "]].assert_eq(&hip_build(directory.path(), "inspect cut hollow text empty good").transcript());
     for unreadable in ["missing", "."] {
-        let outcome = hip_build(folder.path(), &format!("inspect {unreadable}"));
+        let outcome = hip_build(directory.path(), &format!("inspect {unreadable}"));
         assert!(outcome.status == 2 && outcome.stderr.starts_with(&format!("error: {unreadable}: cannot read it: ")));
     }
 }
@@ -119,8 +119,8 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
 fn device_code_near_two_gibibytes_gets_sizes_and_advice() {
     use std::os::unix::fs::FileExt;
 
-    let folder = Folder::new();
-    let file = std::fs::File::create(folder.path().join("huge")).unwrap();
+    let directory = Directory::new();
+    let file = std::fs::File::create(directory.path().join("huge")).unwrap();
     let mut end = 0;
     for (target, size) in [("gfx906", 700_u64 << 20), ("gfx1100", 1200 << 20)] {
         let mut bundle = files::plain(&[(id(target), need!(image(target)))]);
@@ -130,7 +130,7 @@ fn device_code_near_two_gibibytes_gets_sizes_and_advice() {
     }
     file.set_len(end).unwrap();
     for line in ["inspect huge", "verify huge --targets gfx906"] {
-        let stderr = hip_build(folder.path(), line).stderr;
+        let stderr = hip_build(directory.path(), line).stderr;
         assert!(stderr.contains("  gfx1100: 1200 MiB\n  gfx906: 700 MiB\nset `compress = true`"), "{stderr}");
     }
 }

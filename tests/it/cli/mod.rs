@@ -13,13 +13,13 @@ mod verify_package;
 use std::path::Path;
 use std::process::Command;
 
-/// The command, to be run in `folder` with no colour settings from outside.
-pub(crate) fn command(folder: &Path) -> Command {
+/// The command, to be run in `directory` with no colour settings from outside.
+pub(crate) fn command(directory: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-hip-build"));
     for variable in ["CARGO_TERM_COLOR", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"] {
         command.env_remove(variable);
     }
-    command.current_dir(folder);
+    command.current_dir(directory);
     command
 }
 
@@ -51,7 +51,7 @@ impl Outcome {
     }
 }
 
-/// Runs the command in `folder` with the words of `line`.
-pub(crate) fn hip_build(folder: &Path, line: &str) -> Outcome {
-    Outcome::of(command(folder).args(line.split_whitespace()))
+/// Runs the command in `directory` with the words of `line`.
+pub(crate) fn hip_build(directory: &Path, line: &str) -> Outcome {
+    Outcome::of(command(directory).args(line.split_whitespace()))
 }

@@ -3,7 +3,7 @@
 use expect_test::expect;
 
 use super::hip_build;
-use crate::bundle::files::{Folder, HOST, bundle, compressed, id, image, plain};
+use crate::bundle::files::{Directory, HOST, bundle, compressed, id, image, plain};
 
 /// What clang needs declared before it compiles a kernel's host side.
 const LAUNCH: &str = "struct dim3 { int x, y, z; };
@@ -12,9 +12,9 @@ const LAUNCH: &str = "struct dim3 { int x, y, z; };
 /// The images that serve one GPU from a file of one bundle, or `NO: ` and the reason.
 #[track_caller]
 fn verdict(file: &[u8], gpu: &str, min_hip: &str) -> String {
-    let folder = Folder::new();
-    folder.write("file", file);
-    let outcome = hip_build(folder.path(), &format!("verify file --json --targets {gpu} --min-hip {min_hip}"));
+    let directory = Directory::new();
+    directory.write("file", file);
+    let outcome = hip_build(directory.path(), &format!("verify file --json --targets {gpu} --min-hip {min_hip}"));
     let report = outcome.json();
     let cell = &report["files"][0]["bundles"][0]["gpus"][0];
     assert!(cell["ok"] == report["ok"] && outcome.status == i32::from(report["ok"] == false), "{outcome:?}");
@@ -24,15 +24,15 @@ fn verdict(file: &[u8], gpu: &str, min_hip: &str) -> String {
 
 #[test]
 fn one_bundle_of_many_with_only_gfx906_is_named_by_its_kernels() {
-    let folder = Folder::new();
-    need!(folder.compile("good.o", "clang-22 --offload-arch=gfx906,gfx1100,gfx12-generic"));
-    folder.write("stray.hip", LAUNCH.to_owned() + "__attribute__((global)) void argmax(float*) {}");
-    need!(folder.run("clang-22 --offload-arch=gfx906 -nogpuinc -nogpulib -fhip-new-launch-api -c stray.hip"));
+    let directory = Directory::new();
+    need!(directory.compile("good.o", "clang-22 --offload-arch=gfx906,gfx1100,gfx12-generic"));
+    directory.write("stray.hip", LAUNCH.to_owned() + "__attribute__((global)) void argmax(float*) {}");
+    need!(directory.run("clang-22 --offload-arch=gfx906 -nogpuinc -nogpulib -fhip-new-launch-api -c stray.hip"));
     let link = "ld.lld-22 --allow-multiple-definition --unresolved-symbols=ignore-all -e 0";
-    need!(folder.run(&format!("{link} good.o good.o stray.o good.o -o program")));
+    need!(directory.run(&format!("{link} good.o good.o stray.o good.o -o program")));
 
-    let mut outcome = hip_build(folder.path(), "verify program --targets gfx906,gfx1100,gfx1201");
-    let offset = hip_build::bundle::scan(&folder.read("program")).nth(2).unwrap().unwrap().offset();
+    let mut outcome = hip_build(directory.path(), "verify program --targets gfx906,gfx1100,gfx1201");
+    let offset = hip_build::bundle::scan(&directory.read("program")).nth(2).unwrap().unwrap().offset();
     outcome.stderr = outcome.stderr.replace(&format!("{offset:#x}"), "OFFSET");
     expect![[r"
         program
@@ -58,19 +58,19 @@ fn one_bundle_of_many_with_only_gfx906_is_named_by_its_kernels() {
         --- stderr
         --- status 0
     "]]
-    .assert_eq(&hip_build(folder.path(), "verify good.o --targets gfx120X-all --min-hip 7.0").transcript());
+    .assert_eq(&hip_build(directory.path(), "verify good.o --targets gfx120X-all --min-hip 7.0").transcript());
 }
 
 #[test]
 fn a_file_without_bundles_fails_and_a_damaged_one_is_bad_input() {
-    let folder = Folder::new();
+    let directory = Directory::new();
     let good = need!(bundle(&["gfx1100"]));
-    folder.write("good", &good);
-    folder.write("cut", [&good[..], &good[..200]].concat());
-    folder.write("none.a", "!<arch>\n");
-    let outcome = hip_build(folder.path(), "verify good none.a --targets gfx1100");
+    directory.write("good", &good);
+    directory.write("cut", [&good[..], &good[..200]].concat());
+    directory.write("none.a", "!<arch>\n");
+    let outcome = hip_build(directory.path(), "verify good none.a --targets gfx1100");
     assert!(outcome.status == 1 && outcome.stderr.contains("none.a has no device code"), "{outcome:?}");
-    let outcome = hip_build(folder.path(), "verify cut --targets gfx1100 --json");
+    let outcome = hip_build(directory.path(), "verify cut --targets gfx1100 --json");
     assert!(
         outcome.status == 2 && outcome.json()["ok"] == false && outcome.stderr.contains("at offset"),
         "{outcome:?}"
@@ -163,7 +163,7 @@ fn spirv_is_a_last_resort_and_rdc_code_counts_by_its_targets() {
     assert_eq!(verdict(&file, "gfx942", "6.3"), "NO: no image for gfx942");
     assert_eq!(verdict(&compressed(&file, 2, 1), "gfx942", "6.4"), "NO: no image for gfx942");
 
-    let rdc = need!(Folder::new().compile("a.o", "clang-22 -fgpu-rdc --offload-arch=gfx906"));
+    let rdc = need!(Directory::new().compile("a.o", "clang-22 -fgpu-rdc --offload-arch=gfx906"));
     assert_eq!(verdict(&rdc, "gfx906", "6.4"), "gfx906");
     assert_eq!(verdict(&rdc, "gfx942", "6.4"), "NO: no image for gfx942");
 }
@@ -171,6 +171,6 @@ fn spirv_is_a_last_resort_and_rdc_code_counts_by_its_targets() {
 #[test]
 fn a_windows_file_is_held_to_the_windows_loader() {
     let line = "clang-22 --target=x86_64-pc-windows-msvc --offload-arch=gfx12-generic";
-    let object = need!(Folder::new().compile("a.obj", line));
+    let object = need!(Directory::new().compile("a.obj", line));
     assert_eq!(verdict(&object, "gfx1201", "7.2"), "NO: HIP 7.2 on Windows does not load gfx12-generic for gfx1201");
 }

@@ -23,7 +23,7 @@ fn built() -> Option<Project> {
     Some(project)
 }
 
-/// Verifies a copy of an output, far from the folder in which it was built.
+/// Verifies a copy of an output, far from the directory in which it was built.
 fn verify_copy(project: &Project, name: &str, flags: &[&str]) -> Run {
     project.write("dist/bin/file", project.output(name));
     project.run(&[&["verify", "--json", "dist/bin/file"], flags].concat())

@@ -1,4 +1,4 @@
-//! What a compiler says about itself is read in full or is an error, whatever the folders are called.
+//! What a compiler says about itself is read in full or is an error, whatever the directories are called.
 
 use super::small;
 use crate::support::project::Project;
@@ -6,7 +6,7 @@ use crate::support::shell::{script, wrap_compiler};
 use crate::support::toolchains::{self, Toolchain};
 
 #[test]
-fn the_name_of_the_output_folder_does_not_turn_the_host_check_off() {
+fn the_name_of_the_output_directory_does_not_turn_the_host_check_off() {
     let compiler = need!(toolchains::program("clang-19"));
     let project = Project::new(&Toolchain { compiler, ..need!(toolchains::clang22_hip64()) });
     // The device libraries are too new for this clang, and the kernel needs none.
@@ -17,8 +17,8 @@ fn the_name_of_the_output_folder_does_not_turn_the_host_check_off() {
          __global__ void fill(float* p) { *p = 1; }
          extern \"C\" void launch(float* p) { fill<<<1, HIPBUILD_WAVE_SIZE>>>(p); }",
     );
-    for folder in ["../o'brien", "../it's \"$HOME\" #1"] {
-        project.run(&["build", "--out-dir", folder]).says(1, &["`launch` depends on the wave size"]);
+    for directory in ["../o'brien", "../it's \"$HOME\" #1"] {
+        project.run(&["build", "--out-dir", directory]).says(1, &["`launch` depends on the wave size"]);
     }
 }
 

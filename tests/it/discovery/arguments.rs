@@ -49,7 +49,7 @@ fn a_command_too_long_for_the_system_goes_through_a_response_file() {
 }
 
 #[test]
-fn an_output_folder_that_cargo_cannot_be_told_of_is_refused() {
+fn an_output_directory_that_cargo_cannot_be_told_of_is_refused() {
     let project = small(&need!(toolchains::clang22_builtin()));
     project.run(&["build", "--out-dir", "two\nlines"]).says(2, &["not one line of UTF-8"]);
 }

@@ -1,4 +1,4 @@
-//! A broken installation gives its cause and the package that mends it, in a few lines.
+//! A broken installation gives its cause and the package that fixes it, in a few lines.
 
 use super::small;
 use crate::support::project::Run;

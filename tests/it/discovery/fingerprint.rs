@@ -11,12 +11,12 @@ use crate::support::toolchains;
 const NOTHING: [&str; 0] = [];
 const ALL: [&str; 1] = ["k/a.hip gfx90a"];
 
-/// Copies the library with the code of `clang` into `folder`.
-fn copy_libclang(clang: &Path, folder: &Path) -> PathBuf {
+/// Copies the library with the code of `clang` into `directory`.
+fn copy_libclang(clang: &Path, directory: &Path) -> PathBuf {
     let listed = run(Command::new(clang).env("LD_TRACE_LOADED_OBJECTS", "1"));
     let library = listed.split_whitespace().find(|word| word.contains("/libclang-cpp.so")).map(Path::new).unwrap();
-    let copy = folder.join(library.file_name().unwrap());
-    std::fs::create_dir_all(folder).unwrap();
+    let copy = directory.join(library.file_name().unwrap());
+    std::fs::create_dir_all(directory).unwrap();
     std::fs::copy(library, &copy).unwrap();
     copy
 }
@@ -32,18 +32,18 @@ fn another_library_behind_the_same_clang_rebuilds_and_a_copy_does_not() {
     let mut project = small(&toolchain);
     assert_eq!(project.build(&[]).compiled(), ALL);
 
-    let folder = project.beside("my libraries (new)");
-    project.set("LD_LIBRARY_PATH", &folder);
+    let directory = project.beside("my libraries (new)");
+    project.set("LD_LIBRARY_PATH", &directory);
     assert_eq!(project.build(&[]).compiled(), NOTHING);
 
-    // The variable stays as it is, and a library appears in its folder.
-    let library = copy_libclang(&toolchain.compiler, &folder);
+    // The variable stays as it is, and a library appears in its directory.
+    let library = copy_libclang(&toolchain.compiler, &directory);
     lengthen(&library);
     assert_eq!(project.build(&[]).compiled(), ALL);
     lengthen(&library);
     assert_eq!(project.build(&[]).compiled(), ALL);
 
-    copy_libclang(&toolchain.compiler, &folder);
+    copy_libclang(&toolchain.compiler, &directory);
     assert_eq!(project.build(&[]).compiled(), NOTHING);
 
     // Only the variable changes.

@@ -83,8 +83,8 @@ fn variables_that_alter_clang_are_cleared_or_rebuild() {
     project.set("CCC_OVERRIDE_OPTIONS", "+--no-such-flag").set("FORCE_CLANG_DIAGNOSTICS_CRASH", "1");
     project.write("k/a.hip", "#include <n.h>\n__global__ void a(int* p) { *p = N; }");
     project.write("one/n.h", "#define N 1").write("two/n.h", "#define N 2");
-    let mut built_with = |folder| {
-        let path = project.path(folder);
+    let mut built_with = |directory| {
+        let path = project.path(directory);
         assert_eq!(project.set("CPATH", path).build(&[]).compiled().len(), 1);
         project.output("k/a.hipfb")
     };
@@ -107,7 +107,7 @@ fn without_a_named_compiler_one_that_reads_the_device_libraries_is_chosen() {
     let mut project = quick(&toolchain);
     let link = |name: &str, real: &Path| script(&project.beside(name), &format!("exec {} \"$@\"", real.display()));
     link("bin/clang", &old);
-    let folder = link("bin/clang-22", &toolchain.compiler).with_file_name("");
-    project.unset("HIPBUILD_COMPILER").set("PATH", folder);
+    let directory = link("bin/clang-22", &toolchain.compiler).with_file_name("");
+    project.unset("HIPBUILD_COMPILER").set("PATH", directory);
     project.write("k/b.hip", "static_assert(__clang_major__ == 22);").build(&[]).says(0, &[]);
 }

@@ -1,4 +1,4 @@
-// Stands in for the registration calls of libamdhip64, and writes what it is given into the folder $RECORD:
+// Stands in for the registration calls of libamdhip64, and writes what it is given into the directory $RECORD:
 // each fat binary as N.hipfb, and a line with N and the name for each kernel and variable in `names`.
 #include <stdint.h>
 #include <stdio.h>

@@ -11,15 +11,15 @@ use crate::support::report::{assert_took_shortcuts, jobs};
 use crate::support::shell::{run_under, run_unprivileged};
 use crate::support::{run, toolchains};
 
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+fn files_below(directory: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
 /// Runs its arguments with files of at most `$0` KiB.
 const WITH_SIZE_LIMIT: [&str; 3] = ["/bin/sh", "-c", r#"trap '' XFSZ; ulimit -f $(($0 * 2)); exec "$@""#];
 
-/// Runs its arguments with the output folder on a disk that has `$0` KiB free.
+/// Runs its arguments with the output directory on a disk that has `$0` KiB free.
 const ON_SMALL_DISK: [&str; 5] = [
     "unshare",
     "-rm",
@@ -105,7 +105,7 @@ fn a_full_disk_spoils_neither_precompiled_headers_nor_the_direct_front_end() {
 }
 
 #[test]
-fn damage_to_any_file_in_the_output_folder_is_mended() {
+fn damage_to_any_file_in_the_output_directory_is_mended() {
     let project = pair(&need!(toolchains::clang22_builtin()));
     project.build(&[]).says(0, &[]);
     let (right, files) = (project.outputs(), files_below(&project.beside("out")));
@@ -142,7 +142,7 @@ fn an_output_that_cannot_be_placed_leaves_the_others_as_they_were() {
 }
 
 #[test]
-fn a_read_only_package_builds_and_nothing_is_written_outside_the_output_folder() {
+fn a_read_only_package_builds_and_nothing_is_written_outside_the_output_directory() {
     let mut project = pair(&need!(toolchains::clang22_builtin()));
     let elsewhere = project.write("../elsewhere/file", "").beside("elsewhere");
     project.set("HOME", &elsewhere).set("TMPDIR", &elsewhere).modules("gfx90a gfx1200 gfx1201", "");
@@ -152,7 +152,7 @@ fn a_read_only_package_builds_and_nothing_is_written_outside_the_output_folder()
     let (built, refused) = (run_unprivileged(&project.command(&BUILD)), run_unprivileged(&project.command(&["build"])));
     chmod("u+w");
     built.says(0, &[]);
-    refused.says(1, &["Permission denied", "choose another folder"]);
+    refused.says(1, &["Permission denied", "choose another directory"]);
     let mut after = files_below(&project.beside(""));
     after.retain(|file| !file.starts_with(project.beside("out")));
     assert_eq!(after, before);

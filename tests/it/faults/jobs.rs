@@ -28,7 +28,7 @@ fn one_job_means_one_compiler_at_a_time() {
 }
 
 #[test]
-fn builds_in_one_folder_take_turns() {
+fn builds_in_one_directory_take_turns() {
     let project = pair(&need!(toolchains::clang22_builtin()));
     let targets = ["gfx90a", "gfx942", "gfx1100"];
     let builds = targets.map(|target| start(&project, &[&BUILD[..], &["--targets", target]].concat()));

@@ -56,13 +56,13 @@ fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
     }
 }
 
-/// Waits until no process works in the project's folders, as all that a build starts do.
+/// Waits until no process works in the project's directories, as all that a build starts do.
 #[track_caller]
 fn assert_no_child_stays(project: &Project) {
     wait_until("no child is left", || command_lines_in(project).is_empty());
 }
 
-/// The command lines of the processes that work in the project's folders.
+/// The command lines of the processes that work in the project's directories.
 fn command_lines_in(project: &Project) -> Vec<String> {
     let top = project.beside("").canonicalize().unwrap();
     let mut lines = Vec::new();

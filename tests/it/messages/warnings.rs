@@ -31,14 +31,14 @@ fn a_device_link_with_nothing_to_say_adds_no_warning() {
 
 #[test]
 fn a_message_that_looks_like_clangs_count_of_warnings_is_shown() {
-    for (folder, text) in [
+    for (directory, text) in [
         ("2d", "this table is generated"),
         ("1 warning generated", "of any kind"),
         ("3", "2 warnings generated when compiling for gfx90a."),
     ] {
         let project = Project::new(&need!(toolchains::clang22_builtin()));
-        project.manifest(&format!("targets = 'gfx90a'\nmodules.k.sources = ['{folder}']"));
-        let source = format!("{folder}/a.hip");
+        project.manifest(&format!("targets = 'gfx90a'\nmodules.k.sources = ['{directory}']"));
+        let source = format!("{directory}/a.hip");
         let build = project.write(&source, format!("#warning {text}\n")).build(&[]);
         assert_warns_once(&build, &[&format!("{source}:1:2: warning: {text}")]);
         assert!(!build.stderr.contains("1 warning generated when"), "{}", build.stderr);

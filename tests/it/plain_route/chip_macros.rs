@@ -64,25 +64,25 @@ fn every_hidden_test_takes_its_chips_branch() {
 }
 
 #[test]
-fn a_test_in_a_folder_with_an_awkward_name_takes_its_chips_branch() {
+fn a_test_in_a_directory_with_an_awkward_name_takes_its_chips_branch() {
     // A dependency file escapes or rewrites each of these, so the header is not found under the name that it gives.
-    let folders = ["back\\slash", "ends\\", "two\\\\ and a space", "hash#dollar$", "colon: here", "tab\there"];
+    let directories = ["back\\slash", "ends\\", "two\\\\ and a space", "hash#dollar$", "colon: here", "tab\there"];
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     let mut include = Vec::new();
-    for (index, folder) in folders.iter().enumerate() {
-        project.write(&format!("{folder}/chip{index}.h"), ask("#ifdef __@CHIP@__", "gfx1201", "IS_IT"));
+    for (index, directory) in directories.iter().enumerate() {
+        project.write(&format!("{directory}/chip{index}.h"), ask("#ifdef __@CHIP@__", "gfx1201", "IS_IT"));
         project.write(&format!("k/s{index}.hip"), kernel_after(&format!("#include <chip{index}.h>\n")));
-        include.push(format!("'{folder}'"));
+        include.push(format!("'{directory}'"));
     }
     project.modules(RDNA4, &format!("include = [{}]", include.join(", ")));
     let report = build_with_bystander(&project);
-    for index in 0..folders.len() {
+    for index in 0..directories.len() {
         assert_only_gfx1201_takes_the_branch(&report, &project, &format!("s{index}"));
     }
 }
 
 #[test]
-fn a_package_in_a_folder_with_a_backslash_stays_exact() {
+fn a_package_in_a_directory_with_a_backslash_stays_exact() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     project.modules("gfx1030", "").write("k/a.hip", kernel_after(&ask("#ifdef __@CHIP@__", "gfx1030", "IS_IT")));
     std::fs::rename(project.path(""), project.beside("back\\slash")).unwrap();

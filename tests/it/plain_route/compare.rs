@@ -17,7 +17,7 @@ pub(super) fn serial_project(toolchain: &Toolchain) -> Project {
 
 /// Builds both ways, demands the same files and warnings, and returns the report of the build with shortcuts.
 ///
-/// That build's files are left in the output folder, and the plain route's in `plain` beside it.
+/// That build's files are left in the output directory, and the plain route's in `plain` beside it.
 #[track_caller]
 pub(super) fn build_both_ways(project: &mut Project, toolchain: &Toolchain) -> Report {
     let plain = build_plainly(project, toolchain);

@@ -13,7 +13,7 @@ fn listing(project: &Project, keys: &str) -> Run {
 }
 
 #[test]
-fn files_folders_and_patterns_select_their_sources() {
+fn files_directories_and_patterns_select_their_sources() {
     let files = ["k/a.hip", "k/b.cu", "k/c.cpp", "k/d.h", "k/sub/e.hip", "k/sub/old/f.cu", "k/.#a.hip", "[x]/g.hip"];
     let project = with_files(&files);
     project.write("k/target/CACHEDIR.TAG", "").write("k/target/made.hip", "").write("../outside/h.hip", "");
@@ -45,10 +45,10 @@ fn whatever_selects_nothing_says_so() {
         ("sources = 'k/a.hip', exclude = 'k'", "the group `k` has no sources"),
         ("sources = ['k', 'k/*.cu']", "the pattern `k/*.cu` matches no file"),
         ("sources = 'gone/*.hip'", "the pattern `gone/*.hip` matches no file"),
-        ("sources = 'headers'", "the folder `headers` has no .hip or .cu file"),
+        ("sources = 'headers'", "the directory `headers` has no .hip or .cu file"),
         ("sources = 'k/a**.hip'", "not a valid pattern"),
         ("sources = 'k/b.hip'", "cannot read the source `k/b.hip`"),
-        ("sources = 'k', include = 'gone'", "the include folder `gone` does not exist"),
+        ("sources = 'k', include = 'gone'", "the include directory `gone` does not exist"),
     ] {
         listing(&project, keys).says(2, &[said, "Cargo.toml:8:"]);
     }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use crate::support::project::Project;
 
-/// Builds with an empty output folder, and returns the jobs that ran.
+/// Builds with an empty output directory, and returns the jobs that ran.
 fn rebuild(project: &Project) -> Vec<String> {
     let _ = std::fs::remove_dir_all(project.beside("out"));
     project.build(&[]).compiled()

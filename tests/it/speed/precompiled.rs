@@ -6,7 +6,7 @@ use super::{assert_same, storing};
 use crate::support::project::Project;
 use crate::support::toolchains::{self, Toolchain};
 
-/// The precompiled headers in the output folder, smallest first.
+/// The precompiled headers in the output directory, smallest first.
 fn precompiled(project: &Project) -> Vec<(usize, PathBuf)> {
     let files = walkdir::WalkDir::new(project.beside("out")).into_iter().flatten();
     let read = files.filter_map(|file| Some((std::fs::read(file.path()).ok()?, file.into_path())));

@@ -75,10 +75,10 @@ fn a_file_that_appears_beside_the_compiler_rebuilds() {
 }
 
 #[test]
-fn a_file_that_appears_in_the_systems_folder_for_them_rebuilds() {
+fn a_file_that_appears_in_the_systems_directory_for_them_rebuilds() {
     let source = format!("#ifndef VALUE\n#define VALUE {FIRST}\n#endif\n{}", storing("VALUE"));
     let mut project = need!(module("gfx90a", "", &source));
-    // Fedora builds such a folder into its clang.
+    // Fedora builds such a directory into its clang.
     let toolchain = need!(toolchains::clang22_builtin());
     shell::wrap_compiler(&mut project, &toolchain, r#"set -- "$@" "--config-system-dir=$top/etc""#);
     fs::create_dir(project.beside("etc")).unwrap();
@@ -123,9 +123,9 @@ fn a_flag_for_one_chip_in_an_included_file_keeps_that_chip_exact() {
 
 #[test]
 fn cargo_reruns_the_script_for_an_included_file() {
-    let folder = tempfile::tempdir().unwrap();
-    let bin = need!(install_like_amd(folder.path()));
-    // Cargo would watch the whole folder of a compiler that is a link, and so see the edit by chance.
+    let directory = tempfile::tempdir().unwrap();
+    let bin = need!(install_like_amd(directory.path()));
+    // Cargo would watch the whole directory of a compiler that is a link, and so see the edit by chance.
     let toolchain = Toolchain { name: "AMD's layout", compiler: bin.join("amdclang++"), root: None };
     let settings = "[package.metadata.hip-build]\ntargets = 'gfx90a'\nheaders = 'builtin'\nmodules.k.sources = 'k'";
     let downstream = Downstream::new("configured", settings);

@@ -1,7 +1,7 @@
 //! Changes after which a cached result would be wrong.
 
 mod configuration_files;
-mod default_folders;
+mod default_directories;
 mod device_link;
 mod hidden_inputs;
 mod old_cache;

@@ -1,4 +1,4 @@
-//! The cache folder `v1`, in which release 0.1.0 may have left wrong code.
+//! The cache directory `v1`, in which release 0.1.0 may have left wrong code.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -32,10 +32,10 @@ fn it_is_neither_written_nor_read() {
 
 #[test]
 fn it_counts_toward_the_limit_and_its_oldest_records_go_first() {
-    for folder in ["shared", "out/.hip-build/cache", "out/.hip-build/local"] {
+    for directory in ["shared", "out/.hip-build/cache", "out/.hip-build/local"] {
         let mut project = need!(module("gfx90a", "", &storing(1)));
-        let cache = project.beside(folder);
-        if folder == "shared" {
+        let cache = project.beside(directory);
+        if directory == "shared" {
             project.set("HIPBUILD_CACHE_DIR", &cache);
         }
         let records = [1, 2, 3].map(|days| write_old_record(&cache, days, 600_000));
@@ -44,11 +44,11 @@ fn it_counts_toward_the_limit_and_its_oldest_records_go_first() {
 
         // Another checkout may still use the old release, so records stay while there is room.
         project.set("HIPBUILD_CACHE_LIMIT", "2").build(&[]).says(0, &[]);
-        assert!(records.iter().all(|record| record.exists()), "{folder}");
+        assert!(records.iter().all(|record| record.exists()), "{directory}");
 
         project.set("HIPBUILD_CACHE_LIMIT", "1").write("k/b.hip", storing(2)).build(&[]).says(0, &[]);
-        assert_eq!(records.map(|record| record.exists()), [true, false, false], "{folder}");
-        assert!(notes.exists(), "{folder}");
-        assert_eq!(project.build(&[]).compiled(), [""; 0], "{folder}");
+        assert_eq!(records.map(|record| record.exists()), [true, false, false], "{directory}");
+        assert!(notes.exists(), "{directory}");
+        assert_eq!(project.build(&[]).compiled(), [""; 0], "{directory}");
     }
 }

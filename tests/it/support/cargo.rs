@@ -1,6 +1,6 @@
 //! Cargo on crates that depend on `hip-build`.
 //!
-//! They all share one target folder, so `hip-build` and its dependencies compile once.
+//! They all share one target directory, so `hip-build` and its dependencies compile once.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,21 +26,21 @@ const SETTINGS: [&str; 10] = [
 
 /// Where the programs and libraries of downstream crates appear.
 pub(crate) fn artifacts() -> PathBuf {
-    target_folder().join("debug")
+    target_directory().join("debug")
 }
 
-fn target_folder() -> PathBuf {
+fn target_directory() -> PathBuf {
     repository().join("target/downstream")
 }
 
-/// Cargo in `folder`, with `toolchain` chosen as a user would choose it.
-pub(crate) fn cargo(folder: &Path, toolchain: Option<&Toolchain>) -> Command {
+/// Cargo in `directory`, with `toolchain` chosen as a user would choose it.
+pub(crate) fn cargo(directory: &Path, toolchain: Option<&Toolchain>) -> Command {
     let mut command = Command::new(env!("CARGO"));
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     for name in names.filter(|name| name.starts_with("HIPBUILD_") || SETTINGS.contains(&name.as_str())) {
         command.env_remove(name);
     }
-    command.current_dir(folder).env("CARGO_TARGET_DIR", target_folder()).env("CARGO_TERM_COLOR", "never");
+    command.current_dir(directory).env("CARGO_TARGET_DIR", target_directory()).env("CARGO_TERM_COLOR", "never");
     command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
     if let Some(toolchain) = toolchain {
         command
@@ -87,7 +87,7 @@ pub(crate) struct Downstream {
 impl Downstream {
     /// Writes the crate `name` with `tables` at the end of its manifest, and forgets its earlier builds.
     pub(crate) fn new(name: &str, tables: &str) -> Self {
-        let root = target_folder().join("crates").join(name);
+        let root = target_directory().join("crates").join(name);
         if root.exists() {
             fs::remove_dir_all(&root).unwrap();
         }

@@ -1,4 +1,4 @@
-//! A package in a temporary folder, and the command run on it in an environment of its own.
+//! A package in a temporary directory, and the command run on it in an environment of its own.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -16,9 +16,9 @@ pub(crate) fn kernel(name: &str) -> String {
     )
 }
 
-/// A package, with its output folder beside it.
+/// A package, with its output directory beside it.
 pub(crate) struct Project {
-    folder: tempfile::TempDir,
+    directory: tempfile::TempDir,
     headers: &'static str,
     variables: BTreeMap<OsString, OsString>,
 }
@@ -35,7 +35,7 @@ impl Project {
     /// An empty package whose environment has `PATH` alone.
     pub(crate) fn bare() -> Self {
         let variables = std::env::var_os("PATH").map(|path| ("PATH".into(), path)).into_iter().collect();
-        Self { folder: tempfile::tempdir().unwrap(), headers: "builtin", variables }
+        Self { directory: tempfile::tempdir().unwrap(), headers: "builtin", variables }
     }
 
     /// An empty package whose environment names this toolchain.
@@ -51,7 +51,7 @@ impl Project {
 
     /// A path beside the package.
     pub(crate) fn beside(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.directory.path().join(name)
     }
 
     /// A path in the package.
@@ -59,7 +59,7 @@ impl Project {
         self.beside("package").join(name)
     }
 
-    /// The content of a file in the output folder.
+    /// The content of a file in the output directory.
     #[track_caller]
     pub(crate) fn output(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.beside("out").join(name)).unwrap()
@@ -96,12 +96,12 @@ impl Project {
         self.write("Cargo.toml", format!("{package}\nheaders = \"{}\"\n{settings}\n", self.headers))
     }
 
-    /// The same with these targets, and the folder `k` as the module group `k`.
+    /// The same with these targets, and the directory `k` as the module group `k`.
     pub(crate) fn modules(&self, targets: &str, settings: &str) -> &Self {
         self.manifest(&format!("targets = \"{targets}\"\nmodules.k.sources = [\"k\"]\n{settings}"))
     }
 
-    /// The command, in the package's folder.
+    /// The command, in the package's directory.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-hip-build"));
         command.args(args).current_dir(self.path("")).env_clear().envs(&self.variables);
@@ -114,12 +114,12 @@ impl Project {
         Run { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }
 
-    /// Runs `build --json` into the output folder.
+    /// Runs `build --json` into the output directory.
     pub(crate) fn build(&self, args: &[&str]) -> Run {
         self.run(&[&["build", "--json", "--out-dir", "../out"], args].concat())
     }
 
-    /// The library's builder, on the same manifest, output folder and environment.
+    /// The library's builder, on the same manifest, output directory and environment.
     pub(crate) fn builder(&self) -> hip_build::Build {
         let mut build = hip_build::Build::from_metadata();
         build.manifest_path(self.path("Cargo.toml")).out_dir(self.beside("out")).environment(self.variables.clone());

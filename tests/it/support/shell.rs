@@ -14,7 +14,7 @@ pub(crate) fn script(path: &Path, body: &str) -> PathBuf {
     path.to_owned()
 }
 
-/// Names a compiler that runs `before` and then the toolchain's, `$real`. `$top` is the folder above the package.
+/// Names a compiler that runs `before` and then the toolchain's, `$real`. `$top` is the directory above the package.
 pub(crate) fn wrap_compiler(project: &mut Project, toolchain: &Toolchain, before: &str) {
     let (real, top) = (toolchain.compiler.display(), project.beside(""));
     let body = format!("real='{real}' top='{}'\n{before}\nexec \"$real\" \"$@\"", top.display());

@@ -50,7 +50,7 @@ pub(crate) fn hipcc52() -> Option<Toolchain> {
     Some(Toolchain { name: "hipcc 5.2", compiler, root: Some(PathBuf::from("/usr")) })
 }
 
-/// The folder with a real `libamdhip64.so` and `libamd_comgr.so`.
+/// The directory with a real `libamdhip64.so` and `libamd_comgr.so`.
 pub(crate) fn runtime() -> Option<PathBuf> {
     unpacked("runtime/lib")
 }

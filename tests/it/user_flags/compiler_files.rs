@@ -1,4 +1,4 @@
-//! The files that flags make clang write: each job has its own, and they are kept in the output folder.
+//! The files that flags make clang write: each job has its own, and they are kept in the output directory.
 
 use std::path::{Path, PathBuf};
 
@@ -8,8 +8,8 @@ use crate::support::project::Project;
 use crate::support::samples::{FIRST, SECOND, has_bytes, has_number, library, module, storing};
 use crate::support::toolchains;
 
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+fn files_below(directory: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
@@ -17,9 +17,9 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
 #[track_caller]
 fn kept(project: &Project, job: &str, suffix: &str) -> Vec<u8> {
     let all = files_below(&project.beside("out/compiler.files"));
-    let folder = project.beside("out/compiler.files").join(job);
+    let directory = project.beside("out/compiler.files").join(job);
     let found: Vec<_> =
-        all.iter().filter(|file| file.starts_with(&folder) && file.to_str().unwrap().ends_with(suffix)).collect();
+        all.iter().filter(|file| file.starts_with(&directory) && file.to_str().unwrap().ends_with(suffix)).collect();
     assert_eq!(found.len(), 1, "{job}/*{suffix} in {all:#?}");
     std::fs::read(found[0]).unwrap()
 }
@@ -68,7 +68,7 @@ fn each_image_has_its_files_for_as_long_as_the_flag_is_given() {
 }
 
 #[test]
-fn a_fresh_output_folder_gets_them_despite_a_warm_cache() {
+fn a_fresh_output_directory_gets_them_despite_a_warm_cache() {
     let mut project = need!(module("gfx90a", "flags = '-g -gsplit-dwarf'", &storing(1)));
     let cache = project.beside("cache");
     project.set("HIPBUILD_CACHE_DIR", cache).build(&[]).says(0, &[]);

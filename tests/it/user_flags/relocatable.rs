@@ -40,8 +40,8 @@ fn the_code_is_that_of_a_variable_which_needs_no_second_compile() {
     let with_one_name = SOURCE.replacen("int calls;", "int calls; void* earlier() { return &calls; }", 1);
     for flags in ["-O1", "-mllvm -unroll-threshold=0", "-O2 -fno-slp-vectorize -fno-unroll-loops"] {
         let settings = format!("flags = '{flags}'");
-        let mended = need!(linked_instructions(&settings, SOURCE));
-        assert_eq!(opcodes(&mended), opcodes(&need!(linked_instructions(&settings, &with_one_name))), "{flags}");
+        let fixed = need!(linked_instructions(&settings, SOURCE));
+        assert_eq!(opcodes(&fixed), opcodes(&need!(linked_instructions(&settings, &with_one_name))), "{flags}");
     }
 }
 

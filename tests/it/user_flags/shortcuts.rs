@@ -87,7 +87,7 @@ fn it_costs_only_the_group_that_has_it() {
     assert_eq!(project.build(&[]).compiled(), ["odd/d.hip gfx1030"]);
 }
 
-/// The folder of the device libraries that go with these sources.
+/// The directory of the device libraries that go with these sources.
 fn device_libraries() -> Option<PathBuf> {
     let files = walkdir::WalkDir::new(toolchains::clang22_hip7()?.root?).follow_links(true);
     let ocml = files.into_iter().flatten().find(|file| file.file_name() == "ocml.bc").unwrap();

@@ -18,7 +18,7 @@ pub(super) fn small(bench: &mut Bench) -> Result {
 }
 
 pub(super) fn heavy(bench: &mut Bench) -> Result {
-    let project = Project::create(bench.machine.folder("heavy"), Kind::Modules, &bench.machine.kernels("heavy")?)?;
+    let project = Project::create(bench.machine.directory("heavy"), Kind::Modules, &bench.machine.kernels("heavy")?)?;
     let build = ours::build(&mut ours::command(&bench.machine, &project))?;
     against_ninja(bench, &project, &build, 1.6)
 }
@@ -67,7 +67,7 @@ pub(super) fn plain(bench: &mut Bench) -> Result {
 pub(super) fn single(bench: &mut Bench) -> Result {
     for chip in ["gfx1100", "gfx1030"] {
         let project =
-            Project::create(bench.machine.folder(chip), Kind::Modules, &[workload().join("small/rms_norm.hip")])?;
+            Project::create(bench.machine.directory(chip), Kind::Modules, &[workload().join("small/rms_norm.hip")])?;
         let project = Project { targets: chip.into(), ..project };
         // Taking turns spreads any drift in the machine's speed over both.
         let (our_time, peer_time) = timing::median(9, || {

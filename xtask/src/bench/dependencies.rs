@@ -12,19 +12,19 @@ use crate::{Result, process, repository};
 const CORE: [&str; 5] = ["cc", "toml", "semver", "which", "walkdir"];
 
 pub(super) fn compile(bench: &mut Bench) -> Result {
-    measure(&bench.machine.folder("dependencies"), &mut bench.report)
+    measure(&bench.machine.directory("dependencies"), &mut bench.report)
 }
 
-fn measure(folder: &Path, report: &mut Report) -> Result {
+fn measure(directory: &Path, report: &mut Report) -> Result {
     let manifest = fs::read_to_string(repository().join("Cargo.toml"))?;
     let is_core = |line: &&str| line.split_once(" = ").is_some_and(|(name, _)| CORE.contains(&name));
     let lines: Vec<_> = manifest.lines().filter(is_core).collect();
     if lines.len() != CORE.len() {
         return Err(format!("Cargo.toml must have one line for each of {}", CORE.join(", ")).into());
     }
-    let core = cpu_seconds(&mut prepare(&folder.join("core"), &lines.join("\n"))?)?;
+    let core = cpu_seconds(&mut prepare(&directory.join("core"), &lines.join("\n"))?)?;
 
-    let ours = folder.join("ours");
+    let ours = directory.join("ours");
     let mut build = prepare(&ours, &format!("hip-build.path = '{}'", repository().display()))?;
     let all = cpu_seconds(&mut build)?;
     process::read(cargo(&ours).args(["clean", "--package", "hip-build"]))?;
@@ -37,23 +37,23 @@ fn measure(folder: &Path, report: &mut Report) -> Result {
 }
 
 /// Writes an empty crate with these build dependencies, fetches them, and returns the command that builds it.
-fn prepare(folder: &Path, dependencies: &str) -> Result<Command> {
-    fs::create_dir_all(folder.join("src"))?;
+fn prepare(directory: &Path, dependencies: &str) -> Result<Command> {
+    fs::create_dir_all(directory.join("src"))?;
     let package = "[package]\nname = 'empty'\nedition = '2024'\n\n[workspace]\n\n[build-dependencies]";
-    fs::write(folder.join("Cargo.toml"), format!("{package}\n{dependencies}\n"))?;
-    fs::write(folder.join("build.rs"), "fn main() {}\n")?;
-    fs::write(folder.join("src/lib.rs"), "")?;
-    fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock"))?;
-    process::read(cargo(folder).arg("fetch"))?;
-    let mut build = cargo(folder);
+    fs::write(directory.join("Cargo.toml"), format!("{package}\n{dependencies}\n"))?;
+    fs::write(directory.join("build.rs"), "fn main() {}\n")?;
+    fs::write(directory.join("src/lib.rs"), "")?;
+    fs::copy(repository().join("Cargo.lock"), directory.join("Cargo.lock"))?;
+    process::read(cargo(directory).arg("fetch"))?;
+    let mut build = cargo(directory);
     build.args(["build", "--offline", "--jobs", "1"]);
     Ok(build)
 }
 
 /// Cargo with no cache of any kind. It compiles no crate from a registry incrementally.
-fn cargo(folder: &Path) -> Command {
+fn cargo(directory: &Path) -> Command {
     let mut command = process::cargo();
-    command.current_dir(folder).env("CARGO_TARGET_DIR", folder.join("target"));
+    command.current_dir(directory).env("CARGO_TARGET_DIR", directory.join("target"));
     command.env("CARGO_INCREMENTAL", "0").env("RUSTC_WRAPPER", "");
     command
 }

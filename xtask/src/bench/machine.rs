@@ -1,4 +1,4 @@
-//! What every contestant gets alike: compiler, HIP installation, job count, environment and a scratch folder.
+//! What every contestant gets alike: compiler, HIP installation, job count, environment and a scratch directory.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -69,7 +69,7 @@ pub(super) struct Machine {
 impl Machine {
     pub(super) fn prepare(options: Options) -> Result<Self> {
         let Options { hip, jobs, kernels } = options;
-        let hip = setup::default_folder().join(hip);
+        let hip = setup::default_directory().join(hip);
         let mut files = walkdir::WalkDir::new(hip.join("lib")).into_iter().flatten();
         let mut device_libraries = files
             .find(|file| file.file_name() == "ocml.bc")
@@ -82,7 +82,7 @@ impl Machine {
         let build = ["build", "--release", "--features", "cli", "--bin", "cargo-hip-build", "--target-dir"];
         process::run(process::cargo().args(build).arg(&target))?;
         let product = target.join(format!("release/cargo-hip-build{}", std::env::consts::EXE_SUFFIX));
-        // Not in the system's temporary folder, which may be in memory where a real build's output is not.
+        // Not in the system's temporary directory, which may be in memory where a real build's output is not.
         let scratch = tempfile::Builder::new().prefix("bench-").tempdir_in(&target)?;
         // A copy, so that another `cargo build --release` cannot replace it in the middle of a run.
         let copy = scratch.path().join(product.file_name().unwrap_or_default());
@@ -90,8 +90,8 @@ impl Machine {
         Ok(Self { clang, hip, device_libraries, product: copy, jobs, most_kernels: kernels.get(), scratch })
     }
 
-    /// A path in the scratch folder, which is removed at the end.
-    pub(super) fn folder(&self, name: &str) -> PathBuf {
+    /// A path in the scratch directory, which is removed at the end.
+    pub(super) fn directory(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
@@ -121,9 +121,9 @@ pub(super) fn workload() -> PathBuf {
     repository().join("xtask/bench")
 }
 
-/// The entries of a folder, sorted.
-pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+/// The entries of a directory, sorted.
+pub(super) fn files_in(directory: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(directory).map_err(|error| format!("cannot read {}: {error}", directory.display()))?;
     let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     files.sort();
     Ok(files)

@@ -59,7 +59,7 @@ impl Bench {
 
     /// A fresh project of the small kernels.
     fn small_kernels(&self, name: &str, kind: Kind) -> Result<Project> {
-        Project::create(self.machine.folder(name), kind, &self.machine.kernels("small")?)
+        Project::create(self.machine.directory(name), kind, &self.machine.kernels("small")?)
     }
 }
 

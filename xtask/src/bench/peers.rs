@@ -44,7 +44,7 @@ pub(super) fn serial(machine: &Machine, project: &Project) -> Result<f64> {
 
 /// Compiles one kernel, so that no contestant pays for reading the compiler and the headers from disk.
 pub(super) fn warm_up(machine: &Machine) -> Result {
-    let project = Project::create(machine.folder("warm-up"), Kind::Modules, &machine.kernels("small")?[..1])?;
+    let project = Project::create(machine.directory("warm-up"), Kind::Modules, &machine.kernels("small")?[..1])?;
     serial(machine, &Project { targets: "gfx90a".into(), ..project }).map(drop)
 }
 
@@ -52,7 +52,7 @@ pub(super) fn bundles(project: &Project) -> Result<Vec<PathBuf>> {
     bundles_in(&project.root.join(OUT))
 }
 
-/// Empties the output folder, and gives the steps that fill it.
+/// Empties the output directory, and gives the steps that fill it.
 fn fresh_steps(machine: &Machine, project: &Project) -> Result<Vec<Step>> {
     let out = project.root.join(OUT);
     if out.exists() {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::machine::{TARGETS, files_in, workload};
 use crate::Result;
 
-/// The name of the crate's one group, and of the folder with its sources.
+/// The name of the crate's one group, and of the directory with its sources.
 pub(super) const GROUP: &str = "kernels";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,22 +57,22 @@ pub(super) fn mark(source: &Path, number: usize) -> Result {
     Ok(writeln!(file, "\n__device__ int mark_{number} = {number};")?)
 }
 
-/// A source's name without folder and suffix.
+/// A source's name without directory and suffix.
 pub(super) fn stem(source: &Path) -> String {
     source.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The fat binaries in a folder.
-pub(super) fn bundles_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = files_in(folder)?;
+/// The fat binaries in a directory.
+pub(super) fn bundles_in(directory: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = files_in(directory)?;
     files.retain(|file| file.extension().is_some_and(|suffix| suffix == "hipfb"));
-    if files.is_empty() { Err(format!("{} has no fat binary", folder.display()).into()) } else { Ok(files) }
+    if files.is_empty() { Err(format!("{} has no fat binary", directory.display()).into()) } else { Ok(files) }
 }
 
-fn copy_into(folder: &Path, files: &[PathBuf]) -> Result {
-    fs::create_dir_all(folder)?;
+fn copy_into(directory: &Path, files: &[PathBuf]) -> Result {
+    fs::create_dir_all(directory)?;
     for file in files {
-        fs::copy(file, folder.join(file.file_name().unwrap_or_default()))?;
+        fs::copy(file, directory.join(file.file_name().unwrap_or_default()))?;
     }
     Ok(())
 }

@@ -19,9 +19,11 @@ pub(super) fn unchanged(bench: &mut Bench) -> Result {
 }
 
 pub(super) fn checkout(bench: &mut Bench) -> Result {
-    let build_in = |folder| {
-        let project = bench.small_kernels(folder, Kind::Modules)?;
-        ours::build(ours::command(&bench.machine, &project).env("HIPBUILD_CACHE_DIR", bench.machine.folder("shared")))
+    let build_in = |directory| {
+        let project = bench.small_kernels(directory, Kind::Modules)?;
+        ours::build(
+            ours::command(&bench.machine, &project).env("HIPBUILD_CACHE_DIR", bench.machine.directory("shared")),
+        )
     };
     let (first, second) = (build_in("first")?, build_in("elsewhere/second")?);
     report_idle(bench, &first, &second);

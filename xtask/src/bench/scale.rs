@@ -44,7 +44,7 @@ pub(super) fn verify(bench: &mut Bench) -> Result {
 /// An object whose `.hip_fatbin` section repeats a few real bundles, laid out as a linker would.
 fn object_of_bundles(machine: &Machine) -> Result<PathBuf> {
     let sources: Vec<_> = machine.kernels("small")?.into_iter().take(3).collect();
-    let project = Project::create(machine.folder("verify"), Kind::Modules, &sources)?;
+    let project = Project::create(machine.directory("verify"), Kind::Modules, &sources)?;
     ours::build(&mut ours::command(machine, &project))?;
 
     let mut assembly = String::from(".section .hip_fatbin,\"a\"\n");

@@ -13,13 +13,13 @@ use super::{Bench, ours};
 use crate::{Result, process, setup};
 
 pub(super) fn cold(bench: &mut Bench) -> Result {
-    let program = setup::default_folder().join("launchers/bin/sccache");
+    let program = setup::default_directory().join("launchers/bin/sccache");
     if !program.exists() {
         bench.report.note(format_args!("skipped: `cargo xtask setup` has not installed {}", program.display()));
         return Ok(());
     }
     let direct = bench.baseline()?.1.seconds;
-    let server = Server::start(program, bench.machine.folder("sccache-store"))?;
+    let server = Server::start(program, bench.machine.directory("sccache-store"))?;
     let mut command = ours::command(&bench.machine, &bench.small_kernels("sccache", Kind::Modules)?);
     let through = ours::build(server.configure(&mut command).env("HIPBUILD_LAUNCHER", &server.program))?.seconds;
     let stored = server.stored()?;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::{Result, process};
 
-/// A conda environment in a folder of its own.
+/// A conda environment in a directory of its own.
 pub(super) struct Environment {
     pub(super) name: &'static str,
     packages: &'static [&'static str],
@@ -23,9 +23,9 @@ pub(super) const ENVIRONMENTS: [Environment; 2] = [
 ];
 
 impl Environment {
-    /// Creates the environment below `folder`, unless its files are there.
-    pub(super) fn install(&self, folder: &Path) -> Result {
-        let prefix = folder.join(self.name);
+    /// Creates the environment below `directory`, unless its files are there.
+    pub(super) fn install(&self, directory: &Path) -> Result {
+        let prefix = directory.join(self.name);
         let missing = || self.files.iter().map(|file| prefix.join(file)).find(|file| !file.exists());
         if missing().is_none() {
             return Ok(());

@@ -36,16 +36,18 @@ pub(super) const RELEASES: [Release; 2] = [
 ];
 
 impl Release {
-    /// Unpacks the release below `folder` unless it is there, and checks that it is the one its name promises.
-    pub(super) fn install(&self, folder: &Path) -> Result {
-        let root = folder.join(self.name);
+    /// Unpacks the release below `directory` unless it is there, and checks that it is the one its name promises.
+    pub(super) fn install(&self, directory: &Path) -> Result {
+        let root = directory.join(self.name);
         if root.exists() {
-            return self.check(&root).map_err(|error| format!("{error}; delete that folder and run this again").into());
+            return self
+                .check(&root)
+                .map_err(|error| format!("{error}; delete that directory and run this again").into());
         }
         let mirror = debian_mirror()?;
         let mut findings = Vec::new();
         for suite in self.suites {
-            match self.unpack(&mirror, suite, folder) {
+            match self.unpack(&mirror, suite, directory) {
                 Ok(()) => return Ok(()),
                 Err(error) => findings.push(format!("\n  {suite}: {error}")),
             }
@@ -55,8 +57,8 @@ impl Release {
             .into())
     }
 
-    fn unpack(&self, mirror: &str, suite: &str, folder: &Path) -> Result {
-        let work = tempfile::tempdir_in(folder)?;
+    fn unpack(&self, mirror: &str, suite: &str, directory: &Path) -> Result {
+        let work = tempfile::tempdir_in(directory)?;
         let work = work.path();
         let options = private_apt(work, &format!("deb [signed-by={KEYRING}] {mirror} {suite} main\n"))?;
         let apt_get =
@@ -77,9 +79,9 @@ impl Release {
                 process::read(Command::new("dpkg-deb").arg("--extract").arg(&path).arg(work.join("tree")))?;
             }
         }
-        // The folder gets its name last, so an interrupted run leaves nothing that looks finished.
+        // The directory gets its name last, so an interrupted run leaves nothing that looks finished.
         self.check(&work.join("tree/usr"))?;
-        Ok(fs::rename(work.join("tree/usr"), folder.join(self.name))?)
+        Ok(fs::rename(work.join("tree/usr"), directory.join(self.name))?)
     }
 
     fn check(&self, root: &Path) -> Result {
@@ -144,12 +146,12 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_with_another_release_is_refused() {
-        let folder = tempfile::tempdir().unwrap();
-        let share = folder.path().join("hip-6.4/share/hip");
+    fn a_directory_with_another_release_is_refused() {
+        let directory = tempfile::tempdir().unwrap();
+        let share = directory.path().join("hip-6.4/share/hip");
         std::fs::create_dir_all(&share).unwrap();
         std::fs::write(share.join("version"), "HIP_VERSION_MAJOR=7\nHIP_VERSION_MINOR=1\n").unwrap();
-        let error = RELEASES[0].install(folder.path()).unwrap_err().to_string();
+        let error = RELEASES[0].install(directory.path()).unwrap_err().to_string();
         assert!(error.contains("holds HIP 7.1, not HIP 6.4"), "{error}");
     }
 }

@@ -49,8 +49,8 @@ fn number_in<T: std::str::FromStr>(variable: &str) -> Option<T> {
 }
 
 fn check(mut package: Package, seed: u64, tally: &mut Tally) {
-    // A local is dropped before a parameter, so the package's folder is still there when this one is.
-    let _evidence = KeepOnFailure { seed, folder: package.project.beside(""), toolchain: package.toolchain.name };
+    // A local is dropped before a parameter, so the package's directory is still there when this one is.
+    let _evidence = KeepOnFailure { seed, directory: package.project.beside(""), toolchain: package.toolchain.name };
     let report = build_both_ways(&mut package.project, &package.toolchain);
     for case in &package.cases {
         // The plain route collapses too, so only the marks can show a generic that took the wrong branch.
@@ -62,10 +62,10 @@ fn check(mut package: Package, seed: u64, tally: &mut Tally) {
     }
 }
 
-/// Copies a package and both of its output folders to a lasting place if the test fails, and says how to repeat it.
+/// Copies a package and both of its output directories to a lasting place if the test fails, and says how to repeat it.
 struct KeepOnFailure {
     seed: u64,
-    folder: PathBuf,
+    directory: PathBuf,
     toolchain: &'static str,
 }
 
@@ -74,11 +74,11 @@ impl Drop for KeepOnFailure {
         if !std::thread::panicking() {
             return;
         }
-        let Self { seed, folder, toolchain } = self;
+        let Self { seed, directory, toolchain } = self;
         eprintln!("seed {seed} failed ({toolchain}); repeat it with DIFFERENTIAL_SEED={seed} DIFFERENTIAL_CASES=1");
         let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential-{seed}"));
         let _ = std::fs::remove_dir_all(&kept);
-        match Command::new("cp").arg("-R").arg(folder).arg(&kept).status() {
+        match Command::new("cp").arg("-R").arg(directory).arg(&kept).status() {
             Ok(status) if status.success() => eprintln!("the package is kept in {}", kept.display()),
             outcome => eprintln!("the package could not be kept: {outcome:?}"),
         }

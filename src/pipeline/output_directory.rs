@@ -1,62 +1,62 @@
-//! The output folder, and the state that builds keep in it.
+//! The output directory, and the state that builds keep in it.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::config::{Config, Machine, Request, is_build_script};
+use crate::config::{Config, MachineSettings, Request, is_build_script};
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::sys::fs::{self, Temporary};
-use crate::sys::{Env, Runner, Slots, Store};
+use crate::sys::fs::{self, TempPath};
+use crate::sys::{Env, JobSlots, Runner, Store};
 use crate::target::Target;
 use crate::toolchain::{Prober, resolve_native};
 
-/// The folder of our own state, under a name that no group can have.
+/// The directory of our own state, under a name that no group can have.
 const STATE: &str = ".hip-build";
 
-/// An output folder that one build has to itself.
-pub(crate) struct Workspace {
+/// An output directory that one build has to itself.
+pub(crate) struct OutputDirectory {
     pub(crate) out_dir: PathBuf,
     pub(crate) runner: Runner,
     pub(super) shared: Store,
     pub(super) local: Store,
     cache_limit: u64,
-    // These two go last: the lock outlives every process, and the folder outlives the lock.
+    // These two go last: the lock outlives every process, and the directory outlives the lock.
     _lock: File,
-    temporary: Option<Temporary>,
+    temporary: Option<TempPath>,
 }
 
-impl Workspace {
-    /// The folder that was named; or Cargo's for a build script; or else one below the target folder.
-    pub(crate) fn default_folder(request: &Request, config: &Config, env: &Env) -> PathBuf {
+impl OutputDirectory {
+    /// The directory that was named; or Cargo's for a build script; or else one below the target directory.
+    pub(crate) fn default_directory(request: &Request, config: &Config, env: &Env) -> PathBuf {
         let root = &config.root;
         let of_cargo = || env.unwatched("OUT_DIR").filter(|_| is_build_script(env)).map(PathBuf::from);
-        let folder = request.out_dir.clone().or_else(of_cargo).unwrap_or_else(|| {
-            let top = root.ancestors().find(|folder| folder.join("Cargo.lock").is_file()).unwrap_or(root);
+        let directory = request.out_dir.clone().or_else(of_cargo).unwrap_or_else(|| {
+            let top = root.ancestors().find(|directory| directory.join("Cargo.lock").is_file()).unwrap_or(root);
             let target = env.unwatched("CARGO_TARGET_DIR").map_or_else(|| top.join("target"), PathBuf::from);
             target.join("hip-build").join(Path::new(&config.package).file_name().unwrap_or_default())
         });
-        fs::normalized(&fs::absolute(folder))
+        fs::normalized(&fs::absolute(directory))
     }
 
-    /// Takes the folder, after any other build that has it has ended.
-    pub(crate) fn open(out_dir: &Path, machine: &Machine, env: &Env) -> Result<Self> {
+    /// Takes the directory, after any other build that has it has ended.
+    pub(crate) fn open(out_dir: &Path, machine: &MachineSettings, env: &Env) -> Result<Self> {
         if out_dir.to_str().is_none_or(|path| path.contains(['\n', '\r'])) {
-            let cause = format!("the output folder {:?} is not one line of UTF-8", fs::text(out_dir));
-            return Err(Error::new(ErrorKind::Config, Problem::new(cause).with_help("choose another folder")));
+            let cause = format!("the output directory {:?} is not one line of UTF-8", fs::text(out_dir));
+            return Err(Error::new(ErrorKind::Config, Problem::new(cause).with_help("choose another directory")));
         }
         let state = out_dir.join(STATE);
-        fs::create_folder(&state)?;
+        fs::create_directory(&state)?;
         let path = state.join("lock");
         let lock =
             File::options().create(true).append(true).open(&path).map_err(|cause| Error::io("write", &path, &cause))?;
-        // Some network file systems have no locks. Without one, the scratch folders may be another build's.
+        // Some network file systems have no locks. Without one, the scratch directories may be another build's.
         if lock.lock().is_ok() {
             let _ = std::fs::remove_dir_all(state.join("scratch"));
         }
         Ok(Self {
             out_dir: out_dir.to_owned(),
-            runner: Runner::new(Slots::new(machine.jobs, env), env, &state.join("scratch"))?,
-            shared: Store::new(machine.cache_folder.as_ref().unwrap_or(&state.join("cache"))),
+            runner: Runner::new(JobSlots::new(machine.jobs, env), env, &state.join("scratch"))?,
+            shared: Store::new(machine.cache_directory.as_ref().unwrap_or(&state.join("cache"))),
             local: Store::new(&state.join("local")),
             cache_limit: machine.cache_limit_bytes,
             _lock: lock,
@@ -64,12 +64,12 @@ impl Workspace {
         })
     }
 
-    /// A folder for work that publishes nothing. It is removed afterwards.
-    pub(crate) fn temporary(machine: &Machine, env: &Env) -> Result<Self> {
-        let folder = Temporary::folder_in(&std::env::temp_dir())?;
-        let mut workspace = Self::open(folder.path(), machine, env)?;
-        workspace.temporary = Some(folder);
-        Ok(workspace)
+    /// A directory for work that publishes nothing. It is removed afterwards.
+    pub(crate) fn temporary(machine: &MachineSettings, env: &Env) -> Result<Self> {
+        let directory = TempPath::directory_in(&std::env::temp_dir())?;
+        let mut output = Self::open(directory.path(), machine, env)?;
+        output.temporary = Some(directory);
+        Ok(output)
     }
 
     /// The listed targets, with this machine's GPUs in place of `native`.
@@ -86,7 +86,7 @@ impl Workspace {
         Prober { env, runner: &self.runner, store: &self.local }
     }
 
-    /// A folder or file of our own.
+    /// A directory or file of our own.
     pub(super) fn state(&self, name: &str) -> PathBuf {
         self.out_dir.join(STATE).join(name)
     }

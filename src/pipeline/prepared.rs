@@ -3,23 +3,23 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::workspace::Workspace;
+use super::output_directory::OutputDirectory;
 use crate::compile::{
-    Context, Defaults, Goal, GroupSetup, Observer, Roots, Stores, Surroundings, Tracker, Unit, complete_flags,
-    write_own_headers,
+    Context, Defaults, Goal, GroupSetup, Observer, Roots, Stores, Surroundings, Tracker, TranslationUnit,
+    complete_flags, write_own_headers,
 };
-use crate::config::{Config, Group, Headers, Request, built_targets, is_build_script};
+use crate::config::{Config, GroupConfig, Headers, Request, built_targets, is_build_script};
 use crate::error::Result;
 use crate::plan::{Plan, Planner};
 use crate::sys::Env;
 use crate::target::Target;
-use crate::toolchain::{Prober, Toolchain, Wanted, choose};
+use crate::toolchain::{Prober, Requirements, Toolchain, choose};
 
 /// A build that is ready to run.
-pub(crate) struct Session<'a> {
+pub(crate) struct PreparedBuild<'a> {
     pub(crate) env: &'a Env,
     pub(crate) config: Config,
-    pub(crate) workspace: Workspace,
+    pub(crate) output: OutputDirectory,
     pub(crate) toolchains: BTreeMap<Headers, Toolchain>,
     /// Before the source check.
     pub(crate) plan: Plan,
@@ -29,17 +29,21 @@ pub(crate) struct Session<'a> {
     own_headers: PathBuf,
 }
 
-impl<'a> Session<'a> {
+impl<'a> PreparedBuild<'a> {
     pub(crate) fn open(request: &Request, env: &'a Env, goal: Goal) -> Result<Self> {
         let mut config = Config::resolve(request, env)?;
-        let targets = Workspace::targets_of(&config, env)?;
-        let workspace = match Workspace::open(&Workspace::default_folder(request, &config, env), &config.machine, env) {
+        let targets = OutputDirectory::targets_of(&config, env)?;
+        let output = match OutputDirectory::open(
+            &OutputDirectory::default_directory(request, &config, env),
+            &config.machine,
+            env,
+        ) {
             // A plan only keeps its findings there, so it can do without.
-            Err(_) if goal == Goal::Plan => Workspace::temporary(&config.machine, env)?,
+            Err(_) if goal == Goal::Plan => OutputDirectory::temporary(&config.machine, env)?,
             opened => opened?,
         };
-        let prober = workspace.prober(env);
-        let own_headers = workspace.state("headers");
+        let prober = output.prober(env);
+        let own_headers = output.state("headers");
         if config.groups.iter().any(|group| group.stub.is_none()) {
             write_own_headers(&own_headers)?;
         }
@@ -65,15 +69,15 @@ impl<'a> Session<'a> {
             config.groups.iter().map(|group| planner.plan(group, toolchains.get(&group.settings.headers))).collect();
         warnings.extend(planner.finish()?);
 
-        let is_in_cargos_folder = is_build_script(env) && request.out_dir.is_none();
-        let build_scripts = workspace.out_dir.ancestors().nth(2).filter(|_| is_in_cargos_folder);
+        let is_in_cargos_directory = is_build_script(env) && request.out_dir.is_none();
+        let build_scripts = output.out_dir.ancestors().nth(2).filter(|_| is_in_cargos_directory);
         // This comes last, since the tracker takes any file that is written later as edited during the build.
-        let tracker = Tracker::new(Roots::new(&config.root, &workspace.out_dir, build_scripts));
-        Ok(Self { env, config, workspace, toolchains, plan: Plan { groups, warnings }, defaults, tracker, own_headers })
+        let tracker = Tracker::new(Roots::new(&config.root, &output.out_dir, build_scripts));
+        Ok(Self { env, config, output, toolchains, plan: Plan { groups, warnings }, defaults, tracker, own_headers })
     }
 
     pub(super) fn context<'s>(&'s self, observer: Observer<'s>) -> Context<'s> {
-        let Workspace { runner, shared, local, out_dir, .. } = &self.workspace;
+        let OutputDirectory { runner, shared, local, out_dir, .. } = &self.output;
         Context::new(runner, &self.config.machine, &self.tracker, Stores { shared, local, out_dir }, observer)
     }
 
@@ -96,12 +100,12 @@ impl<'a> Session<'a> {
     }
 
     /// Every source with all its planned images, group by group.
-    pub(crate) fn units<'s>(&'s self, setups: &'s [GroupSetup<'s>]) -> Vec<Unit<'s>> {
+    pub(crate) fn units<'s>(&'s self, setups: &'s [GroupSetup<'s>]) -> Vec<TranslationUnit<'s>> {
         let plans = self.plan.groups.iter().filter(|plan| plan.stub_reason().is_none());
         let mut units = Vec::new();
         for (setup, plan) in setups.iter().zip(plans) {
             for source in &setup.group.sources {
-                units.push(Unit { setup, plan, source, planned: plan.images().iter().collect() });
+                units.push(TranslationUnit { setup, plan, source, planned: plan.images().iter().collect() });
             }
         }
         units
@@ -114,7 +118,7 @@ impl<'a> Session<'a> {
 
 /// A toolchain for each kind of headers that some group is compiled with.
 fn choose_toolchains(config: &Config, targets: &[Target], prober: Prober<'_>) -> Result<BTreeMap<Headers, Toolchain>> {
-    let compiled: Vec<&Group> = config.groups.iter().filter(|group| group.stub.is_none()).collect();
+    let compiled: Vec<&GroupConfig> = config.groups.iter().filter(|group| group.stub.is_none()).collect();
     let mut toolchains = BTreeMap::new();
     for headers in compiled.iter().map(|group| group.settings.headers) {
         if toolchains.contains_key(&headers) {
@@ -122,7 +126,8 @@ fn choose_toolchains(config: &Config, targets: &[Target], prober: Prober<'_>) ->
         }
         let groups = compiled.iter().copied().filter(|group| group.settings.headers == headers);
         let targets = built_targets(groups, targets);
-        toolchains.insert(headers, choose(Wanted { headers, targets: &targets, system: Path::new("/") }, prober)?);
+        toolchains
+            .insert(headers, choose(Requirements { headers, targets: &targets, system: Path::new("/") }, prober)?);
     }
     Ok(toolchains)
 }

@@ -1,4 +1,4 @@
-//! The folders that the compiler searches by itself, such as those of `CPATH`.
+//! The directories that the compiler searches by itself, such as those of `CPATH`.
 
 use crate::support::project::Project;
 use crate::support::samples::{FIRST, SECOND, has_number, module, storing};
@@ -15,7 +15,7 @@ fn assert_stores(project: &Project, number: u32, case: &str) {
 }
 
 #[test]
-fn a_header_is_noticed_in_a_folder_that_did_not_exist() {
+fn a_header_is_noticed_in_a_directory_that_did_not_exist() {
     for (variable, is_absolute, settings) in [
         ("CPATH", true, ""),
         ("CPATH", false, ""),
@@ -24,15 +24,15 @@ fn a_header_is_noticed_in_a_folder_that_did_not_exist() {
     ] {
         let case = format!("{variable} {is_absolute} {settings}");
         let mut project = need!(module("gfx90a", settings, &choosing("__has_include(<tuned.h>)")));
-        let folder = if is_absolute { project.path("gen") } else { "gen".into() };
-        assert_stores(project.set(variable, folder), FIRST, &case);
+        let directory = if is_absolute { project.path("gen") } else { "gen".into() };
+        assert_stores(project.set(variable, directory), FIRST, &case);
         assert_eq!(project.build(&[]).compiled(), [""; 0], "{case}");
         assert_stores(project.write("gen/tuned.h", ""), SECOND, &case);
     }
 }
 
 #[test]
-fn a_relative_folder_starts_at_the_package_wherever_the_command_runs() {
+fn a_relative_directory_starts_at_the_package_wherever_the_command_runs() {
     let mut project = need!(module("gfx90a", "", &choosing("__has_include(<tuned.h>)")));
     project.set("CPATH", "gen");
     for (header, number) in [("gen/other.h", FIRST), ("gen/tuned.h", SECOND)] {
@@ -50,8 +50,8 @@ fn a_library_beside_the_toolchains_headers_is_not_trusted_like_them() {
         let mut project = need!(module("gfx90a", "", &source));
         project.write(&format!("third/{neighbour}"), "");
         project.write(&format!("third/{header}"), "#define HAS(x) __has_include(x)\n#define NAME <tuned.h>\n");
-        let folder = project.path("third");
-        assert_stores(project.set("CPATH", folder), FIRST, neighbour);
+        let directory = project.path("third");
+        assert_stores(project.set("CPATH", directory), FIRST, neighbour);
         assert_stores(project.write("third/tuned.h", ""), SECOND, neighbour);
     }
 }
