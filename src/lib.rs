@@ -1,4 +1,5 @@
-//! AMD GPU kernels for Rust crates: name the GPUs and the HIP sources in `Cargo.toml`, and get fat binaries and libraries.
+//! AMD GPU kernels for Rust crates: name the GPUs and the HIP sources in `Cargo.toml`, and get fat
+//! binaries and libraries.
 //!
 //! # From the manifest
 //!
@@ -22,12 +23,14 @@
 //! hip_build::build();
 //! ```
 //!
-//! The crate takes the result with `include!(concat!(env!("OUT_DIR"), "/hip_build.rs"));`. For `kernels/reduce.hip`,
-//! `kernels::REDUCE.bytes()` is then the fat binary for `hipModuleLoadData`, and `kernels::REDUCE.select("gfx1201")`
-//! is the image that a device gets, with its wave size. The library `ops` is linked.
+//! The crate takes the result with `include!(concat!(env!("OUT_DIR"), "/hip_build.rs"));`. For
+//! `kernels/reduce.hip`, `kernels::REDUCE.bytes()` is then the fat binary for `hipModuleLoadData`,
+//! and `kernels::REDUCE.select("gfx1201")` is the image that a device gets, with its wave size. The
+//! library `ops` is linked.
 //!
-//! A kernel sees the wave size of its image as `HIPBUILD_WAVE_SIZE`, and the chip's features as `HIPBUILD_HAS_MFMA`
-//! and the like. Chips share the image of a generic target only where that leaves each source's code as it is.
+//! A kernel sees the wave size of its image as `HIPBUILD_WAVE_SIZE`, and the chip's features as
+//! `HIPBUILD_HAS_MFMA` and the like. Chips share the image of a generic target only where that
+//! leaves each source's code as it is.
 //!
 //! # From code
 //!
@@ -44,8 +47,8 @@
 //!
 //! # Without a compiler
 //!
-//! [`target`] knows the GPUs and what each runtime loads, [`plan`] describes a build, and [`bundle`] reads the device
-//! code in any binary.
+//! [`target`] knows the GPUs and what each runtime loads, [`plan`] describes a build, and
+//! [`bundle`] reads the device code in any binary.
 //!
 //! ```
 //! use hip_build::target::{Feature, Target, WaveSize};

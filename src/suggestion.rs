@@ -1,7 +1,11 @@
 //! The "did you mean" of every message about an unknown name.
 
-/// The candidate that is fewest edits away, unless that is too far for a slip. One that `text` begins with wins a tie.
-pub(crate) fn nearest<'a>(text: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// The candidate that is fewest edits away, unless that is too far for a slip. One that `text`
+/// begins with wins a tie.
+pub(crate) fn nearest<'a>(
+    text: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<&'a str> {
     let limit = text.len().div_ceil(3);
     candidates
         .filter(|name| name.len().abs_diff(text.len()) <= limit)

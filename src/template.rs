@@ -2,7 +2,8 @@
 
 /// Puts each value in place of `@name@`. Any other `@` stays as it is.
 ///
-/// This takes one pass over the template, so a value that looks like a placeholder is not replaced in turn.
+/// This takes one pass over the template, so a value that looks like a placeholder is not replaced
+/// in turn.
 pub(crate) fn fill(template: &str, values: &[(&str, String)]) -> String {
     let mut filled = String::new();
     let mut rest = template;
@@ -28,6 +29,9 @@ mod tests {
     #[test]
     fn only_placeholders_in_the_template_are_replaced() {
         let values = [("a", "@b@".to_owned()), ("b", "2".to_owned())];
-        assert_eq!(fill("checkout@v4 @a@ @b@ @", &values), "checkout@v4 @b@ 2 @");
+        assert_eq!(
+            fill("checkout@v4 @a@ @b@ @", &values),
+            "checkout@v4 @b@ 2 @"
+        );
     }
 }

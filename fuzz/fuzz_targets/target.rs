@@ -9,7 +9,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     if let Ok(list) = TargetList::parse(text) {
         let printed: Vec<_> = list.targets().iter().map(Target::to_string).collect();
-        assert_eq!(TargetList::parse(&printed.join(";")).unwrap().targets(), list.targets());
+        assert_eq!(
+            TargetList::parse(&printed.join(";")).unwrap().targets(),
+            list.targets()
+        );
     }
     if let Ok(version) = text.parse::<HipVersion>() {
         assert_eq!(version.to_string().parse::<HipVersion>().unwrap(), version);

@@ -1,7 +1,7 @@
 //! Giving a Rust value the meaning that the same value has in the manifest's `defines`.
 //!
-//! `define` takes any `Display`, and the text alone does not do: `2.0` prints as `2`, which C++ divides as an integer,
-//! and the string `"2"` must stay as it is.
+//! `define` takes any `Display`, and the text alone does not do: `2.0` prints as `2`, which C++
+//! divides as an integer, and the string `"2"` must stay as it is.
 
 use std::fmt::Display;
 
@@ -20,13 +20,14 @@ pub(super) fn value_of<T: Display>(value: &T) -> Value {
     Value::Text(text)
 }
 
-/// The number, if `value` is a float. That shows in how it takes formatting options, which reach it through
-/// references, `dyn Display` and wrappers alike.
+/// The number, if `value` is a float. That shows in how it takes formatting options, which reach it
+/// through references, `dyn Display` and wrappers alike.
 fn as_float(value: &dyn Display, text: &str) -> Option<f64> {
     // An `f32` is read from its text too, so that `0.1` does not become `0.10000000149011612`.
     let number: f64 = text.parse().ok()?;
     let is_float = if number.is_finite() {
-        // Asked for more decimals than it has, a float gains zeros. Integers and strings never grow.
+        // Asked for more decimals than it has, a float gains zeros. Integers and strings never
+        // grow.
         let decimals = text.len();
         format!("{value:.decimals$}").len() > text.len()
     } else {
@@ -37,7 +38,12 @@ fn as_float(value: &dyn Display, text: &str) -> Option<f64> {
     is_float.then_some(number)
 }
 
-/// Whether a type is `bool`, or leads to one as `&bool` and `Box<bool>` do. No formatting tells it from a string.
+/// Whether a type is `bool`, or leads to one as `&bool` and `Box<bool>` do. No formatting tells it
+/// from a string.
 fn is_bool(type_name: &str) -> bool {
-    type_name.trim_end_matches('>').rsplit(['&', ' ', '<']).next() == Some("bool")
+    type_name
+        .trim_end_matches('>')
+        .rsplit(['&', ' ', '<'])
+        .next()
+        == Some("bool")
 }

@@ -7,7 +7,8 @@ use crate::config::{GroupRequest, SettingEntry, Value};
 use crate::sys::fs;
 use crate::target::Feature;
 
-/// The settings of a group, from [`Build::module`](crate::Build::module) or [`Build::library`](crate::Build::library).
+/// The settings of a group, from [`Build::module`](crate::Build::module) or
+/// [`Build::library`](crate::Build::library).
 ///
 /// They outrank the same settings on the [`Build`](crate::Build), and lists add to its lists.
 #[derive(Clone, Debug)]
@@ -32,7 +33,9 @@ impl Group {
     /// Adds one argument for one of the group's sources alone.
     #[track_caller]
     pub fn file_flag(&mut self, source: impl AsRef<Path>, flag: impl AsRef<str>) -> &mut Self {
-        self.request.file_flags.push((fs::text(source.as_ref()), given(list([flag]))));
+        self.request
+            .file_flags
+            .push((fs::text(source.as_ref()), given(list([flag]))));
         self
     }
 

@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 pub use group::Group;
 
-use crate::config::{Given, GroupRequest, Origin, Request, Scope, SettingEntry, Value, entry, is_build_script};
+use crate::config::{
+    Given, GroupRequest, Origin, Request, Scope, SettingEntry, Value, entry, is_build_script,
+};
 use crate::emit::{self, Directive};
 use crate::error::Error;
 use crate::pipeline;
@@ -20,8 +22,9 @@ use crate::sys::Env;
 
 /// The settings of a build.
 ///
-/// A call outranks the manifest, and the environment outranks a call. Calls are checked when the build runs, and an
-/// error names the line of the call. A build script compiles once: a second build replaces the outputs of the first.
+/// A call outranks the manifest, and the environment outranks a call. Calls are checked when the
+/// build runs, and an error names the line of the call. A build script compiles once: a second
+/// build replaces the outputs of the first.
 ///
 /// ```no_run
 /// let generated = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("generated.hip");
@@ -68,7 +71,13 @@ impl Build {
     /// A build that starts from `[package.metadata.hip-build]`.
     #[must_use]
     pub fn from_metadata() -> Self {
-        Self { request: Request { reads_metadata: true, ..Request::default() }, ..Self::default() }
+        Self {
+            request: Request {
+                reads_metadata: true,
+                ..Request::default()
+            },
+            ..Self::default()
+        }
     }
 
     /// Sets `targets`: chips, generics, families or `native`.
@@ -79,19 +88,22 @@ impl Build {
 
     shared_settings!();
 
-    /// The group `modules.NAME`, in which each source becomes a fat binary. It is added if it is new.
+    /// The group `modules.NAME`, in which each source becomes a fat binary. It is added if it is
+    /// new.
     #[track_caller]
     pub fn module(&mut self, name: &str) -> &mut Group {
         self.group(name, Scope::Module)
     }
 
-    /// The group `libraries.NAME`, whose sources become one static library. It is added if it is new.
+    /// The group `libraries.NAME`, whose sources become one static library. It is added if it is
+    /// new.
     #[track_caller]
     pub fn library(&mut self, name: &str) -> &mut Group {
         self.group(name, Scope::Library)
     }
 
-    /// Names the manifest, from whose directory relative paths start. The default is that of the package being built.
+    /// Names the manifest, from whose directory relative paths start. The default is that of the
+    /// package being built.
     pub fn manifest_path(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.request.manifest_path = Some(path.as_ref().to_owned());
         self
@@ -103,38 +115,55 @@ impl Build {
         self
     }
 
-    /// Uses these variables in place of all of the process's, also for the compiler. Cargo is then told of errors alone.
+    /// Uses these variables in place of all of the process's, also for the compiler. Cargo is then
+    /// told of errors alone.
     pub fn environment(
         &mut self,
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> &mut Self {
-        self.environment = Some(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+        self.environment = Some(
+            variables
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+        );
         self
     }
 
-    /// Builds, as [`try_compile`](Self::try_compile) does, and prints any error so that Cargo fails the build.
+    /// Builds, as [`try_compile`](Self::try_compile) does, and prints any error so that Cargo fails
+    /// the build.
     pub fn compile(&self) {
         if let Err(error) = self.try_compile() {
-            emit::print(&error.problems().map(|problem| Directive::Error(problem.to_owned())).collect::<Vec<_>>());
+            emit::print(
+                &error
+                    .problems()
+                    .map(|problem| Directive::Error(problem.to_owned()))
+                    .collect::<Vec<_>>(),
+            );
         }
     }
 
-    /// Builds all groups. In a build script, this also tells Cargo what to watch, to link and to warn of.
+    /// Builds all groups. In a build script, this also tells Cargo what to watch, to link and to
+    /// warn of.
     ///
     /// # Errors
     ///
-    /// If a setting is wrong, a part of the toolchain is missing, a source does not compile or an output fails its
-    /// check. Earlier outputs then stay as they were.
+    /// If a setting is wrong, a part of the toolchain is missing, a source does not compile or an
+    /// output fails its check. Earlier outputs then stay as they were.
     pub fn try_compile(&self) -> Result<Output, Error> {
         let (request, env) = (self.request(), self.env());
         let outcome = pipeline::build(&request, &env, None, &|_| {});
         if env.is_process() && is_build_script(&env) {
             emit::print(&pipeline::directives(&request, &env, outcome.as_ref().ok()));
         }
-        outcome.map(|outcome| Output { plan: outcome.plan, files: outcome.files })
+        outcome.map(|outcome| Output {
+            plan: outcome.plan,
+            files: outcome.files,
+        })
     }
 
-    /// The plan that [`try_compile`](Self::try_compile) would carry out. The compiler checks each source for it.
+    /// The plan that [`try_compile`](Self::try_compile) would carry out. The compiler checks each
+    /// source for it.
     ///
     /// # Errors
     ///
@@ -143,8 +172,8 @@ impl Build {
         pipeline::plan(&self.request(), &self.env())
     }
 
-    /// A plan that needs no compiler. It assumes one that knows every chip, and sources that ask for none.
-    /// `min-hip` is 6.4 unless it is set.
+    /// A plan that needs no compiler. It assumes one that knows every chip, and sources that ask
+    /// for none. `min-hip` is 6.4 unless it is set.
     ///
     /// # Errors
     ///
@@ -154,23 +183,40 @@ impl Build {
     }
 
     fn request(&self) -> Request {
-        let groups =
-            self.groups.iter().map(|group| GroupRequest { entries: group.entries.clone(), ..group.request.clone() });
-        Request { entries: self.entries.clone(), groups: groups.collect(), ..self.request.clone() }
+        let groups = self.groups.iter().map(|group| GroupRequest {
+            entries: group.entries.clone(),
+            ..group.request.clone()
+        });
+        Request {
+            entries: self.entries.clone(),
+            groups: groups.collect(),
+            ..self.request.clone()
+        }
     }
 
     fn env(&self) -> Env {
-        self.environment.clone().map_or_else(Env::of_process, Env::new)
+        self.environment
+            .clone()
+            .map_or_else(Env::of_process, Env::new)
     }
 
     #[track_caller]
     fn group(&mut self, name: &str, scope: Scope) -> &mut Group {
-        let known =
-            self.groups.iter().position(|group| group.request.name.value == name && group.request.scope == scope);
+        let known = self
+            .groups
+            .iter()
+            .position(|group| group.request.name.value == name && group.request.scope == scope);
         if known.is_none() {
-            let request =
-                GroupRequest { name: given(name.to_owned()), scope, entries: Vec::new(), file_flags: Vec::new() };
-            self.groups.push(Group { request, entries: Vec::new() });
+            let request = GroupRequest {
+                name: given(name.to_owned()),
+                scope,
+                entries: Vec::new(),
+                file_flags: Vec::new(),
+            };
+            self.groups.push(Group {
+                request,
+                entries: Vec::new(),
+            });
         }
         let index = known.unwrap_or(self.groups.len() - 1);
         &mut self.groups[index]
@@ -180,7 +226,10 @@ impl Build {
 /// A value from the user's call.
 #[track_caller]
 fn given<T>(value: T) -> Given<T> {
-    Given { value, origin: Origin::Builder(Location::caller()) }
+    Given {
+        value,
+        origin: Origin::Builder(Location::caller()),
+    }
 }
 
 #[track_caller]
@@ -191,5 +240,10 @@ fn setting(key: &str, value: Value) -> SettingEntry {
 #[track_caller]
 fn list(texts: impl IntoIterator<Item: AsRef<str>>) -> Value {
     let call = given(());
-    Value::List(texts.into_iter().map(|text| call.with(Value::Text(text.as_ref().to_owned()))).collect())
+    Value::List(
+        texts
+            .into_iter()
+            .map(|text| call.with(Value::Text(text.as_ref().to_owned())))
+            .collect(),
+    )
 }

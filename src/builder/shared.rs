@@ -21,9 +21,13 @@ macro_rules! shared_settings {
             self.set("wave-size", Value::Number(lanes.to_string()))
         }
 
-        /// Sets `wave-size` for each of these chips, generics or families. All others get their default.
+        /// Sets `wave-size` for each of these chips, generics or families. All others get their
+        /// default.
         #[track_caller]
-        pub fn wave_sizes(&mut self, sizes: impl IntoIterator<Item = (impl AsRef<str>, u32)>) -> &mut Self {
+        pub fn wave_sizes(
+            &mut self,
+            sizes: impl IntoIterator<Item = (impl AsRef<str>, u32)>,
+        ) -> &mut Self {
             let mut table = Vec::new();
             for (chip, lanes) in sizes {
                 table.push(setting(chip.as_ref(), Value::Number(lanes.to_string())));
@@ -64,22 +68,34 @@ macro_rules! shared_settings {
         /// Adds a directory to `include`.
         #[track_caller]
         pub fn include(&mut self, directory: impl AsRef<Path>) -> &mut Self {
-            self.set("include", Value::Text(crate::sys::fs::text(directory.as_ref())))
+            self.set(
+                "include",
+                Value::Text(crate::sys::fs::text(directory.as_ref())),
+            )
         }
 
         /// Adds a header to `force-include`, which every source then begins with.
         #[track_caller]
         pub fn force_include(&mut self, header: impl AsRef<Path>) -> &mut Self {
-            self.set("force-include", Value::Text(crate::sys::fs::text(header.as_ref())))
+            self.set(
+                "force-include",
+                Value::Text(crate::sys::fs::text(header.as_ref())),
+            )
         }
 
         /// Adds a macro to `defines`.
         ///
-        /// As in the manifest, a float stays one (`2.0`) and must be finite, a `bool` becomes `1` or `0`, and a string
-        /// is passed on as it is.
+        /// As in the manifest, a float stays one (`2.0`) and must be finite, a `bool` becomes `1`
+        /// or `0`, and a string is passed on as it is.
         #[track_caller]
         pub fn define(&mut self, name: &str, value: impl std::fmt::Display) -> &mut Self {
-            self.set("defines", Value::Table(vec![setting(name, crate::builder::define::value_of(&value))]))
+            self.set(
+                "defines",
+                Value::Table(vec![setting(
+                    name,
+                    crate::builder::define::value_of(&value),
+                )]),
+            )
         }
 
         /// Adds one argument to `flags`.
@@ -88,10 +104,14 @@ macro_rules! shared_settings {
             self.set("flags", list([flag]))
         }
 
-        /// Sets a limit of `budget` for each kernel: `vgprs`, `sgprs`, `lds-bytes`, `scratch-bytes` or `spills`.
+        /// Sets a limit of `budget` for each kernel: `vgprs`, `sgprs`, `lds-bytes`, `scratch-bytes`
+        /// or `spills`.
         #[track_caller]
         pub fn budget(&mut self, key: &str, limit: u64) -> &mut Self {
-            self.set("budget", Value::Table(vec![setting(key, Value::Number(limit.to_string()))]))
+            self.set(
+                "budget",
+                Value::Table(vec![setting(key, Value::Number(limit.to_string()))]),
+            )
         }
 
         #[track_caller]

@@ -40,23 +40,38 @@ impl CodeObject {
             return Err(BundleError::at(0, "this is not an ELF file for an AMD GPU"));
         }
         if bytes[OS_ABI_OFFSET] != OS_ABI_HSA {
-            return Err(BundleError::at(OS_ABI_OFFSET, "this code object is for a graphics driver, not for HIP"));
+            return Err(BundleError::at(
+                OS_ABI_OFFSET,
+                "this code object is for a graphics driver, not for HIP",
+            ));
         }
         let version = u32::from(bytes[ABI_VERSION_OFFSET]) + 2;
         if version == 2 {
-            let cause = "code object version 2 is obsolete and is not read; rebuild it as version 4 or later";
+            let cause = "code object version 2 is obsolete and is not read; rebuild it as version \
+                         4 or later";
             return Err(BundleError::at(ABI_VERSION_OFFSET, cause));
         }
         let flags = Cursor::new(bytes, FLAGS_OFFSET).number(4, "the ELF header")?;
         let elf = Elf::parse(bytes).map_err(damaged)?;
         let metadata = Metadata::read(&elf, bytes)?;
-        let target = target_from_flags(flags, version).or(metadata.target).ok_or_else(|| {
-            BundleError::at(FLAGS_OFFSET, format!("neither the ELF flags {flags:#x} nor the metadata name a target"))
-        })?;
-        Ok(Self { target, version, kernels: metadata.kernels, symbols: defined_symbols(&elf, bytes.len())? })
+        let target = target_from_flags(flags, version)
+            .or(metadata.target)
+            .ok_or_else(|| {
+                BundleError::at(
+                    FLAGS_OFFSET,
+                    format!("neither the ELF flags {flags:#x} nor the metadata name a target"),
+                )
+            })?;
+        Ok(Self {
+            target,
+            version,
+            kernels: metadata.kernels,
+            symbols: defined_symbols(&elf, bytes.len())?,
+        })
     }
 
-    /// The target that the ELF flags name; for a chip newer than this crate, the one that the metadata names.
+    /// The target that the ELF flags name; for a chip newer than this crate, the one that the
+    /// metadata names.
     #[must_use]
     pub fn target(&self) -> &Target {
         &self.target
@@ -68,7 +83,8 @@ impl CodeObject {
         self.version
     }
 
-    /// The wave size of the first kernel, which a compiler gives to all of them. `None` if there is no kernel.
+    /// The wave size of the first kernel, which a compiler gives to all of them. `None` if there is
+    /// no kernel.
     #[must_use]
     pub fn wave_size(&self) -> Option<WaveSize> {
         self.kernels.first().map(Kernel::wave_size)
@@ -86,13 +102,18 @@ impl CodeObject {
     }
 }
 
-/// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it has the header as far as the machine.
+/// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it has the header as far as the
+/// machine.
 pub(super) fn is_for_amdgpu(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x7fELF") && bytes.get(MACHINE_OFFSET..MACHINE_OFFSET + 2) == Some(&MACHINE_AMDGPU)
+    bytes.starts_with(b"\x7fELF")
+        && bytes.get(MACHINE_OFFSET..MACHINE_OFFSET + 2) == Some(&MACHINE_AMDGPU)
 }
 
 fn damaged(error: object::Error) -> BundleError {
-    BundleError::at(0, format!("the code object is truncated or damaged: {error}"))
+    BundleError::at(
+        0,
+        format!("the code object is truncated or damaged: {error}"),
+    )
 }
 
 fn target_from_flags(flags: u64, version: u32) -> Option<Target> {
@@ -100,7 +121,10 @@ fn target_from_flags(flags: u64, version: u32) -> Option<Target> {
     let (sramecc, xnack) = if version == 3 {
         // One bit each, with no way to say "any".
         let setting = |supported: bool, bit: u64| supported.then_some(flags & bit != 0);
-        (setting(processor.supports_sramecc(), 0x200), setting(processor.supports_xnack(), 0x100))
+        (
+            setting(processor.supports_sramecc(), 0x200),
+            setting(processor.supports_xnack(), 0x100),
+        )
     } else {
         // Two bits each: unsupported, any, off, on.
         let setting = |field: u64| (field & 2 != 0).then_some(field & 1 != 0);
@@ -113,9 +137,14 @@ fn defined_symbols(elf: &Elf<'_>, file_size: usize) -> Result<Vec<String>, Bundl
     // Names may share bytes, but only a crafted file makes them add up to many times its own size.
     let mut budget = file_size.saturating_mul(8);
     let mut names = Vec::new();
-    for symbol in elf.dynamic_symbols().filter(|symbol| !symbol.is_undefined()) {
+    for symbol in elf
+        .dynamic_symbols()
+        .filter(|symbol| !symbol.is_undefined())
+    {
         let name = symbol.name_bytes().map_err(damaged)?;
-        budget = budget.checked_sub(name.len()).ok_or_else(|| BundleError::at(0, "the symbol names overlap"))?;
+        budget = budget
+            .checked_sub(name.len())
+            .ok_or_else(|| BundleError::at(0, "the symbol names overlap"))?;
         names.push(String::from_utf8_lossy(name).into_owned());
     }
     names.sort_unstable();
@@ -134,11 +163,16 @@ impl Metadata {
         let mut metadata = Self::default();
         let mut budget = bytes.len() as u64;
         for section in elf.elf_section_table().iter() {
-            let Some(mut notes) = section.notes(LittleEndian, bytes).map_err(damaged)? else { continue };
+            let Some(mut notes) = section.notes(LittleEndian, bytes).map_err(damaged)? else {
+                continue;
+            };
             let offset = usize::try_from(section.sh_offset(LittleEndian)).unwrap_or(0);
-            let invalid = |cause: &str| BundleError::at(offset, format!("the kernel metadata is damaged: {cause}"));
-            budget =
-                budget.checked_sub(section.sh_size(LittleEndian)).ok_or_else(|| invalid("its sections overlap"))?;
+            let invalid = |cause: &str| {
+                BundleError::at(offset, format!("the kernel metadata is damaged: {cause}"))
+            };
+            budget = budget
+                .checked_sub(section.sh_size(LittleEndian))
+                .ok_or_else(|| invalid("its sections overlap"))?;
             while let Some(note) = notes.next().map_err(|error| invalid(&error.to_string()))? {
                 if note.name() == b"AMDGPU" && note.n_type(LittleEndian).0 == NOTE_METADATA {
                     metadata.add(note.desc()).map_err(|cause| invalid(&cause))?;

@@ -19,7 +19,8 @@ pub(super) fn hash(plain: &[u8]) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
 }
 
-/// One zstd frame. Images for related GPUs repeat each other, so matches are sought across the whole bundle.
+/// One zstd frame. Images for related GPUs repeat each other, so matches are sought across the
+/// whole bundle.
 pub(super) fn encode(plain: &[u8]) -> io::Result<Vec<u8>> {
     let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
     compressor.set_parameter(CParameter::EnableLongDistanceMatching(true))?;
@@ -28,9 +29,15 @@ pub(super) fn encode(plain: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 /// The `size` bytes that the start of `stream` unpacks to, and how much of `stream` held them.
-pub(super) fn decode(method: Compression, stream: &[u8], size: usize) -> Result<(Vec<u8>, usize), String> {
+pub(super) fn decode(
+    method: Compression,
+    stream: &[u8],
+    size: usize,
+) -> Result<(Vec<u8>, usize), String> {
     let mut plain = Vec::new();
-    plain.try_reserve_exact(size).map_err(|_| format!("there is no memory for its {size} bytes"))?;
+    plain
+        .try_reserve_exact(size)
+        .map_err(|_| format!("there is no memory for its {size} bytes"))?;
     let used = match method {
         Compression::Zlib => decode_zlib(stream, size, &mut plain),
         Compression::Zstd => decode_zstd(stream, &mut plain),
@@ -39,7 +46,10 @@ pub(super) fn decode(method: Compression, stream: &[u8], size: usize) -> Result<
     if plain.len() == size {
         Ok((plain, used))
     } else {
-        Err(format!("the header promises {size} bytes, and the data holds {}", plain.len()))
+        Err(format!(
+            "the header promises {size} bytes, and the data holds {}",
+            plain.len()
+        ))
     }
 }
 

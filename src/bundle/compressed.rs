@@ -68,35 +68,72 @@ impl Header {
         let method = match cursor.number(2, FIELD)? {
             0 => Compression::Zlib,
             1 => Compression::Zstd,
-            other => return Err(BundleError::at(6, format!("compression method {other} is neither zlib nor zstd"))),
+            other => {
+                return Err(BundleError::at(
+                    6,
+                    format!("compression method {other} is neither zlib nor zstd"),
+                ));
+            }
         };
-        let total_size = (version > 1).then(|| cursor.number(width, FIELD)).transpose()?;
+        let total_size = (version > 1)
+            .then(|| cursor.number(width, FIELD))
+            .transpose()?;
         let unpacked_size = cursor.number(width, FIELD)?;
         let hash = cursor.number(8, FIELD)?;
-        Ok(Self { version, method, hash, total_size, unpacked_size, size: cursor.position() })
+        Ok(Self {
+            version,
+            method,
+            hash,
+            total_size,
+            unpacked_size,
+            size: cursor.position(),
+        })
     }
 
     /// The plain bundle behind this header, and how many of `bytes` it took.
     pub(super) fn unpack(&self, bytes: &[u8]) -> Result<(Vec<u8>, usize), BundleError> {
         let total = self.total_size.unwrap_or(bytes.len() as u64);
-        let stream = span(bytes, 0, total).and_then(|whole| bytes.get(self.size..whole.end)).ok_or_else(|| {
-            let present = bytes.len();
-            let cause =
-                format!("a compressed bundle claims {total} bytes and has {present}; it is truncated or damaged");
-            BundleError::at(8, cause)
-        })?;
-        let most = (stream.len() as u64).saturating_mul(self.method.best_ratio()).min(MAX_UNPACKED_SIZE);
-        let size =
-            usize::try_from(self.unpacked_size).ok().filter(|_| self.unpacked_size <= most).ok_or_else(|| {
+        let stream = span(bytes, 0, total)
+            .and_then(|whole| bytes.get(self.size..whole.end))
+            .ok_or_else(|| {
+                let present = bytes.len();
+                let cause = format!(
+                    "a compressed bundle claims {total} bytes and has {present}; it is truncated \
+                     or damaged"
+                );
+                BundleError::at(8, cause)
+            })?;
+        let most = (stream.len() as u64)
+            .saturating_mul(self.method.best_ratio())
+            .min(MAX_UNPACKED_SIZE);
+        let size = usize::try_from(self.unpacked_size)
+            .ok()
+            .filter(|_| self.unpacked_size <= most)
+            .ok_or_else(|| {
                 let (packed, claimed) = (stream.len(), self.unpacked_size);
                 BundleError::at(
                     8,
-                    format!("{packed} bytes claim to unpack to {claimed}, and the limit for them is {most}"),
+                    format!(
+                        "{packed} bytes claim to unpack to {claimed}, and the limit for them is \
+                         {most}"
+                    ),
                 )
             })?;
-        let (plain, used) = decode(self.method, stream, size)
-            .map_err(|cause| BundleError::at(self.size, format!("cannot unpack a {} bundle: {cause}", self.method)))?;
-        Ok((plain, self.size + if self.total_size.is_some() { stream.len() } else { used }))
+        let (plain, used) = decode(self.method, stream, size).map_err(|cause| {
+            BundleError::at(
+                self.size,
+                format!("cannot unpack a {} bundle: {cause}", self.method),
+            )
+        })?;
+        Ok((
+            plain,
+            self.size
+                + if self.total_size.is_some() {
+                    stream.len()
+                } else {
+                    used
+                },
+        ))
     }
 }
 
@@ -108,7 +145,8 @@ fn decode(_: Compression, _: &[u8], _: usize) -> Result<(Vec<u8>, usize), String
     Err("turn on the Cargo feature `zstd` of hip-build".to_owned())
 }
 
-/// Whether a header and a compressed stream start here, as opposed to four letters that spell the magic.
+/// Whether a header and a compressed stream start here, as opposed to four letters that spell the
+/// magic.
 pub(super) fn is_plausible(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC)
         && Header::read(bytes).is_ok_and(|header| match (header.method, &bytes[header.size..]) {
@@ -127,11 +165,22 @@ pub(crate) fn compress(plain: &[u8]) -> Result<Vec<u8>, BundleError> {
     const HEADER_SIZE: usize = 24;
     let field = |size: usize| {
         u32::try_from(size).map(u32::to_le_bytes).map_err(|_| {
-            BundleError::new(format!("{size} bytes exceed the 4 GiB of a compressed bundle; split the source"))
+            BundleError::new(format!(
+                "{size} bytes exceed the 4 GiB of a compressed bundle; split the source"
+            ))
         })
     };
     let unpacked_size = field(plain.len())?;
-    let frame = codec::encode(plain).map_err(|error| BundleError::new(format!("cannot compress a bundle: {error}")))?;
+    let frame = codec::encode(plain)
+        .map_err(|error| BundleError::new(format!("cannot compress a bundle: {error}")))?;
     let total_size = field(HEADER_SIZE + frame.len())?;
-    Ok([MAGIC, VERSION_AND_METHOD, &total_size, &unpacked_size, &codec::hash(plain).to_le_bytes(), &frame].concat())
+    Ok([
+        MAGIC,
+        VERSION_AND_METHOD,
+        &total_size,
+        &unpacked_size,
+        &codec::hash(plain).to_le_bytes(),
+        &frame,
+    ]
+    .concat())
 }

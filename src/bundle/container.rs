@@ -23,7 +23,8 @@ pub enum Format {
         /// How the data is compressed.
         method: Compression,
     },
-    /// Sections of an object compiled with `-fgpu-rdc`, which the device link will turn into a bundle.
+    /// Sections of an object compiled with `-fgpu-rdc`, which the device link will turn into a
+    /// bundle.
     Unlinked,
 }
 
@@ -32,7 +33,9 @@ impl fmt::Display for Format {
         match self {
             Self::Bare => f.write_str("bare code object"),
             Self::Plain => f.write_str("plain bundle"),
-            Self::Compressed { version, method } => write!(f, "compressed bundle (v{version}, {method})"),
+            Self::Compressed { version, method } => {
+                write!(f, "compressed bundle (v{version}, {method})")
+            }
             Self::Unlinked => f.write_str("unlinked rdc code"),
         }
     }
@@ -77,33 +80,65 @@ impl<'a> Bundle<'a> {
     ///
     /// # Errors
     ///
-    /// If it is none of these, is truncated or damaged, or is compressed while the Cargo feature `zstd` is off.
+    /// If it is none of these, is truncated or damaged, or is compressed while the Cargo feature
+    /// `zstd` is off.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, BundleError> {
         if bytes.starts_with(compressed::MAGIC) {
             let header = Header::read(bytes)?;
             let (data, stored_size) = header.unpack(bytes)?;
-            let table = plain::read(&data).map_err(|error| BundleError::at(0, format!("once unpacked, {error}")))?;
-            let format = Format::Compressed { version: header.version, method: header.method };
+            let table = plain::read(&data)
+                .map_err(|error| BundleError::at(0, format!("once unpacked, {error}")))?;
+            let format = Format::Compressed {
+                version: header.version,
+                method: header.method,
+            };
             let bundle = Self::new(format, data.into(), table.records, stored_size);
-            Ok(Self { table_size: table.size, hash: Some(header.hash), ..bundle })
+            Ok(Self {
+                table_size: table.size,
+                hash: Some(header.hash),
+                ..bundle
+            })
         } else if code_object::is_for_amdgpu(bytes) {
             let id = plain::entry_id(CodeObject::parse(bytes)?.target());
-            Ok(Self::new(Format::Bare, bytes.into(), vec![Record::new(id, 0..bytes.len())], bytes.len()))
+            Ok(Self::new(
+                Format::Bare,
+                bytes.into(),
+                vec![Record::new(id, 0..bytes.len())],
+                bytes.len(),
+            ))
         } else {
             let table = plain::read(bytes)?;
-            Ok(Self { table_size: table.size, ..Self::new(Format::Plain, bytes.into(), table.records, table.end) })
+            Ok(Self {
+                table_size: table.size,
+                ..Self::new(Format::Plain, bytes.into(), table.records, table.end)
+            })
         }
     }
 
     /// Every record must lie within `data`.
-    pub(super) fn new(format: Format, data: Cow<'a, [u8]>, records: Vec<Record>, stored_size: usize) -> Self {
-        Self { format, place: Place::default(), stored_size, table_size: 0, hash: None, data, records }
+    pub(super) fn new(
+        format: Format,
+        data: Cow<'a, [u8]>,
+        records: Vec<Record>,
+        stored_size: usize,
+    ) -> Self {
+        Self {
+            format,
+            place: Place::default(),
+            stored_size,
+            table_size: 0,
+            hash: None,
+            data,
+            records,
+        }
     }
 
     /// The entries in the order of the table, the host's included.
     #[must_use]
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
-        self.records.iter().map(|record| Entry::new(record, &self.data))
+        self.records
+            .iter()
+            .map(|record| Entry::new(record, &self.data))
     }
 
     /// How it is stored.
@@ -136,7 +171,8 @@ impl<'a> Bundle<'a> {
         self.place.section.as_deref()
     }
 
-    /// Whether this is a plain bundle with a longer table than the 4096 bytes that the HIP runtime searches.
+    /// Whether this is a plain bundle with a longer table than the 4096 bytes that the HIP runtime
+    /// searches.
     #[must_use]
     pub fn has_oversized_table(&self) -> bool {
         self.format == Format::Plain && self.table_size > plain::TABLE_LIMIT
@@ -148,7 +184,8 @@ impl<'a> Bundle<'a> {
     #[cfg(feature = "zstd")]
     #[must_use]
     pub fn has_false_hash(&self) -> bool {
-        self.hash.is_some_and(|hash| hash != super::codec::hash(&self.data))
+        self.hash
+            .is_some_and(|hash| hash != super::codec::hash(&self.data))
     }
 }
 

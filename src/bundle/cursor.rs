@@ -32,7 +32,11 @@ impl<'a> Cursor<'a> {
 
     /// An unsigned number of `width` bytes, at most eight.
     pub(super) fn number(&mut self, width: u64, field: &str) -> Result<u64, BundleError> {
-        Ok(self.take(width, field)?.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+        Ok(self
+            .take(width, field)?
+            .iter()
+            .rev()
+            .fold(0, |number, &byte| number << 8 | u64::from(byte)))
     }
 }
 
@@ -45,7 +49,10 @@ pub(super) fn span(bytes: &[u8], start: u64, length: u64) -> Option<Range<usize>
 /// The text before the first NUL, if that comes within `limit` bytes of `start`.
 pub(super) fn c_string(bytes: &[u8], start: u64, limit: usize) -> Option<&str> {
     let rest = bytes.get(usize::try_from(start).ok()?..)?;
-    std::ffi::CStr::from_bytes_until_nul(&rest[..rest.len().min(limit)]).ok()?.to_str().ok()
+    std::ffi::CStr::from_bytes_until_nul(&rest[..rest.len().min(limit)])
+        .ok()?
+        .to_str()
+        .ok()
 }
 
 /// A name from a file, made safe to show on a terminal.

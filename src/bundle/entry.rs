@@ -17,7 +17,11 @@ pub(super) struct Record {
 
 impl Record {
     pub(super) fn new(id: String, range: Range<usize>) -> Self {
-        Self { target: target_in(&id), id, range }
+        Self {
+            target: target_in(&id),
+            id,
+            range,
+        }
     }
 
     pub(super) fn range(&self) -> Range<usize> {
@@ -50,10 +54,14 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub(super) fn new(record: &'a Record, bundle: &'a [u8]) -> Self {
-        Self { record, bytes: &bundle[record.range()] }
+        Self {
+            record,
+            bytes: &bundle[record.range()],
+        }
     }
 
-    /// The ID in the bundle's table, such as `hipv4-amdgcn-amd-amdhsa--gfx1100`, with control characters replaced.
+    /// The ID in the bundle's table, such as `hipv4-amdgcn-amd-amdhsa--gfx1100`, with control
+    /// characters replaced.
     ///
     /// Where the format has no table, it is the ID that a bundle would give this entry.
     #[must_use]
@@ -61,7 +69,8 @@ impl<'a> Entry<'a> {
         &self.record.id
     }
 
-    /// The target that the ID names, by which the runtime chooses. [`CodeObject::target`] is what the code is for.
+    /// The target that the ID names, by which the runtime chooses. [`CodeObject::target`] is what
+    /// the code is for.
     #[must_use]
     pub fn target(&self) -> Option<&'a Target> {
         self.record.target.as_ref()
@@ -82,7 +91,8 @@ impl<'a> Entry<'a> {
         let is_elf = code_object::is_for_amdgpu(self.bytes);
         if self.id().starts_with("host-") {
             EntryKind::Host
-        } else if self.bytes.starts_with(BITCODE) || (is_elf && self.bytes[ELF_TYPE] == RELOCATABLE) {
+        } else if self.bytes.starts_with(BITCODE) || (is_elf && self.bytes[ELF_TYPE] == RELOCATABLE)
+        {
             EntryKind::Unlinked
         } else if is_elf {
             EntryKind::CodeObject
@@ -105,6 +115,9 @@ impl<'a> Entry<'a> {
 
 impl fmt::Debug for Entry<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Entry").field("id", &self.id()).field("size", &self.bytes.len()).finish_non_exhaustive()
+        f.debug_struct("Entry")
+            .field("id", &self.id())
+            .field("size", &self.bytes.len())
+            .finish_non_exhaustive()
     }
 }

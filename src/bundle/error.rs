@@ -12,11 +12,19 @@ pub struct BundleError {
 
 impl BundleError {
     pub(super) fn new(cause: impl Into<String>) -> Self {
-        Self { offset: None, entry: None, cause: cause.into() }
+        Self {
+            offset: None,
+            entry: None,
+            cause: cause.into(),
+        }
     }
 
     pub(super) fn at(offset: usize, cause: impl Into<String>) -> Self {
-        Self { offset: Some(offset), entry: None, cause: cause.into() }
+        Self {
+            offset: Some(offset),
+            entry: None,
+            cause: cause.into(),
+        }
     }
 
     /// The same fault, counted from `start` bytes earlier.
@@ -26,12 +34,18 @@ impl BundleError {
 
     /// The same fault, with the part of the file that holds it.
     pub(super) fn within(self, place: impl fmt::Display) -> Self {
-        Self { cause: format!("in {place}: {}", self.cause), ..self }
+        Self {
+            cause: format!("in {place}: {}", self.cause),
+            ..self
+        }
     }
 
     /// The same fault, saying that its offset counts from the start of this entry.
     pub(super) fn of_entry(self, id: &str) -> Self {
-        Self { entry: Some(id.to_owned()), ..self }
+        Self {
+            entry: Some(id.to_owned()),
+            ..self
+        }
     }
 
     /// Where the fault is, in bytes from the start of the input. An error in writing has no offset.
@@ -44,7 +58,9 @@ impl BundleError {
 impl fmt::Display for BundleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.offset, &self.entry) {
-            (Some(offset), Some(id)) => write!(f, "at offset {offset:#x} of entry `{id}`: {}", self.cause),
+            (Some(offset), Some(id)) => {
+                write!(f, "at offset {offset:#x} of entry `{id}`: {}", self.cause)
+            }
             (Some(offset), None) => write!(f, "at offset {offset:#x}: {}", self.cause),
             (None, _) => f.write_str(&self.cause),
         }

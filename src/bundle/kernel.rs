@@ -28,7 +28,8 @@ impl Kernel {
         let lanes = required(".wavefront_size")?;
         let wave_size = u32::try_from(lanes).ok().and_then(WaveSize::from_lanes);
         Ok(Self {
-            wave_size: wave_size.ok_or_else(|| format!("kernel `{name}` has a wave size of {lanes}"))?,
+            wave_size: wave_size
+                .ok_or_else(|| format!("kernel `{name}` has a wave size of {lanes}"))?,
             vgprs: required(".vgpr_count")?,
             agprs: optional(".agpr_count").unwrap_or(0),
             sgprs: required(".sgpr_count")?,
@@ -54,7 +55,8 @@ impl Kernel {
         self.wave_size
     }
 
-    /// Vector registers for each lane. On chips with one file for both kinds, this includes [`agprs`](Self::agprs).
+    /// Vector registers for each lane. On chips with one file for both kinds, this includes
+    /// [`agprs`](Self::agprs).
     #[must_use]
     pub fn vgprs(&self) -> u64 {
         self.vgprs
@@ -93,8 +95,13 @@ impl Kernel {
 
 /// The value under `key` in a metadata map.
 pub(super) fn field<'v, 'a>(map: &'v ValueRef<'a>, key: &str) -> Option<&'v ValueRef<'a>> {
-    let ValueRef::Map(pairs) = map else { return None };
-    pairs.iter().find(|(name, _)| as_text(name) == Some(key)).map(|(_, value)| value)
+    let ValueRef::Map(pairs) = map else {
+        return None;
+    };
+    pairs
+        .iter()
+        .find(|(name, _)| as_text(name) == Some(key))
+        .map(|(_, value)| value)
 }
 
 /// The string under `key` in a metadata map.

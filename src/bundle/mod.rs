@@ -1,7 +1,8 @@
 //! Fat binaries and the code objects in them: bytes in, bytes out.
 //!
-//! [`scan`] finds every bundle in a file, whoever built it. [`Bundle::parse`] reads a file that is one bundle, and
-//! [`CodeObject::parse`] one GPU's image. Compressed bundles need the Cargo feature `zstd`.
+//! [`scan`] finds every bundle in a file, whoever built it. [`Bundle::parse`] reads a file that is
+//! one bundle, and [`CodeObject::parse`] one GPU's image. Compressed bundles need the Cargo feature
+//! `zstd`.
 //!
 //! ```no_run
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {

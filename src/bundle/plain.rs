@@ -15,7 +15,8 @@ pub(super) const MAX_ID_LENGTH: u64 = 1024;
 const ALIGNMENT: usize = 4096;
 /// The offset, the size and the ID's length.
 const RECORD_FIELDS: usize = 24;
-/// Always empty. Its triple has four parts, since HIP 7 refuses a compressed bundle whose host triple has three.
+/// Always empty. Its triple has four parts, since HIP 7 refuses a compressed bundle whose host
+/// triple has three.
 const HOST_ID: &str = "host-x86_64-unknown-linux-gnu-";
 
 /// A bundle's table.
@@ -34,21 +35,35 @@ pub(super) fn entry_id(target: &Target) -> String {
 
 /// Bundles one code object for each target.
 ///
-/// Specific targets come before generic ones, because HIP 6.4 takes the first entry that fits a GPU.
+/// Specific targets come before generic ones, because HIP 6.4 takes the first entry that fits a
+/// GPU.
 pub(crate) fn write(images: &[(Target, &[u8])]) -> Result<Vec<u8>, BundleError> {
     let mut sorted: Vec<_> = images.iter().collect();
     sorted.sort_by_key(|(target, _)| (target.is_generic(), target));
     if let Some(pair) = sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(BundleError::new(format!("a bundle cannot hold two images for {}", pair[0].0)));
+        return Err(BundleError::new(format!(
+            "a bundle cannot hold two images for {}",
+            pair[0].0
+        )));
     }
     let mut entries = vec![(HOST_ID.to_owned(), &[][..])];
-    entries.extend(sorted.iter().map(|(target, image)| (entry_id(target), *image)));
+    entries.extend(
+        sorted
+            .iter()
+            .map(|(target, image)| (entry_id(target), *image)),
+    );
 
-    let table_size = MAGIC.len() + 8 + entries.iter().map(|(id, _)| RECORD_FIELDS + id.len()).sum::<usize>();
+    let table_size = MAGIC.len()
+        + 8
+        + entries
+            .iter()
+            .map(|(id, _)| RECORD_FIELDS + id.len())
+            .sum::<usize>();
     if table_size > TABLE_LIMIT {
         return Err(BundleError::new(format!(
-            "{} images need an entry table of {table_size} bytes, and the HIP runtime reads only {TABLE_LIMIT}; \
-             list fewer targets, drop their xnack and sramecc settings, or set `collapse = \"all\"`",
+            "{} images need an entry table of {table_size} bytes, and the HIP runtime reads only \
+             {TABLE_LIMIT}; list fewer targets, drop their xnack and sramecc settings, or set \
+             `collapse = \"all\"`",
             images.len()
         )));
     }
@@ -67,14 +82,22 @@ pub(crate) fn write(images: &[(Target, &[u8])]) -> Result<Vec<u8>, BundleError> 
     Ok(bundle)
 }
 
-/// Whether a table starts here, as opposed to the magic string alone, which any program that handles bundles holds.
+/// Whether a table starts here, as opposed to the magic string alone, which any program that
+/// handles bundles holds.
 pub(super) fn is_plausible(bytes: &[u8]) -> bool {
-    let first_id = bytes.get(MAGIC.len() + 8 + RECORD_FIELDS..).unwrap_or_default();
-    let is_small =
-        |at, most| Cursor::new(bytes, at).number(8, "a field").is_ok_and(|field| (1..=most).contains(&field));
+    let first_id = bytes
+        .get(MAGIC.len() + 8 + RECORD_FIELDS..)
+        .unwrap_or_default();
+    let is_small = |at, most| {
+        Cursor::new(bytes, at)
+            .number(8, "a field")
+            .is_ok_and(|field| (1..=most).contains(&field))
+    };
     bytes.starts_with(MAGIC)
         && is_small(MAGIC.len() + RECORD_FIELDS, MAX_ID_LENGTH)
-        && ["host-", "hip-", "hipv4-", "hcc-", "openmp-"].iter().any(|kind| first_id.starts_with(kind.as_bytes()))
+        && ["host-", "hip-", "hipv4-", "hcc-", "openmp-"]
+            .iter()
+            .any(|kind| first_id.starts_with(kind.as_bytes()))
 }
 
 /// Reads the table at the start of `bytes`, and checks that every payload is there.
@@ -85,12 +108,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table, BundleError> {
     }
     let count = cursor.number(8, "the entry count")?;
     if count > MAX_ENTRIES {
-        let cause = format!("the bundle claims {count} entries, and the limit is {MAX_ENTRIES}; it is damaged");
+        let cause = format!(
+            "the bundle claims {count} entries, and the limit is {MAX_ENTRIES}; it is damaged"
+        );
         return Err(BundleError::at(MAGIC.len(), cause));
     }
-    let records = (0..count).map(|_| read_record(bytes, &mut cursor)).collect::<Result<Vec<_>, _>>()?;
+    let records = (0..count)
+        .map(|_| read_record(bytes, &mut cursor))
+        .collect::<Result<Vec<_>, _>>()?;
     let size = cursor.position();
-    let end = records.iter().map(|record| record.range().end).fold(size, usize::max);
+    let end = records
+        .iter()
+        .map(|record| record.range().end)
+        .fold(size, usize::max);
     Ok(Table { records, size, end })
 }
 
@@ -100,7 +130,8 @@ fn read_record(bytes: &[u8], cursor: &mut Cursor<'_>) -> Result<Record, BundleEr
     let size = cursor.number(8, "the entry table")?;
     let id_length = cursor.number(8, "the entry table")?;
     if id_length > MAX_ID_LENGTH {
-        let cause = format!("an entry claims an ID of {id_length} bytes, and the limit is {MAX_ID_LENGTH}");
+        let cause =
+            format!("an entry claims an ID of {id_length} bytes, and the limit is {MAX_ID_LENGTH}");
         return Err(BundleError::at(start, cause));
     }
     let id = printable(cursor.take(id_length, "an entry's ID")?);
@@ -109,8 +140,8 @@ fn read_record(bytes: &[u8], cursor: &mut Cursor<'_>) -> Result<Record, BundleEr
         None => Err(BundleError::at(
             start,
             format!(
-                "entry `{id}` claims {size} bytes from byte {offset} of its bundle, which has only {}; \
-                 it is truncated or damaged",
+                "entry `{id}` claims {size} bytes from byte {offset} of its bundle, which has \
+                 only {}; it is truncated or damaged",
                 bytes.len()
             ),
         )),

@@ -9,13 +9,17 @@ use super::{Bundle, BundleError, Format, compressed, plain, unlinked};
 
 /// Every bundle in a file, in file order.
 ///
-/// The file may be a code object, a bundle, or an ELF or PE/COFF object, archive, shared library or executable.
-/// Bundles that a program embeds as plain data are found too, as are those in a file of any other format.
+/// The file may be a code object, a bundle, or an ELF or PE/COFF object, archive, shared library or
+/// executable. Bundles that a program embeds as plain data are found too, as are those in a file of
+/// any other format.
 ///
-/// A compressed bundle is unpacked when the iterator reaches it, so drop each bundle to hold one at a time. Damage
-/// gives one error, and the search goes on with the next section or archive member.
+/// A compressed bundle is unpacked when the iterator reaches it, so drop each bundle to hold one at
+/// a time. Damage gives one error, and the search goes on with the next section or archive member.
 pub fn scan(file: &[u8]) -> Scan<'_> {
-    Scan { regions: regions::divide(file).into_iter(), rest: None }
+    Scan {
+        regions: regions::divide(file).into_iter(),
+        rest: None,
+    }
 }
 
 /// The iterator that [`scan`] returns.
@@ -43,7 +47,14 @@ impl<'a> Iterator for Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    fn first_in(&mut self, Region { bytes, mut place, layout }: Region<'a>) -> Option<Result<Bundle<'a>, BundleError>> {
+    fn first_in(
+        &mut self,
+        Region {
+            bytes,
+            mut place,
+            layout,
+        }: Region<'a>,
+    ) -> Option<Result<Bundle<'a>, BundleError>> {
         let start = match layout {
             Layout::Bundles => bytes.iter().position(|&byte| byte != 0)?,
             Layout::Data => find_header(bytes)?,
@@ -59,8 +70,15 @@ impl<'a> Scan<'a> {
             Layout::Containers => unlinked::read(bytes),
             Layout::Bundles | Layout::Data => Bundle::parse(bytes).inspect(|bundle| {
                 let size = bundle.stored_size();
-                let place = Place { offset: place.offset + size, ..place.clone() };
-                self.rest = Some(Region { bytes: &bytes[size..], place, layout });
+                let place = Place {
+                    offset: place.offset + size,
+                    ..place.clone()
+                };
+                self.rest = Some(Region {
+                    bytes: &bytes[size..],
+                    place,
+                    layout,
+                });
             }),
         };
         Some(match read {
@@ -81,13 +99,16 @@ impl fmt::Debug for Scan<'_> {
 
 /// Where the first believable bundle header in arbitrary data is.
 fn find_header(bytes: &[u8]) -> Option<usize> {
-    // Both magics have a `C`, first in one and third in the other, and `skip_until` is std's fast byte search.
+    // Both magics have a `C`, first in one and third in the other, and `skip_until` is std's fast
+    // byte search.
     let mut rest = bytes;
     while rest.skip_until(b'C').ok()? > 0 {
         let letter = bytes.len() - rest.len() - 1;
         match rest.first()? {
             b'C' if compressed::is_plausible(&bytes[letter..]) => return Some(letter),
-            b'L' if letter >= 2 && plain::is_plausible(&bytes[letter - 2..]) => return Some(letter - 2),
+            b'L' if letter >= 2 && plain::is_plausible(&bytes[letter - 2..]) => {
+                return Some(letter - 2);
+            }
             _ => {}
         }
     }

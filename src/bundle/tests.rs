@@ -1,4 +1,5 @@
-//! The crate-private writer and the host object reader, held against real compilers and AMD's own lookup.
+//! The crate-private writer and the host object reader, held against real compilers and AMD's own
+//! lookup.
 
 #[path = "../../tests/it/support/comgr.rs"]
 mod comgr;
@@ -21,36 +22,76 @@ fn compile(clang: &Path, flags: &str) -> Vec<u8> {
     let directory = tempfile::tempdir().unwrap();
     let out = directory.path().join("out");
     let mut command = Command::new(clang);
-    command.args(["-xhip", "-nogpuinc", "-nogpulib", "-fhip-new-launch-api", "-cuid=sample", "-c", "-o"]).arg(&out);
-    command.args(flags.split_whitespace()).arg(repository().join("tests/it/bundle/sample.hip"));
+    command
+        .args([
+            "-xhip",
+            "-nogpuinc",
+            "-nogpulib",
+            "-fhip-new-launch-api",
+            "-cuid=sample",
+            "-c",
+            "-o",
+        ])
+        .arg(&out);
+    command
+        .args(flags.split_whitespace())
+        .arg(repository().join("tests/it/bundle/sample.hip"));
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     std::fs::read(out).unwrap()
 }
 
-const TARGETS: &str = "--offload-arch=gfx11-generic,gfx1100,gfx90a:xnack-,gfx942,gfx1030 --offload-device-only -O2";
+const TARGETS: &str =
+    "--offload-arch=gfx11-generic,gfx1100,gfx90a:xnack-,gfx942,gfx1030 --offload-device-only -O2";
 
 fn images<'a>(bundle: &'a Bundle<'_>) -> Vec<(Target, &'a [u8])> {
-    bundle.entries().filter_map(|entry| Some((entry.target()?.clone(), entry.bytes()))).collect()
+    bundle
+        .entries()
+        .filter_map(|entry| Some((entry.target()?.clone(), entry.bytes())))
+        .collect()
 }
 
 #[test]
 fn a_written_bundle_puts_generics_last_and_comgr_finds_every_image() {
-    let (Some(clang), Some(runtime)) = (toolchains::program("clang-22"), toolchains::runtime()) else { return };
+    let (Some(clang), Some(runtime)) = (toolchains::program("clang-22"), toolchains::runtime())
+    else {
+        return;
+    };
     let theirs = compile(&clang, TARGETS);
     let theirs = Bundle::parse(&theirs).unwrap();
     let mut images = images(&theirs);
     let ours = write(&images).unwrap();
 
     let read = Bundle::parse(&ours).unwrap();
-    let ids: Vec<_> = read.entries().map(|entry| entry.id().replace("hipv4-amdgcn-amd-amdhsa--", "")).collect();
+    let ids: Vec<_> = read
+        .entries()
+        .map(|entry| entry.id().replace("hipv4-amdgcn-amd-amdhsa--", ""))
+        .collect();
     assert_eq!(
         ids,
-        ["host-x86_64-unknown-linux-gnu-", "gfx90a:xnack-", "gfx942", "gfx1030", "gfx1100", "gfx11-generic"]
+        [
+            "host-x86_64-unknown-linux-gnu-",
+            "gfx90a:xnack-",
+            "gfx942",
+            "gfx1030",
+            "gfx1100",
+            "gfx11-generic"
+        ]
     );
-    assert!(read.entries().all(|entry| (entry.bytes().as_ptr().addr() - ours.as_ptr().addr()).is_multiple_of(4096)));
+    assert!(
+        read.entries().all(
+            |entry| (entry.bytes().as_ptr().addr() - ours.as_ptr().addr()).is_multiple_of(4096)
+        )
+    );
     for (target, image) in &images {
-        assert!(comgr::lookup(&runtime, &ours, &target.to_string()).as_deref() == Some(image), "{target}");
+        assert!(
+            comgr::lookup(&runtime, &ours, &target.to_string()).as_deref() == Some(image),
+            "{target}"
+        );
     }
     assert_eq!(comgr::lookup(&runtime, &ours, "gfx90a:xnack+"), None);
     images.reverse();
@@ -60,17 +101,28 @@ fn a_written_bundle_puts_generics_last_and_comgr_finds_every_image() {
 #[cfg(feature = "zstd")]
 #[test]
 fn a_compressed_bundle_is_no_larger_than_clangs_and_comgr_unpacks_it() {
-    let (Some(clang), Some(runtime)) = (toolchains::program("clang-22"), toolchains::runtime()) else { return };
+    let (Some(clang), Some(runtime)) = (toolchains::program("clang-22"), toolchains::runtime())
+    else {
+        return;
+    };
     let packed = compile(&clang, &format!("{TARGETS} --offload-compress"));
     let theirs = Bundle::parse(&packed).unwrap();
     let images = images(&theirs);
     let ours = super::compress(&write(&images).unwrap()).unwrap();
 
-    assert!(ours.len() <= packed.len(), "{} bytes against {}", ours.len(), packed.len());
+    assert!(
+        ours.len() <= packed.len(),
+        "{} bytes against {}",
+        ours.len(),
+        packed.len()
+    );
     assert_eq!(ours[..8], *b"CCOB\x02\0\x01\0");
     assert!(!theirs.has_false_hash() && !Bundle::parse(&ours).unwrap().has_false_hash());
     for (target, image) in &images {
-        assert!(comgr::lookup(&runtime, &ours, &target.to_string()).as_deref() == Some(image), "{target}");
+        assert!(
+            comgr::lookup(&runtime, &ours, &target.to_string()).as_deref() == Some(image),
+            "{target}"
+        );
     }
     assert_eq!(comgr::lookup(&runtime, &ours, "gfx906"), None);
 }
@@ -79,27 +131,59 @@ fn a_compressed_bundle_is_no_larger_than_clangs_and_comgr_unpacks_it() {
 fn the_table_fits_what_the_runtime_reads_or_is_refused() {
     let chips = Processor::all().iter().map(Target::from);
     let all: Vec<_> = chips
-        .flat_map(|chip| [false, true].map(|xnack| (chip.with_settings(None, Some(xnack)), &b"code"[..])))
+        .flat_map(|chip| {
+            [false, true].map(|xnack| (chip.with_settings(None, Some(xnack)), &b"code"[..]))
+        })
         .collect();
-    let fitting = (0..all.len()).take_while(|&count| write(&all[..count]).is_ok()).last().unwrap();
+    let fitting = (0..all.len())
+        .take_while(|&count| write(&all[..count]).is_ok())
+        .last()
+        .unwrap();
     let fullest = write(&all[..fitting]).unwrap();
     assert!(fitting > 55 && !Bundle::parse(&fullest).unwrap().has_oversized_table());
-    assert!(write(&all[..=fitting]).unwrap_err().to_string().contains("reads only 4096; list fewer targets"));
+    assert!(
+        write(&all[..=fitting])
+            .unwrap_err()
+            .to_string()
+            .contains("reads only 4096; list fewer targets")
+    );
     assert_eq!(write(&[]).unwrap().len(), 4096);
-    assert!(write(&[all[0].clone(), all[0].clone()]).unwrap_err().to_string().contains("two images"));
+    assert!(
+        write(&[all[0].clone(), all[0].clone()])
+            .unwrap_err()
+            .to_string()
+            .contains("two images")
+    );
 }
 
 fn check_registered(compiler: &str, variants: &[&str]) {
-    let Some(clang) = toolchains::program(compiler) else { return };
-    let expected =
-        ["_Z4fillIiEvPT_", "_ZL5clearPi", "_ZL6hidden", "counter", "shared_total", "sum", "table", "tiled_sum"];
+    let Some(clang) = toolchains::program(compiler) else {
+        return;
+    };
+    let expected = [
+        "_Z4fillIiEvPT_",
+        "_ZL5clearPi",
+        "_ZL6hidden",
+        "counter",
+        "shared_total",
+        "sum",
+        "table",
+        "tiled_sum",
+    ];
     // Any file will do as the fat binary. clang registers nothing without one.
-    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary -Xclang Cargo.toml";
+    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary \
+                 -Xclang Cargo.toml";
     for variant in variants {
         let names = registered_names(&compile(&clang, &format!("{embed} {variant}"))).unwrap();
         // With rdc, the name of a static gains a suffix that depends on the compiler.
         let is_rdc = variant.contains("-fgpu-rdc");
-        let stems = names.iter().map(|name| if is_rdc { name.split('.').next().unwrap() } else { name });
+        let stems = names.iter().map(|name| {
+            if is_rdc {
+                name.split('.').next().unwrap()
+            } else {
+                name
+            }
+        });
         let stems: Vec<_> = stems.map(|name| name.split("__").next().unwrap()).collect();
         assert_eq!(stems, expected, "{compiler} {variant}");
     }
@@ -144,7 +228,9 @@ fn a_sanitizer_neither_adds_a_registered_name_nor_hides_one() {
 
 #[test]
 fn constants_are_told_from_kernels_and_variables_on_every_host() {
-    let Some(clang) = toolchains::program("clang-22") else { return };
+    let Some(clang) = toolchains::program("clang-22") else {
+        return;
+    };
     let directory = tempfile::tempdir().unwrap();
     let header = directory.path().join("constants.h");
     let constants = "struct Tag {};
@@ -154,13 +240,21 @@ fn constants_are_told_from_kernels_and_variables_on_every_host() {
         void use(const void*);
         void refer() { use(&fixed_tag), use(&policy::fixed_policy), use(&fixed_one<int>); }";
     std::fs::write(&header, constants).unwrap();
-    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary -Xclang Cargo.toml";
+    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary \
+                 -Xclang Cargo.toml";
     for host in HOSTS {
-        let object = compile(&clang, &format!("{embed} -std=c++17 -include {} {host}", header.display()));
+        let object = compile(
+            &clang,
+            &format!("{embed} -std=c++17 -include {} {host}", header.display()),
+        );
         let names = registered_names(&object).unwrap();
         assert_eq!(names.len(), 11, "{host}: {names:?}");
         for name in names {
-            assert_eq!(is_device_constant(&object, &name), name.contains("fixed_"), "{host}: {name}");
+            assert_eq!(
+                is_device_constant(&object, &name),
+                name.contains("fixed_"),
+                "{host}: {name}"
+            );
         }
     }
 }
@@ -179,12 +273,24 @@ fn registered_names_are_found_in_offload_entries() {
 
 #[test]
 fn every_registered_name_is_a_symbol_of_the_image() {
-    let Some(clang) = toolchains::program("clang-22") else { return };
+    let Some(clang) = toolchains::program("clang-22") else {
+        return;
+    };
     let object = compile(&clang, "--offload-arch=gfx1100 -O2");
     let bundle = super::scan(&object).next().unwrap().unwrap();
     let code = CodeObject::parse(images(&bundle)[0].1).unwrap();
     let names = registered_names(&object).unwrap();
     assert_eq!(names.len(), 8);
-    assert!(names.iter().all(|name| code.symbols().contains(name)), "{names:?} against {:?}", code.symbols());
-    assert!(registered_names(&compile(&clang, "--offload-arch=gfx1100 --offload-host-only -flto")).is_err());
+    assert!(
+        names.iter().all(|name| code.symbols().contains(name)),
+        "{names:?} against {:?}",
+        code.symbols()
+    );
+    assert!(
+        registered_names(&compile(
+            &clang,
+            "--offload-arch=gfx1100 --offload-host-only -flto"
+        ))
+        .is_err()
+    );
 }

@@ -17,13 +17,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<Bundle<'_>, BundleError> {
     let mut end = 0;
     while let Some(padding) = bytes[end..].iter().position(|&byte| byte != 0) {
         let start = end + padding;
-        end = start + read_container(&bytes[start..], start, &mut records).map_err(|error| error.shifted(start))?;
+        end = start
+            + read_container(&bytes[start..], start, &mut records)
+                .map_err(|error| error.shifted(start))?;
     }
     Ok(Bundle::new(Format::Unlinked, bytes.into(), records, end))
 }
 
 /// Adds the entries of the container at `base`, and returns its size.
-fn read_container(bytes: &[u8], base: usize, records: &mut Vec<Record>) -> Result<usize, BundleError> {
+fn read_container(
+    bytes: &[u8],
+    base: usize,
+    records: &mut Vec<Record>,
+) -> Result<usize, BundleError> {
     let mut cursor = Cursor::new(bytes, 0);
     if cursor.take(4, FIELD)? != MAGIC {
         return Err(BundleError::at(0, "no offload container starts here"));
@@ -32,23 +38,41 @@ fn read_container(bytes: &[u8], base: usize, records: &mut Vec<Record>) -> Resul
     let size = cursor.number(8, FIELD)?;
     let first_entry = cursor.number(8, FIELD)?;
     // Version 1 has one entry, and its size in this field.
-    let count = cursor.number(8, FIELD).map(|field| if version == 1 { 1 } else { field })?;
+    let count = cursor
+        .number(8, FIELD)
+        .map(|field| if version == 1 { 1 } else { field })?;
     if !(1..=3).contains(&version) {
-        return Err(BundleError::at(4, format!("offload container version {version} is unknown; 1 to 3 are read")));
+        return Err(BundleError::at(
+            4,
+            format!("offload container version {version} is unknown; 1 to 3 are read"),
+        ));
     }
     if version == 3 && ![0, size].contains(&cursor.number(8, FIELD)?) {
-        return Err(BundleError::at(32, "compressed unlinked code cannot be read; inspect the linked file instead"));
+        return Err(BundleError::at(
+            32,
+            "compressed unlinked code cannot be read; inspect the linked file instead",
+        ));
     }
-    let damaged = |what| BundleError::at(0, format!("an offload container's {what} is out of range; it is damaged"));
-    let whole = span(bytes, 0, size).filter(|whole| whole.end >= cursor.position()).ok_or_else(|| damaged("size"))?;
+    let damaged = |what| {
+        BundleError::at(
+            0,
+            format!("an offload container's {what} is out of range; it is damaged"),
+        )
+    };
+    let whole = span(bytes, 0, size)
+        .filter(|whole| whole.end >= cursor.position())
+        .ok_or_else(|| damaged("size"))?;
     let bytes = &bytes[whole];
-    let table = span(bytes, first_entry, count.saturating_mul(ENTRY_SIZE)).filter(|_| count <= MAX_ENTRIES);
+    let table =
+        span(bytes, first_entry, count.saturating_mul(ENTRY_SIZE)).filter(|_| count <= MAX_ENTRIES);
     let mut cursor = Cursor::new(bytes, table.ok_or_else(|| damaged("entry table"))?.start);
     for _ in 0..count {
         cursor.take(8, FIELD)?;
         let (strings, string_count) = (cursor.number(8, FIELD)?, cursor.number(8, FIELD)?);
-        let id = id(bytes, version, strings, string_count).ok_or_else(|| damaged("string table"))?;
-        let image = span(bytes, cursor.number(8, FIELD)?, cursor.number(8, FIELD)?).ok_or_else(|| damaged("image"))?;
+        let id =
+            id(bytes, version, strings, string_count).ok_or_else(|| damaged("string table"))?;
+        let image = span(bytes, cursor.number(8, FIELD)?, cursor.number(8, FIELD)?)
+            .ok_or_else(|| damaged("image"))?;
         records.push(Record::new(id, base + image.start..base + image.end));
     }
     Ok(bytes.len())
@@ -56,7 +80,12 @@ fn read_container(bytes: &[u8], base: usize, records: &mut Vec<Record>) -> Resul
 
 /// An ID in a bundle's manner, from an entry's table of keys and values.
 fn id(container: &[u8], version: u64, table: u64, count: u64) -> Option<String> {
-    let mut cursor = Cursor::new(container, usize::try_from(table).ok().filter(|_| count <= MAX_STRINGS)?);
+    let mut cursor = Cursor::new(
+        container,
+        usize::try_from(table)
+            .ok()
+            .filter(|_| count <= MAX_STRINGS)?,
+    );
     let limit = usize::try_from(MAX_ID_LENGTH).ok()?;
     let (mut triple, mut arch) = ("", "");
     for _ in 0..count {

@@ -37,32 +37,50 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
     let (started, env) = (Instant::now(), Env::of_process());
-    let request =
-        Request { out_dir: arguments.out_dir.clone(), audits: arguments.audit, ..arguments.overrides.request() };
+    let request = Request {
+        out_dir: arguments.out_dir.clone(),
+        audits: arguments.audit,
+        ..arguments.overrides.request()
+    };
     let progress = Progress::new(output, arguments.verbose, &env);
-    let outcome = pipeline::build(&request, &env, arguments.shard, &|event| progress.show(event));
+    let outcome = pipeline::build(&request, &env, arguments.shard, &|event| {
+        progress.show(event);
+    });
     let tally = progress.finish();
     let outcome = outcome?;
 
     for warning in outcome.plan.warnings() {
         output.warning(warning);
     }
-    let (jobs, seconds) = (count(tally.compiled.len(), "job"), started.elapsed().as_secs_f32());
+    let (jobs, seconds) = (
+        count(tally.compiled.len(), "job"),
+        started.elapsed().as_secs_f32(),
+    );
     output.eprint(format_args!(
         "{} {jobs}, {} more from the cache, in {seconds:.2}s",
         paint(GOOD, "    Finished"),
         tally.cached
     ));
     if tally.audited_jobs > 0 {
-        let (jobs, chips) = (count(tally.audited_jobs, "job"), count(tally.audited_chips, "collapsed chip"));
-        output.eprint(format_args!("{} {jobs} and {chips} against plain compiles", paint(GOOD, "     Audited")));
+        let (jobs, chips) = (
+            count(tally.audited_jobs, "job"),
+            count(tally.audited_chips, "collapsed chip"),
+        );
+        output.eprint(format_args!(
+            "{} {jobs} and {chips} against plain compiles",
+            paint(GOOD, "     Audited")
+        ));
     }
     if arguments.json {
         let mut report = plan::to_json(&outcome.plan);
         report["compiled"] = tally.compiled.iter().map(job_to_json).collect::<Value>();
         report["audited"] = json!({ "jobs": tally.audited_jobs, "chips": tally.audited_chips });
         report["cached"] = tally.cached.into();
-        report["files"] = outcome.files.iter().map(|file| fs::text(file)).collect::<Value>();
+        report["files"] = outcome
+            .files
+            .iter()
+            .map(|file| fs::text(file))
+            .collect::<Value>();
         output.json(report);
     } else {
         for file in &outcome.files {

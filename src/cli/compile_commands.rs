@@ -36,29 +36,44 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     let build = PreparedBuild::open(&arguments.overrides.request(), &env, Goal::Build)?;
     for group in build.plan.groups() {
         if let Some(reason) = group.stub_reason() {
-            output.warning(format_args!("the group `{}` is left out, since {reason}", group.name()));
+            output.warning(format_args!(
+                "the group `{}` is left out, since {reason}",
+                group.name()
+            ));
         }
     }
     let setups = build.group_setups();
     let (mut entries, mut sources) = (Vec::<Value>::new(), Vec::new());
     for unit in build.units(&setups) {
-        let (file, Some(image)) = (fs::text(&unit.source.path), first_chip(&unit)) else { continue };
+        let (file, Some(image)) = (fs::text(&unit.source.path), first_chip(&unit)) else {
+            continue;
+        };
         if entries.iter().all(|entry| entry["file"] != file) {
             entries.push(entry(&unit, image));
             sources.push(json!({ "path": file, "group": unit.plan.name(), "target": image.target().to_string() }));
         }
     }
 
-    let path = arguments.output.as_ref().map_or_else(|| build.config.root.join("compile_commands.json"), fs::absolute);
+    let path = arguments.output.as_ref().map_or_else(
+        || build.config.root.join("compile_commands.json"),
+        fs::absolute,
+    );
     let mut others = read(&path)?;
     let is_ours = |old: &Value| {
-        let mut words = old["arguments"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let mut words = old["arguments"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         old["directory"] == fs::text(&build.config.root) && words.any(|word| word.starts_with(MARK))
     };
     others.retain(|old| !is_ours(old) && entries.iter().all(|new| new["file"] != old["file"]));
     let kept = others.len();
     entries.extend(others);
-    fs::write_if_changed(&fs::resolved(&path), format!("{:#}\n", Value::from(entries)).as_bytes())?;
+    fs::write_if_changed(
+        &fs::resolved(&path),
+        format!("{:#}\n", Value::from(entries)).as_bytes(),
+    )?;
 
     if arguments.json {
         output.json(json!({ "path": fs::text(&path), "sources": sources, "kept": kept }));
@@ -73,12 +88,16 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     Ok(())
 }
 
-/// An editor shows one image of a file. A chip's has the macros that the source tests, where a generic's has not.
+/// An editor shows one image of a file. A chip's has the macros that the source tests, where a
+/// generic's has not.
 fn first_chip<'a>(unit: &TranslationUnit<'a>) -> Option<&'a Image> {
-    unit.planned.first().map(|image| image.exact.first().unwrap_or(image))
+    unit.planned
+        .first()
+        .map(|image| image.exact.first().unwrap_or(image))
 }
 
-/// A module's source is read as device code, and a library's as host code, which has its kernels too.
+/// A module's source is read as device code, and a library's as host code, which has its kernels
+/// too.
 fn entry(unit: &TranslationUnit<'_>, image: &Image) -> Value {
     let TranslationUnit { setup, source, .. } = unit;
     let recipe = if setup.group.kind.is_library() {
@@ -86,8 +105,15 @@ fn entry(unit: &TranslationUnit<'_>, image: &Image) -> Value {
     } else {
         setup.device(source, image)
     };
-    let (compiler, file) = (fs::text(&setup.toolchain.compiler.path), fs::text(&source.path));
-    let words: Vec<_> = [compiler].into_iter().chain(recipe.arguments()).chain(["-c".into(), file.clone()]).collect();
+    let (compiler, file) = (
+        fs::text(&setup.toolchain.compiler.path),
+        fs::text(&source.path),
+    );
+    let words: Vec<_> = [compiler]
+        .into_iter()
+        .chain(recipe.arguments())
+        .chain(["-c".into(), file.clone()])
+        .collect();
     json!({ "directory": fs::text(&setup.config.root), "file": file, "arguments": words })
 }
 
@@ -100,7 +126,11 @@ fn read(path: &Path) -> Result<Vec<Value>, Failure> {
         Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
             let fix = "remove it, or name another file with --output";
             Failure::input(
-                Problem::new(format!("{} is not a compilation database: {cause}", path.display())).with_help(fix),
+                Problem::new(format!(
+                    "{} is not a compilation database: {cause}",
+                    path.display()
+                ))
+                .with_help(fix),
             )
         }),
     }

@@ -31,7 +31,11 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     let mut failure = None;
     input.each_bundle(|number, bundle| {
         let mut taken = HashSet::new();
-        for (index, entry) in bundle.entries().enumerate().filter(|(_, entry)| entry.kind() != EntryKind::Host) {
+        for (index, entry) in bundle
+            .entries()
+            .enumerate()
+            .filter(|(_, entry)| entry.kind() != EntryKind::Host)
+        {
             if failure.is_some() {
                 break;
             }
@@ -40,8 +44,13 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
                 stem = format!("{stem}.{index}");
             }
             let path = arguments.out_dir.join(format!("{stem}.{}", suffix(&entry)));
-            if let Err(error) = fs::create_dir_all(&arguments.out_dir).and_then(|()| replace(&path, entry.bytes())) {
-                failure = Some(Failure::failed(format_args!("cannot write {}: {error}", path.display())));
+            if let Err(error) =
+                fs::create_dir_all(&arguments.out_dir).and_then(|()| replace(&path, entry.bytes()))
+            {
+                failure = Some(Failure::failed(format_args!(
+                    "cannot write {}: {error}",
+                    path.display()
+                )));
                 break;
             }
             if !arguments.json {
@@ -63,16 +72,24 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     failure.map_or(Ok(()), Err)?;
     input::outcome(input.errors().is_empty())?;
     if files.is_empty() {
-        return Err(Failure::failed(format_args!("{} has no device code", arguments.file.display())));
+        return Err(Failure::failed(format_args!(
+            "{} has no device code",
+            arguments.file.display()
+        )));
     }
     Ok(())
 }
 
 /// The target, or else the ID, cut down to characters that no file system reads as a path.
 fn safe_name(entry: &Entry<'_>) -> String {
-    let name = entry.target().map_or_else(|| entry.id().to_owned(), ToString::to_string);
+    let name = entry
+        .target()
+        .map_or_else(|| entry.id().to_owned(), ToString::to_string);
     let is_safe = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '+');
-    name.chars().take(100).map(|letter| if is_safe(letter) { letter } else { '_' }).collect()
+    name.chars()
+        .take(100)
+        .map(|letter| if is_safe(letter) { letter } else { '_' })
+        .collect()
 }
 
 fn suffix(entry: &Entry<'_>) -> &'static str {
@@ -85,7 +102,8 @@ fn suffix(entry: &Entry<'_>) -> &'static str {
     }
 }
 
-/// Writes a new file in the place of any old one, which may be a link to elsewhere or the mapped input itself.
+/// Writes a new file in the place of any old one, which may be a link to elsewhere or the mapped
+/// input itself.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error),

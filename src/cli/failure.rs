@@ -18,17 +18,26 @@ pub(crate) struct Failure {
 impl Failure {
     /// The build or the check failed: status 1.
     pub(crate) fn failed(message: impl Display) -> Self {
-        Self { status: FAILED, messages: vec![message.to_string()] }
+        Self {
+            status: FAILED,
+            messages: vec![message.to_string()],
+        }
     }
 
     /// Bad usage, configuration or input file: status 2.
     pub(crate) fn input(message: impl Display) -> Self {
-        Self { status: BAD_INPUT, messages: vec![message.to_string()] }
+        Self {
+            status: BAD_INPUT,
+            messages: vec![message.to_string()],
+        }
     }
 
     /// Like [`input`](Self::input), when the errors are already printed.
     pub(crate) fn input_reported() -> Self {
-        Self { status: BAD_INPUT, messages: Vec::new() }
+        Self {
+            status: BAD_INPUT,
+            messages: Vec::new(),
+        }
     }
 
     /// Prints the errors and returns the status.
@@ -42,7 +51,14 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let status = if error.kind() == ErrorKind::Config { BAD_INPUT } else { FAILED };
-        Self { status, messages: error.problems().map(str::to_owned).collect() }
+        let status = if error.kind() == ErrorKind::Config {
+            BAD_INPUT
+        } else {
+            FAILED
+        };
+        Self {
+            status,
+            messages: error.problems().map(str::to_owned).collect(),
+        }
     }
 }

@@ -71,12 +71,20 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
 
 fn print_bundle(path: &Path, bundle: &Summary, with_kernels: bool, output: &Output) {
     let name = paint(BOLD, path.display());
-    output.print(format_args!("{name}: {bundle}: {}, {} bytes", bundle.format, bundle.stored_size));
-    let mut images = Table::new(["target", "kind", "bytes", "version", "wave", "kernels"]).indented(2);
+    output.print(format_args!(
+        "{name}: {bundle}: {}, {} bytes",
+        bundle.format, bundle.stored_size
+    ));
+    let mut images =
+        Table::new(["target", "kind", "bytes", "version", "wave", "kernels"]).indented(2);
     for image in &bundle.images {
         let code = image.code.as_ref();
         images.row([
-            if image.is_mislabelled() { paint(WARNING, image.name()) } else { image.name() },
+            if image.is_mislabelled() {
+                paint(WARNING, image.name())
+            } else {
+                image.name()
+            },
             kind_name(image.kind).to_owned(),
             image.size.to_string(),
             or_dash(code.map(CodeObject::version)),
@@ -86,13 +94,26 @@ fn print_bundle(path: &Path, bundle: &Summary, with_kernels: bool, output: &Outp
     }
     output.print(format_args!("{images}\n"));
     if with_kernels && !bundle.kernel_names().is_empty() {
-        let mut kernels = Table::new(["target", "vgprs", "sgprs", "lds", "scratch", "spills", "kernel"]).indented(2);
+        let mut kernels = Table::new([
+            "target", "vgprs", "sgprs", "lds", "scratch", "spills", "kernel",
+        ])
+        .indented(2);
         for image in &bundle.images {
             for kernel in image.kernels() {
-                let uses =
-                    [kernel.vgprs(), kernel.sgprs(), kernel.lds_bytes(), kernel.scratch_bytes(), kernel.spills()];
+                let uses = [
+                    kernel.vgprs(),
+                    kernel.sgprs(),
+                    kernel.lds_bytes(),
+                    kernel.scratch_bytes(),
+                    kernel.spills(),
+                ];
                 let uses = uses.map(|number| number.to_string());
-                kernels.row([image.name()].into_iter().chain(uses).chain([demangle(kernel.name())]));
+                kernels.row(
+                    [image.name()]
+                        .into_iter()
+                        .chain(uses)
+                        .chain([demangle(kernel.name())]),
+                );
             }
         }
         output.print(format_args!("{kernels}\n"));
@@ -113,7 +134,10 @@ fn print_totals(path: &Path, bundles: usize, totals: &Totals, output: &Output) {
                 total.stored_size.to_string(),
             ]);
         }
-        output.print(format_args!("{name}: {} in all\n{table}\n", count(bundles, "bundle")));
+        output.print(format_args!(
+            "{name}: {} in all\n{table}\n",
+            count(bundles, "bundle")
+        ));
     }
 }
 
@@ -126,7 +150,11 @@ fn totals_json(totals: &Totals) -> Value {
 
 fn bundle_json(bundle: &Summary, with_kernels: bool) -> Value {
     let mut fields = bundle_to_json(bundle);
-    fields["images"] = bundle.images.iter().map(|image| image_json(image, with_kernels)).collect();
+    fields["images"] = bundle
+        .images
+        .iter()
+        .map(|image| image_json(image, with_kernels))
+        .collect();
     fields
 }
 

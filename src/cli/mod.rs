@@ -30,7 +30,8 @@ use ui::output::{self, Color, Output};
 #[derive(Debug, Parser)]
 #[command(name = "cargo-hip-build", bin_name = "cargo hip-build", version, styles = output::HELP_STYLES)]
 #[command(
-    after_help = "Exit status: 0 fine, 1 the build or the check failed, 2 bad usage, configuration or input file"
+    after_help = "Exit status: 0 fine, 1 the build or the check failed, 2 bad usage, \
+                  configuration or input file"
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -81,7 +82,8 @@ impl Command {
 
 /// Runs the command that this process's arguments name, and exits.
 ///
-/// The status is 0 if all is well, 1 if the build or the check failed, and 2 for bad usage, configuration or input.
+/// The status is 0 if all is well, 1 if the build or the check failed, and 2 for bad usage,
+/// configuration or input.
 pub fn main() -> ! {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     // Cargo passes on the word by which it found us.
@@ -101,13 +103,17 @@ pub fn main() -> ! {
         }
     };
     std::process::exit(
-        outcome.and(check_report_was_written(&output)).map_or_else(|failure| failure.report(&output), |()| 0),
+        outcome
+            .and(check_report_was_written(&output))
+            .map_or_else(|failure| failure.report(&output), |()| 0),
     )
 }
 
 fn check_report_was_written(output: &Output) -> Result<(), Failure> {
     match output.write_error() {
-        Some(error) => Err(Failure::failed(format_args!("cannot write to standard output: {error}"))),
+        Some(error) => Err(Failure::failed(format_args!(
+            "cannot write to standard output: {error}"
+        ))),
         None => Ok(()),
     }
 }

@@ -26,12 +26,15 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
     let (request, env) = (arguments.overrides.request(), Env::of_process());
-    let plan =
-        if arguments.unchecked { pipeline::plan_unchecked(&request, &env) } else { pipeline::plan(&request, &env) };
+    let plan = if arguments.unchecked {
+        pipeline::plan_unchecked(&request, &env)
+    } else {
+        pipeline::plan(&request, &env)
+    };
     let plan = plan.map_err(|error| match error.kind() {
-        crate::ErrorKind::Toolchain => {
-            Failure::failed(Problem::new(error.to_string()).with_note("`plan --unchecked` needs no toolchain"))
-        }
+        crate::ErrorKind::Toolchain => Failure::failed(
+            Problem::new(error.to_string()).with_note("`plan --unchecked` needs no toolchain"),
+        ),
         _ => error.into(),
     })?;
     for warning in plan.warnings() {
@@ -40,7 +43,13 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     if arguments.json {
         output.json(to_json(&plan));
     } else {
-        output.print(plan.groups().iter().map(describe).collect::<Vec<_>>().join("\n\n"));
+        output.print(
+            plan.groups()
+                .iter()
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+        );
     }
     Ok(())
 }
@@ -60,8 +69,7 @@ pub(super) fn to_json(plan: &Plan) -> Value {
         })
     };
     let images = |images: &[Image]| images.iter().map(image).collect::<Value>();
-    let source =
-        |it: &SourcePlan| json!({ "name": it.name(), "path": fs::text(it.path()), "images": images(it.images()) });
+    let source = |it: &SourcePlan| json!({ "name": it.name(), "path": fs::text(it.path()), "images": images(it.images()) });
     let group = |group: &GroupPlan| {
         json!({
             "name": group.name(),
@@ -77,7 +85,11 @@ pub(super) fn to_json(plan: &Plan) -> Value {
 }
 
 fn kind(group: &GroupPlan) -> &'static str {
-    if group.is_library() { "library" } else { "module" }
+    if group.is_library() {
+        "library"
+    } else {
+        "module"
+    }
 }
 
 /// A table for each set of sources that have the same images.
@@ -86,9 +98,16 @@ fn describe(group: &GroupPlan) -> String {
     if let Some(reason) = group.stub_reason() {
         return format!("{title}: not compiled, since {reason}");
     }
-    let mut lines =
-        vec![format!("{title}: {}, for HIP {} and later", count(group.sources().len(), "source"), group.min_hip())];
-    lines.extend(group.left_out().map(|(target, reason)| format!("  leaves out {target}: {reason}")));
+    let mut lines = vec![format!(
+        "{title}: {}, for HIP {} and later",
+        count(group.sources().len(), "source"),
+        group.min_hip()
+    )];
+    lines.extend(
+        group
+            .left_out()
+            .map(|(target, reason)| format!("  leaves out {target}: {reason}")),
+    );
     let mut sets = Vec::<(String, Vec<&str>)>::new();
     for source in group.sources() {
         let table = table(source.images());
@@ -97,16 +116,31 @@ fn describe(group: &GroupPlan) -> String {
             None => sets.push((table, vec![source.name()])),
         }
     }
-    lines.extend(sets.into_iter().map(|(table, names)| format!("  {}\n{table}", list(names, 12))));
+    lines.extend(
+        sets.into_iter()
+            .map(|(table, names)| format!("  {}\n{table}", list(names, 12))),
+    );
     lines.join("\n")
 }
 
 fn table(images: &[Image]) -> String {
-    let names = |targets: &[Target]| if targets.is_empty() { "-".into() } else { list(targets, usize::MAX) };
+    let names = |targets: &[Target]| {
+        if targets.is_empty() {
+            "-".into()
+        } else {
+            list(targets, usize::MAX)
+        }
+    };
     let mut table = Table::new(["image", "wave", "serves", "also covers", "why"]).indented(4);
     for image in images {
         let (target, size) = (image.target().to_string(), image.wave_size().to_string());
-        table.row([target, size, names(image.serves()), names(image.covers()), image.reason().to_owned()]);
+        table.row([
+            target,
+            size,
+            names(image.serves()),
+            names(image.covers()),
+            image.reason().to_owned(),
+        ]);
     }
     table.to_string()
 }

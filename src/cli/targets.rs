@@ -24,27 +24,49 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         gpus::resolve(&arguments.list, output)?
     };
     for target in targets.iter().filter(|target| target.info().is_none()) {
-        output.warning(format_args!("{target} is not in this version's table; it builds if the compiler knows it"));
+        output.warning(format_args!(
+            "{target} is not in this version's table; it builds if the compiler knows it"
+        ));
     }
     if arguments.json {
         output.json(json!({ "targets": targets.iter().map(to_json).collect::<Value>() }));
         return Ok(());
     }
-    let mut table = Table::new(["target", "generation", "wave", "settings", "generic", "features"]);
+    let mut table = Table::new([
+        "target",
+        "generation",
+        "wave",
+        "settings",
+        "generic",
+        "features",
+    ]);
     for target in &targets {
         table.row(to_row(target));
     }
     output.print(table);
-    for generic in targets.iter().filter_map(Target::info).filter(|info| info.is_generic()) {
-        output.print(format_args!("{} stands for {}", generic.name(), list(members(generic), usize::MAX)));
+    for generic in targets
+        .iter()
+        .filter_map(Target::info)
+        .filter(|info| info.is_generic())
+    {
+        output.print(format_args!(
+            "{} stands for {}",
+            generic.name(),
+            list(members(generic), usize::MAX)
+        ));
     }
     Ok(())
 }
 
 fn to_row(target: &Target) -> [String; 6] {
     let info = target.info();
-    let words =
-        |words: Option<Vec<&str>>| or_dash(words.filter(|words| !words.is_empty()).map(|words| words.join(" ")));
+    let words = |words: Option<Vec<&str>>| {
+        or_dash(
+            words
+                .filter(|words| !words.is_empty())
+                .map(|words| words.join(" ")),
+        )
+    };
     [
         target.to_string(),
         or_dash(info.map(Processor::generation)),
@@ -88,8 +110,11 @@ fn members(info: &Processor) -> Vec<&'static str> {
 
 /// The settings that its target ID may state.
 fn settings(info: &Processor) -> Vec<&'static str> {
-    [info.supports_sramecc().then_some("sramecc"), info.supports_xnack().then_some("xnack")]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        info.supports_sramecc().then_some("sramecc"),
+        info.supports_xnack().then_some("xnack"),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

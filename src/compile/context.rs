@@ -82,7 +82,10 @@ impl<'a> Context<'a> {
     pub(super) fn warn(&self, warning: impl std::fmt::Display) {
         let warning = warning.to_string();
         let mut warnings = lock(&self.warnings);
-        if !warnings.iter().any(|old| old.lines().next() == warning.lines().next()) {
+        if !warnings
+            .iter()
+            .any(|old| old.lines().next() == warning.lines().next())
+        {
             warnings.push(warning);
         }
     }

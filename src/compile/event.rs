@@ -1,6 +1,9 @@
 //! What a build tells those who watch it.
 
-#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command watches"))]
+#![cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "only the command watches")
+)]
 
 /// A function that is told of each [`Event`], on any thread.
 pub(crate) type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);

@@ -27,5 +27,7 @@ const HEADERS: &[(&str, &str)] = templates![
 
 /// Writes `include` and `builtin` into `directory`.
 pub(crate) fn write_own_headers(directory: &Path) -> Result<()> {
-    HEADERS.iter().try_for_each(|(path, text)| fs::write_if_changed(&directory.join(path), text.as_bytes()))
+    HEADERS
+        .iter()
+        .try_for_each(|(path, text)| fs::write_if_changed(&directory.join(path), text.as_bytes()))
 }

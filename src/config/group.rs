@@ -36,7 +36,8 @@ pub(crate) enum GroupKind {
     Modules,
     /// All sources become one static library, with their host code.
     Library {
-        /// Whether the device code is relocatable: it is linked across the sources, into one fat binary.
+        /// Whether the device code is relocatable: it is linked across the sources, into one fat
+        /// binary.
         rdc: bool,
     },
 }
@@ -98,31 +99,66 @@ impl GroupConfig {
         problems: &mut Problems,
     ) -> Self {
         let name = &request.name;
-        let kind =
-            if request.scope == Scope::Library { GroupKind::Library { rdc: settings.rdc } } else { GroupKind::Modules };
+        let kind = if request.scope == Scope::Library {
+            GroupKind::Library { rdc: settings.rdc }
+        } else {
+            GroupKind::Modules
+        };
         if kind.is_library() && settings.headers == Headers::Builtin {
-            let cause =
-                format!("the library `{}` has host code, which the built-in headers cannot compile", name.value);
-            problems.add(&name.origin, &cause, "set `headers = \"hip\"` in this group, or make it a module");
+            let cause = format!(
+                "the library `{}` has host code, which the built-in headers cannot compile",
+                name.value
+            );
+            problems.add(
+                &name.origin,
+                &cause,
+                "set `headers = \"hip\"` in this group, or make it a module",
+            );
         }
-        if let Some(compress) = settings.compress.as_ref().filter(|it| it.value && !cfg!(feature = "zstd")) {
+        if let Some(compress) = settings
+            .compress
+            .as_ref()
+            .filter(|it| it.value && !cfg!(feature = "zstd"))
+        {
             let fix = "turn it on: `hip-build = { version = \"…\", features = [\"zstd\"] }`";
-            problems.add(&compress.origin, "`compress` needs the Cargo feature `zstd` of hip-build", fix);
+            problems.add(
+                &compress.origin,
+                "`compress` needs the Cargo feature `zstd` of hip-build",
+                fix,
+            );
         }
 
-        // A stub may be all that a docs build or a build without the feature has, with its files never generated.
+        // A stub may be all that a docs build or a build without the feature has, with its files
+        // never generated.
         let mut tolerated = Problems::default();
-        let file_problems = if stub.is_some() { &mut tolerated } else { &mut *problems };
+        let file_problems = if stub.is_some() {
+            &mut tolerated
+        } else {
+            &mut *problems
+        };
         let before = file_problems.count();
         let mut listing = sources::list(&settings, request.scope, root, file_problems);
         if listing.sources.is_empty() && file_problems.count() == before {
-            let fix = "name files, directories or patterns in its `sources`, and check its `exclude`";
-            file_problems.add(&name.origin, &format!("the group `{}` has no sources", name.value), fix);
+            let fix =
+                "name files, directories or patterns in its `sources`, and check its `exclude`";
+            file_problems.add(
+                &name.origin,
+                &format!("the group `{}` has no sources", name.value),
+                fix,
+            );
         }
         add_file_flags(request, &mut listing.sources, root, file_problems);
-        for directory in settings.include.iter().filter(|directory| !join(root, &directory.value).is_dir()) {
+        for directory in settings
+            .include
+            .iter()
+            .filter(|directory| !join(root, &directory.value).is_dir())
+        {
             let cause = format!("the include directory `{}` does not exist", directory.value);
-            file_problems.add(&directory.origin, &cause, &format!("paths start at {}", root.display()));
+            file_problems.add(
+                &directory.origin,
+                &cause,
+                &format!("paths start at {}", root.display()),
+            );
         }
         let flags = GroupFlags {
             setting: UserFlags::parse(settings.flags.clone(), GivenBy::User, root, file_problems),
@@ -132,7 +168,15 @@ impl GroupConfig {
         flags.setting.check(kind.is_library(), problems);
         flags.last.check(kind.is_library(), problems);
         let (sources, directories) = (listing.sources, listing.directories);
-        Self { name: name.value.clone(), kind, settings, flags, sources, directories, stub }
+        Self {
+            name: name.value.clone(),
+            kind,
+            settings,
+            flags,
+            sources,
+            directories,
+            stub,
+        }
     }
 
     /// Refuses a host for which the group cannot be built.
@@ -141,34 +185,65 @@ impl GroupConfig {
             format!("HIP does not run on {host}: it needs a 64-bit host")
         } else if self.kind.is_library() && !host.can_have_libraries() {
             format!(
-                "the library `{}` cannot be built for {host}: only x86-64 and AArch64 ELF host code is supported",
+                "the library `{}` cannot be built for {host}: only x86-64 and AArch64 ELF host \
+                 code is supported",
                 self.name
             )
         } else {
             return Ok(());
         };
-        let help = "put the group behind `required-features` that are off for this target, or set HIPBUILD_STUB=1";
-        Err(Error::new(ErrorKind::Config, Problem::new(cause).with_help(help)))
+        let help = "put the group behind `required-features` that are off for this target, or set \
+                    HIPBUILD_STUB=1";
+        Err(Error::new(
+            ErrorKind::Config,
+            Problem::new(cause).with_help(help),
+        ))
     }
 
-    /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may be built even so.
-    pub(crate) fn leaves_out(&self, target: &Target, has: impl Fn(Feature) -> bool) -> Option<String> {
-        if self.settings.only.as_ref().is_some_and(|only| !super::targets::is_named_in(only, target)) {
+    /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may
+    /// be built even so.
+    pub(crate) fn leaves_out(
+        &self,
+        target: &Target,
+        has: impl Fn(Feature) -> bool,
+    ) -> Option<String> {
+        if self
+            .settings
+            .only
+            .as_ref()
+            .is_some_and(|only| !super::targets::is_named_in(only, target))
+        {
             return Some("not in `only`".into());
         }
-        self.settings.requires.iter().find(|feature| !has(**feature)).map(|feature| format!("lacks {feature}"))
+        self.settings
+            .requires
+            .iter()
+            .find(|feature| !has(**feature))
+            .map(|feature| format!("lacks {feature}"))
     }
 
     /// Whether it is built for the whole of a target, as far as that is known without a compiler.
     pub(crate) fn builds_for(&self, target: &Target) -> bool {
-        self.leaves_out(target, |feature| target.info().is_none_or(|info| info.has(feature))).is_none()
+        self.leaves_out(target, |feature| {
+            target.info().is_none_or(|info| info.has(feature))
+        })
+        .is_none()
     }
 
-    /// Checks the wave sizes of the chips in our table, so that no toolchain is needed to learn of a wrong one.
+    /// Checks the wave sizes of the chips in our table, so that no toolchain is needed to learn of
+    /// a wrong one.
     pub(super) fn check_wave_sizes(&self, targets: &[Target], problems: &mut Problems) {
         for target in targets {
-            if let Some(info) = target.info().filter(|info| self.leaves_out(target, |it| info.has(it)).is_none()) {
-                wave_size_of(target, info.wave_sizes(), self.settings.wave_size.as_ref(), problems);
+            if let Some(info) = target
+                .info()
+                .filter(|info| self.leaves_out(target, |it| info.has(it)).is_none())
+            {
+                wave_size_of(
+                    target,
+                    info.wave_sizes(),
+                    self.settings.wave_size.as_ref(),
+                    problems,
+                );
             }
         }
     }
@@ -185,43 +260,83 @@ impl GroupConfig {
 
     /// The flags that any source has, each once.
     pub(crate) fn all_flags(&self) -> impl Iterator<Item = &Flag> {
-        self.shared_flags().chain(self.sources.iter().flat_map(|source| &source.flags.flags))
+        self.shared_flags()
+            .chain(self.sources.iter().flat_map(|source| &source.flags.flags))
     }
 
     /// The same flags, to be changed.
     pub(crate) fn all_flags_mut(&mut self) -> impl Iterator<Item = &mut Flag> {
-        let GroupFlags { configured, hipcc, setting, cxxflags, last } = &mut self.flags;
+        let GroupFlags {
+            configured,
+            hipcc,
+            setting,
+            cxxflags,
+            last,
+        } = &mut self.flags;
         let of_sources = self.sources.iter_mut().map(|source| &mut source.flags);
-        [configured, hipcc, setting, cxxflags, last].into_iter().chain(of_sources).flat_map(|list| &mut list.flags)
+        [configured, hipcc, setting, cxxflags, last]
+            .into_iter()
+            .chain(of_sources)
+            .flat_map(|list| &mut list.flags)
     }
 
     /// The response files and configuration files behind all its flags.
     pub(crate) fn flag_files(&self) -> impl Iterator<Item = &PathBuf> {
         let of_sources = self.sources.iter().map(|source| &source.flags);
-        self.flag_lists(None).chain(of_sources).flat_map(|list| &list.files)
+        self.flag_lists(None)
+            .chain(of_sources)
+            .flat_map(|list| &list.files)
     }
 
     fn flag_lists<'a>(&'a self, source: Option<&'a Source>) -> impl Iterator<Item = &'a UserFlags> {
-        let GroupFlags { configured, hipcc, setting, cxxflags, last } = &self.flags;
-        [configured, hipcc, setting].into_iter().chain(source.map(|source| &source.flags)).chain([cxxflags, last])
+        let GroupFlags {
+            configured,
+            hipcc,
+            setting,
+            cxxflags,
+            last,
+        } = &self.flags;
+        [configured, hipcc, setting]
+            .into_iter()
+            .chain(source.map(|source| &source.flags))
+            .chain([cxxflags, last])
     }
 }
 
 /// Gives each source the flags that the builder has for it alone.
-fn add_file_flags(request: &GroupRequest, sources: &mut [Source], root: &Path, problems: &mut Problems) {
+fn add_file_flags(
+    request: &GroupRequest,
+    sources: &mut [Source],
+    root: &Path,
+    problems: &mut Problems,
+) {
     let mut arguments = vec![Vec::new(); sources.len()];
     for (path, item) in &request.file_flags {
         let wanted = fs::normalized(&join(root, path));
-        match sources.iter().position(|source| fs::normalized(&source.path) == wanted) {
+        match sources
+            .iter()
+            .position(|source| fs::normalized(&source.path) == wanted)
+        {
             Some(index) => arguments[index].extend(flags::arguments_in(item, problems)),
-            None => problems.add(&item.origin, &format!("`{path}` is not a source of this group"), "add it first"),
+            None => problems.add(
+                &item.origin,
+                &format!("`{path}` is not a source of this group"),
+                "add it first",
+            ),
         }
     }
     for (source, arguments) in sources.iter_mut().zip(arguments) {
         source.flags = UserFlags::parse(arguments, GivenBy::User, root, problems);
-        source.flags.check(request.scope == Scope::Library, problems);
+        source
+            .flags
+            .check(request.scope == Scope::Library, problems);
         // The compiler is asked for its defaults once for the whole group.
-        for flag in source.flags.flags.iter_mut().filter(|flag| flag.kind == FlagKind::Defaults) {
+        for flag in source
+            .flags
+            .flags
+            .iter_mut()
+            .filter(|flag| flag.kind == FlagKind::Defaults)
+        {
             flag.kind = FlagKind::Unknown;
         }
     }
@@ -232,14 +347,28 @@ pub(super) fn check_names(groups: &[GroupRequest], problems: &mut Problems) {
     for (index, GroupRequest { name, .. }) in groups.iter().enumerate() {
         let module = names::rust_module(&name.value);
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-        if name.value.is_empty() || name.value.starts_with('-') || !name.value.bytes().all(is_plain) {
+        if name.value.is_empty() || name.value.starts_with('-') || !name.value.bytes().all(is_plain)
+        {
             let cause = format!("{:?} cannot be the name of a group", name.value);
-            problems.add(&name.origin, &cause, "use ASCII letters, digits, `_` and `-`");
+            problems.add(
+                &name.origin,
+                &cause,
+                "use ASCII letters, digits, `_` and `-`",
+            );
         } else if module == names::TYPES_MODULE {
-            problems.add(&name.origin, &format!("`{module}` is the module of the generated types"), "rename the group");
-        } else if let Some(other) = groups[..index].iter().find(|it| names::rust_module(&it.name.value) == module) {
-            let cause =
-                format!("the groups `{}` and `{}` would both be `{module}` in Rust", other.name.value, name.value);
+            problems.add(
+                &name.origin,
+                &format!("`{module}` is the module of the generated types"),
+                "rename the group",
+            );
+        } else if let Some(other) = groups[..index]
+            .iter()
+            .find(|it| names::rust_module(&it.name.value) == module)
+        {
+            let cause = format!(
+                "the groups `{}` and `{}` would both be `{module}` in Rust",
+                other.name.value, name.value
+            );
             problems.add(&name.origin, &cause, "rename one");
         }
     }

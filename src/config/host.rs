@@ -33,7 +33,8 @@ enum Abi {
     Default,
 }
 
-/// The part of a triple that gives each system away. Android's triple has `linux` too, so it comes first.
+/// The part of a triple that gives each system away. Android's triple has `linux` too, so it comes
+/// first.
 const SYSTEMS: [(&str, System); 5] = [
     ("android", System::Android),
     ("linux", System::Linux),
@@ -43,7 +44,11 @@ const SYSTEMS: [(&str, System); 5] = [
 ];
 
 /// The part of a triple that gives each ABI away.
-const ABIS: [(&str, Abi); 3] = [("msvc", Abi::Msvc), ("musl", Abi::Musl), ("gnullvm", Abi::GnuLlvm)];
+const ABIS: [(&str, Abi); 3] = [
+    ("msvc", Abi::Msvc),
+    ("musl", Abi::Musl),
+    ("gnullvm", Abi::GnuLlvm),
+];
 
 impl Host {
     /// Reads a Rust target triple.
@@ -67,7 +72,10 @@ impl Host {
             (System::Linux, _) => "unknown-linux-gnu",
             _ => return host,
         };
-        Self { triple: format!("{}-{rest}", host.architecture), ..host }
+        Self {
+            triple: format!("{}-{rest}", host.architecture),
+            ..host
+        }
     }
 
     /// The triple as Rust spells it.
@@ -77,7 +85,9 @@ impl Host {
 
     /// The triple as clang's `--target` takes it.
     pub(crate) fn clang_triple(&self) -> String {
-        self.triple.replace("riscv64gc", "riscv64").replace("gnullvm", "gnu")
+        self.triple
+            .replace("riscv64gc", "riscv64")
+            .replace("gnullvm", "gnu")
     }
 
     /// The first part of the triple, such as `x86_64`.
@@ -108,10 +118,12 @@ impl Host {
             && (self.abi == Abi::Musl) == (other.abi == Abi::Musl)
     }
 
-    /// Device code takes the sizes of its types from the host, and has 64-bit pointers. So the host needs those too.
+    /// Device code takes the sizes of its types from the host, and has 64-bit pointers. So the host
+    /// needs those too.
     pub(super) fn can_run_hip(&self) -> bool {
         let architecture = self.architecture();
-        (architecture.contains("64") && !architecture.starts_with("wasm")) || architecture == "s390x"
+        (architecture.contains("64") && !architecture.starts_with("wasm"))
+            || architecture == "s390x"
     }
 
     /// Whether we can read this host's object files, which the checks of a library need.
@@ -152,9 +164,12 @@ mod tests {
     fn another_architecture_system_or_c_library_is_a_cross_build() {
         let linux = Host::of_clang_triple("x86_64-pc-linux-gnu");
         assert!(linux.is_same_system_as(&Host::parse("x86_64-unknown-linux-gnu")));
-        for other in
-            ["aarch64-unknown-linux-gnu", "x86_64-unknown-linux-musl", "x86_64-linux-android", "x86_64-pc-windows-gnu"]
-        {
+        for other in [
+            "aarch64-unknown-linux-gnu",
+            "x86_64-unknown-linux-musl",
+            "x86_64-linux-android",
+            "x86_64-pc-windows-gnu",
+        ] {
             assert!(!linux.is_same_system_as(&Host::parse(other)), "{other}");
         }
         let mac = Host::of_clang_triple("arm64-apple-darwin23.0.0");

@@ -26,8 +26,10 @@ pub(crate) struct MachineSettings {
 impl MachineSettings {
     pub(crate) fn read(env: &Env, problems: &mut Problems) -> Self {
         let docs = env.get("DOCS_RS").map(|_| "DOCS_RS");
-        let stub = switch("HIPBUILD_STUB", env, problems).map_or(docs, |on| on.then_some("HIPBUILD_STUB"));
-        let limit = count("HIPBUILD_CACHE_LIMIT", "a size in MiB", env, problems).unwrap_or(DEFAULT_CACHE_LIMIT);
+        let stub =
+            switch("HIPBUILD_STUB", env, problems).map_or(docs, |on| on.then_some("HIPBUILD_STUB"));
+        let limit = count("HIPBUILD_CACHE_LIMIT", "a size in MiB", env, problems)
+            .unwrap_or(DEFAULT_CACHE_LIMIT);
         Self {
             jobs: count("HIPBUILD_JOBS", "a number of jobs", env, problems),
             cache_directory: env.path("HIPBUILD_CACHE_DIR"),
@@ -45,7 +47,11 @@ fn switch(name: &'static str, env: &Env, problems: &mut Problems) -> Option<bool
     match value.trim().to_lowercase().as_str() {
         "1" | "true" | "on" | "yes" => return Some(true),
         "0" | "false" | "off" | "no" => return Some(false),
-        _ => problems.add(&Origin::Variable(name), &format!("{value:?} is neither on nor off"), "set it to 1 or 0"),
+        _ => problems.add(
+            &Origin::Variable(name),
+            &format!("{value:?} is neither on nor off"),
+            "set it to 1 or 0",
+        ),
     }
     None
 }
@@ -57,9 +63,17 @@ fn count<T: std::str::FromStr + PartialOrd + Default>(
     problems: &mut Problems,
 ) -> Option<T> {
     let value = env.get(name)?;
-    let count = value.trim().parse().ok().filter(|count| *count > T::default());
+    let count = value
+        .trim()
+        .parse()
+        .ok()
+        .filter(|count| *count > T::default());
     if count.is_none() {
-        problems.add(&Origin::Variable(name), &format!("{value:?} is not {what}"), "use a whole number, 1 or more");
+        problems.add(
+            &Origin::Variable(name),
+            &format!("{value:?} is not {what}"),
+            "use a whole number, 1 or more",
+        );
     }
     count
 }
@@ -68,12 +82,19 @@ fn count<T: std::str::FromStr + PartialOrd + Default>(
 fn launcher(env: &Env, problems: &mut Problems) -> Option<PathBuf> {
     let Some(name) = env.raw("HIPBUILD_LAUNCHER") else {
         let wrapper = env.unwatched("RUSTC_WRAPPER")?;
-        return Path::new(&wrapper).file_stem().filter(|stem| *stem == "sccache").and_then(|_| env.which(&wrapper));
+        return Path::new(&wrapper)
+            .file_stem()
+            .filter(|stem| *stem == "sccache")
+            .and_then(|_| env.which(&wrapper));
     };
     let found = env.which(&name).map(fs::absolute);
     if found.is_none() && !name.is_empty() {
         let fix = "give the name or path of sccache or ccache, or unset the variable";
-        problems.add(&Origin::Variable("HIPBUILD_LAUNCHER"), &format!("the launcher `{name}` was not found"), fix);
+        problems.add(
+            &Origin::Variable("HIPBUILD_LAUNCHER"),
+            &format!("the launcher `{name}` was not found"),
+            fix,
+        );
     }
     found
 }

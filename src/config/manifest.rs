@@ -22,16 +22,32 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let bad = |problem| Error::new(ErrorKind::Config, problem);
-        let text = std::fs::read_to_string(path)
-            .map_err(|cause| bad(Problem::new(format!("cannot read the manifest {}: {cause}", path.display()))))?;
+        let text = std::fs::read_to_string(path).map_err(|cause| {
+            bad(Problem::new(format!(
+                "cannot read the manifest {}: {cause}",
+                path.display()
+            )))
+        })?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned();
-        let source = Arc::new(FileText { shown_path: fs::shown(path, &fs::absolute(".")), text });
+        let source = Arc::new(FileText {
+            shown_path: fs::shown(path, &fs::absolute(".")),
+            text,
+        });
         let table = DeTable::parse(&source.text).map_err(|error| {
             let origin = Origin::Manifest(Arc::clone(&source), error.span().unwrap_or(0..0));
-            bad(origin.problem(&format!("the manifest is not valid TOML: {}", error.message()), "fix this line"))
+            bad(origin.problem(
+                &format!("the manifest is not valid TOML: {}", error.message()),
+                "fix this line",
+            ))
         })?;
         let value = Value::Table(entries(table.get_ref(), &source));
-        Ok(Self { path: path.to_owned(), root: Given { value, origin: Origin::Manifest(source, 0..0) } })
+        Ok(Self {
+            path: path.to_owned(),
+            root: Given {
+                value,
+                origin: Origin::Manifest(source, 0..0),
+            },
+        })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -53,16 +69,30 @@ impl Manifest {
     pub(super) fn settings(&self, problems: &mut Problems) -> &[SettingEntry] {
         if let Some(table) = self.get(&["package", "metadata", "hip-build"]) {
             if !matches!(table.value, Value::Table(_)) {
-                problems.mismatch::<()>("hip-build", table, "a table, `[package.metadata.hip-build]`");
+                problems.mismatch::<()>(
+                    "hip-build",
+                    table,
+                    "a table, `[package.metadata.hip-build]`",
+                );
             }
             return table.entries();
         }
         if let Some(table) = self.get(&["workspace", "metadata", "hip-build"]) {
-            let fix = "move them to `[package.metadata.hip-build]`: `cargo package` drops workspace metadata";
-            problems.add(&table.origin, "settings are not read from the workspace", fix);
+            let fix = "move them to `[package.metadata.hip-build]`: `cargo package` drops \
+                       workspace metadata";
+            problems.add(
+                &table.origin,
+                "settings are not read from the workspace",
+                fix,
+            );
         }
-        for (key, _) in self.get(&["package", "metadata"]).map_or(&[][..], Item::entries) {
-            if key.value.to_lowercase().ends_with("build") && nearest(&key.value, &["hip-build"]).is_some() {
+        for (key, _) in self
+            .get(&["package", "metadata"])
+            .map_or(&[][..], Item::entries)
+        {
+            if key.value.to_lowercase().ends_with("build")
+                && nearest(&key.value, &["hip-build"]).is_some()
+            {
                 problems.unknown("table", key, &["hip-build"]);
             }
         }
@@ -71,29 +101,49 @@ impl Manifest {
 
     /// The names that can be Cargo features: those of `[features]`, and optional dependencies.
     pub(super) fn feature_names(&self) -> Vec<&str> {
-        let platforms = self.get(&["target"]).map_or(&[][..], Item::entries).iter().map(|entry| &entry.1);
-        let tables =
-            platforms.chain([&self.root]).flat_map(|it| [it.get("dependencies"), it.get("build-dependencies")]);
-        let optional = tables
-            .flatten()
-            .flat_map(Item::entries)
-            .filter(|entry| entry.1.get("optional").is_some_and(|it| matches!(it.value, Value::Bool(true))));
+        let platforms = self
+            .get(&["target"])
+            .map_or(&[][..], Item::entries)
+            .iter()
+            .map(|entry| &entry.1);
+        let tables = platforms
+            .chain([&self.root])
+            .flat_map(|it| [it.get("dependencies"), it.get("build-dependencies")]);
+        let optional = tables.flatten().flat_map(Item::entries).filter(|entry| {
+            entry
+                .1
+                .get("optional")
+                .is_some_and(|it| matches!(it.value, Value::Bool(true)))
+        });
         let features = self.get(&["features"]).map_or(&[][..], Item::entries);
         // A dependency that some feature names as `dep:name` has no feature of its own.
         let implied = features.iter().flat_map(|entry| entry.1.items());
-        let hidden: Vec<_> = implied.filter_map(|it| it.as_text()?.strip_prefix("dep:")).collect();
+        let hidden: Vec<_> = implied
+            .filter_map(|it| it.as_text()?.strip_prefix("dep:"))
+            .collect();
         let optional = optional.filter(|entry| !hidden.contains(&entry.0.value.as_str()));
-        features.iter().chain(optional).map(|entry| entry.0.value.as_str()).collect()
+        features
+            .iter()
+            .chain(optional)
+            .map(|entry| entry.0.value.as_str())
+            .collect()
     }
 
     /// The features that are on when `wanted` are.
     pub(super) fn features_enabled_by(&self, mut wanted: Vec<String>) -> BTreeSet<String> {
         let mut enabled = BTreeSet::new();
         while let Some(feature) = wanted.pop() {
-            let implied = self.get(&["features", &feature]).map_or(&[][..], Item::items);
+            let implied = self
+                .get(&["features", &feature])
+                .map_or(&[][..], Item::items);
             if enabled.insert(feature) {
-                // `name/feature` turns `name` on; `dep:name` and `name?/feature` match no feature's name.
-                wanted.extend(implied.iter().filter_map(|it| it.as_text()?.split('/').next().map(str::to_owned)));
+                // `name/feature` turns `name` on; `dep:name` and `name?/feature` match no feature's
+                // name.
+                wanted.extend(
+                    implied
+                        .iter()
+                        .filter_map(|it| it.as_text()?.split('/').next().map(str::to_owned)),
+                );
             }
         }
         enabled
@@ -105,9 +155,14 @@ impl Manifest {
         if item.get("workspace").is_none() {
             return Some(item.clone());
         }
-        let manifests =
-            self.path.ancestors().skip(1).filter_map(|directory| Self::read(&directory.join("Cargo.toml")).ok());
-        let workspace = manifests.into_iter().find(|manifest| manifest.get(&["workspace"]).is_some())?;
+        let manifests = self
+            .path
+            .ancestors()
+            .skip(1)
+            .filter_map(|directory| Self::read(&directory.join("Cargo.toml")).ok());
+        let workspace = manifests
+            .into_iter()
+            .find(|manifest| manifest.get(&["workspace"]).is_some())?;
         workspace.get(&["workspace", "package", key]).cloned()
     }
 }
@@ -118,7 +173,13 @@ fn entries(table: &DeTable<'_>, source: &Arc<FileText>) -> Vec<SettingEntry> {
     entries.sort_by_key(|(key, _)| key.span().start);
     let convert = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {
         let origin = Origin::Manifest(Arc::clone(source), key.span());
-        (Given { value: key.get_ref().to_string(), origin }, item(value, source))
+        (
+            Given {
+                value: key.get_ref().to_string(),
+                origin,
+            },
+            item(value, source),
+        )
     };
     entries.into_iter().map(convert).collect()
 }
@@ -136,5 +197,8 @@ fn item(spanned: &Spanned<DeValue<'_>>, source: &Arc<FileText>) -> Item {
         DeValue::Array(items) => Value::List(items.iter().map(|it| item(it, source)).collect()),
         DeValue::Table(table) => Value::Table(entries(table, source)),
     };
-    Given { value, origin: Origin::Manifest(Arc::clone(source), spanned.span()) }
+    Given {
+        value,
+        origin: Origin::Manifest(Arc::clone(source), spanned.span()),
+    }
 }

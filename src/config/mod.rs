@@ -62,9 +62,13 @@ impl Config {
     /// Reads and checks everything, and fails with all problems at once.
     pub(crate) fn resolve(request: &Request, env: &Env) -> Result<Self> {
         let path = Self::manifest_path(request, env);
-        let manifest = (request.reads_metadata || path.exists()).then(|| Manifest::read(&path)).transpose()?;
+        let manifest = (request.reads_metadata || path.exists())
+            .then(|| Manifest::read(&path))
+            .transpose()?;
         let root = path.parent().unwrap_or(&path).to_owned();
-        let name = manifest.as_ref().and_then(|it| it.get(&["package", "name"])?.as_text());
+        let name = manifest
+            .as_ref()
+            .and_then(|it| it.get(&["package", "name"])?.as_text());
         let package = name.unwrap_or_default().to_owned();
 
         let mut problems = Problems::default();
@@ -74,26 +78,51 @@ impl Config {
         let layers = layers::Layers::gather(request, manifest.as_ref(), env, &mut problems);
         let groups = layers.groups(&root, &machine, &mut problems);
         if groups.is_empty() && problems.count() == 0 {
-            problems.push(Problem::new(format!("{} names no kernels", path.display())).with_help(
-                "add `[package.metadata.hip-build.modules.kernels]` with \
-                 `sources = [\"kernels\"]`, or run `cargo hip-build init`",
-            ));
+            problems.push(
+                Problem::new(format!("{} names no kernels", path.display())).with_help(
+                    "add `[package.metadata.hip-build.modules.kernels]` with `sources = \
+                     [\"kernels\"]`, or run `cargo hip-build init`",
+                ),
+            );
         }
         let is_needed = groups.is_empty() || groups.iter().any(|group| group.stub.is_none());
         let targets = layers.targets(is_needed, &mut problems);
         for group in &groups {
-            group.check_wave_sizes(targets.as_ref().map_or(&[], |list| list.value.targets()), &mut problems);
+            group.check_wave_sizes(
+                targets.as_ref().map_or(&[], |list| list.value.targets()),
+                &mut problems,
+            );
         }
         problems.finish()?;
-        let triple = request.triple.clone().or_else(|| env.unwatched("TARGET").filter(|_| is_build_script(env)));
-        Ok(Self { root, manifest, package, targets, host: triple.as_deref().map(Host::parse), groups, machine })
+        let triple = request
+            .triple
+            .clone()
+            .or_else(|| env.unwatched("TARGET").filter(|_| is_build_script(env)));
+        Ok(Self {
+            root,
+            manifest,
+            package,
+            targets,
+            host: triple.as_deref().map(Host::parse),
+            groups,
+            machine,
+        })
     }
 
     /// The manifest that was named, or Cargo's, or the nearest one above the working directory.
     pub(crate) fn manifest_path(request: &Request, env: &Env) -> PathBuf {
-        let of_cargo = || Some(PathBuf::from(env.unwatched("CARGO_MANIFEST_DIR")?).join("Cargo.toml"));
-        let path = request.manifest_path.clone().or_else(of_cargo).unwrap_or_else(Self::nearest_manifest);
-        fs::normalized(&fs::absolute(if path.is_dir() { path.join("Cargo.toml") } else { path }))
+        let of_cargo =
+            || Some(PathBuf::from(env.unwatched("CARGO_MANIFEST_DIR")?).join("Cargo.toml"));
+        let path = request
+            .manifest_path
+            .clone()
+            .or_else(of_cargo)
+            .unwrap_or_else(Self::nearest_manifest);
+        fs::normalized(&fs::absolute(if path.is_dir() {
+            path.join("Cargo.toml")
+        } else {
+            path
+        }))
     }
 
     /// The manifest that Cargo would use in the working directory.
@@ -114,5 +143,7 @@ impl Config {
 
 /// Whether these are the variables that Cargo gives to a build script.
 pub(crate) fn is_build_script(env: &Env) -> bool {
-    ["OUT_DIR", "TARGET", "HOST"].iter().all(|name| env.unwatched(name).is_some())
+    ["OUT_DIR", "TARGET", "HOST"]
+        .iter()
+        .all(|name| env.unwatched(name).is_some())
 }

@@ -6,9 +6,10 @@ use std::fmt::Write as _;
 pub(super) const TYPES_MODULE: &str = "hip_build_types";
 
 /// Rust's keywords in all editions, the reserved ones too.
-const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
-     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
-     type typeof unsafe unsized use virtual where while yield";
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
+                        extern false final fn for gen if impl in let loop macro match mod move \
+                        mut override priv pub ref return static struct trait true try type typeof \
+                        unsafe unsized use virtual where while yield";
 
 /// The text in ASCII letters, digits and `_`: `a/sum` is `a_sum`, and `é` is `ue9`.
 pub(super) fn plain(text: &str) -> String {
@@ -39,5 +40,9 @@ pub(crate) fn rust_module(name: &str) -> String {
 }
 
 fn identifier(name: String) -> String {
-    if name.starts_with(|c: char| !c.is_ascii_digit()) && name != "_" { name } else { format!("_{name}") }
+    if name.starts_with(|c: char| !c.is_ascii_digit()) && name != "_" {
+        name
+    } else {
+        format!("_{name}")
+    }
 }

@@ -29,11 +29,18 @@ impl Problems {
     /// Reports that `key` takes what `expected` says, and not this item.
     pub(super) fn mismatch<T>(&mut self, key: &str, item: &Item, expected: &str) -> Option<T> {
         let fix = if item.get("workspace").is_some() {
-            format!("write {expected} here: `cargo package` drops workspace metadata, so it cannot be inherited")
+            format!(
+                "write {expected} here: `cargo package` drops workspace metadata, so it cannot be \
+                 inherited"
+            )
         } else {
             format!("write {expected}")
         };
-        self.add(&item.origin, &format!("`{key}` cannot be {}", item.describe()), &fix);
+        self.add(
+            &item.origin,
+            &format!("`{key}` cannot be {}", item.describe()),
+            &fix,
+        );
         None
     }
 
@@ -44,7 +51,11 @@ impl Problems {
             None if known.is_empty() => "remove it: there is none to choose from".into(),
             None => format!("use one of: {}", comma_separated(known)),
         };
-        self.add(&name.origin, &format!("unknown {what} `{}`", name.value), &fix);
+        self.add(
+            &name.origin,
+            &format!("unknown {what} `{}`", name.value),
+            &fix,
+        );
     }
 
     pub(super) fn boolean(&mut self, key: &str, item: &Item) -> Option<Given<bool>> {
@@ -55,19 +66,31 @@ impl Problems {
     }
 
     /// The value for one of the words in `choices`.
-    pub(super) fn choice<T: Copy>(&mut self, key: &str, item: &Item, choices: &[(&str, T)]) -> Option<T> {
+    pub(super) fn choice<T: Copy>(
+        &mut self,
+        key: &str,
+        item: &Item,
+        choices: &[(&str, T)],
+    ) -> Option<T> {
         let words: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         let Some(word) = item.as_word() else {
             return self.mismatch(key, item, &format!("one of: {}", comma_separated(words)));
         };
-        let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(word));
+        let found = choices
+            .iter()
+            .find(|choice| choice.0.eq_ignore_ascii_case(word));
         if found.is_none() {
-            self.unknown(&format!("`{key}` value"), &item.with(word.to_owned()), &words);
+            self.unknown(
+                &format!("`{key}` value"),
+                &item.with(word.to_owned()),
+                &words,
+            );
         }
         found.map(|choice| choice.1)
     }
 
-    /// The strings of an array, or one string. Each can be an argument and a line of a Cargo directive.
+    /// The strings of an array, or one string. Each can be an argument and a line of a Cargo
+    /// directive.
     pub(super) fn texts(&mut self, key: &str, item: &Item) -> Vec<Given<String>> {
         let text = |item: &Item| match item.as_text() {
             Some(text) if !text.is_empty() && is_one_line(text) => Some(item.with(text.to_owned())),
@@ -85,6 +108,11 @@ pub(super) fn is_one_line(text: &str) -> bool {
 /// The known name that `name` was likely meant to be.
 pub(super) fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let name = name.to_lowercase().replace('_', "-");
-    let scored = known.iter().map(|known| (strsim::jaro_winkler(&name, known), *known));
-    scored.filter(|(score, _)| *score > 0.82).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+    let scored = known
+        .iter()
+        .map(|known| (strsim::jaro_winkler(&name, known), *known));
+    scored
+        .filter(|(score, _)| *score > 0.82)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, known)| known)
 }

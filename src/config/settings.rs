@@ -61,7 +61,8 @@ pub(crate) enum Scope {
 }
 
 /// The keys of a budget.
-pub(crate) const BUDGET_KEYS: [&str; 5] = ["vgprs", "sgprs", "lds-bytes", "scratch-bytes", "spills"];
+pub(crate) const BUDGET_KEYS: [&str; 5] =
+    ["vgprs", "sgprs", "lds-bytes", "scratch-bytes", "spills"];
 
 /// The keys that only the top-level table takes.
 pub(super) const TOP_KEYS: [&str; 3] = ["targets", "modules", "libraries"];
@@ -80,7 +81,13 @@ const SHARED_KEYS: [&str; 13] = [
     "flags",
     "budget",
 ];
-const GROUP_KEYS: [&str; 5] = ["sources", "exclude", "only", "requires", "required-features"];
+const GROUP_KEYS: [&str; 5] = [
+    "sources",
+    "exclude",
+    "only",
+    "requires",
+    "required-features",
+];
 const LIBRARY_KEYS: [&str; 2] = ["rdc", "link"];
 
 /// The checked settings of a group. Paths are as they were given.
@@ -116,7 +123,9 @@ impl Settings {
     }
 
     pub(crate) fn compresses(&self) -> bool {
-        self.compress.as_ref().is_some_and(|compress| compress.value)
+        self.compress
+            .as_ref()
+            .is_some_and(|compress| compress.value)
     }
 
     /// Lays one key over what is set so far: a single value replaces, a list adds.
@@ -129,30 +138,50 @@ impl Settings {
     fn set(&mut self, key: &str, item: &Item, problems: &mut Problems) -> Option<()> {
         match key {
             "collapse" => {
-                let choices = [("safe", Collapse::Safe), ("all", Collapse::All), ("none", Collapse::None)];
+                let choices = [
+                    ("safe", Collapse::Safe),
+                    ("all", Collapse::All),
+                    ("none", Collapse::None),
+                ];
                 self.collapse = problems.choice(key, item, &choices)?;
             }
             "headers" => {
-                self.headers = problems.choice(key, item, &[("hip", Headers::Hip), ("builtin", Headers::Builtin)])?;
+                self.headers = problems.choice(
+                    key,
+                    item,
+                    &[("hip", Headers::Hip), ("builtin", Headers::Builtin)],
+                )?;
             }
-            "opt-level" => self.opt_level = problems.choice(key, item, &["0", "1", "2", "3", "s", "z"].map(|l| (l, l))),
+            "opt-level" => {
+                self.opt_level =
+                    problems.choice(key, item, &["0", "1", "2", "3", "s", "z"].map(|l| (l, l)));
+            }
             "min-hip" => {
-                // Any tool that rewrites the manifest, as `cargo package` does, turns the number 7.10 into 7.1.
+                // Any tool that rewrites the manifest, as `cargo package` does, turns the number
+                // 7.10 into 7.1.
                 if matches!(&item.value, Value::Number(it) if it.contains('.') && it.ends_with('0') && !it.ends_with(".0"))
                 {
-                    return problems.mismatch(key, item, "it in quotes: as a number it loses its last 0");
+                    return problems.mismatch(
+                        key,
+                        item,
+                        "it in quotes: as a number it loses its last 0",
+                    );
                 }
                 let version = item.as_word().and_then(|word| word.parse().ok());
-                let version = version.or_else(|| problems.mismatch(key, item, "a HIP version such as \"6.4\""))?;
+                let version = version
+                    .or_else(|| problems.mismatch(key, item, "a HIP version such as \"6.4\""))?;
                 self.min_hip = Some(item.with(version));
             }
             "std" => {
                 let is_standard = |name: &&str| {
                     let year = name.strip_prefix("c++").or(name.strip_prefix("gnu++"));
-                    year.is_some_and(|year| year.len() == 2 && year.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+                    year.is_some_and(|year| {
+                        year.len() == 2 && year.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                    })
                 };
                 let name = item.as_word().filter(is_standard).map(str::to_owned);
-                self.std = name.or_else(|| problems.mismatch(key, item, "a C++ standard such as \"c++20\""));
+                self.std = name
+                    .or_else(|| problems.mismatch(key, item, "a C++ standard such as \"c++20\""));
             }
             "wave-size" => self.wave_size = Some(item.with(WaveRequest::parse(item, problems)?)),
             "compress" => self.compress = problems.boolean(key, item),
@@ -163,10 +192,15 @@ impl Settings {
             "sources" => self.sources.extend(problems.texts(key, item)),
             "exclude" => self.exclude.extend(problems.texts(key, item)),
             "required-features" => self.required_features.extend(problems.texts(key, item)),
-            "link" => self.link.extend(problems.texts(key, item).into_iter().map(|name| name.value)),
+            "link" => self
+                .link
+                .extend(problems.texts(key, item).into_iter().map(|name| name.value)),
             "defines" => self.defines.extend(defines::parse(item, problems)),
             "flags" => self.flags.extend(flags::arguments_in(item, problems)),
-            "only" => self.only.get_or_insert_default().extend(targets::parse_names(key, item, problems)),
+            "only" => self
+                .only
+                .get_or_insert_default()
+                .extend(targets::parse_names(key, item, problems)),
             "requires" => self.add_requires(item, problems),
             "budget" => self.add_budget(item, problems),
             _ => {}
@@ -179,7 +213,14 @@ impl Settings {
             match name.value.parse() {
                 Ok(feature) => self.requires.push(feature),
                 Err(_) => {
-                    problems.unknown("feature", &name, &Feature::all().iter().map(|it| it.name()).collect::<Vec<_>>());
+                    problems.unknown(
+                        "feature",
+                        &name,
+                        &Feature::all()
+                            .iter()
+                            .map(|it| it.name())
+                            .collect::<Vec<_>>(),
+                    );
                 }
             }
         }
@@ -187,7 +228,11 @@ impl Settings {
 
     fn add_budget(&mut self, item: &Item, problems: &mut Problems) {
         if !matches!(item.value, Value::Table(_)) {
-            problems.mismatch::<()>("budget", item, "a table such as `{ vgprs = 128, spills = 0 }`");
+            problems.mismatch::<()>(
+                "budget",
+                item,
+                "a table such as `{ vgprs = 128, spills = 0 }`",
+            );
         }
         for (name, limit) in item.entries() {
             let Some(key) = BUDGET_KEYS.into_iter().find(|key| *key == name.value) else {
@@ -195,7 +240,8 @@ impl Settings {
                 continue;
             };
             let value = limit.as_word().and_then(|word| word.parse().ok());
-            let value = value.or_else(|| problems.mismatch(key, limit, "a whole number, 0 or more"));
+            let value =
+                value.or_else(|| problems.mismatch(key, limit, "a whole number, 0 or more"));
             self.budget.extend(value.map(|value| (key, value)));
         }
     }
@@ -204,7 +250,8 @@ impl Settings {
 fn is_allowed(key: &Given<String>, scope: Scope, problems: &mut Problems) -> bool {
     let name = key.value.as_str();
     let fix = if TOP_KEYS.contains(&name) && scope != Scope::Top {
-        "move it to `[package.metadata.hip-build]`; `only` and `requires` narrow the targets of a group"
+        "move it to `[package.metadata.hip-build]`; `only` and `requires` narrow the targets of a \
+         group"
     } else if GROUP_KEYS.contains(&name) && scope == Scope::Top {
         "move it to a group: `[package.metadata.hip-build.modules.NAME]` or `…libraries.NAME`"
     } else if LIBRARY_KEYS.contains(&name) && scope != Scope::Library {
@@ -216,6 +263,10 @@ fn is_allowed(key: &Given<String>, scope: Scope, problems: &mut Problems) -> boo
         }
         return known.contains(&name);
     };
-    problems.add(&key.origin, &format!("`{name}` does not belong in this table"), fix);
+    problems.add(
+        &key.origin,
+        &format!("`{name}` does not belong in this table"),
+        fix,
+    );
     false
 }

@@ -34,7 +34,13 @@ impl std::fmt::Display for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Manifest(manifest, span) => {
-                let line = manifest.text.get(..span.start).unwrap_or_default().matches('\n').count() + 1;
+                let line = manifest
+                    .text
+                    .get(..span.start)
+                    .unwrap_or_default()
+                    .matches('\n')
+                    .count()
+                    + 1;
                 write!(f, "{}:{line}", manifest.shown_path)
             }
             Self::Variable(name) => write!(f, "the environment variable {name}"),
@@ -56,11 +62,15 @@ pub(crate) struct Given<T> {
 impl<T> Given<T> {
     /// Another value from the same place.
     pub(crate) fn with<U>(&self, value: U) -> Given<U> {
-        Given { value, origin: self.origin.clone() }
+        Given {
+            value,
+            origin: self.origin.clone(),
+        }
     }
 }
 
-/// A value in TOML's terms. Variables, flags and builder calls are put into the same terms, and checked alike.
+/// A value in TOML's terms. Variables, flags and builder calls are put into the same terms, and
+/// checked alike.
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
     Text(String),
@@ -86,26 +96,45 @@ pub(crate) fn entry(key: &str, value: Value, origin: Origin) -> SettingEntry {
 impl Item {
     /// The value under `key`, if this is a table that has it.
     pub(super) fn get(&self, key: &str) -> Option<&Item> {
-        self.entries().iter().find(|entry| entry.0.value == key).map(|entry| &entry.1)
+        self.entries()
+            .iter()
+            .find(|entry| entry.0.value == key)
+            .map(|entry| &entry.1)
     }
 
     /// The entries, if this is a table.
     pub(super) fn entries(&self) -> &[SettingEntry] {
-        if let Value::Table(entries) = &self.value { entries } else { &[] }
+        if let Value::Table(entries) = &self.value {
+            entries
+        } else {
+            &[]
+        }
     }
 
     /// The items of a list; any other value stands for a list of one.
     pub(super) fn items(&self) -> &[Item] {
-        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+        if let Value::List(items) = &self.value {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub(super) fn as_text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// A string, or a number as it was written.
     pub(super) fn as_word(&self) -> Option<&str> {
-        if let Value::Text(text) | Value::Number(text) = &self.value { Some(text.trim()) } else { None }
+        if let Value::Text(text) | Value::Number(text) = &self.value {
+            Some(text.trim())
+        } else {
+            None
+        }
     }
 
     /// The value in a few words, for a message.

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 /// The prerequisites of the file's one rule.
 ///
-/// Clang writes `$` as `$$` and `#` as `\#`, and a space behind one backslash, with those before it doubled. Any other
-/// backslash is part of the name.
+/// Clang writes `$` as `$$` and `#` as `\#`, and a space behind one backslash, with those before it
+/// doubled. Any other backslash is part of the name.
 pub(crate) fn parse(text: &[u8]) -> Result<Vec<PathBuf>, String> {
-    // A name that is not UTF-8 comes out as that of a file which cannot be read, and callers allow for those.
+    // A name that is not UTF-8 comes out as that of a file which cannot be read, and callers allow
+    // for those.
     let text = String::from_utf8_lossy(text);
     let (_, list) = text.split_once(':').ok_or("it has no rule")?;
     let (bytes, mut at) = (list.as_bytes(), 0);
@@ -40,7 +41,11 @@ pub(crate) fn parse(text: &[u8]) -> Result<Vec<PathBuf>, String> {
             name.clear();
         }
     }
-    if paths.is_empty() { Err("it names no file".into()) } else { Ok(paths) }
+    if paths.is_empty() {
+        Err("it names no file".into())
+    } else {
+        Ok(paths)
+    }
 }
 
 #[cfg(test)]
@@ -49,9 +54,20 @@ mod tests {
 
     #[test]
     fn escapes_are_undone() {
-        let text = "x: a.hip my\\ dir/b\\#1.h \\\r\n  cost$$.h C:\\inc\\é.h back\\\\\\ slash \\\n last";
-        let expected = ["a.hip", "my dir/b#1.h", "cost$.h", "C:\\inc\\é.h", "back\\ slash", "last"];
-        assert_eq!(parse(text.as_bytes()).unwrap(), expected.map(std::path::PathBuf::from));
+        let text =
+            "x: a.hip my\\ dir/b\\#1.h \\\r\n  cost$$.h C:\\inc\\é.h back\\\\\\ slash \\\n last";
+        let expected = [
+            "a.hip",
+            "my dir/b#1.h",
+            "cost$.h",
+            "C:\\inc\\é.h",
+            "back\\ slash",
+            "last",
+        ];
+        assert_eq!(
+            parse(text.as_bytes()).unwrap(),
+            expected.map(std::path::PathBuf::from)
+        );
     }
 
     #[test]

@@ -1,14 +1,22 @@
 //! What the `asm` statements of a text can do behind the preprocessor's back.
 //!
-//! The assembler can read files, which no dependency file lists, and has symbols that tell the chip. A statement is
-//! plain if its text stands in ordinary string literals, and has none of the few words through which that is done.
+//! The assembler can read files, which no dependency file lists, and has symbols that tell the
+//! chip. A statement is plain if its text stands in ordinary string literals, and has none of the
+//! few words through which that is done.
 
 use super::{find_all, is_name_byte};
 
 const KEYWORDS: [&[u8]; 3] = [b"asm", b"__asm", b"__asm__"];
 
-const QUALIFIERS: [&[u8]; 7] =
-    [b"volatile", b"__volatile", b"__volatile__", b"inline", b"__inline", b"__inline__", b"goto"];
+const QUALIFIERS: [&[u8]; 7] = [
+    b"volatile",
+    b"__volatile",
+    b"__volatile__",
+    b"inline",
+    b"__inline",
+    b"__inline__",
+    b"goto",
+];
 
 /// What a statement may do, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +30,8 @@ pub(crate) enum Assembly {
     ReadsFile,
 }
 
-/// The most that any statement may do in a file as it was written, where a macro can stand for any part.
+/// The most that any statement may do in a file as it was written, where a macro can stand for any
+/// part.
 pub(crate) fn in_source(text: &[u8]) -> Assembly {
     let mut most = Assembly::Plain;
     for rest in after_keywords(text) {
@@ -34,14 +43,23 @@ pub(crate) fn in_source(text: &[u8]) -> Assembly {
 /// The most that any statement may do in the preprocessor's output, without its line markers.
 pub(crate) fn in_preprocessed(text: &[u8]) -> Assembly {
     // No macro is left, so a keyword without a parenthesis is only a word in a string.
-    after_keywords(text).into_iter().filter_map(after_parenthesis).map(classify).max().unwrap_or(Assembly::Plain)
+    after_keywords(text)
+        .into_iter()
+        .filter_map(after_parenthesis)
+        .map(classify)
+        .max()
+        .unwrap_or(Assembly::Plain)
 }
 
 /// The text after each keyword.
 fn after_keywords(text: &[u8]) -> Vec<&[u8]> {
     let mut rests = Vec::new();
     for offset in find_all(text, "asm") {
-        let before = text[..offset].iter().rev().take_while(|byte| is_name_byte(**byte)).count();
+        let before = text[..offset]
+            .iter()
+            .rev()
+            .take_while(|byte| is_name_byte(**byte))
+            .count();
         let (word, rest) = split_word(&text[offset - before..]);
         if KEYWORDS.contains(&word) {
             rests.push(rest);
@@ -67,11 +85,16 @@ fn after_parenthesis(mut text: &[u8]) -> Option<&[u8]> {
 }
 
 fn classify(statement: &[u8]) -> Assembly {
-    let Some(template) = template_of(statement) else { return Assembly::Unknown };
+    let Some(template) = template_of(statement) else {
+        return Assembly::Unknown;
+    };
     let template = String::from_utf8_lossy(&template).to_ascii_lowercase();
     if template.contains(".incbin") || template.contains(".include") {
         Assembly::ReadsFile
-    } else if [".macro", ".irp"].iter().any(|directive| template.contains(directive)) {
+    } else if [".macro", ".irp"]
+        .iter()
+        .any(|directive| template.contains(directive))
+    {
         // The assembler's own macros can paste any directive together.
         Assembly::Unknown
     } else if template.contains("gfx_generation") || template.contains("machine_version") {
@@ -123,10 +146,16 @@ mod tests {
     fn a_statement_is_judged_by_its_joined_literals() {
         for (text, expected) in [
             ("int plasma, asm_count;", Plain),
-            ("__asm__ __volatile__ (\"s_nop 0\\n\\t\"\n \"v_mov_b32 %0, 1\" : \"=v\"(x));", Plain),
+            (
+                "__asm__ __volatile__ (\"s_nop 0\\n\\t\"\n \"v_mov_b32 %0, 1\" : \"=v\"(x));",
+                Plain,
+            ),
             ("asm(R\"(\n s_nop 0\n)\");", Plain),
             ("asm(\".amdgcn.gfx_gen\" \"eration_minor\");", AsksForChip),
-            ("asm(\"s_nop 0\"); asm(\".inc\" \"BIN \\\"a\\\"\");", ReadsFile),
+            (
+                "asm(\"s_nop 0\"); asm(\".inc\" \"BIN \\\"a\\\"\");",
+                ReadsFile,
+            ),
             ("asm(\".\\x69ncbin\");", Unknown),
             ("asm(\".macro m\");", Unknown),
             ("asm((text()));", Unknown),

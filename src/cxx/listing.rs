@@ -1,10 +1,12 @@
 //! Comparing two assembly listings, as `clang -S` writes them, symbol by symbol.
 //!
-//! Two linked code objects with the same instructions still differ in every address. A listing has names in their place.
+//! Two linked code objects with the same instructions still differ in every address. A listing has
+//! names in their place.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The starts of the symbols that describe the target or the compile, and are no part of the program.
+/// The starts of the symbols that describe the target or the compile, and are no part of the
+/// program.
 const OF_TOOLCHAIN: [&str; 2] = ["__oclc_", "__hip_cuid_"];
 
 /// Directives that place a symbol or describe it to a debugger.
@@ -14,21 +16,35 @@ const WITHOUT_CONTENT: [&str; 4] = [".loc", ".file", ".cfi_", ".Ltmp"];
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Difference {
     pub(crate) symbol: String,
-    /// The first line that differs, in each listing. A listing that has ended there, or lacks the symbol, has none.
+    /// The first line that differs, in each listing. A listing that has ended there, or lacks the
+    /// symbol, has none.
     pub(crate) lines: [Option<String>; 2],
 }
 
 /// The differences in instructions, kernel descriptors and data.
 pub(crate) fn differences(first: &str, second: &str) -> Vec<Difference> {
     let listings = [symbols_of(first), symbols_of(second)];
-    let names: BTreeSet<&str> = listings.iter().flat_map(|symbols| symbols.keys().copied()).collect();
+    let names: BTreeSet<&str> = listings
+        .iter()
+        .flat_map(|symbols| symbols.keys().copied())
+        .collect();
     let mut differences = Vec::new();
     for name in names {
-        let [first, second] = listings.each_ref().map(|symbols| symbols.get(name).map_or(&[][..], Vec::as_slice));
+        let [first, second] = listings
+            .each_ref()
+            .map(|symbols| symbols.get(name).map_or(&[][..], Vec::as_slice));
         if first != second {
-            let index = first.iter().zip(second).take_while(|(one, other)| one == other).count();
-            let lines = [first, second].map(|lines| lines.get(index).map(|line| (*line).to_owned()));
-            differences.push(Difference { symbol: name.to_owned(), lines });
+            let index = first
+                .iter()
+                .zip(second)
+                .take_while(|(one, other)| one == other)
+                .count();
+            let lines =
+                [first, second].map(|lines| lines.get(index).map(|line| (*line).to_owned()));
+            differences.push(Difference {
+                symbol: name.to_owned(),
+                lines,
+            });
         }
     }
     differences
@@ -80,21 +96,41 @@ mod tests {
 
     fn listing(target: &str, value: u32, text: &str) -> String {
         format!(
-            "\t.amdgcn_target \"{target}\"\n\t.type\tk,@function\nk: ; @k\n\t.loc 0 {value} 1\n\ts_mov_b32 s0, {value} ; {target}\n\
-             \t.size\tk, .Lfunc_end0-k\n\t.type\t.str,@object\n.str:\n\t.asciz \"a;{text}\"\n\t.size\t.str, 4\n\
-             \t.type __oclc_ISA_version,@object\n__oclc_ISA_version:\n\t.long {target}\n\t.size __oclc_ISA_version, 4\n"
+            "\t.amdgcn_target \"{target}\"\n\t.type\tk,@function\nk: ; @k\n\t.loc 0 {value} \
+             1\n\ts_mov_b32 s0, {value} ; {target}\n\t.size\tk, \
+             .Lfunc_end0-k\n\t.type\t.str,@object\n.str:\n\t.asciz \"a;{text}\"\n\t.size\t.str, \
+             4\n\t.type __oclc_ISA_version,@object\n__oclc_ISA_version:\n\t.long \
+             {target}\n\t.size __oclc_ISA_version, 4\n"
         )
     }
 
     #[test]
     fn instructions_and_data_count_and_the_target_does_not() {
-        assert_eq!(differences(&listing("gfx1030", 1, "b"), &listing("gfx10-3-generic", 1, "b")), []);
+        assert_eq!(
+            differences(
+                &listing("gfx1030", 1, "b"),
+                &listing("gfx10-3-generic", 1, "b")
+            ),
+            []
+        );
 
-        let lines = [Some("s_mov_b32 s0, 1".to_owned()), Some("s_mov_b32 s0, 2".to_owned())];
+        let lines = [
+            Some("s_mov_b32 s0, 1".to_owned()),
+            Some("s_mov_b32 s0, 2".to_owned()),
+        ];
         let found = differences(&listing("gfx1030", 1, "b"), &listing("gfx1030", 2, "b"));
-        assert_eq!(found, [Difference { symbol: "k".into(), lines }]);
+        assert_eq!(
+            found,
+            [Difference {
+                symbol: "k".into(),
+                lines
+            }]
+        );
 
-        assert_eq!(differences(&listing("gfx1030", 1, "b"), &listing("gfx1030", 1, "c"))[0].symbol, ".str");
+        assert_eq!(
+            differences(&listing("gfx1030", 1, "b"), &listing("gfx1030", 1, "c"))[0].symbol,
+            ".str"
+        );
         assert_eq!(differences(&listing("gfx1030", 1, "b"), "").len(), 2);
     }
 }

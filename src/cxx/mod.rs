@@ -1,7 +1,8 @@
 //! Reading C++ text, and what C++ tools write. Nothing here does I/O.
 //!
-//! Only clang knows what a source means. So each reader that a shortcut depends on accepts a short list of plain forms
-//! and says "unknown" for the rest. [`outline`] guesses, and may be used for advice only.
+//! Only clang knows what a source means. So each reader that a shortcut depends on accepts a short
+//! list of plain forms and says "unknown" for the rest. [`outline`] guesses, and may be used for
+//! advice only.
 
 pub(crate) mod depfile;
 pub(crate) mod has_include;

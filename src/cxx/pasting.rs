@@ -1,14 +1,19 @@
 //! Whether the preprocessor could paste a name together from the words that a source has.
 
-/// The longest of the pieces that spell `name`, if two or more do. A digit is always at hand, through `__LINE__`.
+/// The longest of the pieces that spell `name`, if two or more do. A digit is always at hand,
+/// through `__LINE__`.
 pub(crate) fn longest_piece<'a>(name: &'a str, is_word: &dyn Fn(&str) -> bool) -> Option<&'a str> {
     // At each length stands the longest piece of some way to spell that much of the name.
     let mut spelled: Vec<Option<&str>> = vec![None; name.len() + 1];
     spelled[0] = Some("");
     for start in 0..name.len() {
-        let Some(longest_so_far) = spelled[start] else { continue };
+        let Some(longest_so_far) = spelled[start] else {
+            continue;
+        };
         for (end, best) in spelled.iter_mut().enumerate().skip(start + 1) {
-            let Some(piece) = name.get(start..end).filter(|piece| *piece != name) else { continue };
+            let Some(piece) = name.get(start..end).filter(|piece| *piece != name) else {
+                continue;
+            };
             let longest = if is_word(piece) {
                 longer(longest_so_far, piece)
             } else if piece.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -23,7 +28,11 @@ pub(crate) fn longest_piece<'a>(name: &'a str, is_word: &dyn Fn(&str) -> bool) -
 }
 
 fn longer<'a>(first: &'a str, second: &'a str) -> &'a str {
-    if second.len() > first.len() { second } else { first }
+    if second.len() > first.len() {
+        second
+    } else {
+        first
+    }
 }
 
 #[cfg(test)]

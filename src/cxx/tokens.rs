@@ -7,16 +7,26 @@ pub(crate) struct Place {
     pub(crate) line: usize,
 }
 
-/// What makes the layout of a text part of its meaning: raw strings, and the builtins that give their own position.
-const READS_LAYOUT: [&str; 5] =
-    ["R\"", "__builtin_LINE", "__builtin_COLUMN", "__builtin_FILE", "__builtin_source_location"];
+/// What makes the layout of a text part of its meaning: raw strings, and the builtins that give
+/// their own position.
+const READS_LAYOUT: [&str; 5] = [
+    "R\"",
+    "__builtin_LINE",
+    "__builtin_COLUMN",
+    "__builtin_FILE",
+    "__builtin_source_location",
+];
 
-/// The lines of code in an output of `-E`, each with the file and the number that its line markers give.
+/// The lines of code in an output of `-E`, each with the file and the number that its line markers
+/// give.
 fn lines(text: &str) -> impl Iterator<Item = (&str, &str, usize)> {
     let (mut file, mut number) = ("", 0);
     text.lines().filter_map(move |line| {
-        let marker = line.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
-        if let Some((next, rest)) = marker.and_then(|(next, rest)| Some((next.parse().ok()?, rest))) {
+        let marker = line
+            .strip_prefix("# ")
+            .and_then(|rest| rest.split_once(" \""));
+        if let Some((next, rest)) = marker.and_then(|(next, rest)| Some((next.parse().ok()?, rest)))
+        {
             (file, number) = (rest.rsplit_once('"').map_or(rest, |(name, _)| name), next);
             return None;
         }
@@ -25,19 +35,28 @@ fn lines(text: &str) -> impl Iterator<Item = (&str, &str, usize)> {
     })
 }
 
-/// Where `a` first has other tokens than `b`. Tokens that are only laid out differently may count as different.
+/// Where `a` first has other tokens than `b`. Tokens that are only laid out differently may count
+/// as different.
 pub(crate) fn first_difference(a: &str, b: &str) -> Option<Place> {
     if a == b {
         return None;
     }
     let reads_layout = READS_LAYOUT.iter().any(|name| a.contains(name));
     let has_same_tokens = |a: &str, b: &str| {
-        a.trim_ascii() == b.trim_ascii() || (!a.contains(['"', '\'']) && a.split_whitespace().eq(b.split_whitespace()))
+        a.trim_ascii() == b.trim_ascii()
+            || (!a.contains(['"', '\'']) && a.split_whitespace().eq(b.split_whitespace()))
     };
-    let place = |(_, file, line): (&str, &str, usize)| Some(Place { file: file.replace("\\\\", "\\"), line });
+    let place = |(_, file, line): (&str, &str, usize)| {
+        Some(Place {
+            file: file.replace("\\\\", "\\"),
+            line,
+        })
+    };
     let mut others = lines(b);
     let differing = lines(a).find(|line| {
-        !others.next().is_some_and(|other| *line == other || (!reads_layout && has_same_tokens(line.0, other.0)))
+        !others.next().is_some_and(|other| {
+            *line == other || (!reads_layout && has_same_tokens(line.0, other.0))
+        })
     });
     differing.or_else(|| others.next()).and_then(place)
 }
@@ -45,13 +64,24 @@ pub(crate) fn first_difference(a: &str, b: &str) -> Option<Place> {
 /// Each use of `name` in an output of `-E`: the text after it, and its place.
 pub(crate) fn uses_of<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, Place)> {
     lines(text).flat_map(move |(code, file, line)| {
-        code.split(name).skip(1).map(move |rest| (rest, Place { file: file.into(), line }))
+        code.split(name).skip(1).map(move |rest| {
+            (
+                rest,
+                Place {
+                    file: file.into(),
+                    line,
+                },
+            )
+        })
     })
 }
 
 /// An output of `-E` without its line markers and blank lines.
 pub(crate) fn code_of(text: &str) -> String {
-    lines(text).map(|(code, _, _)| code).collect::<Vec<_>>().join("\n")
+    lines(text)
+        .map(|(code, _, _)| code)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// An output of `-E` as text, in which different bytes stay different even if they are not UTF-8.
@@ -71,9 +101,20 @@ mod tests {
     #[test]
     fn only_tokens_count() {
         let a = "# 1 \"a.hip\"\nint  x;\n\n# 7 \"b.h\" 1\nf(\"a b\");\nint y;\n";
-        let place = |line| Some(Place { file: "b.h".into(), line });
-        assert_eq!(first_difference(a, "# 3 \"c.hip\"\n  int x;\nf(\"a b\");\n\n\nint y;"), None);
-        assert_eq!(first_difference(a, "int x;\nf(\"a  b\");\nint y;"), place(7));
+        let place = |line| {
+            Some(Place {
+                file: "b.h".into(),
+                line,
+            })
+        };
+        assert_eq!(
+            first_difference(a, "# 3 \"c.hip\"\n  int x;\nf(\"a b\");\n\n\nint y;"),
+            None
+        );
+        assert_eq!(
+            first_difference(a, "int x;\nf(\"a  b\");\nint y;"),
+            place(7)
+        );
         assert_eq!(first_difference(a, "int x;\nf(\"a b\");"), place(8));
         assert_eq!(first_difference("int x;\nf(\"a b\");", a), place(8));
     }

@@ -27,7 +27,9 @@ impl Directive {
         };
         text.split(['\n', '\r'])
             .filter(|line| !line.is_empty())
-            .fold(String::new(), |lines, line| lines + "cargo::" + prefix + line + "\n")
+            .fold(String::new(), |lines, line| {
+                lines + "cargo::" + prefix + line + "\n"
+            })
     }
 }
 
@@ -45,6 +47,9 @@ mod tests {
     #[test]
     fn compiler_text_cannot_become_a_directive() {
         let lines = Directive::Warning("one\r\ncargo::rustc-cfg=two".into()).lines();
-        assert_eq!(lines, "cargo::warning=one\ncargo::warning=cargo::rustc-cfg=two\n");
+        assert_eq!(
+            lines,
+            "cargo::warning=one\ncargo::warning=cargo::rustc-cfg=two\n"
+        );
     }
 }

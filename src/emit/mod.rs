@@ -1,4 +1,5 @@
-//! What a build leaves behind: generated Rust, archives, the files in the output directory, and Cargo's directives.
+//! What a build leaves behind: generated Rust, archives, the files in the output directory, and
+//! Cargo's directives.
 
 mod archive;
 mod directives;

@@ -42,64 +42,116 @@ impl RustFile {
         let (mut sources, stub) = (String::new(), FatBinary::default());
         for (index, source) in group.sources().iter().enumerate() {
             let binary = binaries.get(index).copied().unwrap_or(&stub);
-            let bytes =
-                if binary.size == 0 { "[]".into() } else { format!("*::core::include_bytes!({:?})", binary.file) };
+            let bytes = if binary.size == 0 {
+                "[]".into()
+            } else {
+                format!("*::core::include_bytes!({:?})", binary.file)
+            };
             let values = [
                 ("name", source.name().to_owned()),
                 ("constant", rust_constant(source.name())),
                 ("size", binary.size.to_string()),
                 ("bytes", bytes),
-                ("kernels", comma_separated(binary.kernels.iter().map(|name| format!("{name:?}")))),
-                ("coverage", coverage(group, source.images(), "&DATA.0", &binary.ranges)),
+                (
+                    "kernels",
+                    comma_separated(binary.kernels.iter().map(|name| format!("{name:?}"))),
+                ),
+                (
+                    "coverage",
+                    coverage(group, source.images(), "&DATA.0", &binary.ranges),
+                ),
             ];
             sources += &fill(SOURCE, &values);
         }
-        let constants =
-            comma_separated(group.sources().iter().map(|source| format!("&{}", rust_constant(source.name()))));
-        self.add_group(MODULES, group, [("constants", constants), ("sources", sources)]);
+        let constants = comma_separated(
+            group
+                .sources()
+                .iter()
+                .map(|source| format!("&{}", rust_constant(source.name()))),
+        );
+        self.add_group(
+            MODULES,
+            group,
+            [("constants", constants), ("sources", sources)],
+        );
     }
 
     pub(crate) fn add_library(&mut self, group: &GroupPlan) {
         // The library serves a chip through a generic only if every one of its sources does.
         let lacks = |image: &Image| {
-            group.sources().iter().any(|source| source.images().iter().all(|it| it.target() != image.target()))
+            group.sources().iter().any(|source| {
+                source
+                    .images()
+                    .iter()
+                    .all(|it| it.target() != image.target())
+            })
         };
-        let images = group.images_given(|image| lacks(image).then(|| Verdict::Differs(String::new())));
-        self.add_group(LIBRARY, group, [("coverage", coverage(group, &images, "&[]", &[]))]);
+        let images =
+            group.images_given(|image| lacks(image).then(|| Verdict::Differs(String::new())));
+        self.add_group(
+            LIBRARY,
+            group,
+            [("coverage", coverage(group, &images, "&[]", &[]))],
+        );
     }
 
-    fn add_group(&mut self, template: &str, group: &GroupPlan, more: impl IntoIterator<Item = (&'static str, String)>) {
-        let names = [("name", group.name().to_owned()), ("module", rust_module(group.name()))];
+    fn add_group(
+        &mut self,
+        template: &str,
+        group: &GroupPlan,
+        more: impl IntoIterator<Item = (&'static str, String)>,
+    ) {
+        let names = [
+            ("name", group.name().to_owned()),
+            ("module", rust_module(group.name())),
+        ];
         self.0 += &fill(template, &names.into_iter().chain(more).collect::<Vec<_>>());
     }
 }
 
 fn coverage(group: &GroupPlan, images: &[Image], bundle: &str, ranges: &[Range<usize>]) -> String {
     let literal = |(index, image): (usize, &Image)| {
-        let members = image.members_loaded_by(group.runtime).map(|chip| chip.to_string());
-        let chips: Vec<_> = [image.target().processor().to_owned()].into_iter().chain(members).collect();
+        let members = image
+            .members_loaded_by(group.runtime)
+            .map(|chip| chip.to_string());
+        let chips: Vec<_> = [image.target().processor().to_owned()]
+            .into_iter()
+            .chain(members)
+            .collect();
         let Range { start, end } = ranges.get(index).cloned().unwrap_or_default();
         format!(
-            "\n                types::Image {{ target: \"{}\", wave_size: {}, chips: &{chips:?}, bundle: {bundle}, start: {start}, end: {end} }},",
+            "\n                types::Image {{ target: \"{}\", wave_size: {}, chips: &{chips:?}, \
+             bundle: {bundle}, start: {start}, end: {end} }},",
             image.target(),
             image.wave_size()
         )
     };
     let literals: String = images.iter().enumerate().map(literal).collect();
     let (advice, is_stub) = (advice(group, images), group.stub_reason().is_some());
-    format!("types::Coverage {{ advice: {advice:?}, is_stub: {is_stub}, images: &[{literals}\n            ] }}")
+    format!(
+        "types::Coverage {{ advice: {advice:?}, is_stub: {is_stub}, images: &[{literals}\n            ] }}"
+    )
 }
 
 /// What `select` says when there is no image for a device.
 fn advice(group: &GroupPlan, images: &[Image]) -> String {
     if let Some(reason) = group.stub_reason() {
-        return format!("the kernels of `{}` were not compiled, since {reason}", group.name());
+        return format!(
+            "the kernels of `{}` were not compiled, since {reason}",
+            group.name()
+        );
     }
-    let chips =
-        images.iter().flat_map(|image| image.serves().iter().chain(image.covers())).filter(|it| !it.is_generic());
+    let chips = images
+        .iter()
+        .flat_map(|image| image.serves().iter().chain(image.covers()))
+        .filter(|it| !it.is_generic());
     let covered = comma_separated(chips.collect::<BTreeSet<_>>());
     let left_out = comma_separated(group.left_out().map(|(target, _)| target));
-    let covered = if covered.is_empty() { "no GPU" } else { &covered };
+    let covered = if covered.is_empty() {
+        "no GPU"
+    } else {
+        &covered
+    };
     let narrowed = if left_out.is_empty() {
         left_out
     } else {

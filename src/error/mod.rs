@@ -40,25 +40,40 @@ pub struct Error {
 impl Error {
     /// An error with one problem.
     pub(crate) fn new(kind: ErrorKind, problem: Problem) -> Self {
-        Self { kind, texts: vec![problem.to_string()], problems: vec![problem] }
+        Self {
+            kind,
+            texts: vec![problem.to_string()],
+            problems: vec![problem],
+        }
     }
 
     /// Fails with the distinct `problems`, if there are any.
-    pub(crate) fn if_any(kind: ErrorKind, problems: impl IntoIterator<Item = Problem>) -> Result<()> {
+    pub(crate) fn if_any(
+        kind: ErrorKind,
+        problems: impl IntoIterator<Item = Problem>,
+    ) -> Result<()> {
         let problems = distinct(problems);
         if problems.is_empty() {
             return Ok(());
         }
         let texts = problems.iter().map(Problem::to_string).collect();
-        Err(Self { kind, problems, texts })
+        Err(Self {
+            kind,
+            problems,
+            texts,
+        })
     }
 
     /// A failure to `action` (such as "write") the file at `path`.
     pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
-        use std::io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use std::io::ErrorKind::{
+            FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+        };
         let problem = Problem::new(format!("cannot {action} {}: {cause}", path.display()));
         let problem = match cause.kind() {
-            StorageFull | QuotaExceeded | FileTooLarge => problem.with_help("free some disk space and build again"),
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                problem.with_help("free some disk space and build again")
+            }
             PermissionDenied | ReadOnlyFilesystem => {
                 problem.with_help("check its permissions, or choose another directory")
             }

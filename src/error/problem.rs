@@ -18,7 +18,7 @@ pub(crate) struct FileText {
 pub(crate) enum Place {
     /// These bytes of a file.
     InFile(Arc<FileText>, Range<usize>),
-    /// A place in words, such as "the environment variable HIPBUILD_TARGETS".
+    /// A place in words, such as "the environment variable `HIPBUILD_TARGETS`".
     Named(String),
 }
 
@@ -39,12 +39,21 @@ pub(crate) struct Problem {
 impl Problem {
     /// A problem that has only a message so far.
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None, notes: Vec::new(), help: None, command: None }
+        Self {
+            message: message.into(),
+            place: None,
+            notes: Vec::new(),
+            help: None,
+            command: None,
+        }
     }
 
     /// Says where the cause is.
     pub(crate) fn at(self, place: Place) -> Self {
-        Self { place: Some(place), ..self }
+        Self {
+            place: Some(place),
+            ..self
+        }
     }
 
     /// Adds a fact that helps to understand the problem.
@@ -55,12 +64,18 @@ impl Problem {
 
     /// Says how to fix the problem.
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     /// Gives the shell command that shows the problem again.
     pub(crate) fn with_command(self, command: String) -> Self {
-        Self { command: Some(command), ..self }
+        Self {
+            command: Some(command),
+            ..self
+        }
     }
 
     /// Writes the notes and the help, each on a line that starts with `prefix`.
@@ -76,8 +91,13 @@ impl Problem {
 
     /// The problem as rustc would show it, with the line of the file.
     fn render_with_snippet(&self, file: &FileText, span: Range<usize>) -> String {
-        let snippet = Snippet::source(&file.text).path(&file.shown_path).annotation(AnnotationKind::Primary.span(span));
-        let mut report = Level::ERROR.no_name().primary_title(&self.message).element(snippet);
+        let snippet = Snippet::source(&file.text)
+            .path(&file.shown_path)
+            .annotation(AnnotationKind::Primary.span(span));
+        let mut report = Level::ERROR
+            .no_name()
+            .primary_title(&self.message)
+            .element(snippet);
         for note in &self.notes {
             report = report.element(Level::NOTE.message(note));
         }
@@ -99,7 +119,9 @@ impl fmt::Display for Problem {
                 write!(f, "{}\n --> {place}", self.message)?;
                 self.write_advice(f, "  = ")?;
             }
-            Some(Place::InFile(file, span)) => f.write_str(&self.render_with_snippet(file, span.clone()))?,
+            Some(Place::InFile(file, span)) => {
+                f.write_str(&self.render_with_snippet(file, span.clone()))?;
+            }
         }
         if let Some(command) = &self.command {
             write!(f, "\nto reproduce: {command}")?;
@@ -114,13 +136,24 @@ mod tests {
 
     #[test]
     fn the_parts_come_in_a_fixed_order() {
-        let problem = Problem::new("it failed").with_command("clang a.hip".into()).with_help("fix it").with_note("why");
-        assert_eq!(problem.to_string(), "it failed\nnote: why\nhelp: fix it\nto reproduce: clang a.hip");
+        let problem = Problem::new("it failed")
+            .with_command("clang a.hip".into())
+            .with_help("fix it")
+            .with_note("why");
+        assert_eq!(
+            problem.to_string(),
+            "it failed\nnote: why\nhelp: fix it\nto reproduce: clang a.hip"
+        );
     }
 
     #[test]
     fn a_named_place_follows_the_message() {
-        let problem = Problem::new("it is wrong").at(Place::Named("the flag --targets".into())).with_help("fix it");
-        assert_eq!(problem.to_string(), "it is wrong\n --> the flag --targets\n  = help: fix it");
+        let problem = Problem::new("it is wrong")
+            .at(Place::Named("the flag --targets".into()))
+            .with_help("fix it");
+        assert_eq!(
+            problem.to_string(),
+            "it is wrong\n --> the flag --targets\n  = help: fix it"
+        );
     }
 }

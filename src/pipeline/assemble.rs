@@ -63,7 +63,9 @@ pub(super) fn assemble(
     let mut link_messages = Vec::new();
     let parts = parts(context, units, device_codes, &mut link_messages)?;
     let budgets = parts.iter().flat_map(|part| {
-        part.codes.iter().flat_map(|code| compile::over_budget(&part.what, code, &part.group.settings.budget))
+        part.codes
+            .iter()
+            .flat_map(|code| compile::over_budget(&part.what, code, &part.group.settings.budget))
     });
     Error::if_any(ErrorKind::Check, budgets)?;
 
@@ -72,19 +74,32 @@ pub(super) fn assemble(
     for chunk in parts.chunks(runner.workers()) {
         for written in map_in_parallel(runner.workers(), chunk, write_bundle) {
             let (binary, bytes) = written?;
-            staged.push(Staged { path: outputs.stage(&binary.file, &bytes)?, digest: Digest::of(&bytes), binary });
+            staged.push(Staged {
+                path: outputs.stage(&binary.file, &bytes)?,
+                digest: Digest::of(&bytes),
+                binary,
+            });
         }
     }
-    let warnings: Vec<_> = bundle::size_advice(&sizes(&parts, &staged)).into_iter().collect();
+    let warnings: Vec<_> = bundle::size_advice(&sizes(&parts, &staged))
+        .into_iter()
+        .collect();
     // A program may leave modules out, but gets the whole of every library.
-    let linked =
-        parts.iter().zip(&staged).filter(|(part, _)| part.group.kind.is_library()).map(|(_, it)| it.binary.size as u64);
+    let linked = parts
+        .iter()
+        .zip(&staged)
+        .filter(|(part, _)| part.group.kind.is_library())
+        .map(|(_, it)| it.binary.size as u64);
     if linked.sum::<u64>() >= bundle::REACH {
         Error::if_any(ErrorKind::Check, warnings.iter().map(Problem::new))?;
     }
 
     let (mut numbers, mut host_units) = (Vec::new(), Vec::new());
-    for (part, staged) in parts.iter().zip(&staged).filter(|(part, _)| part.group.kind.is_library()) {
+    for (part, staged) in parts
+        .iter()
+        .zip(&staged)
+        .filter(|(part, _)| part.group.kind.is_library())
+    {
         let bundle = (!part.group.kind.has_rdc()).then_some((staged.path.as_path(), staged.digest));
         numbers.extend(part.units.clone());
         host_units.extend(units[part.units.clone()].iter().map(|it| HostUnit {
@@ -95,29 +110,54 @@ pub(super) fn assemble(
         }));
     }
     let mut hosts = vec![Vec::new(); units.len()];
-    for (number, results) in numbers.into_iter().zip(compile::compile_hosts(context, &host_units)?) {
+    for (number, results) in numbers
+        .into_iter()
+        .zip(compile::compile_hosts(context, &host_units)?)
+    {
         hosts[number] = results;
     }
 
     let mut rust = RustFile::new();
     for group in plan.groups() {
-        let (own, binaries): (Vec<_>, Vec<_>) =
-            parts.iter().zip(&staged).filter(|(part, _)| part.group.name == group.name()).unzip();
+        let (own, binaries): (Vec<_>, Vec<_>) = parts
+            .iter()
+            .zip(&staged)
+            .filter(|(part, _)| part.group.name == group.name())
+            .unzip();
         if !group.is_library() {
-            rust.add_modules(group, &binaries.iter().map(|staged| &staged.binary).collect::<Vec<_>>());
+            rust.add_modules(
+                group,
+                &binaries
+                    .iter()
+                    .map(|staged| &staged.binary)
+                    .collect::<Vec<_>>(),
+            );
             continue;
         }
         rust.add_library(group);
-        let Some((first, last)) = own.first().zip(own.last()) else { continue };
+        let Some((first, last)) = own.first().zip(own.last()) else {
+            continue;
+        };
         let range = first.units.start..last.units.end;
-        let (setup, built) =
-            (units[range.start].setup, hosts[range.clone()].iter().filter_map(|results| results.first()));
+        let (setup, built) = (
+            units[range.start].setup,
+            hosts[range.clone()]
+                .iter()
+                .filter_map(|results| results.first()),
+        );
         let mut objects: Vec<_> = units[range]
             .iter()
             .zip(built.clone())
             .map(|(unit, host)| (unit.source.name.as_str(), &host.bytes[..]))
             .collect();
-        let embed = || compile::embed(context, setup, &fs::read(&binaries[0].path)?, &built.collect::<Vec<_>>());
+        let embed = || {
+            compile::embed(
+                context,
+                setup,
+                &fs::read(&binaries[0].path)?,
+                &built.collect::<Vec<_>>(),
+            )
+        };
         let linked = first.group.kind.has_rdc().then(embed).transpose()?;
         objects.extend(linked.iter().map(|object| ("hip-fat-binary", &object[..])));
         if !is_partial {
@@ -126,10 +166,16 @@ pub(super) fn assemble(
         }
     }
     outputs.stage("hip_build.rs", rust.into_text().as_bytes())?;
-    Ok(Assembled { outputs, hosts, link_messages, warnings })
+    Ok(Assembled {
+        outputs,
+        hosts,
+        link_messages,
+        warnings,
+    })
 }
 
-/// One part for each source; or, once its code is linked, one for a whole group with relocatable code.
+/// One part for each source; or, once its code is linked, one for a whole group with relocatable
+/// code.
 fn parts<'a>(
     context: &Context<'_>,
     units: &'a [TranslationUnit<'a>],
@@ -137,13 +183,18 @@ fn parts<'a>(
     link_messages: &mut Vec<LinkMessage>,
 ) -> Result<Vec<Part<'a>>> {
     let mut parts = Vec::<Part<'_>>::new();
-    for same in units.chunk_by(|a, b| a.setup.group.kind.has_rdc() && a.plan.name() == b.plan.name()) {
-        let (TranslationUnit { setup, source, .. }, start) = (&same[0], parts.last().map_or(0, |part| part.units.end));
+    for same in
+        units.chunk_by(|a, b| a.setup.group.kind.has_rdc() && a.plan.name() == b.plan.name())
+    {
+        let (TranslationUnit { setup, source, .. }, start) =
+            (&same[0], parts.last().map_or(0, |part| part.units.end));
         let (group, units) = (setup.group, start..start + same.len());
         parts.push(if group.kind.has_rdc() {
             let what = format!("the library `{}`", group.name);
             let mut codes = Vec::new();
-            for Linked { code, stderr } in compile::link_images(context, setup, &device_codes[units.clone()])? {
+            for Linked { code, stderr } in
+                compile::link_images(context, setup, &device_codes[units.clone()])?
+            {
                 link_messages.push(LinkMessage {
                     library: what.clone(),
                     target: code.image.target.to_string(),
@@ -151,10 +202,26 @@ fn parts<'a>(
                 });
                 codes.push(code);
             }
-            Part { group, name: LINKED, what, units, codes }
+            Part {
+                group,
+                name: LINKED,
+                what,
+                units,
+                codes,
+            }
         } else {
-            let codes = device_codes[start].built.iter().filter_map(|built| built.code.clone()).collect();
-            Part { group, name: &source.name, what: fs::shown(&source.path, &setup.config.root), units, codes }
+            let codes = device_codes[start]
+                .built
+                .iter()
+                .filter_map(|built| built.code.clone())
+                .collect();
+            Part {
+                group,
+                name: &source.name,
+                what: fs::shown(&source.path, &setup.config.root),
+                units,
+                codes,
+            }
         });
     }
     Ok(parts)
@@ -163,19 +230,35 @@ fn parts<'a>(
 /// Writes a part's bundle, and reads it back.
 fn write_bundle(part: &Part<'_>) -> Result<(FatBinary, Vec<u8>)> {
     let wrong = |fault: &dyn std::fmt::Display| {
-        Error::new(ErrorKind::Check, Problem::new(format!("cannot bundle {}: {fault}", part.what)))
+        Error::new(
+            ErrorKind::Check,
+            Problem::new(format!("cannot bundle {}: {fault}", part.what)),
+        )
     };
-    let images: Vec<_> = part.codes.iter().map(|code| (code.image.target.clone(), &code.bytes[..])).collect();
-    let bytes = bundle::write(&images).and_then(|plain| packed(plain, part.group)).map_err(|error| wrong(&error))?;
+    let images: Vec<_> = part
+        .codes
+        .iter()
+        .map(|code| (code.image.target.clone(), &code.bytes[..]))
+        .collect();
+    let bytes = bundle::write(&images)
+        .and_then(|plain| packed(plain, part.group))
+        .map_err(|error| wrong(&error))?;
 
     let read = Bundle::parse(&bytes).map_err(|error| wrong(&error))?;
-    let entries: Vec<_> = read.entries().filter_map(|entry| Some((entry.target()?.clone(), entry.bytes()))).collect();
+    let entries: Vec<_> = read
+        .entries()
+        .filter_map(|entry| Some((entry.target()?.clone(), entry.bytes())))
+        .collect();
     if entries != images {
         return Err(wrong(&"it does not read back as it was written"));
     }
     let range = |image: &[u8]| {
         let start = image.as_ptr().addr().wrapping_sub(bytes.as_ptr().addr());
-        if part.group.settings.compresses() { 0..bytes.len() } else { start..start + image.len() }
+        if part.group.settings.compresses() {
+            0..bytes.len()
+        } else {
+            start..start + image.len()
+        }
     };
     let binary = FatBinary {
         file: format!("{}/{}.hipfb", part.group.name, part.name),
@@ -192,7 +275,10 @@ fn write_bundle(part: &Part<'_>) -> Result<(FatBinary, Vec<u8>)> {
 }
 
 /// Without the Cargo feature, `compress` has been refused.
-#[cfg_attr(not(feature = "zstd"), expect(unused_variables, clippy::unnecessary_wraps))]
+#[cfg_attr(
+    not(feature = "zstd"),
+    expect(unused_variables, clippy::unnecessary_wraps)
+)]
 fn packed(plain: Vec<u8>, group: &GroupConfig) -> Result<Vec<u8>, BundleError> {
     #[cfg(feature = "zstd")]
     if group.settings.compresses() {
@@ -204,10 +290,17 @@ fn packed(plain: Vec<u8>, group: &GroupConfig) -> Result<Vec<u8>, BundleError> {
 /// Each image's share of the size of its bundle.
 fn sizes(parts: &[Part<'_>], staged: &[Staged]) -> Vec<(Target, u64)> {
     let shares = parts.iter().zip(staged).flat_map(|(part, staged)| {
-        let total = part.codes.iter().map(|code| code.bytes.len() as u64).sum::<u64>();
-        let share =
-            move |code: &Code| bundle::share_of_bundle(code.bytes.len() as u64, total, staged.binary.size as u64);
-        part.codes.iter().map(move |code| (code.image.target.clone(), share(code)))
+        let total = part
+            .codes
+            .iter()
+            .map(|code| code.bytes.len() as u64)
+            .sum::<u64>();
+        let share = move |code: &Code| {
+            bundle::share_of_bundle(code.bytes.len() as u64, total, staged.binary.size as u64)
+        };
+        part.codes
+            .iter()
+            .map(move |code| (code.image.target.clone(), share(code)))
     });
     shares.collect()
 }

@@ -15,7 +15,9 @@ pub(crate) use output_directory::OutputDirectory;
 pub(crate) use prepared::PreparedBuild;
 pub(crate) use shard::Shard;
 
-use crate::compile::{self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, TranslationUnit};
+use crate::compile::{
+    self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, TranslationUnit,
+};
 use crate::config::{Config, Request, is_build_script};
 use crate::emit::{Directive, link_directives};
 use crate::error::Result;
@@ -38,8 +40,15 @@ pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
     let config = Config::resolve(request, env)?;
     let targets = OutputDirectory::targets_of(&config, env)?;
     let mut planner = Planner::new(&config, &targets);
-    let groups = config.groups.iter().map(|group| planner.plan(group, None)).collect();
-    Ok(Plan { groups, warnings: planner.finish()? })
+    let groups = config
+        .groups
+        .iter()
+        .map(|group| planner.plan(group, None))
+        .collect();
+    Ok(Plan {
+        groups,
+        warnings: planner.finish()?,
+    })
 }
 
 /// The plan of a real build, with every source checked.
@@ -52,7 +61,12 @@ pub(crate) fn plan(request: &Request, env: &Env) -> Result<Plan> {
 }
 
 /// Builds everything; or with a `shard`, puts that part into the cache and publishes nothing.
-pub(crate) fn build(request: &Request, env: &Env, shard: Option<Shard>, observer: Observer<'_>) -> Result<Outcome> {
+pub(crate) fn build(
+    request: &Request,
+    env: &Env,
+    shard: Option<Shard>,
+    observer: Observer<'_>,
+) -> Result<Outcome> {
     let build = PreparedBuild::open(request, env, Goal::Build)?;
     let compiler_files = CompilerFiles::in_output_directory(&build.output.out_dir);
     compiler_files.clear();
@@ -62,7 +76,11 @@ pub(crate) fn build(request: &Request, env: &Env, shard: Option<Shard>, observer
     outcome
 }
 
-fn build_in(build: &PreparedBuild<'_>, context: &Context<'_>, shard: Option<Shard>) -> Result<Outcome> {
+fn build_in(
+    build: &PreparedBuild<'_>,
+    context: &Context<'_>,
+    shard: Option<Shard>,
+) -> Result<Outcome> {
     let setups = build.group_setups();
     // A missing runtime is found out before the compiles, not after.
     let link_lines = link_lines(build, &setups)?;
@@ -76,17 +94,33 @@ fn build_in(build: &PreparedBuild<'_>, context: &Context<'_>, shard: Option<Shar
         compile::audit_collapse(context, &units, &device_codes)?;
     }
     let mut plan = checked_plan(build, &units, &device_codes);
-    let assembled = assemble::assemble(build, context, &plan, &units, &device_codes, shard.is_some())?;
+    let assembled = assemble::assemble(
+        build,
+        context,
+        &plan,
+        &units,
+        &device_codes,
+        shard.is_some(),
+    )?;
 
     let mut results: Vec<Vec<&Built>> = Vec::new();
     for (code, hosts) in device_codes.iter().zip(&assembled.hosts) {
         results.push(code.built.iter().chain(hosts).collect());
     }
     let inputs = results.iter().flatten().map(|built| &built.inputs);
-    let read = watch::files_in(inputs.chain(device_codes.iter().flat_map(|code| &code.checked)), build);
+    let read = watch::files_in(
+        inputs.chain(device_codes.iter().flat_map(|code| &code.checked)),
+        build,
+    );
 
-    plan.warnings.extend(warnings::of_compilers(&units, &results, &assembled.link_messages, shard.is_some()));
-    plan.warnings.extend(assembled.warnings.into_iter().chain(context.warnings()));
+    plan.warnings.extend(warnings::of_compilers(
+        &units,
+        &results,
+        &assembled.link_messages,
+        shard.is_some(),
+    ));
+    plan.warnings
+        .extend(assembled.warnings.into_iter().chain(context.warnings()));
     plan.warnings.extend(warnings::of_package(build, &read));
     let mut watched = watch::paths(build, &setups, read);
     let unwatchable = warnings::of_unwatchable_files(build, &units, &results);
@@ -96,36 +130,82 @@ fn build_in(build: &PreparedBuild<'_>, context: &Context<'_>, shard: Option<Shar
     }
     plan.warnings = distinct(plan.warnings.into_iter().chain(unwatchable));
 
-    let files = if shard.is_some() { Vec::new() } else { assembled.outputs.publish(&build.output.record())? };
-    let directives = watched.into_iter().map(Directive::WatchPath).chain(link_lines).collect();
-    Ok(Outcome { plan, files, directives })
+    let files = if shard.is_some() {
+        Vec::new()
+    } else {
+        assembled.outputs.publish(&build.output.record())?
+    };
+    let directives = watched
+        .into_iter()
+        .map(Directive::WatchPath)
+        .chain(link_lines)
+        .collect();
+    Ok(Outcome {
+        plan,
+        files,
+        directives,
+    })
 }
 
 /// The lines with which a build script has Cargo link its libraries and their runtime.
 fn link_lines(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Directive>> {
-    let libraries: Vec<_> = setups.iter().filter(|setup| setup.group.kind.is_library()).collect();
-    let Some(first) = libraries.first().filter(|_| is_build_script(build.env)) else { return Ok(Vec::new()) };
+    let libraries: Vec<_> = setups
+        .iter()
+        .filter(|setup| setup.group.kind.is_library())
+        .collect();
+    let Some(first) = libraries.first().filter(|_| is_build_script(build.env)) else {
+        return Ok(Vec::new());
+    };
     let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
     let output = &build.output;
-    link_directives(&groups, first.toolchain, &output.out_dir, first.host(), output.prober(build.env))
+    link_directives(
+        &groups,
+        first.toolchain,
+        &output.out_dir,
+        first.host(),
+        output.prober(build.env),
+    )
 }
 
-/// All that a build script tells Cargo. Even one that failed says what it read, since its caller may carry on.
-pub(crate) fn directives(request: &Request, env: &Env, outcome: Option<&Outcome>) -> Vec<Directive> {
-    let mut directives: Vec<_> = env.asked().into_iter().map(Directive::WatchVariable).collect();
+/// All that a build script tells Cargo. Even one that failed says what it read, since its caller
+/// may carry on.
+pub(crate) fn directives(
+    request: &Request,
+    env: &Env,
+    outcome: Option<&Outcome>,
+) -> Vec<Directive> {
+    let mut directives: Vec<_> = env
+        .asked()
+        .into_iter()
+        .map(Directive::WatchVariable)
+        .collect();
     if let Some(outcome) = outcome {
         directives.extend(outcome.directives.iter().cloned());
-        directives.extend(outcome.plan.warnings.iter().cloned().map(Directive::Warning));
+        directives.extend(
+            outcome
+                .plan
+                .warnings
+                .iter()
+                .cloned()
+                .map(Directive::Warning),
+        );
     } else {
-        // What would fix the build is unknown, and a path that does not exist makes Cargo try again every time.
+        // What would fix the build is unknown, and a path that does not exist makes Cargo try again
+        // every time.
         let manifest = Config::manifest_path(request, env);
-        directives.push(Directive::WatchPath(manifest.with_file_name("hip-build-failed")));
+        directives.push(Directive::WatchPath(
+            manifest.with_file_name("hip-build-failed"),
+        ));
     }
     directives
 }
 
 /// The session's plan, with the images that the source check left to each source.
-fn checked_plan(build: &PreparedBuild<'_>, units: &[TranslationUnit<'_>], device_codes: &[DeviceCode]) -> Plan {
+fn checked_plan(
+    build: &PreparedBuild<'_>,
+    units: &[TranslationUnit<'_>],
+    device_codes: &[DeviceCode],
+) -> Plan {
     let mut plan = build.plan.clone();
     for (unit, code) in units.iter().zip(device_codes) {
         let sources = plan

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::output_directory::OutputDirectory;
 use crate::compile::{
-    Context, Defaults, Goal, GroupSetup, Observer, Roots, Stores, Surroundings, Tracker, TranslationUnit,
-    complete_flags, write_own_headers,
+    Context, Defaults, Goal, GroupSetup, Observer, Roots, Stores, Surroundings, Tracker,
+    TranslationUnit, complete_flags, write_own_headers,
 };
 use crate::config::{Config, GroupConfig, Headers, Request, built_targets, is_build_script};
 use crate::error::Result;
@@ -49,9 +49,16 @@ impl<'a> PreparedBuild<'a> {
         }
 
         let toolchains = choose_toolchains(&config, &targets, prober)?;
-        let mut warnings: Vec<_> = toolchains.values().flat_map(|toolchain| toolchain.warnings.clone()).collect();
+        let mut warnings: Vec<_> = toolchains
+            .values()
+            .flat_map(|toolchain| toolchain.warnings.clone())
+            .collect();
         let mut defaults = BTreeMap::new();
-        for group in config.groups.iter_mut().filter(|group| group.stub.is_none()) {
+        for group in config
+            .groups
+            .iter_mut()
+            .filter(|group| group.stub.is_none())
+        {
             let surroundings = Surroundings {
                 toolchain: &toolchains[&group.settings.headers],
                 prober,
@@ -65,27 +72,62 @@ impl<'a> PreparedBuild<'a> {
         }
 
         let mut planner = Planner::new(&config, &targets);
-        let groups =
-            config.groups.iter().map(|group| planner.plan(group, toolchains.get(&group.settings.headers))).collect();
+        let groups = config
+            .groups
+            .iter()
+            .map(|group| planner.plan(group, toolchains.get(&group.settings.headers)))
+            .collect();
         warnings.extend(planner.finish()?);
 
         let is_in_cargos_directory = is_build_script(env) && request.out_dir.is_none();
-        let build_scripts = output.out_dir.ancestors().nth(2).filter(|_| is_in_cargos_directory);
-        // This comes last, since the tracker takes any file that is written later as edited during the build.
+        let build_scripts = output
+            .out_dir
+            .ancestors()
+            .nth(2)
+            .filter(|_| is_in_cargos_directory);
+        // This comes last, since the tracker takes any file that is written later as edited during
+        // the build.
         let tracker = Tracker::new(Roots::new(&config.root, &output.out_dir, build_scripts));
-        Ok(Self { env, config, output, toolchains, plan: Plan { groups, warnings }, defaults, tracker, own_headers })
+        Ok(Self {
+            env,
+            config,
+            output,
+            toolchains,
+            plan: Plan { groups, warnings },
+            defaults,
+            tracker,
+            own_headers,
+        })
     }
 
     pub(super) fn context<'s>(&'s self, observer: Observer<'s>) -> Context<'s> {
-        let OutputDirectory { runner, shared, local, out_dir, .. } = &self.output;
-        Context::new(runner, &self.config.machine, &self.tracker, Stores { shared, local, out_dir }, observer)
+        let OutputDirectory {
+            runner,
+            shared,
+            local,
+            out_dir,
+            ..
+        } = &self.output;
+        Context::new(
+            runner,
+            &self.config.machine,
+            &self.tracker,
+            Stores {
+                shared,
+                local,
+                out_dir,
+            },
+            observer,
+        )
     }
 
     /// One for each group that is compiled.
     pub(crate) fn group_setups(&self) -> Vec<GroupSetup<'_>> {
         let mut setups = Vec::new();
         for (group, plan) in self.config.groups.iter().zip(&self.plan.groups) {
-            let Some(defaults) = self.defaults.get(&group.name) else { continue };
+            let Some(defaults) = self.defaults.get(&group.name) else {
+                continue;
+            };
             setups.push(GroupSetup {
                 config: &self.config,
                 group,
@@ -101,33 +143,64 @@ impl<'a> PreparedBuild<'a> {
 
     /// Every source with all its planned images, group by group.
     pub(crate) fn units<'s>(&'s self, setups: &'s [GroupSetup<'s>]) -> Vec<TranslationUnit<'s>> {
-        let plans = self.plan.groups.iter().filter(|plan| plan.stub_reason().is_none());
+        let plans = self
+            .plan
+            .groups
+            .iter()
+            .filter(|plan| plan.stub_reason().is_none());
         let mut units = Vec::new();
         for (setup, plan) in setups.iter().zip(plans) {
             for source in &setup.group.sources {
-                units.push(TranslationUnit { setup, plan, source, planned: plan.images().iter().collect() });
+                units.push(TranslationUnit {
+                    setup,
+                    plan,
+                    source,
+                    planned: plan.images().iter().collect(),
+                });
             }
         }
         units
     }
 
     pub(super) fn is_toolchain_file(&self, path: &Path) -> bool {
-        self.toolchains.values().any(|toolchain| toolchain.holds(path))
+        self.toolchains
+            .values()
+            .any(|toolchain| toolchain.holds(path))
     }
 }
 
 /// A toolchain for each kind of headers that some group is compiled with.
-fn choose_toolchains(config: &Config, targets: &[Target], prober: Prober<'_>) -> Result<BTreeMap<Headers, Toolchain>> {
-    let compiled: Vec<&GroupConfig> = config.groups.iter().filter(|group| group.stub.is_none()).collect();
+fn choose_toolchains(
+    config: &Config,
+    targets: &[Target],
+    prober: Prober<'_>,
+) -> Result<BTreeMap<Headers, Toolchain>> {
+    let compiled: Vec<&GroupConfig> = config
+        .groups
+        .iter()
+        .filter(|group| group.stub.is_none())
+        .collect();
     let mut toolchains = BTreeMap::new();
     for headers in compiled.iter().map(|group| group.settings.headers) {
         if toolchains.contains_key(&headers) {
             continue;
         }
-        let groups = compiled.iter().copied().filter(|group| group.settings.headers == headers);
+        let groups = compiled
+            .iter()
+            .copied()
+            .filter(|group| group.settings.headers == headers);
         let targets = built_targets(groups, targets);
-        toolchains
-            .insert(headers, choose(Requirements { headers, targets: &targets, system: Path::new("/") }, prober)?);
+        toolchains.insert(
+            headers,
+            choose(
+                Requirements {
+                    headers,
+                    targets: &targets,
+                    system: Path::new("/"),
+                },
+                prober,
+            )?,
+        );
     }
     Ok(toolchains)
 }

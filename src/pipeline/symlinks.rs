@@ -1,8 +1,9 @@
 //! Making Cargo notice that a symlink of the toolchain has come to point elsewhere.
 //!
-//! Cargo follows a link to a file and compares the time of the target, which for a packaged compiler is long past. But
-//! when it walks a watched directory, it also takes the time of each link in it, and of the directory itself if that is a
-//! link. It follows links as it walks, and it walks on every `cargo build`, so not every directory can be watched.
+//! Cargo follows a link to a file and compares the time of the target, which for a packaged
+//! compiler is long past. But when it walks a watched directory, it also takes the time of each
+//! link in it, and of the directory itself if that is a link. It follows links as it walks, and it
+//! walks on every `cargo build`, so not every directory can be watched.
 
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -26,10 +27,15 @@ pub(super) fn paths_to_watch(paths: &[PathBuf], output: &BuildOutput) -> Vec<Pat
     for path in paths {
         for link in links_behind(path) {
             // The walk of a watched directory sees the links in it.
-            if watched.iter().any(|directory: &PathBuf| link.starts_with(fs::resolved(directory))) {
+            if watched
+                .iter()
+                .any(|directory: &PathBuf| link.starts_with(fs::resolved(directory)))
+            {
                 continue;
             }
-            let Some(directory) = directory_that_shows(&link).filter(|directory| !tried.contains(directory)) else {
+            let Some(directory) =
+                directory_that_shows(&link).filter(|directory| !tried.contains(directory))
+            else {
                 continue;
             };
             if output.can_watch(&directory) && is_small_and_still(&directory, output) {
@@ -42,10 +48,15 @@ pub(super) fn paths_to_watch(paths: &[PathBuf], output: &BuildOutput) -> Vec<Pat
 }
 
 fn directory_that_shows(link: &Path) -> Option<PathBuf> {
-    if link.is_dir() { Some(link.to_owned()) } else { link.parent().map(Path::to_owned) }
+    if link.is_dir() {
+        Some(link.to_owned())
+    } else {
+        link.parent().map(Path::to_owned)
+    }
 }
 
-/// Every link that the system follows to reach `path`, in any component. No directory above each of them is a link.
+/// Every link that the system follows to reach `path`, in any component. No directory above each of
+/// them is a link.
 fn links_behind(path: &Path) -> Vec<PathBuf> {
     let mut links = Vec::new();
     let mut reached = PathBuf::new();
@@ -71,18 +82,27 @@ fn links_behind(path: &Path) -> Vec<PathBuf> {
     links
 }
 
-/// Whether Cargo's walk of `directory` is short, and meets nothing that would be newer than every run of the script.
+/// Whether Cargo's walk of `directory` is short, and meets nothing that would be newer than every
+/// run of the script.
 fn is_small_and_still(directory: &Path, output: &BuildOutput) -> bool {
     let now = SystemTime::now();
     // Like Cargo, we pass over loops and what cannot be read.
-    for (count, entry) in walkdir::WalkDir::new(directory).follow_links(true).into_iter().flatten().enumerate() {
+    for (count, entry) in walkdir::WalkDir::new(directory)
+        .follow_links(true)
+        .into_iter()
+        .flatten()
+        .enumerate()
+    {
         if count == MAX_ENTRIES || entry.file_name() == CARGO_LOCK {
             return false;
         }
         if entry.path_is_symlink() && is_built(&fs::resolved(entry.path()), output) {
             return false;
         }
-        let modified = entry.metadata().ok().and_then(|metadata| metadata.modified().ok());
+        let modified = entry
+            .metadata()
+            .ok()
+            .and_then(|metadata| metadata.modified().ok());
         if modified.is_some_and(|modified| modified > now) {
             return false;
         }
@@ -90,9 +110,13 @@ fn is_small_and_still(directory: &Path, output: &BuildOutput) -> bool {
     true
 }
 
-/// Whether builds write this file or directory, as they do the program behind `~/bin/app -> target/debug/app`.
+/// Whether builds write this file or directory, as they do the program behind
+/// `~/bin/app -> target/debug/app`.
 fn is_built(resolved: &Path, output: &BuildOutput) -> bool {
-    output.overlaps(resolved) || resolved.ancestors().any(|directory| directory.join(CARGO_LOCK).exists())
+    output.overlaps(resolved)
+        || resolved
+            .ancestors()
+            .any(|directory| directory.join(CARGO_LOCK).exists())
 }
 
 #[cfg(all(test, unix))]
@@ -121,7 +145,10 @@ mod tests {
 
     fn watched(top: &Path) -> Vec<String> {
         let output = BuildOutput::new(&top.join("out"), None);
-        paths_to_watch(&[top.join("bin/clang")], &output).iter().map(|path| fs::shown(path, top)).collect()
+        paths_to_watch(&[top.join("bin/clang")], &output)
+            .iter()
+            .map(|path| fs::shown(path, top))
+            .collect()
     }
 
     #[test]
@@ -140,7 +167,9 @@ mod tests {
         assert_eq!(watched(&top), ["alternatives", "opt/rocm"]);
 
         let from_the_future = std::fs::File::create(top.join("alternatives/notes")).unwrap();
-        from_the_future.set_modified(SystemTime::now() + Duration::from_secs(3600)).unwrap();
+        from_the_future
+            .set_modified(SystemTime::now() + Duration::from_secs(3600))
+            .unwrap();
         assert_eq!(watched(&top), ["opt/rocm"]);
     }
 

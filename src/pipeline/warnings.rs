@@ -9,7 +9,8 @@ use crate::config::{Stub, is_build_script, packaging_warnings};
 use crate::error::Problem;
 use crate::sys::fs;
 
-/// What the compiler and the linker said. `results` has those of each unit, which for a shard are not all of them.
+/// What the compiler and the linker said. `results` has those of each unit, which for a shard are
+/// not all of them.
 pub(super) fn of_compilers(
     units: &[TranslationUnit<'_>],
     results: &[Vec<&Built>],
@@ -31,7 +32,8 @@ pub(super) fn of_compilers(
     warnings.into_texts()
 }
 
-/// The warnings about files that `cargo package` would leave out, and about stubs. The build has `read` those files.
+/// The warnings about files that `cargo package` would leave out, and about stubs. The build has
+/// `read` those files.
 pub(super) fn of_package(build: &PreparedBuild<'_>, read: &[PathBuf]) -> Vec<String> {
     let mut warnings = Vec::new();
     if let Some(manifest) = &build.config.manifest {
@@ -40,13 +42,16 @@ pub(super) fn of_package(build: &PreparedBuild<'_>, read: &[PathBuf]) -> Vec<Str
     }
     for group in &build.config.groups {
         if let Some(stub @ Stub::Variable(_)) = &group.stub {
-            warnings.push(format!("no GPU code was compiled, since {stub}: this build can be checked, not used"));
+            warnings.push(format!(
+                "no GPU code was compiled, since {stub}: this build can be checked, not used"
+            ));
         }
     }
     warnings
 }
 
-/// In a build script, one warning for each source that reads a file which Cargo cannot be told to watch.
+/// In a build script, one warning for each source that reads a file which Cargo cannot be told to
+/// watch.
 pub(super) fn of_unwatchable_files(
     build: &PreparedBuild<'_>,
     units: &[TranslationUnit<'_>],
@@ -55,7 +60,15 @@ pub(super) fn of_unwatchable_files(
     let mut warnings = Vec::new();
     for (unit, results) in units.iter().zip(results) {
         if is_build_script(build.env) && results.iter().any(|built| built.reads_unknown_file()) {
-            warnings.push(Problem::new(format!("{} is compiled in every build, since its inline assembly reads a file that the compiler does not name", fs::shown(&unit.source.path, &build.config.root))).with_help("use `#embed` or `#include` in place of `.incbin` or `.include`").to_string());
+            warnings.push(
+                Problem::new(format!(
+                    "{} is compiled in every build, since its inline assembly reads a file that \
+                     the compiler does not name",
+                    fs::shown(&unit.source.path, &build.config.root)
+                ))
+                .with_help("use `#embed` or `#include` in place of `.incbin` or `.include`")
+                .to_string(),
+            );
         }
     }
     warnings

@@ -20,7 +20,8 @@ pub struct Image {
     pub(crate) reason: String,
     /// The macro of a member that a generic is compiled with.
     pub(crate) define: Option<String>,
-    /// For a generic, the images of the listed chips, which stand in for it where it would change the code.
+    /// For a generic, the images of the listed chips, which stand in for it where it would change
+    /// the code.
     pub(crate) exact: Vec<Image>,
 }
 
@@ -73,12 +74,20 @@ impl Image {
 
     /// The chips for which `runtime` loads this image, if it is a generic.
     pub(crate) fn members_loaded_by(&self, runtime: Runtime) -> impl Iterator<Item = Target> {
-        let members = self.target.info().into_iter().flat_map(Processor::members).map(Target::from);
+        let members = self
+            .target
+            .info()
+            .into_iter()
+            .flat_map(Processor::members)
+            .map(Target::from);
         members.filter(move |member| runtime.generic_for(member).is_some())
     }
 }
 
-/// Puts images into the order of a bundle: a runtime may take the first that fits, so generics come last.
+/// Puts images into the order of a bundle: a runtime may take the first that fits, so generics come
+/// last.
 pub(super) fn sort(images: &mut [Image]) {
-    images.sort_by(|a, b| (a.target.is_generic(), &a.target).cmp(&(b.target.is_generic(), &b.target)));
+    images.sort_by(|a, b| {
+        (a.target.is_generic(), &a.target).cmp(&(b.target.is_generic(), &b.target))
+    });
 }

@@ -1,4 +1,5 @@
-//! What a program prints, in bounded memory. It goes to a file, since a pipe can be held open by a stray grandchild.
+//! What a program prints, in bounded memory. It goes to a file, since a pipe can be held open by a
+//! stray grandchild.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
@@ -30,13 +31,17 @@ impl Capture {
     pub(super) fn open_with_room(&self) -> Result<File> {
         let mut file = self.open()?;
         let reserved = file.write_all(&[0; 4096]).and_then(|()| file.rewind());
-        reserved.map(|()| file).map_err(|cause| Error::io("write", self.0.path(), &cause))
+        reserved
+            .map(|()| file)
+            .map_err(|cause| Error::io("write", self.0.path(), &cause))
     }
 
     pub(super) fn text(&self) -> Result<String> {
         let bytes = File::open(self.0.path()).and_then(|file| excerpt(BufReader::new(file)));
         let bytes = bytes.map_err(|cause| Error::io("read", self.0.path(), &cause))?;
-        Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
+        Ok(String::from_utf8_lossy(&bytes)
+            .trim_end_matches('\0')
+            .to_owned())
     }
 }
 
@@ -44,11 +49,18 @@ impl Capture {
 fn excerpt(mut text: impl BufRead) -> io::Result<Vec<u8>> {
     let (mut kept, mut line) = (Vec::new(), Vec::new());
     text.by_ref().take(START).read_to_end(&mut kept)?;
-    text.by_ref().take(FROM_ERROR).read_until(b'\n', &mut kept)?;
+    text.by_ref()
+        .take(FROM_ERROR)
+        .read_until(b'\n', &mut kept)?;
     if !text.fill_buf()?.is_empty() {
         kept.extend_from_slice(CUT.as_bytes());
     }
-    while text.by_ref().take(FROM_ERROR).read_until(b'\n', &mut line)? > 0 {
+    while text
+        .by_ref()
+        .take(FROM_ERROR)
+        .read_until(b'\n', &mut line)?
+        > 0
+    {
         if String::from_utf8_lossy(&line).contains("error: ") {
             kept.push(b'\n');
             kept.append(&mut line);

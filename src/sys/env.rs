@@ -17,14 +17,29 @@ pub(crate) struct Env {
 
 impl Env {
     /// The environment of this process.
-    #[expect(clippy::disallowed_methods, reason = "the one place that reads the environment")]
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "the one place that reads the environment"
+    )]
     pub(crate) fn of_process() -> Self {
-        Self { is_process: true, ..Self::new(std::env::vars_os()) }
+        Self {
+            is_process: true,
+            ..Self::new(std::env::vars_os())
+        }
     }
 
-    pub(crate) fn new(variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
-        let variables = variables.into_iter().map(|(name, value)| (fold_case(name.into()), value.into())).collect();
-        Self { variables, asked: Mutex::default(), is_process: false }
+    pub(crate) fn new(
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| (fold_case(name.into()), value.into()))
+            .collect();
+        Self {
+            variables,
+            asked: Mutex::default(),
+            is_process: false,
+        }
     }
 
     /// Whether the descriptors and output that the variables speak of are this process's own.
@@ -48,27 +63,51 @@ impl Env {
         self.get(name).map(super::fs::absolute)
     }
 
-    /// The names and values of a C tool's variable in the spellings that `cc` reads for a target, least specific first.
+    /// The names and values of a C tool's variable in the spellings that `cc` reads for a target,
+    /// least specific first.
     pub(crate) fn for_target(&self, name: &str, triple: &str) -> Vec<(String, String)> {
-        let kind = if self.unwatched("HOST").is_none_or(|host| host == triple) { "HOST" } else { "TARGET" };
+        let kind = if self.unwatched("HOST").is_none_or(|host| host == triple) {
+            "HOST"
+        } else {
+            "TARGET"
+        };
         let plain = triple.replace(['-', '.'], "_");
-        let names = [name.to_owned(), format!("{kind}_{name}"), format!("{name}_{plain}"), format!("{name}_{triple}")];
-        names.into_iter().filter_map(|name| self.raw(&name).map(|value| (name, value))).collect()
+        let names = [
+            name.to_owned(),
+            format!("{kind}_{name}"),
+            format!("{name}_{plain}"),
+            format!("{name}_{triple}"),
+        ];
+        names
+            .into_iter()
+            .filter_map(|name| self.raw(&name).map(|value| (name, value)))
+            .collect()
     }
 
-    /// A variable that must not rerun a build script: one that Cargo sets, `PATH`, or one that alters no output.
+    /// A variable that must not rerun a build script: one that Cargo sets, `PATH`, or one that
+    /// alters no output.
     pub(crate) fn unwatched(&self, name: &str) -> Option<String> {
-        self.variables.get(&fold_case(name.into())).map(|value| value.to_string_lossy().into_owned())
+        self.variables
+            .get(&fold_case(name.into()))
+            .map(|value| value.to_string_lossy().into_owned())
     }
 
     /// A program given by name or by path.
     pub(crate) fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
-        which::which_in(program, self.variables.get(OsStr::new("PATH")), super::fs::absolute(".")).ok()
+        which::which_in(
+            program,
+            self.variables.get(OsStr::new("PATH")),
+            super::fs::absolute("."),
+        )
+        .ok()
     }
 
     /// The directories on `PATH`.
     pub(crate) fn path_directories(&self) -> Vec<PathBuf> {
-        self.variables.get(OsStr::new("PATH")).map(|path| std::env::split_paths(path).collect()).unwrap_or_default()
+        self.variables
+            .get(OsStr::new("PATH"))
+            .map(|path| std::env::split_paths(path).collect())
+            .unwrap_or_default()
     }
 
     /// Every variable, for a child process.
@@ -84,5 +123,9 @@ impl Env {
 
 /// Windows ignores the case of names, and spells `PATH` as `Path`.
 fn fold_case(name: OsString) -> OsString {
-    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
+    if cfg!(windows) {
+        name.to_ascii_uppercase()
+    } else {
+        name
+    }
 }

@@ -14,19 +14,26 @@ pub(crate) fn create_directory(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path).map_err(|cause| Error::io("create the directory", path, &cause))
 }
 
-/// Writes a file and its directory. A reader, or the build after a kill, sees the old content or the new.
+/// Writes a file and its directory. A reader, or the build after a kill, sees the old content or
+/// the new.
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     let temporary = path.with_file_name(format!("{}.tmp", unique_name()));
     path.parent().map_or(Ok(()), create_directory)?;
-    std::fs::write(&temporary, content).and_then(|()| std::fs::rename(&temporary, path)).map_err(|cause| {
-        let _ = std::fs::remove_file(&temporary);
-        Error::io("write", path, &cause)
-    })
+    std::fs::write(&temporary, content)
+        .and_then(|()| std::fs::rename(&temporary, path))
+        .map_err(|cause| {
+            let _ = std::fs::remove_file(&temporary);
+            Error::io("write", path, &cause)
+        })
 }
 
 /// Like [`write`], but a file that has this content already keeps its time stamp.
 pub(crate) fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
-    if has_content(path, content) { Ok(()) } else { write(path, content) }
+    if has_content(path, content) {
+        Ok(())
+    } else {
+        write(path, content)
+    }
 }
 
 pub(crate) fn has_content(path: &Path, content: &[u8]) -> bool {
@@ -36,8 +43,15 @@ pub(crate) fn has_content(path: &Path, content: &[u8]) -> bool {
 /// A file name that no other thread, process or machine picks.
 pub(crate) fn unique_name() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    format!("{:x}-{now:x}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_nanos();
+    format!(
+        "{:x}-{now:x}-{}",
+        std::process::id(),
+        COUNT.fetch_add(1, Ordering::Relaxed)
+    )
 }
 
 /// The path from the root, with no link resolved.
@@ -48,7 +62,11 @@ pub(crate) fn absolute(path: impl AsRef<Path>) -> PathBuf {
 /// The path with its links resolved, or as it is if it does not exist.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     // On Windows the resolved form starts with `\\?\`, which few tools accept.
-    if cfg!(windows) { normalized(path) } else { path.canonicalize().unwrap_or_else(|_| normalized(path)) }
+    if cfg!(windows) {
+        normalized(path)
+    } else {
+        path.canonicalize().unwrap_or_else(|_| normalized(path))
+    }
 }
 
 /// The path without `.` and `..`, worked out from its text alone.
@@ -71,14 +89,20 @@ pub(crate) fn text(path: &Path) -> String {
 
 /// A path as users know it: from `base` where it lies below it, and with forward slashes there.
 pub(crate) fn shown(path: &Path, base: &Path) -> String {
-    path.strip_prefix(base).map_or_else(|_| text(path), |below| text(below).replace(std::path::MAIN_SEPARATOR, "/"))
+    path.strip_prefix(base).map_or_else(
+        |_| text(path),
+        |below| text(below).replace(std::path::MAIN_SEPARATOR, "/"),
+    )
 }
 
-/// The entries of a directory whose names start with `prefix`, highest version first. A missing directory has none.
+/// The entries of a directory whose names start with `prefix`, highest version first. A missing
+/// directory has none.
 pub(crate) fn newest_first(directory: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
-    let mut paths: Vec<_> =
-        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).map(|it| it.path()).collect();
+    let mut paths: Vec<_> = entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix))
+        .map(|it| it.path())
+        .collect();
     paths.sort_by_cached_key(|path| (std::cmp::Reverse(numbers_in_name(path)), path.clone()));
     paths
 }
@@ -86,7 +110,9 @@ pub(crate) fn newest_first(directory: &Path, prefix: &str) -> Vec<PathBuf> {
 /// The numbers in a file name: `[6, 3, 3]` for `rocm-6.3.3`.
 pub(crate) fn numbers_in_name(path: &Path) -> Vec<u64> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
+    name.split(|c: char| !c.is_ascii_digit())
+        .filter_map(|number| number.parse().ok())
+        .collect()
 }
 
 /// When the file last changed. On Unix no program can set this time back.
@@ -95,7 +121,10 @@ pub(crate) fn changed_at(path: &Path) -> Option<SystemTime> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
-        let (seconds, nanos) = (metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+        let (seconds, nanos) = (
+            metadata.ctime().try_into().ok()?,
+            metadata.ctime_nsec().try_into().ok()?,
+        );
         UNIX_EPOCH.checked_add(std::time::Duration::new(seconds, nanos))
     }
     #[cfg(not(unix))]
@@ -112,7 +141,8 @@ impl TempPath {
         let path = parent.join(unique_name());
         create_directory(parent)?;
         // One that exists is someone else's, which matters where all users can write.
-        std::fs::create_dir(&path).map_err(|cause| Error::io("create the directory", &path, &cause))?;
+        std::fs::create_dir(&path)
+            .map_err(|cause| Error::io("create the directory", &path, &cause))?;
         Ok(Self(path))
     }
 

@@ -1,4 +1,5 @@
-//! The machine: environment, files, processes, job slots and the on-disk store. Nothing here knows about GPUs.
+//! The machine: environment, files, processes, job slots and the on-disk store. Nothing here knows
+//! about GPUs.
 
 mod capture;
 mod env;

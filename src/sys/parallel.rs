@@ -39,7 +39,8 @@ pub(crate) fn map_in_parallel<'a, T: Sync, R: Send>(
     std::mem::take(&mut *lock(&results)).into_values().collect()
 }
 
-/// Values that are computed once for each key. A thread that asks while another computes waits for it.
+/// Values that are computed once for each key. A thread that asks while another computes waits for
+/// it.
 #[derive(Debug)]
 pub(crate) struct Memo<K, V>(Mutex<BTreeMap<K, Arc<OnceLock<V>>>>);
 
@@ -57,7 +58,10 @@ impl<K: Ord, V: Clone> Memo<K, V> {
     {
         let cell = {
             let mut cells = lock(&self.0);
-            cells.get(key).cloned().unwrap_or_else(|| Arc::clone(cells.entry(key.to_owned()).or_default()))
+            cells
+                .get(key)
+                .cloned()
+                .unwrap_or_else(|| Arc::clone(cells.entry(key.to_owned()).or_default()))
         };
         cell.get_or_init(compute).clone()
     }

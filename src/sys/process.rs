@@ -12,16 +12,19 @@ use super::watchdog::Watchdog;
 use super::{Env, JobSlots};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
-/// The length from which arguments go into a response file. Windows allows 32,767 characters in all.
+/// The length from which arguments go into a response file. Windows allows 32,767 characters in
+/// all.
 const COMMAND_LIMIT: usize = 30_000;
 
 /// The variable that sets up the GNU C library's allocator. Other systems ignore it.
 const TUNABLES: &str = "GLIBC_TUNABLES";
 
-/// Clang allocates tens of megabytes in small pieces and exits, so a tenth of a short compile is page faults. With
-/// these settings the heap grows in large steps, in huge pages where the kernel has them, and never shrinks.
-const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:\
-                                 glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432";
+/// Clang allocates tens of megabytes in small pieces and exits, so a tenth of a short compile is
+/// page faults. With these settings the heap grows in large steps, in huge pages where the kernel
+/// has them, and never shrinks.
+const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.\
+                                 malloc.trim_threshold=268435456:glibc.malloc.\
+                                 mmap_threshold=33554432";
 
 /// A program and its arguments.
 #[derive(Clone, Debug, Default)]
@@ -38,13 +41,22 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn new(program: &Path, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { program: program.to_owned(), args: args.into_iter().map(Into::into).collect(), ..Self::default() }
+        Self {
+            program: program.to_owned(),
+            args: args.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
     }
 
     /// The command as a user would paste it into a POSIX shell.
     pub(crate) fn for_shell(&self) -> String {
-        let quote = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
-        let mut line = self.directory.as_ref().map(|it| format!("cd {} && ", quote(&fs::text(it)))).unwrap_or_default();
+        let quote =
+            |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
+        let mut line = self
+            .directory
+            .as_ref()
+            .map(|it| format!("cd {} && ", quote(&fs::text(it))))
+            .unwrap_or_default();
         line += &quote(&fs::text(&self.program));
         for arg in &self.args {
             let _ = write!(line, " {}", quote(arg));
@@ -74,9 +86,18 @@ pub(crate) struct Runner {
 impl Runner {
     /// A runner whose temporary files lie in a new directory below `parent`.
     pub(crate) fn new(slots: JobSlots, env: &Env, parent: &Path) -> Result<Self> {
-        let variables = env.all().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let variables = env
+            .all()
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
         let scratch = TempPath::directory_in(parent)?;
-        Ok(Self { slots, variables, failure: OnceLock::new(), watchdog: Watchdog::start(), scratch })
+        Ok(Self {
+            slots,
+            variables,
+            failure: OnceLock::new(),
+            watchdog: Watchdog::start(),
+            scratch,
+        })
     }
 
     /// The most processes that run at once.
@@ -93,9 +114,12 @@ impl Runner {
         TempPath::file_in(self.scratch(), suffix)
     }
 
-    /// Moves a scratch directory to where it lasts until the next build, so that a failed command can be run again.
+    /// Moves a scratch directory to where it lasts until the next build, so that a failed command
+    /// can be run again.
     pub(crate) fn keep(&self, directory: &Path) -> PathBuf {
-        let kept = self.scratch().with_file_name(directory.file_name().unwrap_or_default());
+        let kept = self
+            .scratch()
+            .with_file_name(directory.file_name().unwrap_or_default());
         std::fs::rename(directory, &kept).map_or_else(|_| directory.to_owned(), |()| kept)
     }
 
@@ -119,7 +143,8 @@ impl Runner {
         let mut process = std::process::Command::new(program);
         process.env_clear().envs(self.variables.iter().cloned());
         if command.launcher.is_some() {
-            // A launcher may start a server that outlives the scratch directory, so it keeps its own temporary one.
+            // A launcher may start a server that outlives the scratch directory, so it keeps its
+            // own temporary one.
             process.arg(&command.program);
         } else {
             process.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.scratch())));
@@ -140,21 +165,36 @@ impl Runner {
             process.args(&command.args);
         }
         process.current_dir(command.directory.as_deref().unwrap_or(self.scratch()));
-        process.stdin(Stdio::null()).stdout(stdout.open()?).stderr(stderr.open_with_room()?);
+        process
+            .stdin(Stdio::null())
+            .stdout(stdout.open()?)
+            .stderr(stderr.open_with_room()?);
 
         let slot = self.slots.acquire();
         self.check_alive()?;
-        let status = self.watchdog.spawn(&mut process).and_then(|mut child| child.wait());
+        let status = self
+            .watchdog
+            .spawn(&mut process)
+            .and_then(|mut child| child.wait());
         drop(slot);
         self.check_alive()?;
         let status = status.map_err(|cause| {
-            Error::new(ErrorKind::Toolchain, Problem::new(format!("cannot run {}: {cause}", program.display())))
+            Error::new(
+                ErrorKind::Toolchain,
+                Problem::new(format!("cannot run {}: {cause}", program.display())),
+            )
         })?;
-        Ok(ProcessOutput { status, stdout: stdout.text()?, stderr: stderr.text()? })
+        Ok(ProcessOutput {
+            status,
+            stdout: stdout.text()?,
+            stderr: stderr.text()?,
+        })
     }
 }
 
 /// The arguments with the quoting that clang reads in response files on every system.
 fn response_file(args: &[String]) -> String {
-    args.iter().fold(String::new(), |text, arg| text + "\"" + &arg.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n")
+    args.iter().fold(String::new(), |text, arg| {
+        text + "\"" + &arg.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n"
+    })
 }

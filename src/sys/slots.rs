@@ -28,7 +28,9 @@ impl JobSlots {
     /// At most `limit` slots; without one, as many as Cargo allows, or else one for each core.
     pub(crate) fn new(limit: Option<usize>, env: &Env) -> Self {
         let cargo_jobs = env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok());
-        let limit = limit.or(cargo_jobs).unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let limit = limit
+            .or(cargo_jobs)
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let shared = Arc::new((Mutex::new(State::default()), Condvar::new()));
         let receiver = Arc::clone(&shared);
         let jobserver = inherited_jobserver(env).and_then(|client| {
@@ -44,7 +46,11 @@ impl JobSlots {
             };
             client.into_helper_thread(on_token).ok()
         });
-        Self { limit: limit.max(1), shared, jobserver }
+        Self {
+            limit: limit.max(1),
+            shared,
+            jobserver,
+        }
     }
 
     /// The most processes that ever run at once.
@@ -69,7 +75,11 @@ impl JobSlots {
                     _ => break,
                 }
             }
-            state = self.shared.1.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state = self
+                .shared
+                .1
+                .wait(state)
+                .unwrap_or_else(PoisonError::into_inner);
         }
         state.waiting -= 1;
         state.running += 1;
@@ -79,7 +89,8 @@ impl JobSlots {
 
 impl State {
     fn return_spare_tokens(&mut self) {
-        self.tokens.truncate((self.running + self.waiting).saturating_sub(1));
+        self.tokens
+            .truncate((self.running + self.waiting).saturating_sub(1));
     }
 }
 
@@ -94,7 +105,10 @@ impl Drop for Slot<'_> {
 
 #[expect(unsafe_code)]
 fn inherited_jobserver(env: &Env) -> Option<jobserver::Client> {
-    // SAFETY: the variables are this process's own, so the descriptors that they name were inherited for this
-    // purpose. The call checks that they are pipes and works on duplicates of them.
-    env.is_process().then(|| unsafe { jobserver::Client::from_env_ext(true) }.client.ok()).flatten()
+    // SAFETY: the variables are this process's own, so the descriptors that they name were
+    // inherited for this purpose. The call checks that they are pipes and works on duplicates of
+    // them.
+    env.is_process()
+        .then(|| unsafe { jobserver::Client::from_env_ext(true) }.client.ok())
+        .flatten()
 }

@@ -1,7 +1,8 @@
 //! A directory of checked records that several builds can use at once.
 //!
-//! A record is a list of byte strings, each behind its 64-bit length, and ends with a hash of its key and content.
-//! Records appear by renaming, so none is ever seen half written; a damaged one reads as absent.
+//! A record is a list of byte strings, each behind its 64-bit length, and ends with a hash of its
+//! key and content. Records appear by renaming, so none is ever seen half written; a damaged one
+//! reads as absent.
 
 use std::fmt;
 use std::fs::File;
@@ -15,8 +16,8 @@ use crate::error::Result;
 /// The directory of this format. Records of another version lie elsewhere and are never read.
 const FORMAT: &str = "v2";
 
-/// The hash of this crate's own source, from its build script. It is part of every record's key, so that no change of
-/// our logic can be served a result from before that change.
+/// The hash of this crate's own source, from its build script. It is part of every record's key, so
+/// that no change of our logic can be served a result from before that change.
 const OWN_LOGIC: &str = env!("HIPBUILD_SOURCE_HASH");
 
 /// How old a record's time stamp may get before a use renews it.
@@ -93,7 +94,8 @@ impl Store {
         }
         let mut fields = Vec::new();
         while let Some((length, tail)) = rest.split_first_chunk::<8>() {
-            let (field, tail) = tail.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+            let (field, tail) =
+                tail.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
             fields.push(field.to_vec());
             rest = tail;
         }
@@ -103,10 +105,17 @@ impl Store {
 
     /// A record whose fields are all text.
     pub(crate) fn get_text(&self, key: Digest) -> Option<Vec<String>> {
-        self.get(key)?.into_iter().map(|field| String::from_utf8(field).ok()).collect()
+        self.get(key)?
+            .into_iter()
+            .map(|field| String::from_utf8(field).ok())
+            .collect()
     }
 
-    pub(crate) fn put(&self, key: Digest, fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
+    pub(crate) fn put(
+        &self,
+        key: Digest,
+        fields: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Result<()> {
         let key = key.with(self.logic);
         let mut bytes = encode(fields);
         bytes.extend(Digest::of(&bytes).with(key).0);
@@ -149,15 +158,25 @@ impl Store {
     /// The directory may be one that the user also uses, so only names of our own making count.
     fn stored_files(&self) -> Vec<StoredFile> {
         let mut files = Vec::new();
-        for directory in
-            fs::newest_first(&self.root, "v").into_iter().filter(|directory| is_format_directory(directory))
+        for directory in fs::newest_first(&self.root, "v")
+            .into_iter()
+            .filter(|directory| is_format_directory(directory))
         {
-            for entry in walkdir::WalkDir::new(directory).min_depth(2).max_depth(2).into_iter().flatten() {
+            for entry in walkdir::WalkDir::new(directory)
+                .min_depth(2)
+                .max_depth(2)
+                .into_iter()
+                .flatten()
+            {
                 if entry.file_name().to_str().is_some_and(is_record_name)
                     && let Ok(metadata) = entry.metadata()
                     && let Ok(used) = metadata.modified()
                 {
-                    files.push(StoredFile { used, size: metadata.len(), path: entry.into_path() });
+                    files.push(StoredFile {
+                        used,
+                        size: metadata.len(),
+                        path: entry.into_path(),
+                    });
                 }
             }
         }
@@ -179,13 +198,18 @@ struct StoredFile {
 }
 
 fn is_format_directory(directory: &Path) -> bool {
-    let version = directory.file_name().and_then(|name| name.to_str()?.strip_prefix('v'));
+    let version = directory
+        .file_name()
+        .and_then(|name| name.to_str()?.strip_prefix('v'));
     version.is_some_and(|version| version.parse::<u32>().is_ok())
 }
 
 fn is_record_name(name: &str) -> bool {
     let stem = name.trim_end_matches(".file").trim_end_matches(".tmp");
-    stem.len() >= 20 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+    stem.len() >= 20
+        && stem
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 fn encode(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
@@ -199,9 +223,14 @@ fn encode(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
 
 /// Marks a record as used. In a read-only store this does nothing.
 fn renew(path: &Path) {
-    let age = std::fs::metadata(path).and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+    let age = std::fs::metadata(path)
+        .and_then(|metadata| metadata.modified())
+        .map(|time| time.elapsed());
     if matches!(age, Ok(Ok(age)) if age > RENEW_AFTER) {
-        let _ = File::options().append(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = File::options()
+            .append(true)
+            .open(path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
     }
 }
 
@@ -217,11 +246,17 @@ mod tests {
     fn a_record_of_other_logic_is_absent() {
         let directory = tempfile::tempdir().unwrap();
         let (store, key) = (Store::new(directory.path()), Digest::of(b"key"));
-        let older = Store { logic: "before a fix", ..Store::new(directory.path()) };
+        let older = Store {
+            logic: "before a fix",
+            ..Store::new(directory.path())
+        };
         older.put(key, ["wrong"]).unwrap();
         assert_eq!(store.get(key), None);
         store.put(key, ["right"]).unwrap();
-        assert_eq!([older.get_text(key).unwrap(), store.get_text(key).unwrap()], [["wrong"], ["right"]]);
+        assert_eq!(
+            [older.get_text(key).unwrap(), store.get_text(key).unwrap()],
+            [["wrong"], ["right"]]
+        );
     }
 
     #[test]
@@ -252,14 +287,21 @@ mod tests {
         let keys = [b"a", b"b", b"c"].map(|name| Digest::of(name));
         for (hours, key) in [3, 2, 1].into_iter().zip(keys) {
             store.put(key, [[0; 1000]]).unwrap();
-            let file = File::options().append(true).open(path_of(&store, key)).unwrap();
-            file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+            let file = File::options()
+                .append(true)
+                .open(path_of(&store, key))
+                .unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600))
+                .unwrap();
         }
         let foreign = directory.path().join("v2/notes/todo.txt");
         fs::write(&foreign, &[0; 5000]).unwrap();
         store.get(keys[0]).unwrap();
         store.trim(2500);
-        assert_eq!(keys.map(|key| store.get(key).is_some()), [true, false, true]);
+        assert_eq!(
+            keys.map(|key| store.get(key).is_some()),
+            [true, false, true]
+        );
         assert!(foreign.exists());
     }
 }

@@ -1,7 +1,8 @@
 //! Ending every compiler when the build ends, however it ends.
 //!
-//! A killed process cannot clean up, and clang's driver has children of its own. So on Unix the compilers join the
-//! process group of a small shell that waits on a pipe from us, and kills its group once that pipe closes.
+//! A killed process cannot clean up, and clang's driver has children of its own. So on Unix the
+//! compilers join the process group of a small shell that waits on a pipe from us, and kills its
+//! group once that pipe closes.
 
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
@@ -20,14 +21,25 @@ enum State {
 impl Watchdog {
     pub(super) fn start() -> Self {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "read -r line; kill -s KILL 0"]).env_clear();
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Self(Mutex::new(State::Watching(join_group(&mut shell, 0).then(|| shell.spawn().ok()).flatten())))
+        shell
+            .args(["-c", "read -r line; kill -s KILL 0"])
+            .env_clear();
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Self(Mutex::new(State::Watching(
+            join_group(&mut shell, 0)
+                .then(|| shell.spawn().ok())
+                .flatten(),
+        )))
     }
 
     /// Starts a process that does not outlive the build.
     pub(super) fn spawn(&self, command: &mut Command) -> std::io::Result<Child> {
-        let State::Watching(leader) = &*lock(&self.0) else { return Err(std::io::Error::other("the build has ended")) };
+        let State::Watching(leader) = &*lock(&self.0) else {
+            return Err(std::io::Error::other("the build has ended"));
+        };
         if let Some(leader) = leader {
             join_group(command, leader.id());
         }
@@ -36,7 +48,9 @@ impl Watchdog {
 
     /// Kills all that was started, and lets nothing start after it.
     pub(super) fn kill_all(&self) {
-        if let State::Watching(Some(mut leader)) = std::mem::replace(&mut *lock(&self.0), State::Ended) {
+        if let State::Watching(Some(mut leader)) =
+            std::mem::replace(&mut *lock(&self.0), State::Ended)
+        {
             // Waiting closes the pipe first.
             let _ = leader.wait();
         }
@@ -51,7 +65,9 @@ impl Drop for Watchdog {
 
 #[cfg(unix)]
 fn join_group(command: &mut Command, group: u32) -> bool {
-    i32::try_from(group).map(|group| std::os::unix::process::CommandExt::process_group(command, group)).is_ok()
+    i32::try_from(group)
+        .map(|group| std::os::unix::process::CommandExt::process_group(command, group))
+        .is_ok()
 }
 
 /// Elsewhere Cargo puts build scripts and their children into a job object, which does the same.

@@ -1,4 +1,5 @@
-//! The names that AMD's packages give to sets of chips. Unlike a generic, a family is only short for its members.
+//! The names that AMD's packages give to sets of chips. Unlike a generic, a family is only short
+//! for its members.
 
 const FAMILIES: &[(&str, &str)] = &[
     ("gfx900-dgpu", "gfx900"),
@@ -24,7 +25,10 @@ const FAMILIES: &[(&str, &str)] = &[
     ("gfx125X-all", "gfx1250"),
     ("gfx125X-dcgpu", "gfx1250"),
     ("dcgpu-all", "gfx908 gfx90a gfx942 gfx950 gfx1250"),
-    ("dgpu-all", "gfx900 gfx906 gfx101X-dgpu gfx103X-dgpu gfx110X-dgpu gfx120X-all"),
+    (
+        "dgpu-all",
+        "gfx900 gfx906 gfx101X-dgpu gfx103X-dgpu gfx110X-dgpu gfx120X-all",
+    ),
     ("igpu-all", "gfx90c gfx103X-igpu gfx110X-igpu gfx115X-igpu"),
 ];
 
@@ -34,6 +38,13 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 
 /// The chips of the family with this name, in either case.
 pub(super) fn members(name: &str) -> Option<Vec<&'static str>> {
-    let (_, parts) = FAMILIES.iter().find(|(family, _)| family.eq_ignore_ascii_case(name))?;
-    Some(parts.split(' ').flat_map(|part| members(part).unwrap_or_else(|| vec![part])).collect())
+    let (_, parts) = FAMILIES
+        .iter()
+        .find(|(family, _)| family.eq_ignore_ascii_case(name))?;
+    Some(
+        parts
+            .split(' ')
+            .flat_map(|part| members(part).unwrap_or_else(|| vec![part]))
+            .collect(),
+    )
 }

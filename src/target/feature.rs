@@ -5,26 +5,30 @@ use std::str::FromStr;
 
 use super::TargetError;
 
-/// A group of instructions that a target may have. A target has it when the builtin named here compiles to machine
-/// code for that target, so a generic has only what all of its members run alike.
+/// A group of instructions that a target may have. A target has it when the builtin named here
+/// compiles to machine code for that target, so a generic has only what all of its members run
+/// alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Feature {
     /// The matrix instructions of CDNA, such as `__builtin_amdgcn_mfma_f32_4x4x1f32`.
     Mfma,
-    /// Wave matrix instructions, `__builtin_amdgcn_wmma_*`, in any of their three forms: that of gfx110x and gfx115x,
-    /// that of gfx117x and gfx120x, and that of gfx125x. Each form has builtins of its own.
+    /// Wave matrix instructions, `__builtin_amdgcn_wmma_*`, in any of their three forms: that of
+    /// gfx110x and gfx115x, that of gfx117x and gfx120x, and that of gfx125x. Each form has
+    /// builtins of its own.
     Wmma,
     /// Matrix instructions on reduced-precision `float`: `__builtin_amdgcn_mfma_f32_16x16x8_xf32`.
     Xf32,
-    /// FP8 conversion (`__builtin_amdgcn_cvt_pk_fp8_f32`) in the OCP formats, which every chip after CDNA 3 uses.
+    /// FP8 conversion (`__builtin_amdgcn_cvt_pk_fp8_f32`) in the OCP formats, which every chip
+    /// after CDNA 3 uses.
     Fp8Ocp,
     /// The same conversion in the FNUZ formats of CDNA 3. No chip has both.
     Fp8Fnuz,
-    /// The dot product of four signed bytes: `__builtin_amdgcn_sdot4` up to gfx10, `__builtin_amdgcn_sudot4` after.
+    /// The dot product of four signed bytes: `__builtin_amdgcn_sdot4` up to gfx10,
+    /// `__builtin_amdgcn_sudot4` after.
     Dot4,
-    /// An atomic `float` addition in global memory that returns the old value, which that of gfx908 does not:
-    /// `__builtin_amdgcn_global_atomic_fadd_f32`.
+    /// An atomic `float` addition in global memory that returns the old value, which that of gfx908
+    /// does not: `__builtin_amdgcn_global_atomic_fadd_f32`.
     AtomicFaddF32,
     /// The same for `double`: `__builtin_amdgcn_global_atomic_fadd_f64`.
     AtomicFaddF64,
@@ -64,7 +68,10 @@ impl Feature {
     /// The macro that kernels see as `0` or `1`, such as `HIPBUILD_HAS_FP8_OCP`.
     #[must_use]
     pub fn macro_name(self) -> String {
-        format!("HIPBUILD_HAS_{}", self.name().to_ascii_uppercase().replace('-', "_"))
+        format!(
+            "HIPBUILD_HAS_{}",
+            self.name().to_ascii_uppercase().replace('-', "_")
+        )
     }
 }
 
@@ -80,12 +87,19 @@ impl FromStr for Feature {
     /// Takes either case, and `_` for `-`.
     fn from_str(text: &str) -> Result<Self, TargetError> {
         let name = text.trim().to_ascii_lowercase().replace('_', "-");
-        Self::all().iter().copied().find(|feature| feature.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::all().iter().map(|feature| feature.name()).collect();
-            let hint = crate::suggestion::nearest(&name, names.iter().copied())
-                .map(|nearest| format!("did you mean `{nearest}`? "))
-                .unwrap_or_default();
-            TargetError::new(text, format_args!("is not a GPU feature; {hint}(known: {})", names.join(", ")))
-        })
+        Self::all()
+            .iter()
+            .copied()
+            .find(|feature| feature.name() == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = Self::all().iter().map(|feature| feature.name()).collect();
+                let hint = crate::suggestion::nearest(&name, names.iter().copied())
+                    .map(|nearest| format!("did you mean `{nearest}`? "))
+                    .unwrap_or_default();
+                TargetError::new(
+                    text,
+                    format_args!("is not a GPU feature; {hint}(known: {})", names.join(", ")),
+                )
+            })
     }
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-/// A GPU architecture, for describing a chip. It has no order: ask [`Processor::has`](super::Processor::has) what a
-/// chip can do. Displays as `CDNA 3`, `RDNA 3.5` or, where the table records no product name, `GFX12.5`.
+/// A GPU architecture, for describing a chip. It has no order: ask
+/// [`Processor::has`](super::Processor::has) what a chip can do. Displays as `CDNA 3`, `RDNA 3.5`
+/// or, where the table records no product name, `GFX12.5`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Generation {

@@ -9,9 +9,10 @@ use super::{Generation, Processor, TargetError, triple};
 
 /// Something to compile for, or a device: a processor, and the settings that its ID states.
 ///
-/// It parses from `gfx90a`, `gfx942:sramecc+:xnack-`, `gfx9-4-generic`, `amdgcn-amd-amdhsa--gfx90a:xnack-` or
-/// `amdgpu9.42-amd-amdhsa`, in either case, and displays as the canonical ID. A well-formed name that is newer than
-/// this crate parses too, and has no [`info`](Self::info).
+/// It parses from `gfx90a`, `gfx942:sramecc+:xnack-`, `gfx9-4-generic`,
+/// `amdgcn-amd-amdhsa--gfx90a:xnack-` or `amdgpu9.42-amd-amdhsa`, in either case, and displays as
+/// the canonical ID. A well-formed name that is newer than this crate parses too, and has no
+/// [`info`](Self::info).
 ///
 /// Targets sort by chip number, each generic after its members.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,13 +41,15 @@ impl Target {
         name::is_generic(&self.processor)
     }
 
-    /// The stated setting for retrying memory accesses after a page fault. Code built without one runs under either.
+    /// The stated setting for retrying memory accesses after a page fault. Code built without one
+    /// runs under either.
     #[must_use]
     pub fn xnack(&self) -> Option<bool> {
         self.xnack
     }
 
-    /// The stated setting for error correction in on-chip memory. Code built without one runs under either.
+    /// The stated setting for error correction in on-chip memory. Code built without one runs under
+    /// either.
     #[must_use]
     pub fn sramecc(&self) -> Option<bool> {
         self.sramecc
@@ -54,19 +57,29 @@ impl Target {
 
     /// The same processor with these settings, whether or not it supports them.
     pub(crate) fn with_settings(&self, sramecc: Option<bool>, xnack: Option<bool>) -> Self {
-        Self { processor: self.processor.clone(), sramecc, xnack }
+        Self {
+            processor: self.processor.clone(),
+            sramecc,
+            xnack,
+        }
     }
 
     /// The chips of a generic, each with the generic's settings; none for a chip.
     pub(crate) fn members(&self) -> Vec<Self> {
         let chips = self.info().into_iter().flat_map(Processor::members);
-        chips.map(|chip| Self::from(chip).with_settings(self.sramecc, self.xnack)).collect()
+        chips
+            .map(|chip| Self::from(chip).with_settings(self.sramecc, self.xnack))
+            .collect()
     }
 
-    /// The chip with this `gfx_target_version` in the kernel driver's topology. A CPU has 0, and gives `None`.
+    /// The chip with this `gfx_target_version` in the kernel driver's topology. A CPU has 0, and
+    /// gives `None`.
     pub(crate) fn from_kfd_version(version: u32) -> Option<Self> {
         let (major, minor, stepping) = (version / 10_000, version / 100 % 100, version % 100);
-        (minor < 16 && stepping < 16).then(|| format!("gfx{major}{minor:x}{stepping:x}"))?.parse().ok()
+        (minor < 16 && stepping < 16)
+            .then(|| format!("gfx{major}{minor:x}{stepping:x}"))?
+            .parse()
+            .ok()
     }
 
     /// Takes one `xnack+` or the like, or says what is wrong with it.
@@ -77,27 +90,35 @@ impl Target {
             "xnack" => (&mut self.xnack, Processor::supports_xnack),
             _ => {
                 let hint = crate::suggestion::nearest(key, ["sramecc", "xnack"].into_iter())
-                    .map_or("there are only `sramecc` and `xnack`, each with `+` or `-`".into(), |nearest| {
-                        format!("did you mean `{nearest}{}`?", &setting[key.len()..])
-                    });
+                    .map_or(
+                        "there are only `sramecc` and `xnack`, each with `+` or `-`".into(),
+                        |nearest| format!("did you mean `{nearest}{}`?", &setting[key.len()..]),
+                    );
                 return Err(format!("has the unknown setting `{setting}`; {hint}"));
             }
         };
         let on = match &setting[key.len()..] {
             "+" => true,
             "-" => false,
-            _ => return Err(format!("needs one sign after `{key}`; write `{key}+` or `{key}-`")),
+            _ => {
+                return Err(format!(
+                    "needs one sign after `{key}`; write `{key}+` or `{key}-`"
+                ));
+            }
         };
         if slot.replace(on).is_some() {
             return Err(format!("states {key} twice; keep one, or list two targets"));
         }
-        // Compiler releases disagree on the settings of the gfx125x chips, so there the compiler decides.
-        let refuses =
-            |row: &&Processor| !supports(row) && (row.is_generic() || row.generation() != Generation::Gfx12_5);
+        // Compiler releases disagree on the settings of the gfx125x chips, so there the compiler
+        // decides.
+        let refuses = |row: &&Processor| {
+            !supports(row) && (row.is_generic() || row.generation() != Generation::Gfx12_5)
+        };
         match self.info().filter(refuses) {
-            Some(row) => {
-                Err(format!("states {key}, a setting that {0} does not have; write `{0}` without it", row.name()))
-            }
+            Some(row) => Err(format!(
+                "states {key}, a setting that {0} does not have; write `{0}` without it",
+                row.name()
+            )),
             None => Ok(()),
         }
     }
@@ -105,7 +126,11 @@ impl Target {
 
 impl From<&'static Processor> for Target {
     fn from(processor: &'static Processor) -> Self {
-        Self { processor: processor.name().into(), sramecc: None, xnack: None }
+        Self {
+            processor: processor.name().into(),
+            sramecc: None,
+            xnack: None,
+        }
     }
 }
 
@@ -118,12 +143,22 @@ impl FromStr for Target {
         let lower = text.to_ascii_lowercase();
         let mut parts = lower.split(':');
         let head = parts.next().unwrap_or_default();
-        let processor = if triple::is_triple(head) { triple::processor(head).map_err(error)? } else { head.into() };
+        let processor = if triple::is_triple(head) {
+            triple::processor(head).map_err(error)?
+        } else {
+            head.into()
+        };
         if Shape::of(&processor).is_none() {
             return Err(name::refuse(text, &processor));
         }
-        let mut target = Self { processor, sramecc: None, xnack: None };
-        parts.try_for_each(|setting| target.state(setting)).map_err(error)?;
+        let mut target = Self {
+            processor,
+            sramecc: None,
+            xnack: None,
+        };
+        parts
+            .try_for_each(|setting| target.state(setting))
+            .map_err(error)?;
         Ok(target)
     }
 }
@@ -143,12 +178,18 @@ impl fmt::Display for Target {
 
 impl Ord for Target {
     fn cmp(&self, other: &Self) -> Ordering {
-        (Shape::of(&self.processor), &self.processor, self.sramecc, self.xnack).cmp(&(
-            Shape::of(&other.processor),
-            &other.processor,
-            other.sramecc,
-            other.xnack,
-        ))
+        (
+            Shape::of(&self.processor),
+            &self.processor,
+            self.sramecc,
+            self.xnack,
+        )
+            .cmp(&(
+                Shape::of(&other.processor),
+                &other.processor,
+                other.sramecc,
+                other.xnack,
+            ))
     }
 }
 
@@ -165,9 +206,17 @@ mod tests {
     #[test]
     fn kfd_versions_are_decimal_and_names_are_hexadecimal() {
         let name = |version| Target::from_kfd_version(version).map(|target| target.to_string());
-        for (version, chip) in [(90_010, "gfx90a"), (90_012, "gfx90c"), (90_402, "gfx942"), (110_501, "gfx1151")] {
+        for (version, chip) in [
+            (90_010, "gfx90a"),
+            (90_012, "gfx90c"),
+            (90_402, "gfx942"),
+            (110_501, "gfx1151"),
+        ] {
             assert_eq!(name(version).as_deref(), Some(chip));
         }
-        assert_eq!([0, 11_600, 90_099, u32::MAX].map(name), [None, None, None, None]);
+        assert_eq!(
+            [0, 11_600, 90_099, u32::MAX].map(name),
+            [None, None, None, None]
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! What a GPU is: its names, features and wave sizes, and what each HIP runtime loads for it. No I/O.
+//! What a GPU is: its names, features and wave sizes, and what each HIP runtime loads for it. No
+//! I/O.
 //!
 //! ```
 //! use hip_build::target::{Feature, HipVersion, Runtime, Target, WaveSize};

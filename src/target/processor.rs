@@ -3,7 +3,8 @@
 use super::table::PROCESSORS;
 use super::{Feature, Generation, HipVersion, WaveSize};
 
-/// What is known of a chip such as `gfx90a`, or of a generic such as `gfx12-generic`, whose code runs on several chips.
+/// What is known of a chip such as `gfx90a`, or of a generic such as `gfx12-generic`, whose code
+/// runs on several chips.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Processor {
     pub(super) isa: Isa,
@@ -103,13 +104,15 @@ impl Processor {
         self.isa.wave_sizes
     }
 
-    /// Whether its target ID may state `xnack+` or `xnack-`. For gfx125x this varies by compiler release.
+    /// Whether its target ID may state `xnack+` or `xnack-`. For gfx125x this varies by compiler
+    /// release.
     #[must_use]
     pub fn supports_xnack(&self) -> bool {
         self.isa.settings.contains(&Setting::Xnack)
     }
 
-    /// Whether its target ID may state `sramecc+` or `sramecc-`. For gfx125x this varies by compiler release.
+    /// Whether its target ID may state `sramecc+` or `sramecc-`. For gfx125x this varies by
+    /// compiler release.
     #[must_use]
     pub fn supports_sramecc(&self) -> bool {
         self.isa.settings.contains(&Setting::Sramecc)
@@ -125,10 +128,15 @@ impl Processor {
     /// The chips that LLVM counts as members of this generic; none for a chip.
     pub fn members(&self) -> impl Iterator<Item = &'static Self> + use<> {
         let name = self.name();
-        PROCESSORS.iter().filter(move |row| row.membership.as_ref().is_some_and(|member| member.generic == name))
+        PROCESSORS.iter().filter(move |row| {
+            row.membership
+                .as_ref()
+                .is_some_and(|member| member.generic == name)
+        })
     }
 
-    /// What this chip gives up when its generic is built instead. `None` when that is nothing, or it has no generic.
+    /// What this chip gives up when its generic is built instead. `None` when that is nothing, or
+    /// it has no generic.
     #[must_use]
     pub fn loss(&self) -> Option<&'static str> {
         self.membership.as_ref()?.loss

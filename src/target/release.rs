@@ -1,6 +1,7 @@
 //! The first HIP release that can do each thing. No other file has a release number.
 //!
-//! Where only bounds are known, the number is the later one, so that we never count on more than a runtime can do.
+//! Where only bounds are known, the number is the later one, so that we never count on more than a
+//! runtime can do.
 
 use super::version::HipVersion;
 
@@ -17,10 +18,12 @@ pub(crate) const COMPRESSION: HipVersion = HipVersion::new(6, 2);
 /// The first release for which we build a chip's image as code object version 6.
 pub(crate) const CODE_OBJECT_V6: HipVersion = HipVersion::new(6, 4);
 
-/// The first release that selects a generic target, and the default of `min-hip` where no headers give one.
+/// The first release that selects a generic target, and the default of `min-hip` where no headers
+/// give one.
 pub(crate) const GENERICS: HipVersion = HipVersion::new(6, 4);
 
-/// The first release that falls back on SPIR-V, though only in a plain bundle without a generic target.
+/// The first release that falls back on SPIR-V, though only in a plain bundle without a generic
+/// target.
 #[cfg(feature = "cli")]
 pub(crate) const SPIRV_IN_SIMPLE_BUNDLE: HipVersion = HipVersion::new(6, 4);
 
@@ -35,7 +38,8 @@ pub(crate) const COMPRESSED_GENERICS: HipVersion = HipVersion::new(7, 0);
 #[cfg(feature = "cli")]
 pub(crate) const COMPRESSION_V3: HipVersion = HipVersion::new(7, 0);
 
-/// The first headers that accept wave size 64 on a wave32 chip, and whose `warpSize` is not a constant.
+/// The first headers that accept wave size 64 on a wave32 chip, and whose `warpSize` is not a
+/// constant.
 pub(crate) const VARIABLE_WARP_SIZE: HipVersion = HipVersion::new(7, 0);
 
 /// The first release known to prefer a chip's own entry to a generic target that comes before it.

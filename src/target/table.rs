@@ -1,12 +1,13 @@
 //! The table of chips and generics.
 //!
-//! `cargo xtask codegen` rewrites each `isa(…)` call from what the installed compilers say, and leaves the rows that
-//! they do not know. What follows the call comes from LLVM's AMDGPU guide and the HIP runtime's source.
+//! `cargo xtask codegen` rewrites each `isa(…)` call from what the installed compilers say, and
+//! leaves the rows that they do not know. What follows the call comes from LLVM's AMDGPU guide and
+//! the HIP runtime's source.
 
 use super::Feature::{self, AtomicFaddF32, AtomicFaddF64, Dot4, Fp8Fnuz, Fp8Ocp, Mfma, Wmma, Xf32};
 use super::Generation::{
-    self, Cdna1, Cdna2, Cdna3, Cdna4, Gcn1, Gcn2, Gcn3, Gcn5, Gfx11_7, Gfx12_5, Gfx13, Rdna1, Rdna2, Rdna3, Rdna3_5,
-    Rdna4,
+    self, Cdna1, Cdna2, Cdna3, Cdna4, Gcn1, Gcn2, Gcn3, Gcn5, Gfx11_7, Gfx12_5, Gfx13, Rdna1,
+    Rdna2, Rdna3, Rdna3_5, Rdna4,
 };
 use super::processor::Setting::{self, Sramecc, Xnack};
 use super::processor::{Isa, Membership};
@@ -35,7 +36,8 @@ pub(super) static PROCESSORS: &[Processor] = &[
         .member("gfx9-generic", HIP_6_4, MAD_MIX),
     isa("gfx904", 0x2e, W64, &[Xnack], &[]).of(Gcn5)
         .member("gfx9-generic", HIP_6_4, Some("mixed-precision FMA instructions")),
-    // Newer runtimes ask for the generic with this chip's sramecc setting, which gfx9-generic cannot have.
+    // Newer runtimes ask for the generic with this chip's sramecc setting, which gfx9-generic
+    // cannot have.
     isa("gfx906", 0x2f, W64, &[Sramecc, Xnack], &[Dot4]).of(Gcn5)
         .member("gfx9-generic", NEVER, Some("dot products, v_fmac_f32, v_xnor_b32 and the sramecc setting")),
     isa("gfx908", 0x30, W64, &[Sramecc, Xnack], &[Mfma, Dot4]).of(Cdna1),
@@ -123,7 +125,8 @@ const W64: &[WaveSize] = &[WaveSize::Wave64];
 const W32_64: &[WaveSize] = &[WaveSize::Wave32, WaveSize::Wave64];
 
 const MAD_MIX: Option<&str> = Some("mixed-precision multiply-add instructions");
-const REGISTERS: Option<&str> = Some("a third of the vector registers, and time in other chips' hazard workarounds");
+const REGISTERS: Option<&str> =
+    Some("a third of the vector registers, and time in other chips' hazard workarounds");
 const HAZARDS: Option<&str> = Some("time in other chips' hazard workarounds");
 const SCALAR_FLOAT: Option<&str> = Some("scalar float instructions");
 
@@ -134,17 +137,39 @@ const fn isa(
     settings: &'static [Setting],
     features: &'static [Feature],
 ) -> Isa {
-    Isa { name, mach, wave_sizes, settings, features }
+    Isa {
+        name,
+        mach,
+        wave_sizes,
+        settings,
+        features,
+    }
 }
 
 impl Isa {
     const fn of(self, generation: Generation) -> Processor {
-        Processor { isa: self, generation, membership: None }
+        Processor {
+            isa: self,
+            generation,
+            membership: None,
+        }
     }
 }
 
 impl Processor {
-    const fn member(self, generic: &'static str, loaded_since: Option<HipVersion>, loss: Option<&'static str>) -> Self {
-        Self { membership: Some(Membership { generic, loaded_since, loss }), ..self }
+    const fn member(
+        self,
+        generic: &'static str,
+        loaded_since: Option<HipVersion>,
+        loss: Option<&'static str>,
+    ) -> Self {
+        Self {
+            membership: Some(Membership {
+                generic,
+                loaded_since,
+                loss,
+            }),
+            ..self
+        }
     }
 }

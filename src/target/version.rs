@@ -5,9 +5,11 @@ use std::str::FromStr;
 
 use super::TargetError;
 
-/// The major and minor version of HIP, which is not always that of the SDK it comes with. Displays as `6.4`.
+/// The major and minor version of HIP, which is not always that of the SDK it comes with. Displays
+/// as `6.4`.
 ///
-/// It parses from `6`, `6.4`, `6.4.3` or `6.3.42131-fa1d`, and drops what follows the minor version.
+/// It parses from `6`, `6.4`, `6.4.3` or `6.3.42131-fa1d`, and drops what follows the minor
+/// version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HipVersion {
     major: u32,
@@ -44,14 +46,23 @@ impl FromStr for HipVersion {
     type Err = TargetError;
 
     fn from_str(text: &str) -> Result<Self, TargetError> {
-        // The suffix is a commit hash, which need not be a valid pre-release: it may be all digits, with a leading 0.
+        // The suffix is a commit hash, which need not be a valid pre-release: it may be all digits,
+        // with a leading 0.
         let numbers = text.trim().split(['-', '+']).next().unwrap_or_default();
         let padding = ".0".repeat(2_usize.saturating_sub(numbers.matches('.').count()));
         semver::Version::parse(&format!("{numbers}{padding}"))
             .ok()
-            .and_then(|version| Some(Self::new(version.major.try_into().ok()?, version.minor.try_into().ok()?)))
+            .and_then(|version| {
+                Some(Self::new(
+                    version.major.try_into().ok()?,
+                    version.minor.try_into().ok()?,
+                ))
+            })
             .ok_or_else(|| {
-                TargetError::new(text, "is not a HIP version; write its major and minor number, such as `6.4`")
+                TargetError::new(
+                    text,
+                    "is not a HIP version; write its major and minor number, such as `6.4`",
+                )
             })
     }
 }

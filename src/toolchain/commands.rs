@@ -1,7 +1,8 @@
 //! Reading the commands that clang prints under `-###`.
 //!
-//! There, every word stands in double quotes, with a backslash before each `"`, `\` and `$`. Under `-v` clang quotes
-//! only some words and leaves an apostrophe bare, so that output cannot be split and is never read for commands.
+//! There, every word stands in double quotes, with a backslash before each `"`, `\` and `$`. Under
+//! `-v` clang quotes only some words and leaves an apostrophe bare, so that output cannot be split
+//! and is never read for commands.
 
 use std::path::{Path, PathBuf};
 
@@ -14,12 +15,15 @@ pub(crate) fn commands_in(printed: &str) -> Vec<Vec<String>> {
             commands.push(words);
             rest = after;
         }
-        let Some((_, next_line)) = rest.split_once('\n') else { return commands };
+        let Some((_, next_line)) = rest.split_once('\n') else {
+            return commands;
+        };
         rest = next_line;
     }
 }
 
-/// The command with which `text` starts and the text after it, if its line has nothing but quoted words.
+/// The command with which `text` starts and the text after it, if its line has nothing but quoted
+/// words.
 fn leading_command(text: &str) -> Option<(Vec<String>, &str)> {
     let mut words = Vec::new();
     let mut rest = text;
@@ -50,8 +54,12 @@ fn up_to_closing_quote(text: &str) -> Option<(String, &str)> {
 
 /// Whether a command runs lld.
 pub(crate) fn is_lld(words: &[String]) -> bool {
-    let Some(program) = words.first() else { return false };
-    Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().contains("lld"))
+    let Some(program) = words.first() else {
+        return false;
+    };
+    Path::new(program)
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().contains("lld"))
 }
 
 /// The file of a program that a command names. On Windows, clang prints `lld` for `lld.exe`.
@@ -72,12 +80,21 @@ mod tests {
             r#" "C:\\o'brien\\clang" "-DA=\"\$b\"" "" "two"#,
             "\nlines\"\r\n \"lld\""
         );
-        assert_eq!(commands_in(printed), [&[r"C:\o'brien\clang", r#"-DA="$b""#, "", "two\nlines"][..], &["lld"]]);
+        assert_eq!(
+            commands_in(printed),
+            [
+                &[r"C:\o'brien\clang", r#"-DA="$b""#, "", "two\nlines"][..],
+                &["lld"]
+            ]
+        );
     }
 
     #[test]
     fn a_verbose_or_cut_off_line_is_no_command() {
-        assert_eq!(commands_in(" \"clang\" -cc1 /o'brien/a.hip\n \"lld\" \"-o\"\n \"clang\" \"-c"), [["lld", "-o"]]);
+        assert_eq!(
+            commands_in(" \"clang\" -cc1 /o'brien/a.hip\n \"lld\" \"-o\"\n \"clang\" \"-c"),
+            [["lld", "-o"]]
+        );
     }
 
     #[test]
@@ -86,6 +103,9 @@ mod tests {
         let printed = format!("{}/ld.lld", directory.path().display());
         assert_eq!(program_file(&printed), None);
         std::fs::write(directory.path().join("ld.lld.exe"), "").unwrap();
-        assert_eq!(program_file(&printed), Some(directory.path().join("ld.lld.exe")));
+        assert_eq!(
+            program_file(&printed),
+            Some(directory.path().join("ld.lld.exe"))
+        );
     }
 }

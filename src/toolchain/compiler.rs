@@ -20,16 +20,21 @@ pub(crate) struct Compiler {
     pub(crate) triple: String,
     /// The program that it runs as `-cc1`: itself, unless it is a wrapper.
     pub(crate) frontend: Option<PathBuf>,
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
+    #[cfg_attr(
+        not(feature = "cli"),
+        allow(dead_code, reason = "only `doctor` shows it")
+    )]
     pub(crate) linker: Option<PathBuf>,
     pub(crate) resource_directory: PathBuf,
-    /// Where it looks for headers. A directory may not exist yet, and may be relative to that of the compile.
+    /// Where it looks for headers. A directory may not exist yet, and may be relative to that of
+    /// the compile.
     pub(crate) include_directories: Vec<PathBuf>,
     /// The GCC installation whose C++ library it uses.
     pub(super) gcc: Option<PathBuf>,
     pub(crate) processors: Vec<String>,
     pub(crate) default_code_object_version: u32,
-    /// Whether it leaves the registration of relocatable device code to its own linker wrapper, unless told not to.
+    /// Whether it leaves the registration of relocatable device code to its own linker wrapper,
+    /// unless told not to.
     pub(crate) uses_new_offload_driver: bool,
     /// The configuration files that it says it reads, without any that those name with `@file`.
     pub(crate) configuration_files: Vec<PathBuf>,
@@ -47,14 +52,28 @@ impl std::fmt::Display for Compiler {
 
 impl Compiler {
     pub(super) fn probe(path: &Path, prober: Prober<'_>) -> Result<Self> {
-        prober.remembered(path, Digest::of(b"trial"), || ask(path, prober), |fields| read_answer(path, fields))
+        prober.remembered(
+            path,
+            Digest::of(b"trial"),
+            || ask(path, prober),
+            |fields| read_answer(path, fields),
+        )
     }
 
-    /// All that a trial shows, with the shared `libraries` of its programs. The caller fills in the fingerprint.
+    /// All that a trial shows, with the shared `libraries` of its programs. The caller fills in the
+    /// fingerprint.
     fn from_trial(path: &Path, trial: &Trial, libraries: &[PathBuf]) -> Result<Self> {
         let steps = trial.steps(path)?;
         let configuration_files = trial.configuration_files();
-        let files = distinct([&[path.to_owned()], &steps.programs[..], libraries, &configuration_files].concat());
+        let files = distinct(
+            [
+                &[path.to_owned()],
+                &steps.programs[..],
+                libraries,
+                &configuration_files,
+            ]
+            .concat(),
+        );
         Ok(Self {
             path: path.to_owned(),
             version: trial.version(path)?,
@@ -77,11 +96,12 @@ impl Compiler {
         self.processors.iter().any(|known| known == processor)
     }
 
-    /// Whether it finds a C++ library, which HIP's headers include. Clang's own wrapper of `cmath` is none.
+    /// Whether it finds a C++ library, which HIP's headers include. Clang's own wrapper of `cmath`
+    /// is none.
     pub(super) fn has_cpp_library(&self) -> bool {
-        self.include_directories
-            .iter()
-            .any(|directory| !directory.ends_with("cuda_wrappers") && directory.join("cmath").is_file())
+        self.include_directories.iter().any(|directory| {
+            !directory.ends_with("cuda_wrappers") && directory.join("cmath").is_file()
+        })
     }
 
     /// The host for which it compiles by default.
@@ -96,7 +116,8 @@ impl Compiler {
 
     /// The `--target` flag that it needs to compile for `host`, if it needs one.
     pub(crate) fn target_flag(&self, host: &Host) -> Option<String> {
-        self.is_cross_to(host).then(|| format!("--target={}", host.clang_triple()))
+        self.is_cross_to(host)
+            .then(|| format!("--target={}", host.clang_triple()))
     }
 }
 
@@ -110,28 +131,66 @@ fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
     let compiler = Compiler::from_trial(path, &trial, &libraries)?;
     let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?.to_string();
 
-    // Clang looks for configuration files beside itself and in directories for them. A new file changes its directory.
-    let own_directories = compiler.frontend.iter().chain([&compiler.path]).filter_map(|program| program.parent());
+    // Clang looks for configuration files beside itself and in directories for them. A new file
+    // changes its directory.
+    let own_directories = compiler
+        .frontend
+        .iter()
+        .chain([&compiler.path])
+        .filter_map(|program| program.parent());
     let mut rests_on: Vec<_> = own_directories.map(Path::to_owned).collect();
     rests_on.extend(trial.configuration_directories());
     rests_on.extend(compiler.files);
-    rests_on.extend(compiler.include_directories.into_iter().filter(|directory| directory.is_absolute()));
-    rests_on.extend(shared_libraries::possible_replacements(&libraries, prober.env));
+    rests_on.extend(
+        compiler
+            .include_directories
+            .into_iter()
+            .filter(|directory| directory.is_absolute()),
+    );
+    rests_on.extend(shared_libraries::possible_replacements(
+        &libraries, prober.env,
+    ));
     // Installing a GCC changes the directory of all GCCs, and with it the headers that clang picks.
-    rests_on.extend(compiler.gcc.iter().flat_map(|gcc| gcc.ancestors().take(2)).map(Path::to_owned));
+    rests_on.extend(
+        compiler
+            .gcc
+            .iter()
+            .flat_map(|gcc| gcc.ancestors().take(2))
+            .map(Path::to_owned),
+    );
 
-    let mut fields = vec![trial.verbose, trial.dry_run, trial.cpus, trial.code_object_version.to_string(), fingerprint];
+    let mut fields = vec![
+        trial.verbose,
+        trial.dry_run,
+        trial.cpus,
+        trial.code_object_version.to_string(),
+        fingerprint,
+    ];
     fields.extend(libraries.iter().map(|library| fs::text(library)));
     Ok(Answer { fields, rests_on })
 }
 
 fn read_answer(path: &Path, fields: &[String]) -> Result<Compiler> {
-    let [verbose, dry_run, cpus, code_object_version, fingerprint, libraries @ ..] = fields else {
+    let [
+        verbose,
+        dry_run,
+        cpus,
+        code_object_version,
+        fingerprint,
+        libraries @ ..,
+    ] = fields
+    else {
         return Err(unreadable(path, "a part of its answer is missing"));
     };
-    let code_object_version =
-        code_object_version.parse().map_err(|_| unreadable(path, "it gave no code object version"))?;
-    let trial = Trial { verbose: verbose.clone(), dry_run: dry_run.clone(), cpus: cpus.clone(), code_object_version };
+    let code_object_version = code_object_version
+        .parse()
+        .map_err(|_| unreadable(path, "it gave no code object version"))?;
+    let trial = Trial {
+        verbose: verbose.clone(),
+        dry_run: dry_run.clone(),
+        cpus: cpus.clone(),
+        code_object_version,
+    };
     let libraries: Vec<_> = libraries.iter().map(PathBuf::from).collect();
     let mut compiler = Compiler::from_trial(path, &trial, &libraries)?;
     compiler.fingerprint.clone_from(fingerprint);

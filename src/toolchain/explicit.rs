@@ -29,14 +29,23 @@ impl Explicit {
             Problem::new(format!("{name} is set to `{value}`, {fault}"))
                 .with_help(format!("correct {name}, or unset it"))
         };
-        let mut given =
-            ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"].into_iter().filter_map(|it| Some((it, env.get(it)?)));
+        let mut given = ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"]
+            .into_iter()
+            .filter_map(|it| Some((it, env.get(it)?)));
         if let Some((name, value)) = given.next() {
             let is_directory = name == "HIP_CLANG_PATH";
-            match if is_directory { places::clang_in(Path::new(&value)) } else { env.which(&value) } {
+            match if is_directory {
+                places::clang_in(Path::new(&value))
+            } else {
+                env.which(&value)
+            } {
                 Some(path) => explicit.compiler = Some((fs::absolute(path), name)),
                 None if is_directory => problems.push(stale(name, &value, "which has no clang")),
-                None => problems.push(stale(name, &value, "which is not a program that can be run")),
+                None => problems.push(stale(
+                    name,
+                    &value,
+                    "which is not a program that can be run",
+                )),
             }
         }
         if headers == Headers::Builtin && explicit.compiler.is_some() {
@@ -48,7 +57,9 @@ impl Explicit {
             if root.is_dir() {
                 explicit.roots.push((root, name));
             } else if headers == Headers::Builtin {
-                explicit.warnings.push(stale(name, &root.display(), "which does not exist").to_string());
+                explicit
+                    .warnings
+                    .push(stale(name, &root.display(), "which does not exist").to_string());
             } else {
                 problems.push(stale(name, &root.display(), "which does not exist"));
             }
@@ -58,23 +69,44 @@ impl Explicit {
             let header = |root: &Path| fs::resolved(&root.join("include/hip/hip_runtime.h"));
             match explicit.roots.as_slice() {
                 [(root, name), ..] if !has_headers(root) => {
-                    problems.push(stale(name, &root.display(), "which has no include/hip/hip_runtime.h"));
+                    problems.push(stale(
+                        name,
+                        &root.display(),
+                        "which has no include/hip/hip_runtime.h",
+                    ));
                 }
                 [(used, chosen), (other, name)] if header(used) != header(other) => {
                     explicit.warnings.push(
-                        stale(name, &other.display(), &format!("but the headers come from {chosen}")).to_string(),
+                        stale(
+                            name,
+                            &other.display(),
+                            &format!("but the headers come from {chosen}"),
+                        )
+                        .to_string(),
                     );
                 }
                 _ => {}
             }
-            if let Some(platform) = env.get("HIP_PLATFORM").filter(|it| !["amd", "hcc"].contains(&it.as_str())) {
-                problems.push(stale("HIP_PLATFORM", &platform, "but hip-build compiles for `amd` only"));
+            if let Some(platform) = env
+                .get("HIP_PLATFORM")
+                .filter(|it| !["amd", "hcc"].contains(&it.as_str()))
+            {
+                problems.push(stale(
+                    "HIP_PLATFORM",
+                    &platform,
+                    "but hip-build compiles for `amd` only",
+                ));
             }
             if let Some(paths) = env.get("HIP_DEVICE_LIB_PATH") {
-                explicit.device_libraries =
-                    std::env::split_paths(&paths).map(fs::absolute).find(|it| it.join("ocml.bc").is_file());
+                explicit.device_libraries = std::env::split_paths(&paths)
+                    .map(fs::absolute)
+                    .find(|it| it.join("ocml.bc").is_file());
                 if explicit.device_libraries.is_none() {
-                    problems.push(stale("HIP_DEVICE_LIB_PATH", &paths, "which has no device libraries (ocml.bc)"));
+                    problems.push(stale(
+                        "HIP_DEVICE_LIB_PATH",
+                        &paths,
+                        "which has no device libraries (ocml.bc)",
+                    ));
                 }
             }
         }

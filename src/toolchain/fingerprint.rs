@@ -17,13 +17,17 @@ const START_BYTES: u64 = 1 << 20;
 
 /// The hash of the contents of `files`. Their paths have no part in it.
 pub(super) fn of(files: &[PathBuf], workers: usize) -> Result<Digest> {
-    let hashes = map_in_parallel(workers, files, |file| hash(file).map_err(|cause| Error::io("read", file, &cause)));
+    let hashes = map_in_parallel(workers, files, |file| {
+        hash(file).map_err(|cause| Error::io("read", file, &cause))
+    });
     let hashes = hashes.into_iter().collect::<Result<Vec<_>>>()?;
-    // How many names lead to one file depends on the links of a machine, so each content counts once.
+    // How many names lead to one file depends on the links of a machine, so each content counts
+    // once.
     Ok(Digest::of_all(distinct(hashes)))
 }
 
-/// A build ID is the linker's hash of all that it wrote, which saves reading the hundreds of megabytes of LLVM.
+/// A build ID is the linker's hash of all that it wrote, which saves reading the hundreds of
+/// megabytes of LLVM.
 fn hash(path: &Path) -> io::Result<[u8; 32]> {
     let mut file = File::open(path)?;
     let mut start = Vec::new();
@@ -40,13 +44,24 @@ fn hash(path: &Path) -> io::Result<[u8; 32]> {
 
 /// Whether `start` is the start of a 64-bit ELF file, and has the note with its build ID.
 fn has_build_id(start: &[u8]) -> bool {
-    let Ok(header) = FileHeader64::<Endianness>::parse(start) else { return false };
-    let Ok(endian) = header.endian() else { return false };
-    let Ok(segments) = header.program_headers(endian, start) else { return false };
+    let Ok(header) = FileHeader64::<Endianness>::parse(start) else {
+        return false;
+    };
+    let Ok(endian) = header.endian() else {
+        return false;
+    };
+    let Ok(segments) = header.program_headers(endian, start) else {
+        return false;
+    };
     for segment in segments {
-        let Ok(Some(mut notes)) = segment.notes(endian, start) else { continue };
+        let Ok(Some(mut notes)) = segment.notes(endian, start) else {
+            continue;
+        };
         while let Ok(Some(note)) = notes.next() {
-            if note.name() == ELF_NOTE_GNU && note.n_type(endian) == NT_GNU_BUILD_ID && !note.desc().is_empty() {
+            if note.name() == ELF_NOTE_GNU
+                && note.n_type(endian) == NT_GNU_BUILD_ID
+                && !note.desc().is_empty()
+            {
                 return true;
             }
         }

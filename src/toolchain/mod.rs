@@ -1,4 +1,5 @@
-//! Finding a compiler, headers and device libraries that belong together, and asking what they can do.
+//! Finding a compiler, headers and device libraries that belong together, and asking what they can
+//! do.
 
 mod advice;
 mod chips;
@@ -48,7 +49,10 @@ pub(crate) struct Toolchain {
     /// Absent with the built-in headers.
     pub(crate) hip: Option<HipInstallation>,
     /// What led to the compiler and to the installation.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `doctor` shows it"))]
+    #[cfg_attr(
+        not(feature = "cli"),
+        allow(dead_code, reason = "only `doctor` shows it")
+    )]
     pub(crate) why: String,
     /// Changes with all that can change an output, other than arguments and included files.
     pub(crate) id: Digest,
@@ -72,13 +76,21 @@ impl Toolchain {
         }
         let libraries = &self.hip.as_ref()?.device_libraries;
         let has_version = !processor.ends_with("-generic") || self.has_code_object_version(6);
-        let is_there = has_version && libraries.has("oclc_isa_version_", processor.trim_start_matches("gfx"));
-        (!is_there).then(|| format!("the device libraries in {} lack {processor}", libraries.directory.display()))
+        let is_there =
+            has_version && libraries.has("oclc_isa_version_", processor.trim_start_matches("gfx"));
+        (!is_there).then(|| {
+            format!(
+                "the device libraries in {} lack {processor}",
+                libraries.directory.display()
+            )
+        })
     }
 
     /// Whether the device libraries serve this code object version.
     pub(crate) fn has_code_object_version(&self, version: u32) -> bool {
-        let Some(libraries) = self.hip.as_ref().map(|hip| &hip.device_libraries) else { return true };
+        let Some(libraries) = self.hip.as_ref().map(|hip| &hip.device_libraries) else {
+            return true;
+        };
         libraries.has("oclc_abi_version_", &format!("{version}00"))
     }
 
@@ -90,10 +102,14 @@ impl Toolchain {
     /// Whether a file lies among the compiler's or the installation's headers.
     pub(crate) fn holds(&self, path: &Path) -> bool {
         path.starts_with(&self.compiler.resource_directory)
-            || self.hip.as_ref().is_some_and(|hip| path.starts_with(hip.include_directory()))
+            || self
+                .hip
+                .as_ref()
+                .is_some_and(|hip| path.starts_with(hip.include_directory()))
     }
 
-    /// The paths by which its parts were reached, the installation first. Any may lead through a symlink.
+    /// The paths by which its parts were reached, the installation first. Any may lead through a
+    /// symlink.
     pub(crate) fn named_paths(&self) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         if let Some(hip) = &self.hip {
@@ -109,8 +125,17 @@ impl Toolchain {
 
     /// The programs and libraries whose change must rerun a build script.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let libraries = self.hip.iter().flat_map(|hip| [&hip.device_libraries.directory]);
+        let libraries = self
+            .hip
+            .iter()
+            .flat_map(|hip| [&hip.device_libraries.directory]);
         let hipcc = self.hipcc.iter().map(|hipcc| &hipcc.0);
-        self.compiler.files.iter().chain(hipcc).chain(libraries).cloned().collect()
+        self.compiler
+            .files
+            .iter()
+            .chain(hipcc)
+            .chain(libraries)
+            .cloned()
+            .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The OpenMP runtime that clang would link.
 //!
-//! `-fopenmp` is a flag for linking too, but rustc links the program and never sees it. So clang is asked for its own
-//! link command, which has the name of the runtime and the directories to search.
+//! `-fopenmp` is a flag for linking too, but rustc links the program and never sees it. So clang is
+//! asked for its own link command, which has the name of the runtime and the directories to search.
 
 use std::path::{Path, PathBuf};
 
@@ -35,14 +35,18 @@ impl OpenMpRuntime {
         RUNTIMES.contains(&name)
     }
 
-    /// The flags among a source's that bear on the runtime. There are none if it does not ask for OpenMP.
+    /// The flags among a source's that bear on the runtime. There are none if it does not ask for
+    /// OpenMP.
     pub(crate) fn flags_among<'a>(flags: impl Iterator<Item = &'a Flag>) -> Vec<&'a Flag> {
         let mut kept = Vec::new();
         let mut is_asked_for = false;
-        for flag in flags.filter(|flag| flag.only_for.as_deref().is_none_or(|pass| pass == "host")) {
+        for flag in flags.filter(|flag| flag.only_for.as_deref().is_none_or(|pass| pass == "host"))
+        {
             let name = &flag.bare_arguments()[0];
             is_asked_for |= name == "-fopenmp" || name.starts_with("-fopenmp=");
-            if flag.kind == FlagKind::OpenMp || DIRECTORY_FLAGS.iter().any(|start| name.starts_with(start)) {
+            if flag.kind == FlagKind::OpenMp
+                || DIRECTORY_FLAGS.iter().any(|start| name.starts_with(start))
+            {
                 kept.push(flag);
             }
         }
@@ -57,7 +61,9 @@ impl OpenMpRuntime {
         prober: Prober<'_>,
     ) -> Result<Option<Self>> {
         let command = link_command(flags, toolchain, host, prober)?;
-        let Some(name) = command.iter().find_map(|word| runtime_named_by(word)) else { return Ok(None) };
+        let Some(name) = command.iter().find_map(|word| runtime_named_by(word)) else {
+            return Ok(None);
+        };
         let mut directories = search_directories(&command);
         if host.is_msvc() {
             // Microsoft's linker reads this variable itself.
@@ -67,14 +73,23 @@ impl OpenMpRuntime {
         for directory in &directories {
             let is_shared = !wants_static && has_shared_library(directory, name);
             if is_shared || directory.join(format!("lib{name}.a")).is_file() {
-                return Ok(Some(Self { name: name.to_owned(), directory: directory.clone(), is_static: !is_shared }));
+                return Ok(Some(Self {
+                    name: name.to_owned(),
+                    directory: directory.clone(),
+                    is_static: !is_shared,
+                }));
             }
         }
         Err(not_installed(name, wants_static, &directories, toolchain))
     }
 }
 
-fn link_command(flags: &[String], toolchain: &Toolchain, host: &Host, prober: Prober<'_>) -> Result<Vec<String>> {
+fn link_command(
+    flags: &[String],
+    toolchain: &Toolchain,
+    host: &Host,
+    prober: Prober<'_>,
+) -> Result<Vec<String>> {
     // Clang adds the directories in this variable to the command, so the build depends on it.
     prober.env.get("LIBRARY_PATH");
     let object = prober.runner.temporary("o");
@@ -83,7 +98,9 @@ fn link_command(flags: &[String], toolchain: &Toolchain, host: &Host, prober: Pr
     args.extend(toolchain.compiler.target_flag(host));
     args.extend_from_slice(flags);
     let run = prober.runner.run(&toolchain.command(args))?;
-    let command = commands_in(&run.stderr).pop().filter(|_| run.status.success());
+    let command = commands_in(&run.stderr)
+        .pop()
+        .filter(|_| run.status.success());
     command.ok_or_else(|| {
         let problem = Problem::new(format!(
             "{} does not say how it links with `{}`:\n{}",
@@ -106,16 +123,27 @@ fn runtime_named_by(word: &str) -> Option<&str> {
 }
 
 fn search_directories(command: &[String]) -> Vec<PathBuf> {
-    let directories = command.iter().filter_map(|word| word.strip_prefix("-L").or(word.strip_prefix("-libpath:")));
+    let directories = command
+        .iter()
+        .filter_map(|word| word.strip_prefix("-L").or(word.strip_prefix("-libpath:")));
     distinct(directories.map(|directory| fs::resolved(Path::new(directory))))
 }
 
 fn has_shared_library(directory: &Path, name: &str) -> bool {
-    let files = [format!("lib{name}.so"), format!("lib{name}.dll.a"), format!("{name}.lib")];
+    let files = [
+        format!("lib{name}.so"),
+        format!("lib{name}.dll.a"),
+        format!("{name}.lib"),
+    ];
     files.iter().any(|file| directory.join(file).is_file())
 }
 
-fn not_installed(name: &str, is_static: bool, directories: &[PathBuf], toolchain: &Toolchain) -> Error {
+fn not_installed(
+    name: &str,
+    is_static: bool,
+    directories: &[PathBuf],
+    toolchain: &Toolchain,
+) -> Error {
     let package = match name {
         "gomp" => "gcc".to_owned(),
         _ => format!("{}-dev", versioned("libomp", &toolchain.compiler.version)),
@@ -127,8 +155,8 @@ fn not_installed(name: &str, is_static: bool, directories: &[PathBuf], toolchain
         comma_separated(directories.iter().map(|directory| directory.display()))
     ))
     .with_help(format!(
-        "install it (Debian: the package {package}; AMD's ROCm: openmp-extras-dev), add its directory to \
-         LIBRARY_PATH, or name a runtime in the library's `link`"
+        "install it (Debian: the package {package}; AMD's ROCm: openmp-extras-dev), add its \
+         directory to LIBRARY_PATH, or name a runtime in the library's `link`"
     ));
     Error::new(ErrorKind::Toolchain, problem)
 }

@@ -1,11 +1,13 @@
-//! Asking a program a question once, and keeping its answer for as long as the files behind it stay the same.
+//! Asking a program a question once, and keeping its answer for as long as the files behind it stay
+//! the same.
 
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, Env, Runner, Store, fs};
 
-/// Variables that would alter clang or its bundler, or lead it to another installation. They are cleared.
+/// Variables that would alter clang or its bundler, or lead it to another installation. They are
+/// cleared.
 const CLEARED: [&str; 18] = [
     "AMD_CCC_OVERRIDE_OPTIONS",
     "CCC_OVERRIDE_OPTIONS",
@@ -27,7 +29,8 @@ const CLEARED: [&str; 18] = [
     "_CL_",
 ];
 
-/// Variables that alter clang, and on which installations rely. They stay, and are part of every cache key.
+/// Variables that alter clang, and on which installations rely. They stay, and are part of every
+/// cache key.
 const KEYED: [&str; 10] = [
     "CLANG_NO_DEFAULT_CONFIG",
     "COMPILER_PATH",
@@ -44,15 +47,26 @@ const KEYED: [&str; 10] = [
 /// The variables by which the loader can be led to other libraries.
 const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
 
-pub(super) fn clang_command(clang: &Path, args: impl IntoIterator<Item = impl Into<String>>) -> Command {
-    Command { env: CLEARED.map(|name| (name, None)).into(), ..Command::new(clang, args) }
+pub(super) fn clang_command(
+    clang: &Path,
+    args: impl IntoIterator<Item = impl Into<String>>,
+) -> Command {
+    Command {
+        env: CLEARED.map(|name| (name, None)).into(),
+        ..Command::new(clang, args)
+    }
 }
 
-/// The error for an answer that lacks something. A default in its place would let a wrong build pass.
+/// The error for an answer that lacks something. A default in its place would let a wrong build
+/// pass.
 pub(super) fn unreadable(program: &Path, fault: &str) -> Error {
-    let problem = Problem::new(format!("cannot read the answer of {}: {fault}", program.display())).with_help(
-        "if it is a wrapper, let it pass all arguments and output on unchanged; \
-         otherwise set HIPBUILD_COMPILER to another compiler",
+    let problem = Problem::new(format!(
+        "cannot read the answer of {}: {fault}",
+        program.display()
+    ))
+    .with_help(
+        "if it is a wrapper, let it pass all arguments and output on unchanged; otherwise set \
+         HIPBUILD_COMPILER to another compiler",
     );
     Error::new(ErrorKind::Toolchain, problem)
 }
@@ -83,12 +97,17 @@ impl Prober<'_> {
     }
 
     pub(super) fn hash_of_variables(&self, names: &[&str]) -> Digest {
-        Digest::of_all(names.iter().map(|name| self.env.get(name).unwrap_or_default()))
+        Digest::of_all(
+            names
+                .iter()
+                .map(|name| self.env.get(name).unwrap_or_default()),
+        )
     }
 
     /// What `read` makes of the kept answer of `program` to `question`, or of a new one from `ask`.
     ///
-    /// A kept answer that cannot be read is asked for again. A new one that cannot be read is an error, and is not kept.
+    /// A kept answer that cannot be read is asked for again. A new one that cannot be read is an
+    /// error, and is not kept.
     pub(super) fn remembered<T>(
         &self,
         program: &Path,
@@ -96,9 +115,16 @@ impl Prober<'_> {
         ask: impl FnOnce() -> Result<Answer>,
         read: impl Fn(&[String]) -> Result<T>,
     ) -> Result<T> {
-        let key = self.variables().with(question).with(fs::text(program)).with(env!("CARGO_PKG_VERSION"));
-        // Cargo sets `LD_LIBRARY_PATH` for each profile. So it may cost a new answer, but must not rerun a build script.
-        let key = key.with(Digest::of_all(LOADER_VARIABLES.map(|name| self.env.unwatched(name).unwrap_or_default())));
+        let key = self
+            .variables()
+            .with(question)
+            .with(fs::text(program))
+            .with(env!("CARGO_PKG_VERSION"));
+        // Cargo sets `LD_LIBRARY_PATH` for each profile. So it may cost a new answer, but must not
+        // rerun a build script.
+        let key = key.with(Digest::of_all(
+            LOADER_VARIABLES.map(|name| self.env.unwatched(name).unwrap_or_default()),
+        ));
         if let Some([paths, stamps, fields @ ..]) = self.store.get_text(key).as_deref()
             && stamps_of(paths) == *stamps
             && let Ok(value) = read(fields)
@@ -108,15 +134,26 @@ impl Prober<'_> {
         let Answer { fields, rests_on } = ask()?;
         let value = read(&fields)?;
         if !rests_on.is_empty() {
-            let paths = rests_on.iter().map(|path| fs::text(path)).collect::<Vec<_>>().join("\n");
+            let paths = rests_on
+                .iter()
+                .map(|path| fs::text(path))
+                .collect::<Vec<_>>()
+                .join("\n");
             // An answer that cannot be kept is asked for again.
-            let _ = self.store.put(key, [&paths, &stamps_of(&paths)].into_iter().chain(&fields));
+            let _ = self
+                .store
+                .put(key, [&paths, &stamps_of(&paths)].into_iter().chain(&fields));
         }
         Ok(value)
     }
 }
 
 fn stamps_of(paths: &str) -> String {
-    let stamp = |path| (fs::changed_at(Path::new(path)), std::fs::metadata(path).map(|it| it.len()).ok());
+    let stamp = |path| {
+        (
+            fs::changed_at(Path::new(path)),
+            std::fs::metadata(path).map(|it| it.len()).ok(),
+        )
+    };
     format!("{:?}", paths.lines().map(stamp).collect::<Vec<_>>())
 }

@@ -1,7 +1,7 @@
 //! The shared libraries of LLVM behind a program.
 //!
-//! A distribution's clang and lld are small programs whose code is in libLLVM, libclang-cpp and liblld. An update can
-//! replace those and leave the programs as they are.
+//! A distribution's clang and lld are small programs whose code is in libLLVM, libclang-cpp and
+//! liblld. An update can replace those and leave the programs as they are.
 
 use std::path::{Path, PathBuf};
 
@@ -17,24 +17,43 @@ pub(super) fn loaded_by(program: &Path, prober: Prober<'_>) -> Result<Vec<PathBu
     if cfg!(windows) {
         return Ok(dlls_beside(program));
     }
-    // With this variable the loader lists the libraries and does not start the program. A static program has no
-    // loader and does start, so it gets an argument that does no harm.
+    // With this variable the loader lists the libraries and does not start the program. A static
+    // program has no loader and does start, so it gets an argument that does no harm.
     let mut command = Command::new(program, ["--version"]);
     command.env = vec![("LD_TRACE_LOADED_OBJECTS", Some("1".into()))];
     let run = prober.runner.run(&command)?;
-    // A list that was cut short would be kept, and would hide every later update of a library that it lacks.
+    // A list that was cut short would be kept, and would hide every later update of a library that
+    // it lacks.
     if run.status.code().is_none() {
-        return Err(unreadable(program, &format!("it was killed while its libraries were listed ({})", run.status)));
+        return Err(unreadable(
+            program,
+            &format!(
+                "it was killed while its libraries were listed ({})",
+                run.status
+            ),
+        ));
     }
-    Ok(run.stdout.lines().filter_map(path_in_trace).filter(|path| is_of_llvm(path)).collect())
+    Ok(run
+        .stdout
+        .lines()
+        .filter_map(path_in_trace)
+        .filter(|path| is_of_llvm(path))
+        .collect())
 }
 
 /// The files whose appearance or change could make the loader take others in place of `libraries`.
 pub(super) fn possible_replacements(libraries: &[PathBuf], env: &Env) -> Vec<PathBuf> {
     let mut paths = vec![PathBuf::from(LOADER_CACHE)];
-    let Some(directories) = env.unwatched("LD_LIBRARY_PATH") else { return paths };
+    let Some(directories) = env.unwatched("LD_LIBRARY_PATH") else {
+        return paths;
+    };
     for directory in std::env::split_paths(&directories) {
-        paths.extend(libraries.iter().filter_map(|library| library.file_name()).map(|name| directory.join(name)));
+        paths.extend(
+            libraries
+                .iter()
+                .filter_map(|library| library.file_name())
+                .map(|name| directory.join(name)),
+        );
     }
     paths
 }
@@ -48,16 +67,26 @@ fn path_in_trace(line: &str) -> Option<PathBuf> {
 
 /// Windows looks for a DLL beside the program before anywhere else.
 fn dlls_beside(program: &Path) -> Vec<PathBuf> {
-    let Some(directory) = program.parent() else { return Vec::new() };
+    let Some(directory) = program.parent() else {
+        return Vec::new();
+    };
     let mut files = fs::newest_first(directory, "");
-    files.retain(|file| file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("dll")) && is_of_llvm(file));
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|suffix| suffix.eq_ignore_ascii_case("dll"))
+            && is_of_llvm(file)
+    });
     files
 }
 
 fn is_of_llvm(library: &Path) -> bool {
-    let Some(name) = library.file_name() else { return false };
+    let Some(name) = library.file_name() else {
+        return false;
+    };
     let name = name.to_string_lossy().to_ascii_lowercase();
-    ["llvm", "clang", "lld"].iter().any(|part| name.contains(part))
+    ["llvm", "clang", "lld"]
+        .iter()
+        .any(|part| name.contains(part))
 }
 
 #[cfg(test)]
@@ -67,10 +96,18 @@ mod tests {
     #[test]
     fn only_the_dlls_of_llvm_count() {
         let directory = tempfile::tempdir().unwrap();
-        for name in ["clang.exe", "LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll", "amdhip64.dll", "libclang.lib"] {
+        for name in [
+            "clang.exe",
+            "LLVM-C.DLL",
+            "libclang-cpp.dll",
+            "liblld.dll",
+            "amdhip64.dll",
+            "libclang.lib",
+        ] {
             std::fs::write(directory.path().join(name), "").unwrap();
         }
-        let expected = ["LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll"].map(|name| directory.path().join(name));
+        let expected = ["LLVM-C.DLL", "libclang-cpp.dll", "liblld.dll"]
+            .map(|name| directory.path().join(name));
         assert_eq!(dlls_beside(&directory.path().join("clang.exe")), expected);
     }
 }

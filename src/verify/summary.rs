@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::bundle::{Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel, share_of_bundle, size_advice};
+use crate::bundle::{
+    Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel, share_of_bundle, size_advice,
+};
 use crate::target::Target;
 
 /// One entry with device code.
@@ -20,7 +22,9 @@ pub(crate) struct Image {
 impl Image {
     fn read(entry: &Entry<'_>) -> Result<Self, BundleError> {
         let kind = entry.kind();
-        let code = (kind == EntryKind::CodeObject).then(|| entry.code_object()).transpose()?;
+        let code = (kind == EntryKind::CodeObject)
+            .then(|| entry.code_object())
+            .transpose()?;
         Ok(Self {
             id: entry.id().to_owned(),
             kind,
@@ -32,7 +36,10 @@ impl Image {
 
     /// The target in the ELF flags, where there are any.
     pub(crate) fn target(&self) -> Option<&Target> {
-        self.code.as_ref().map(CodeObject::target).or(self.label.as_ref())
+        self.code
+            .as_ref()
+            .map(CodeObject::target)
+            .or(self.label.as_ref())
     }
 
     /// The target, or the best name for an entry that has none.
@@ -73,12 +80,16 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn read(number: usize, bundle: &Bundle<'_>) -> Result<Self, BundleError> {
-        let entries = bundle.entries().filter(|entry| entry.kind() != EntryKind::Host);
+        let entries = bundle
+            .entries()
+            .filter(|entry| entry.kind() != EntryKind::Host);
         Ok(Self {
             number,
             format: bundle.format(),
             stored_size: bundle.stored_size() as u64,
-            images: entries.map(|entry| Image::read(&entry)).collect::<Result<_, _>>()?,
+            images: entries
+                .map(|entry| Image::read(&entry))
+                .collect::<Result<_, _>>()?,
             offset: bundle.offset(),
             member: bundle.member().map(str::to_owned),
             section: bundle.section().map(str::to_owned),
@@ -88,16 +99,24 @@ impl Summary {
 
     /// The distinct kernels of all images, as the runtime names them.
     pub(crate) fn kernel_names(&self) -> BTreeSet<&str> {
-        self.images.iter().flat_map(Image::kernels).map(Kernel::name).collect()
+        self.images
+            .iter()
+            .flat_map(Image::kernels)
+            .map(Kernel::name)
+            .collect()
     }
 
     /// What is wrong with it whichever GPU loads it.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let mislabelled = self.images.iter().filter(|image| image.is_mislabelled());
-        let mut warnings: Vec<_> =
-            mislabelled.map(|image| format!("entry `{}` holds code for {}", image.id, image.name())).collect();
+        let mut warnings: Vec<_> = mislabelled
+            .map(|image| format!("entry `{}` holds code for {}", image.id, image.name()))
+            .collect();
         if self.has_false_hash {
-            warnings.push("its hash is not that of its contents, so HIP 7's cache may load other code for it".into());
+            warnings.push(
+                "its hash is not that of its contents, so HIP 7's cache may load other code for it"
+                    .into(),
+            );
         }
         warnings
     }
@@ -106,8 +125,12 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "bundle {} at {:#x}", self.number, self.offset)?;
-        self.section.iter().try_for_each(|section| write!(f, " in {section}"))?;
-        self.member.iter().try_for_each(|member| write!(f, " of {member}"))
+        self.section
+            .iter()
+            .try_for_each(|section| write!(f, " in {section}"))?;
+        self.member
+            .iter()
+            .try_for_each(|member| write!(f, " of {member}"))
     }
 }
 
@@ -139,7 +162,10 @@ impl Totals {
 
     /// What to do, if the file nears the size at which linking fails.
     pub(crate) fn advice(&self) -> Option<String> {
-        let sizes = self.0.values().filter_map(|total| Some((total.target.clone()?, total.stored_size)));
+        let sizes = self
+            .0
+            .values()
+            .filter_map(|total| Some((total.target.clone()?, total.stored_size)));
         size_advice(&sizes.collect::<Vec<_>>())
     }
 }

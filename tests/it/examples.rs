@@ -1,4 +1,5 @@
-//! The crates in `examples/`, built by Cargo and run against the real HIP runtime and against stand-ins.
+//! The crates in `examples/`, built by Cargo and run against the real HIP runtime and against
+//! stand-ins.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -23,48 +24,77 @@ impl Examples {
         static BUILT: OnceLock<Examples> = OnceLock::new();
         let (toolchain, runtime) = (toolchains::clang22_hip64()?, toolchains::runtime()?);
         Some(BUILT.get_or_init(|| {
-            let mut examples = Self { toolchain, runtime, out_dirs: Vec::new() };
-            let built = Outcome::ok(examples.build().arg("--message-format=json-render-diagnostics"));
-            let messages = built.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-            examples.out_dirs = messages.filter_map(|message| message["out_dir"].as_str().map(PathBuf::from)).collect();
+            let mut examples = Self {
+                toolchain,
+                runtime,
+                out_dirs: Vec::new(),
+            };
+            let built = Outcome::ok(
+                examples
+                    .build()
+                    .arg("--message-format=json-render-diagnostics"),
+            );
+            let messages = built
+                .stdout
+                .lines()
+                .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+            examples.out_dirs = messages
+                .filter_map(|message| message["out_dir"].as_str().map(PathBuf::from))
+                .collect();
             examples
         }))
     }
 
     fn build(&self) -> Command {
         let mut command = cargo(&repository().join("examples"), Some(&self.toolchain));
-        command.env("HIPBUILD_LIB_DIR", &self.runtime).args(["build", "--workspace"]);
+        command
+            .env("HIPBUILD_LIB_DIR", &self.runtime)
+            .args(["build", "--workspace"]);
         command
     }
 
     /// A program that finds the real runtime, and no GPU even on a machine that has one.
     fn program(&self, path: impl AsRef<Path>) -> Command {
         let mut command = Command::new(artifacts().join(path));
-        command.env("LD_LIBRARY_PATH", &self.runtime).env("HIP_VISIBLE_DEVICES", "-1");
+        command
+            .env("LD_LIBRARY_PATH", &self.runtime)
+            .env("HIP_VISIBLE_DEVICES", "-1");
         command
     }
 
     /// A C program that loads the `plugin` example.
     fn plugin_host(&self, directory: &Path) -> Command {
-        let mut command = self.program(self.compile_c("plugin_host.c", &directory.join("host"), "-ldl"));
+        let mut command =
+            self.program(self.compile_c("plugin_host.c", &directory.join("host"), "-ldl"));
         command.arg(artifacts().join("libplugin.so"));
         command
     }
 
     fn compile_c(&self, source: &str, output: &Path, flag: &str) -> PathBuf {
         let source = repository().join("tests/it/examples").join(source);
-        run(Command::new(&self.toolchain.compiler).arg(source).args(["-fPIC", flag, "-o"]).arg(output));
+        run(Command::new(&self.toolchain.compiler)
+            .arg(source)
+            .args(["-fPIC", flag, "-o"])
+            .arg(output));
         output.to_owned()
     }
 
     /// The bundles that the build kept for a library group.
     fn bundles(&self, group: &str) -> Vec<Vec<u8>> {
-        let files = self.out_dirs.iter().filter_map(|directory| fs::read_dir(directory.join(group)).ok()).flatten();
+        let files = self
+            .out_dirs
+            .iter()
+            .filter_map(|directory| fs::read_dir(directory.join(group)).ok())
+            .flatten();
         let paths = files.map(|file| file.unwrap().path());
-        paths.filter(|path| path.extension().is_some_and(|it| it == "hipfb")).map(|it| fs::read(it).unwrap()).collect()
+        paths
+            .filter(|path| path.extension().is_some_and(|it| it == "hipfb"))
+            .map(|it| fs::read(it).unwrap())
+            .collect()
     }
 
-    /// Runs `program` under the recorder. Gives each registered fat binary with the names registered in it.
+    /// Runs `program` under the recorder. Gives each registered fat binary with the names
+    /// registered in it.
     fn registrations(&self, program: &mut Command) -> Vec<(Vec<u8>, BTreeSet<String>)> {
         let directory = tempfile::tempdir().unwrap();
         let directory = directory.path();
@@ -75,9 +105,15 @@ impl Examples {
             let (number, name) = line.split_once(' ').unwrap();
             names.entry(number.into()).or_default().insert(name.into());
         }
-        let bundles =
-            (1..).map_while(|number| Some((number, fs::read(directory.join(format!("{number}.hipfb"))).ok()?)));
-        bundles.map(|(number, bytes)| (bytes, names.remove(&number.to_string()).unwrap_or_default())).collect()
+        let bundles = (1..).map_while(|number| {
+            Some((
+                number,
+                fs::read(directory.join(format!("{number}.hipfb"))).ok()?,
+            ))
+        });
+        bundles
+            .map(|(number, bytes)| (bytes, names.remove(&number.to_string()).unwrap_or_default()))
+            .collect()
     }
 }
 
@@ -85,18 +121,44 @@ impl Examples {
 fn the_demo_has_five_images_for_seven_gpus() {
     let examples = need!(Examples::built());
     let output = run(&mut examples.program("demo"));
-    let reduce = output.split("\n\n").find(|module| module.starts_with("reduce: ")).expect(&output);
-    let mut images: Vec<String> =
-        reduce.lines().skip(1).map(|line| line.split_whitespace().take(3).collect::<Vec<_>>().join(" ")).collect();
+    let reduce = output
+        .split("\n\n")
+        .find(|module| module.starts_with("reduce: "))
+        .expect(&output);
+    let mut images: Vec<String> = reduce
+        .lines()
+        .skip(1)
+        .map(|line| {
+            line.split_whitespace()
+                .take(3)
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+        .collect();
     images.sort();
-    let expected =
-        ["gfx10-3-generic wave 32", "gfx1100 wave 32", "gfx12-generic wave 32", "gfx90a wave 64", "gfx942 wave 64"];
+    let expected = [
+        "gfx10-3-generic wave 32",
+        "gfx1100 wave 32",
+        "gfx12-generic wave 32",
+        "gfx90a wave 64",
+        "gfx942 wave 64",
+    ];
     assert_eq!(images, expected, "{output}");
-    for line in ["with reduce_sum", "gfx90a:sramecc+:xnack- loads gfx90a\n", "gfx1036 loads gfx10-3-generic\n"] {
+    for line in [
+        "with reduce_sum",
+        "gfx90a:sramecc+:xnack- loads gfx90a\n",
+        "gfx1036 loads gfx10-3-generic\n",
+    ] {
         assert!(output.contains(line), "no {line:?} in:\n{output}");
     }
-    let refusal = output.lines().find(|line| line.starts_with("gfx906 loads nothing")).expect(&output);
-    assert!(refusal.contains("gfx942") && refusal.contains("targets"), "{refusal}");
+    let refusal = output
+        .lines()
+        .find(|line| line.starts_with("gfx906 loads nothing"))
+        .expect(&output);
+    assert!(
+        refusal.contains("gfx942") && refusal.contains("targets"),
+        "{refusal}"
+    );
 }
 
 #[test]
@@ -115,12 +177,23 @@ fn launch_says_when_there_is_no_gpu() {
 fn launch_loads_its_module_and_checks_the_result() {
     let examples = need!(Examples::built());
     let directory = tempfile::tempdir().unwrap();
-    examples.compile_c("pretend_gpu.c", &directory.path().join("libamdhip64.so"), "-shared");
+    examples.compile_c(
+        "pretend_gpu.c",
+        &directory.path().join("libamdhip64.so"),
+        "-shared",
+    );
     let mut launch = examples.program("launch");
-    assert_eq!(run(launch.env("LD_LIBRARY_PATH", directory.path())), "The GPU computed 1000 squares correctly\n");
+    assert_eq!(
+        run(launch.env("LD_LIBRARY_PATH", directory.path())),
+        "The GPU computed 1000 squares correctly\n"
+    );
 
     let faulty = Outcome::of(launch.env("FAULTY", "1"));
-    assert!(!faulty.success && faulty.stderr.contains("gave 0 as the square of 7"), "{}", faulty.stderr);
+    assert!(
+        !faulty.success && faulty.stderr.contains("gave 0 as the square of 7"),
+        "{}",
+        faulty.stderr
+    );
 }
 
 #[test]
@@ -128,17 +201,28 @@ fn libraries_reach_the_real_runtime_from_a_binary() {
     let examples = need!(Examples::built());
     assert_eq!(
         run(&mut examples.program("ops")),
-        "gfx90a:sramecc+:xnack- runs waves of 64\ngfx1100 runs waves of 32\nNo AMD GPU: hipErrorNoDevice\n"
+        "gfx90a:sramecc+:xnack- runs waves of 64\ngfx1100 runs waves of 32\nNo AMD GPU: \
+         hipErrorNoDevice\n"
     );
-    assert_eq!(run(&mut examples.program("rdc")), "No AMD GPU: hipErrorNoDevice\n");
+    assert_eq!(
+        run(&mut examples.program("rdc")),
+        "No AMD GPU: hipErrorNoDevice\n"
+    );
 }
 
 #[test]
 fn libraries_reach_the_real_runtime_down_a_chain_and_from_a_cdylib() {
     let examples = need!(Examples::built());
     let directory = tempfile::tempdir().unwrap();
-    for mut program in [examples.program("app"), examples.plugin_host(directory.path())] {
-        assert_eq!(run(&mut program), "ops: hipErrorNoDevice\nrdc: hipErrorNoDevice\n", "{program:?}");
+    for mut program in [
+        examples.program("app"),
+        examples.plugin_host(directory.path()),
+    ] {
+        assert_eq!(
+            run(&mut program),
+            "ops: hipErrorNoDevice\nrdc: hipErrorNoDevice\n",
+            "{program:?}"
+        );
     }
 }
 
@@ -150,25 +234,55 @@ fn every_bundle_is_registered_with_its_kernels() {
     let powers: &[&str] = &["_Z5powerILi2EEvPfm", "_Z5powerILi3EEvPfm"];
     let census: &[&str] = &["_Z11reset_tallyv", "_Z12count_primesj", "tally"];
     for (mut program, groups, mut expected) in [
-        (examples.program("ops"), vec!["ops"], vec![activations, powers]),
+        (
+            examples.program("ops"),
+            vec!["ops"],
+            vec![activations, powers],
+        ),
         (examples.program("rdc"), vec!["census"], vec![census]),
-        (examples.program("app"), vec!["ops", "census"], vec![activations, powers, census]),
-        (examples.plugin_host(directory.path()), vec!["ops", "census"], vec![activations, powers, census]),
+        (
+            examples.program("app"),
+            vec!["ops", "census"],
+            vec![activations, powers, census],
+        ),
+        (
+            examples.plugin_host(directory.path()),
+            vec!["ops", "census"],
+            vec![activations, powers, census],
+        ),
     ] {
         let registered = examples.registrations(&mut program);
-        let mut names: Vec<Vec<&str>> =
-            registered.iter().map(|(_, names)| names.iter().map(String::as_str).collect()).collect();
+        let mut names: Vec<Vec<&str>> = registered
+            .iter()
+            .map(|(_, names)| names.iter().map(String::as_str).collect())
+            .collect();
         names.sort();
         expected.sort();
         assert_eq!(names, expected, "{program:?}");
 
-        let planned: Vec<_> = groups.iter().flat_map(|group| examples.bundles(group)).collect();
+        let planned: Vec<_> = groups
+            .iter()
+            .flat_map(|group| examples.bundles(group))
+            .collect();
         assert_eq!(planned.len(), registered.len(), "{program:?}");
         for (bytes, names) in &registered {
-            let is_it = |file: &Vec<u8>| file.strip_prefix(&bytes[..]).is_some_and(|rest| rest.iter().all(|&b| b == 0));
-            assert!(planned.iter().any(is_it), "{program:?} registers {names:?} in a bundle that was not planned");
-            let holds = |name: &String| bytes.windows(name.len()).any(|window| window == name.as_bytes());
-            assert!(names.iter().all(holds), "{program:?} registers {names:?} in another file's bundle");
+            let is_it = |file: &Vec<u8>| {
+                file.strip_prefix(&bytes[..])
+                    .is_some_and(|rest| rest.iter().all(|&b| b == 0))
+            };
+            assert!(
+                planned.iter().any(is_it),
+                "{program:?} registers {names:?} in a bundle that was not planned"
+            );
+            let holds = |name: &String| {
+                bytes
+                    .windows(name.len())
+                    .any(|window| window == name.as_bytes())
+            };
+            assert!(
+                names.iter().all(holds),
+                "{program:?} registers {names:?} in another file's bundle"
+            );
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The integration tests: one binary, a module per behaviour.
 
 #[macro_use]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the tests of the command use the rest"))]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "the tests of the command use the rest")
+)]
 mod support;
 
 mod builtin_headers;

@@ -30,23 +30,44 @@ fn main() { println!(\"{}\", threads()); }
 
 #[test]
 fn the_program_links_and_runs_its_threads() {
-    let (toolchain, runtime) = (need!(toolchains::clang22_hip7()), need!(toolchains::runtime()));
-    if !toolchain.compiler.canonicalize().unwrap().with_file_name("../lib/libomp.so").exists() {
-        assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "libomp is missing: run `cargo xtask setup`");
+    let (toolchain, runtime) = (
+        need!(toolchains::clang22_hip7()),
+        need!(toolchains::runtime()),
+    );
+    if !toolchain
+        .compiler
+        .canonicalize()
+        .unwrap()
+        .with_file_name("../lib/libomp.so")
+        .exists()
+    {
+        assert!(
+            !std::env::var("CI").is_ok_and(|ci| ci == "true"),
+            "libomp is missing: run `cargo xtask setup`"
+        );
         need!(toolchains::skipped::<()>("libomp-22-dev"));
     }
     let downstream = Downstream::new("openmp", LIBRARY);
     downstream.write("ops.hip", COUNTS_THREADS);
     downstream.write("src/main.rs", MAIN);
-    for (flags, cxxflags, threads) in
-        [("'-fopenmp'", "", "3\n"), ("", "-fopenmp=libomp", "3\n"), ("'-fopenmp', '-fno-openmp'", "", "1\n")]
-    {
+    for (flags, cxxflags, threads) in [
+        ("'-fopenmp'", "", "3\n"),
+        ("", "-fopenmp=libomp", "3\n"),
+        ("'-fopenmp', '-fno-openmp'", "", "1\n"),
+    ] {
         downstream.edit("Cargo.toml", "['-fopenmp']", &format!("[{flags}] # edited"));
         let mut cargo = downstream.cargo(Some(&toolchain));
-        cargo.env("HIPBUILD_LIB_DIR", &runtime).env("CXXFLAGS", cxxflags);
+        cargo
+            .env("HIPBUILD_LIB_DIR", &runtime)
+            .env("CXXFLAGS", cxxflags);
         Outcome::ok(cargo.arg("build"));
-        let mut program = std::process::Command::new(crate::support::cargo::artifacts().join("openmp"));
-        assert_eq!(Outcome::ok(program.env("LD_LIBRARY_PATH", &runtime)).stdout, threads, "{flags} {cxxflags}");
+        let mut program =
+            std::process::Command::new(crate::support::cargo::artifacts().join("openmp"));
+        assert_eq!(
+            Outcome::ok(program.env("LD_LIBRARY_PATH", &runtime)).stdout,
+            threads,
+            "{flags} {cxxflags}"
+        );
         downstream.edit("Cargo.toml", &format!("[{flags}] # edited"), "['-fopenmp']");
     }
 }
@@ -54,15 +75,23 @@ fn the_program_links_and_runs_its_threads() {
 #[test]
 fn a_runtime_that_is_not_installed_is_named_before_any_compile() {
     let mut project = Project::new(&need!(toolchains::clang22_hip7()));
-    project.set("OUT_DIR", project.beside("out")).set("HIPBUILD_LIB_DIR", need!(toolchains::runtime()));
+    project
+        .set("OUT_DIR", project.beside("out"))
+        .set("HIPBUILD_LIB_DIR", need!(toolchains::runtime()));
     let triple = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
-    project.set("HOST", &triple).set("TARGET", &triple).write("a.hip", "#error compiled");
+    project
+        .set("HOST", &triple)
+        .set("TARGET", &triple)
+        .write("a.hip", "#error compiled");
     // Only GCC has this archive, and an empty system has neither a GCC nor any header.
     let settings = "targets = 'gfx1100'\nlibraries.ops.sources = 'a.hip'
         flags = ['-fopenmp=libgomp', '-static-openmp', '--sysroot', '/nowhere', '-nogpuinc']";
     project.manifest(settings);
     let error = error_of(&project);
-    assert!(error.contains("needs the static OpenMP runtime `gomp`") && error.contains("LIBRARY_PATH"), "{error}");
+    assert!(
+        error.contains("needs the static OpenMP runtime `gomp`") && error.contains("LIBRARY_PATH"),
+        "{error}"
+    );
 
     project.manifest(&format!("{settings}\nlibraries.ops.link = 'dylib=gomp'"));
     assert!(error_of(&project).contains("error: compiled"));

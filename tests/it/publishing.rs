@@ -1,4 +1,5 @@
-//! hip-build as its users get it: from `cargo package`'s output and from a git URL, made from the working tree.
+//! hip-build as its users get it: from `cargo package`'s output and from a git URL, made from the
+//! working tree.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ fn main() {
     println!("{} {}", image.target(), image.wave_size());
 }"#;
 
-/// An empty directory whose path is the same in every run, so that Cargo keeps one copy of what it builds from there.
+/// An empty directory whose path is the same in every run, so that Cargo keeps one copy of what it
+/// builds from there.
 fn fresh(name: &str) -> PathBuf {
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let _ = fs::remove_dir_all(&directory);
@@ -30,11 +32,20 @@ fn package() -> &'static Path {
     DIRECTORY.get_or_init(|| {
         // Cargo looks for no workspace above a `target/package`.
         let target = fresh("published").join("target");
-        let words = ["package", "--package", "hip-build", "--allow-dirty", "--no-verify", "--target-dir"];
+        let words = [
+            "package",
+            "--package",
+            "hip-build",
+            "--allow-dirty",
+            "--no-verify",
+            "--target-dir",
+        ];
         run(cargo(repository(), None).args(words).arg(&target));
         let name = format!("hip-build-{}", env!("CARGO_PKG_VERSION"));
         // With the archive's fixed time stamps, Cargo would take an earlier run's build for fresh.
-        run(Command::new("tar").args(["-xmf", &format!("{name}.crate")]).current_dir(target.join("package")));
+        run(Command::new("tar")
+            .args(["-xmf", &format!("{name}.crate")])
+            .current_dir(target.join("package")));
         target.join("package").join(name)
     })
 }
@@ -47,9 +58,14 @@ fn git_url() -> Option<&'static str> {
         let directory = fresh("hip-build.git");
         let git = |line: &str| {
             let mut command = Command::new(&program);
-            // With a fixed author and date, the same files give the same commit, which Cargo has built already.
+            // With a fixed author and date, the same files give the same commit, which Cargo has
+            // built already.
             for role in ["AUTHOR", "COMMITTER"] {
-                let identity = [("NAME", "test"), ("EMAIL", "test@example.com"), ("DATE", "2025-01-01T00:00:00Z")];
+                let identity = [
+                    ("NAME", "test"),
+                    ("EMAIL", "test@example.com"),
+                    ("DATE", "2025-01-01T00:00:00Z"),
+                ];
                 command.envs(identity.map(|(key, value)| (format!("GIT_{role}_{key}"), value)));
             }
             command
@@ -68,32 +84,63 @@ fn git_url() -> Option<&'static str> {
 /// A program outside the checkout, set up by `init` with these further arguments.
 fn program_with(toolchain: &Toolchain, name: &str, arguments: &[&str]) -> Project {
     let project = Project::new(toolchain);
-    project.write("Cargo.toml", format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2024'\n"));
-    project.write("Cargo.lock", lock_file()).write("src/main.rs", MAIN);
-    project.run(&[&["init", "--headers=builtin", "--targets=gfx90a,gfx1201"], arguments].concat()).says(0, &[]);
+    project.write(
+        "Cargo.toml",
+        format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2024'\n"),
+    );
+    project
+        .write("Cargo.lock", lock_file())
+        .write("src/main.rs", MAIN);
+    project
+        .run(
+            &[
+                &["init", "--headers=builtin", "--targets=gfx90a,gfx1201"],
+                arguments,
+            ]
+            .concat(),
+        )
+        .says(0, &[]);
     project
 }
 
 #[track_caller]
 fn runs_and_verifies(project: &Project, toolchain: &Toolchain, name: &str) {
-    assert_eq!(run(cargo(&project.path(""), Some(toolchain)).arg("run")), "gfx12-generic 32\n");
-    project.run(&["verify", artifacts().join(name).to_str().unwrap()]).says(0, &[]);
+    assert_eq!(
+        run(cargo(&project.path(""), Some(toolchain)).arg("run")),
+        "gfx12-generic 32\n"
+    );
+    project
+        .run(&["verify", artifacts().join(name).to_str().unwrap()])
+        .says(0, &[]);
 }
 
 #[test]
 fn a_crate_builds_with_the_package_and_survives_its_own() {
     let toolchain = need!(clang22_builtin());
     let project = program_with(&toolchain, "from-package", &[]);
-    let patch = format!("[patch.crates-io]\nhip-build.path = '{}'\n", package().display());
+    let patch = format!(
+        "[patch.crates-io]\nhip-build.path = '{}'\n",
+        package().display()
+    );
     project.write("../.cargo/config.toml", patch);
     runs_and_verifies(&project, &toolchain, "from-package");
 
     // Cargo builds the crate once more, from the archive with its rewritten manifest.
     fs::remove_file(artifacts().join("from-package")).unwrap();
     run(cargo(&project.path(""), Some(&toolchain)).args(["package", "--allow-dirty"]));
-    let unpacked = artifacts().with_file_name("package").join("from-package-1.0.0");
+    let unpacked = artifacts()
+        .with_file_name("package")
+        .join("from-package-1.0.0");
     let words = ["verify", "--manifest-path", unpacked.to_str().unwrap()];
-    project.run(&[&words[..], &[artifacts().join("from-package").to_str().unwrap()]].concat()).says(0, &[]);
+    project
+        .run(
+            &[
+                &words[..],
+                &[artifacts().join("from-package").to_str().unwrap()],
+            ]
+            .concat(),
+        )
+        .says(0, &[]);
 }
 
 #[test]
@@ -107,7 +154,10 @@ fn a_crate_builds_with_a_git_url() {
 #[ignore = "compiles the command twice, with all its dependencies"]
 fn the_command_installs_from_both() {
     let toolchain = need!(clang22_builtin());
-    for source in [&["--path", package().to_str().unwrap()][..], &["hip-build", "--git", need!(git_url())]] {
+    for source in [
+        &["--path", package().to_str().unwrap()][..],
+        &["hip-build", "--git", need!(git_url())],
+    ] {
         let project = program_with(&toolchain, "installed", &[]);
         let (directory, root) = (project.path(""), project.beside("root"));
         run(cargo(&directory, None)
@@ -119,7 +169,10 @@ fn the_command_installs_from_both() {
         let path = std::env::join_paths([root.join("bin")].into_iter().chain(others)).unwrap();
         // Cargo would prefer a command that is installed in its own home.
         let mut command = cargo(&directory, Some(&toolchain));
-        let files = run(command.env("PATH", path).env("CARGO_HOME", &root).args(["hip-build", "build"]));
+        let files = run(command
+            .env("PATH", path)
+            .env("CARGO_HOME", &root)
+            .args(["hip-build", "build"]));
         assert!(files.contains("saxpy.hipfb"), "{files}");
     }
 }
@@ -128,7 +181,14 @@ fn the_command_installs_from_both() {
 #[ignore = "compiles the command with all its dependencies"]
 fn the_xtask_that_init_writes_is_the_command() {
     let toolchain = need!(clang22_builtin());
-    let project = program_with(&toolchain, "with-xtask", &["--xtask", "--path", package().to_str().unwrap()]);
+    let project = program_with(
+        &toolchain,
+        "with-xtask",
+        &["--xtask", "--path", package().to_str().unwrap()],
+    );
     let plan = run(cargo(&project.path(""), Some(&toolchain)).args(["xtask", "plan"]));
-    assert!(plan.contains("saxpy") && plan.contains("gfx12-generic"), "{plan}");
+    assert!(
+        plan.contains("saxpy") && plan.contains("gfx12-generic"),
+        "{plan}"
+    );
 }

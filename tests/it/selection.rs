@@ -1,4 +1,5 @@
-//! Properties of every plan: each listed GPU gets an image with its wave size, from the runtime and from `select`.
+//! Properties of every plan: each listed GPU gets an image with its wave size, from the runtime and
+//! from `select`.
 
 use std::fmt::Write as _;
 use std::process::Command;
@@ -24,12 +25,19 @@ struct Case {
     compress: bool,
 }
 
-/// Every ID that states those of the two settings for which `stated` has a bit, and that the processor has.
+/// Every ID that states those of the two settings for which `stated` has a bit, and that the
+/// processor has.
 fn ids(processor: &Processor, stated: u8) -> Vec<Target> {
     let mut ids = vec![processor.name().to_owned()];
-    for (key, has, bit) in [("sramecc", processor.supports_sramecc(), 1), ("xnack", processor.supports_xnack(), 2)] {
+    for (key, has, bit) in [
+        ("sramecc", processor.supports_sramecc(), 1),
+        ("xnack", processor.supports_xnack(), 2),
+    ] {
         if has && stated & bit != 0 {
-            ids = ids.iter().flat_map(|id| ['+', '-'].map(|sign| format!("{id}:{key}{sign}"))).collect();
+            ids = ids
+                .iter()
+                .flat_map(|id| ['+', '-'].map(|sign| format!("{id}:{key}{sign}")))
+                .collect();
         }
     }
     ids.iter().map(|id| id.parse().unwrap()).collect()
@@ -39,19 +47,40 @@ fn cases() -> impl Strategy<Value = Case> {
     let processors = subsequence(Processor::all().iter().collect::<Vec<_>>(), 1..24).prop_shuffle();
     let policies = select(vec![Collapse::Safe, Collapse::All, Collapse::None]);
     let choices = any::<[(u8, u8, bool); 24]>();
-    (processors, choices, policies, select(RUNTIMES.to_vec()), any::<bool>())
+    (
+        processors,
+        choices,
+        policies,
+        select(RUNTIMES.to_vec()),
+        any::<bool>(),
+    )
         .prop_map(|(processors, choices, collapse, version, compress)| {
             let min_hip = HipVersion::new(version.0, version.1);
             let compress = compress && version >= (6, 2);
-            let loads = |it: &Processor| Runtime::new(min_hip).loads_generic(it) && (!compress || version >= (7, 0));
+            let loads = |it: &Processor| {
+                Runtime::new(min_hip).loads_generic(it) && (!compress || version >= (7, 0))
+            };
             let mut targets = Vec::new();
             for (processor, (stated, count, is_wide)) in processors.into_iter().zip(choices) {
-                let size =
-                    if is_wide { *processor.wave_sizes().last().unwrap() } else { processor.default_wave_size() };
-                let ids = ids(processor, stated).into_iter().filter(|_| !processor.is_generic() || loads(processor));
-                targets.extend(ids.take(usize::from(count % 4) + 1).map(|id| (id, size.lanes())));
+                let size = if is_wide {
+                    *processor.wave_sizes().last().unwrap()
+                } else {
+                    processor.default_wave_size()
+                };
+                let ids = ids(processor, stated)
+                    .into_iter()
+                    .filter(|_| !processor.is_generic() || loads(processor));
+                targets.extend(
+                    ids.take(usize::from(count % 4) + 1)
+                        .map(|id| (id, size.lanes())),
+                );
             }
-            Case { targets, collapse, min_hip, compress }
+            Case {
+                targets,
+                collapse,
+                min_hip,
+                compress,
+            }
         })
         .prop_filter("a list needs a target", |case| !case.targets.is_empty())
 }
@@ -59,17 +88,31 @@ fn cases() -> impl Strategy<Value = Case> {
 impl Case {
     fn plan(&self, project: &Project) -> GroupPlan {
         let mut build = Build::new();
-        build.manifest_path(project.path("Cargo.toml")).environment([("", ""); 0]).module("k").source("a.hip");
+        build
+            .manifest_path(project.path("Cargo.toml"))
+            .environment([("", ""); 0])
+            .module("k")
+            .source("a.hip");
         build.targets(self.targets.iter().map(|it| it.0.to_string()));
         build.wave_sizes(self.targets.iter().map(|it| (it.0.processor(), it.1)));
-        build.collapse(self.collapse).min_hip(&self.min_hip.to_string()).compress(self.compress);
+        build
+            .collapse(self.collapse)
+            .min_hip(&self.min_hip.to_string())
+            .compress(self.compress);
         build.try_plan_unchecked().unwrap().groups()[0].clone()
     }
 }
 
-fn selected<'a>(images: &'a [Image], runtime: HipVersion, device: &Target, compressed: bool) -> Option<&'a Image> {
+fn selected<'a>(
+    images: &'a [Image],
+    runtime: HipVersion,
+    device: &Target,
+    compressed: bool,
+) -> Option<&'a Image> {
     let entries: Vec<_> = images.iter().map(|image| image.target().clone()).collect();
-    Runtime::new(runtime).select(device, &entries, compressed).map(|index| &images[index])
+    Runtime::new(runtime)
+        .select(device, &entries, compressed)
+        .map(|index| &images[index])
 }
 
 proptest! {
@@ -100,20 +143,41 @@ proptest! {
 #[test]
 fn the_generated_select_agrees_with_the_runtime_rules() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
-    let targets = "gfx90a:xnack+ gfx942:sramecc-:xnack- gfx1010:xnack- gfx1030 gfx1031 gfx1151 gfx12-generic";
+    let targets =
+        "gfx90a:xnack+ gfx942:sramecc-:xnack- gfx1010:xnack- gfx1030 gfx1031 gfx1151 gfx12-generic";
     let groups = "modules.lossy = { sources = [\"k\"], collapse = \"all\", min-hip = \"7.2\" }
         modules.old = { sources = [\"k\"], min-hip = \"6.3\", only = [\"gfx1030\"] }
-        modules.packed = { sources = [\"k\"], min-hip = \"7.0\", compress = true, requires = [\"wmma\"] }";
-    project.modules(targets, &format!("wave-size = {{ gfx1031 = 64, gfx1201 = 64 }}\n{groups}"));
-    let output = project.write("k/a.hip", "__global__ void a() {}").builder().try_compile().unwrap();
+        modules.packed = { sources = [\"k\"], min-hip = \"7.0\", compress = true, requires = \
+                  [\"wmma\"] }";
+    project.modules(
+        targets,
+        &format!("wave-size = {{ gfx1031 = 64, gfx1201 = 64 }}\n{groups}"),
+    );
+    let output = project
+        .write("k/a.hip", "__global__ void a() {}")
+        .builder()
+        .try_compile()
+        .unwrap();
 
-    let devices: Vec<_> = Processor::all().iter().flat_map(|it| (0..4).flat_map(|stated| ids(it, stated))).collect();
+    let devices: Vec<_> = Processor::all()
+        .iter()
+        .flat_map(|it| (0..4).flat_map(|stated| ids(it, stated)))
+        .collect();
     let names: Vec<_> = devices.iter().map(ToString::to_string).collect();
     let (mut body, mut expected) = (String::new(), String::new());
     for group in output.plan().groups() {
-        let _ = writeln!(body, "for device in DEVICES {{ show(device, {}::A.select(device).ok()); }}", group.name());
+        let _ = writeln!(
+            body,
+            "for device in DEVICES {{ show(device, {}::A.select(device).ok()); }}",
+            group.name()
+        );
         for device in &devices {
-            let image = selected(group.sources()[0].images(), group.min_hip(), device, group.name() == "packed");
+            let image = selected(
+                group.sources()[0].images(),
+                group.min_hip(),
+                device,
+                group.name() == "packed",
+            );
             let image = image.map(|it| (it.target().to_string(), it.wave_size().lanes()));
             let _ = writeln!(expected, "{device} {image:?}");
         }

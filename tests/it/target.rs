@@ -1,7 +1,9 @@
 //! Spellings of targets and lists, the table's traps, and each runtime's choice of entry.
 
 use expect_test::expect;
-use hip_build::target::{Feature, Generation, HipVersion, Processor, Runtime, Target, TargetList, WaveSize};
+use hip_build::target::{
+    Feature, Generation, HipVersion, Processor, Runtime, Target, TargetList, WaveSize,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -19,7 +21,12 @@ fn row(name: &str) -> &'static Processor {
 /// The list in canonical form, or its errors.
 fn list(text: &str) -> String {
     match TargetList::parse(text) {
-        Ok(list) => list.targets().iter().map(Target::to_string).collect::<Vec<_>>().join(" "),
+        Ok(list) => list
+            .targets()
+            .iter()
+            .map(Target::to_string)
+            .collect::<Vec<_>>()
+            .join(" "),
         Err(error) => error.to_string(),
     }
 }
@@ -37,8 +44,14 @@ fn every_spelling_gives_the_canonical_id() {
         ("amdgcn-amd-amdhsa--gfx90a:xnack-", "gfx90a:xnack-"),
         ("amdgcn-amd-amdhsa--gfx10-3-generic", "gfx10-3-generic"),
         ("amdgcn-amd-amdhsa-unknown-gfx1100", "gfx1100"),
-        ("amdgpu9.0a-amd-amdhsa--gfx90a:sramecc+:xnack-", "gfx90a:sramecc+:xnack-"),
-        ("amdgpu9.0a-amd-amdhsa-unknown-gfx90a:xnack-", "gfx90a:xnack-"),
+        (
+            "amdgpu9.0a-amd-amdhsa--gfx90a:sramecc+:xnack-",
+            "gfx90a:sramecc+:xnack-",
+        ),
+        (
+            "amdgpu9.0a-amd-amdhsa-unknown-gfx90a:xnack-",
+            "gfx90a:xnack-",
+        ),
         ("amdgpu12-amd-amdhsa--gfx1201", "gfx1201"),
         ("amdgpu8-amd-amdhsa--gfx803", "gfx803"),
         ("amdgpu9.42-amd-amdhsa", "gfx942"),
@@ -54,17 +67,27 @@ fn every_spelling_gives_the_canonical_id() {
 
 #[test]
 fn a_name_newer_than_the_table_parses_without_a_row() {
-    for id in ["gfx1400", "gfx960:xnack+", "gfx14-generic", "gfx13-5-generic"] {
-        assert_eq!((target(id).to_string().as_str(), target(id).info()), (id, None));
+    for id in [
+        "gfx1400",
+        "gfx960:xnack+",
+        "gfx14-generic",
+        "gfx13-5-generic",
+    ] {
+        assert_eq!(
+            (target(id).to_string().as_str(), target(id).info()),
+            (id, None)
+        );
         assert_eq!(target(id).is_generic(), id.contains("generic"));
     }
 }
 
 #[test]
 fn errors_give_the_cause_and_a_valid_spelling() {
-    let words = "gfx11 gfx7 gfx1o30 gfx9420 1100 gfx103x gfx10_3_generic sm_80 amdgcnspirv radeon gfx\u{0}é \
-        gfx1100:xnack- gfx900:sramecc+ gfx12-5-generic:xnack+ gfx90a:xnack gfx90a:xnak+ gfx90a: gfx90a:xnack+:xnack- \
-        amdgpu9.42-amd-amdhsa--gfx90a amdgpu12-amd-amdhsa--gfx1250 amdgcn-amd-amdhsa amdgpu7-amd-amdhsa amdgcn-amd-amdpal";
+    let words = "gfx11 gfx7 gfx1o30 gfx9420 1100 gfx103x gfx10_3_generic sm_80 amdgcnspirv radeon \
+                 gfx\u{0}é gfx1100:xnack- gfx900:sramecc+ gfx12-5-generic:xnack+ gfx90a:xnack \
+                 gfx90a:xnak+ gfx90a: gfx90a:xnack+:xnack- amdgpu9.42-amd-amdhsa--gfx90a \
+                 amdgpu12-amd-amdhsa--gfx1250 amdgcn-amd-amdhsa amdgpu7-amd-amdhsa \
+                 amdgcn-amd-amdpal";
     expect![[r"
         `gfx11` is a generation, not a GPU; name a chip such as `gfx1100`, or the generic `gfx11-generic`
         `gfx7` is a generation, not a GPU; name a chip such as `gfx700`
@@ -94,7 +117,12 @@ fn errors_give_the_cause_and_a_valid_spelling() {
 #[test]
 fn a_word_for_several_gpus_is_no_single_target() {
     for text in ["native", "gfx110X-all"] {
-        assert!(text.parse::<Target>().unwrap_err().to_string().contains("stands for a list"));
+        assert!(
+            text.parse::<Target>()
+                .unwrap_err()
+                .to_string()
+                .contains("stands for a list")
+        );
     }
 }
 
@@ -128,12 +156,18 @@ fn empty_lists_native_and_the_cpu() {
 fn families_expand_to_their_chips() {
     assert_eq!(list("gfx110X-all"), "gfx1100 gfx1101 gfx1102 gfx1103");
     assert_eq!(list("gfx94x-dcgpu:xnack+"), "gfx942:xnack+");
-    assert_eq!(list("igpu-all"), "gfx90c gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153");
+    assert_eq!(
+        list("igpu-all"),
+        "gfx90c gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"
+    );
 }
 
 #[test]
 fn a_setting_is_on_all_of_a_chips_entries_or_none() {
-    assert_eq!(list("gfx900:xnack+ gfx900:xnack- gfx90a"), "gfx900:xnack- gfx900:xnack+ gfx90a");
+    assert_eq!(
+        list("gfx900:xnack+ gfx900:xnack- gfx90a"),
+        "gfx900:xnack- gfx900:xnack+ gfx90a"
+    );
     expect![[r"
         `gfx900:xnack-` conflicts with `gfx900`: state xnack on all of a chip's entries or on none; keep `gfx900`, which runs under either setting, or list `xnack+` and `xnack-`
         `gfx90a:sramecc+:xnack-` conflicts with `gfx90a:xnack+`: state sramecc on all of a chip's entries or on none; keep `gfx90a:xnack+`, which runs under either setting, or list `sramecc+` and `sramecc-`"]].assert_eq(&list("gfx900 gfx900:xnack- gfx90a:xnack+ gfx90a:sramecc+:xnack-"));
@@ -147,21 +181,38 @@ fn chip_numbers_say_nothing_of_features() {
     assert!(row("gfx1170").has(Feature::Fp8Ocp) && !row("gfx1151").has(Feature::Fp8Ocp));
     assert_eq!(row("gfx1250").wave_sizes(), [WaveSize::Wave32]);
     assert_eq!(row("gfx1250").generation(), Generation::Gfx12_5);
-    assert_eq!(row("gfx12-generic").members().map(Processor::name).collect::<Vec<_>>(), ["gfx1200", "gfx1201"]);
+    assert_eq!(
+        row("gfx12-generic")
+            .members()
+            .map(Processor::name)
+            .collect::<Vec<_>>(),
+        ["gfx1200", "gfx1201"]
+    );
 }
 
 #[test]
 fn the_table_is_consistent() {
-    assert!(Processor::all().iter().map(Target::from).is_sorted_by(|a, b| a < b));
+    assert!(
+        Processor::all()
+            .iter()
+            .map(Target::from)
+            .is_sorted_by(|a, b| a < b)
+    );
     for row in Processor::all() {
         assert_eq!(Processor::from_mach(row.mach()), Some(row));
         assert_eq!(row.is_generic(), row.members().count() > 0, "{row:?}");
         assert!(row.features().is_sorted());
         for chip in row.members() {
-            assert_eq!((chip.generic(), chip.wave_sizes()), (Some(row), row.wave_sizes()));
+            assert_eq!(
+                (chip.generic(), chip.wave_sizes()),
+                (Some(row), row.wave_sizes())
+            );
             assert!(Target::from(chip) < Target::from(row));
             assert!(row.features().all(|feature| chip.has(feature)), "{chip:?}");
-            assert!(chip.loss().is_some() || chip.features().eq(row.features()), "{chip:?}");
+            assert!(
+                chip.loss().is_some() || chip.features().eq(row.features()),
+                "{chip:?}"
+            );
         }
     }
 }
@@ -172,11 +223,21 @@ fn features_and_versions_parse() {
         assert_eq!(feature.to_string().parse(), Ok(feature));
     }
     assert_eq!(Feature::Fp8Ocp.macro_name(), "HIPBUILD_HAS_FP8_OCP");
-    assert!("wmaa".parse::<Feature>().unwrap_err().to_string().contains("did you mean `wmma`"));
+    assert!(
+        "wmaa"
+            .parse::<Feature>()
+            .unwrap_err()
+            .to_string()
+            .contains("did you mean `wmma`")
+    );
 
-    for (text, major, minor) in
-        [("6", 6, 0), ("6.4", 6, 4), ("6.4.3", 6, 4), ("6.3.42131-fa1d", 6, 3), ("7.15.0-0123", 7, 15)]
-    {
+    for (text, major, minor) in [
+        ("6", 6, 0),
+        ("6.4", 6, 4),
+        ("6.4.3", 6, 4),
+        ("6.3.42131-fa1d", 6, 3),
+        ("7.15.0-0123", 7, 15),
+    ] {
         assert_eq!(text.parse(), Ok(HipVersion::new(major, minor)));
     }
     for text in ["", "6.", "six", "6.4.3.1", "-6", "99999999999.0"] {
@@ -187,18 +248,36 @@ fn features_and_versions_parse() {
 
 #[test]
 fn runtimes_know_fewer_members_than_llvm() {
-    let generic = |version, chip| runtime(version).generic_for(&target(chip)).map(Processor::name);
+    let generic = |version, chip| {
+        runtime(version)
+            .generic_for(&target(chip))
+            .map(Processor::name)
+    };
     assert_eq!(generic("6.3", "gfx1030"), None);
     assert_eq!(generic("6.4", "gfx1030"), Some("gfx10-3-generic"));
     assert_eq!(generic("7.1", "gfx1152"), None);
     assert_eq!(generic("7.2", "gfx1152"), Some("gfx11-generic"));
-    for chip in ["gfx906", "gfx90a", "gfx1154", "gfx1170", "gfx1251", "gfx1310", "gfx1400"] {
+    for chip in [
+        "gfx906", "gfx90a", "gfx1154", "gfx1170", "gfx1251", "gfx1310", "gfx1400",
+    ] {
         assert_eq!(generic("7.18", chip), None, "{chip}");
     }
     assert!(runtime("6.4").loads_generic(row("gfx12-generic")));
-    assert!(!runtime("6.4").on_windows(true).loads_generic(row("gfx12-generic")));
-    assert!(!runtime("6.4").on_windows(true).loads_generic(row("gfx9-4-generic")));
-    assert!(runtime("6.4").on_windows(true).loads_generic(row("gfx11-generic")));
+    assert!(
+        !runtime("6.4")
+            .on_windows(true)
+            .loads_generic(row("gfx12-generic"))
+    );
+    assert!(
+        !runtime("6.4")
+            .on_windows(true)
+            .loads_generic(row("gfx9-4-generic"))
+    );
+    assert!(
+        runtime("6.4")
+            .on_windows(true)
+            .loads_generic(row("gfx11-generic"))
+    );
     assert!(!runtime("7.2").loads_generic(row("gfx12-5-generic")));
 }
 
@@ -214,30 +293,62 @@ fn selection_follows_each_release() {
         ("6.3", "gfx1101", "gfx1100 gfx11-generic", None, None),
         ("6.4", "gfx1101", "gfx1100 gfx11-generic", Some(1), None),
         ("7.0", "gfx1101", "gfx1100 gfx11-generic", Some(1), Some(1)),
-        ("7.2", "gfx11-generic", "gfx1100 gfx11-generic", Some(1), Some(1)),
+        (
+            "7.2",
+            "gfx11-generic",
+            "gfx1100 gfx11-generic",
+            Some(1),
+            Some(1),
+        ),
         ("7.2", "gfx906:sramecc+:xnack-", "gfx9-generic", None, None),
-        ("7.2", "gfx900:xnack-", "gfx9-generic:xnack+ gfx9-generic:xnack-", Some(1), Some(1)),
-        ("7.2", "gfx90a:sramecc+:xnack-", "gfx90a:xnack+ gfx90a:xnack-", Some(1), Some(1)),
-        ("7.2", "gfx90a:sramecc+:xnack-", "gfx90a:sramecc- gfx90a", Some(1), Some(1)),
+        (
+            "7.2",
+            "gfx900:xnack-",
+            "gfx9-generic:xnack+ gfx9-generic:xnack-",
+            Some(1),
+            Some(1),
+        ),
+        (
+            "7.2",
+            "gfx90a:sramecc+:xnack-",
+            "gfx90a:xnack+ gfx90a:xnack-",
+            Some(1),
+            Some(1),
+        ),
+        (
+            "7.2",
+            "gfx90a:sramecc+:xnack-",
+            "gfx90a:sramecc- gfx90a",
+            Some(1),
+            Some(1),
+        ),
         ("7.2", "gfx90a", "gfx90a:xnack+ gfx90a:xnack-", None, None),
         ("7.2", "gfx1400", "gfx1310 gfx1400", Some(1), Some(1)),
     ] {
         let entries: Vec<_> = entries.split(' ').map(target).collect();
-        let chosen = [false, true].map(|compressed| runtime(version).select(&target(device), &entries, compressed));
-        assert_eq!(chosen, [plain, compressed], "{device} on HIP {version} in {entries:?}");
+        let chosen = [false, true]
+            .map(|compressed| runtime(version).select(&target(device), &entries, compressed));
+        assert_eq!(
+            chosen,
+            [plain, compressed],
+            "{device} on HIP {version} in {entries:?}"
+        );
     }
 }
 
 /// The canonical ID of a known processor with any settings that it supports.
 fn any_id() -> impl Strategy<Value = String> {
     let rows: Vec<_> = Processor::all().iter().collect();
-    (select(rows), select(vec!["", ":sramecc+", ":sramecc-"]), select(vec!["", ":xnack+", ":xnack-"])).prop_map(
-        |(row, sramecc, xnack)| {
+    (
+        select(rows),
+        select(vec!["", ":sramecc+", ":sramecc-"]),
+        select(vec!["", ":xnack+", ":xnack-"]),
+    )
+        .prop_map(|(row, sramecc, xnack)| {
             let sramecc = if row.supports_sramecc() { sramecc } else { "" };
             let xnack = if row.supports_xnack() { xnack } else { "" };
             format!("{}{sramecc}{xnack}", row.name())
-        },
-    )
+        })
 }
 
 proptest! {

@@ -17,12 +17,37 @@ pub(crate) fn run() -> Result {
     }
     let everything = ["clippy", "--workspace", "--all-features", "--all-targets"];
     step(cargo().args(everything).args(DENY_WARNINGS))?;
-    step(cargo().args(["clippy", "--package", "hip-build", "--all-targets"]).args(DENY_WARNINGS))?;
+    step(
+        cargo()
+            .args(["clippy", "--package", "hip-build", "--all-targets"])
+            .args(DENY_WARNINGS),
+    )?;
     // Linting links nothing, so libFuzzer need not be compiled.
-    let fuzz = ["clippy", "--manifest-path", "fuzz/Cargo.toml", "--target-dir", "target"];
-    step(cargo().env("CUSTOM_LIBFUZZER_PATH", "unused/libfuzzer.a").args(fuzz).args(DENY_WARNINGS))?;
-    step(cargo_in_examples().env("HIPBUILD_STUB", "1").args(everything).args(DENY_WARNINGS))?;
-    step(cargo().env("RUSTDOCFLAGS", "--deny warnings").args(["doc", "--lib", "--no-deps", "--all-features"]))?;
+    let fuzz = [
+        "clippy",
+        "--manifest-path",
+        "fuzz/Cargo.toml",
+        "--target-dir",
+        "target",
+    ];
+    step(
+        cargo()
+            .env("CUSTOM_LIBFUZZER_PATH", "unused/libfuzzer.a")
+            .args(fuzz)
+            .args(DENY_WARNINGS),
+    )?;
+    step(
+        cargo_in_examples()
+            .env("HIPBUILD_STUB", "1")
+            .args(everything)
+            .args(DENY_WARNINGS),
+    )?;
+    step(cargo().env("RUSTDOCFLAGS", "--deny warnings").args([
+        "doc",
+        "--lib",
+        "--no-deps",
+        "--all-features",
+    ]))?;
     step(cargo().args(["test", "--package", "hip-build", "--test", "it", "without_"]))?;
     step(cargo().args(["test", "--workspace", "--all-features"]))
 }

@@ -1,4 +1,5 @@
-//! `cargo xtask codegen [CLANG…]`: refreshes the columns of the target table that a compiler can confirm.
+//! `cargo xtask codegen [CLANG…]`: refreshes the columns of the target table that a compiler can
+//! confirm.
 
 mod measure;
 
@@ -11,15 +12,21 @@ use hip_build::target::{Target, WaveSize};
 use self::measure::Facts;
 use crate::{Result, repository};
 
-/// Asks the given compilers, or else each `clang-N` on `PATH` from the newest down. The first to know a chip decides.
+/// Asks the given compilers, or else each `clang-N` on `PATH` from the newest down. The first to
+/// know a chip decides.
 pub(crate) fn run(args: &[&str]) -> Result {
     let compilers: Vec<PathBuf> = match args {
-        [] => (19..40).rev().filter_map(|major| which::which(format!("clang-{major}")).ok()).collect(),
+        [] => (19..40)
+            .rev()
+            .filter_map(|major| which::which(format!("clang-{major}")).ok())
+            .collect(),
         _ => args.iter().map(PathBuf::from).collect(),
     };
     if compilers.is_empty() {
         return Err(
-            "found no clang-19 or later on PATH: run `cargo xtask setup`, or `cargo xtask codegen CLANG`".into()
+            "found no clang-19 or later on PATH: run `cargo xtask setup`, or `cargo xtask codegen \
+             CLANG`"
+                .into(),
         );
     }
     let mut asked = BTreeMap::new();
@@ -30,7 +37,8 @@ pub(crate) fn run(args: &[&str]) -> Result {
     }
 
     let path = repository().join("src/target/table.rs");
-    let mut table = fs::read_to_string(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    let mut table = fs::read_to_string(&path)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     let mut new_rows = Vec::new();
     for (target, clang) in &asked {
         let facts = Facts::measure(clang, target)?;
@@ -52,7 +60,8 @@ pub(crate) fn run(args: &[&str]) -> Result {
         return Ok(());
     }
     Err(format!(
-        "a compiler cannot tell a new chip's generation or generic; add these rows with both filled in:\n{}",
+        "a compiler cannot tell a new chip's generation or generic; add these rows with both \
+         filled in:\n{}",
         new_rows.join("\n")
     )
     .into())
@@ -65,9 +74,19 @@ fn isa_call(target: &Target, facts: &Facts) -> String {
         [WaveSize::Wave32, _] => "W32_64",
         _ => "&[WaveSize::Wave64, WaveSize::Wave32]",
     };
-    let settings = [facts.sramecc.then_some("Sramecc"), facts.xnack.then_some("Xnack")];
-    let settings = settings.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    format!("isa(\"{target}\", {:#04x}, {waves}, &[{settings}], &{:?})", facts.mach, facts.features)
+    let settings = [
+        facts.sramecc.then_some("Sramecc"),
+        facts.xnack.then_some("Xnack"),
+    ];
+    let settings = settings
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(", ");
+    format!(
+        "isa(\"{target}\", {:#04x}, {waves}, &[{settings}], &{:?})",
+        facts.mach, facts.features
+    )
 }
 
 /// The table with the target's `isa(…)` call replaced, if it has one.
@@ -89,14 +108,24 @@ mod tests {
     fn each_row_is_written_as_it_stands() {
         for row in Processor::all() {
             let call = isa_call(&row.into(), &Facts::of(row));
-            assert_eq!(replace_call(TABLE, &row.into(), &call).as_deref(), Some(TABLE), "{call}");
+            assert_eq!(
+                replace_call(TABLE, &row.into(), &call).as_deref(),
+                Some(TABLE),
+                "{call}"
+            );
         }
     }
 
     #[test]
     fn a_change_touches_only_its_row() {
         let row = Processor::find("gfx1250").unwrap();
-        let call = isa_call(&row.into(), &Facts { mach: 1, ..Facts::of(row) });
+        let call = isa_call(
+            &row.into(),
+            &Facts {
+                mach: 1,
+                ..Facts::of(row)
+            },
+        );
         assert_eq!(
             replace_call(TABLE, &row.into(), &call),
             Some(TABLE.replace("\"gfx1250\", 0x49", "\"gfx1250\", 0x01"))

@@ -1,4 +1,5 @@
-//! `cargo xtask demo`: builds and runs `examples/demo`, installing a compiler first if there is none.
+//! `cargo xtask demo`: builds and runs `examples/demo`, installing a compiler first if there is
+//! none.
 
 use std::process::Command;
 
@@ -7,14 +8,18 @@ use crate::{Result, apt, process};
 /// The clang releases that can build every GPU of the demo, the preferred one first.
 const RELEASES: [u32; 4] = [22, 21, 20, 19];
 
-const ADVICE: &str = "install clang 19 or newer and the lld of the same release (the packages `clang` and `lld` on \
-                      Fedora, Arch, openSUSE and conda-forge), or set HIPBUILD_COMPILER to such a clang";
+const ADVICE: &str = "install clang 19 or newer and the lld of the same release (the packages \
+                      `clang` and `lld` on Fedora, Arch, openSUSE and conda-forge), or set \
+                      HIPBUILD_COMPILER to such a clang";
 
 /// Runs the demo.
 pub(crate) fn run() -> Result {
     if let Err(reason) = plan() {
         // A compiler that the user chose would stay in use, whatever is installed beside it.
-        if ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"].iter().any(|name| std::env::var_os(name).is_some()) {
+        if ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some())
+        {
             return Err(reason);
         }
         eprintln!("No compiler here can build the demo: {reason}\n");
@@ -26,7 +31,11 @@ pub(crate) fn run() -> Result {
 /// Plans the demo's build, which looks for a compiler just as its build script will.
 fn plan() -> Result {
     let manifest = crate::repository().join("examples/demo/Cargo.toml");
-    process::read(Command::new(std::env::current_exe()?).args(["plan", "--manifest-path"]).arg(manifest))?;
+    process::read(
+        Command::new(std::env::current_exe()?)
+            .args(["plan", "--manifest-path"])
+            .arg(manifest),
+    )?;
     Ok(())
 }
 
@@ -36,9 +45,15 @@ fn install_clang() -> Result {
     }
     eprintln!("Looking for clang and lld in apt's lists, to install them.");
     apt::update()?;
-    let mut releases = RELEASES.iter().map(|release| [format!("clang-{release}"), format!("lld-{release}")]);
+    let mut releases = RELEASES
+        .iter()
+        .map(|release| [format!("clang-{release}"), format!("lld-{release}")]);
     let [clang, lld] = releases
-        .find(|packages| packages.iter().all(|package| apt::candidate(package, &[]).is_some()))
+        .find(|packages| {
+            packages
+                .iter()
+                .all(|package| apt::candidate(package, &[]).is_some())
+        })
         .ok_or("apt has no recent clang")?;
     apt::install(&[&clang, &lld])
 }

@@ -33,7 +33,11 @@ macro_rules! call {
 }
 
 fn check(function: &str, status: c_int) -> Result<(), String> {
-    if status == 0 { Ok(()) } else { Err(format!("{function} failed with HIP error {status}")) }
+    if status == 0 {
+        Ok(())
+    } else {
+        Err(format!("{function} failed with HIP error {status}"))
+    }
 }
 
 /// An opened HIP runtime. It stays loaded, since its threads outlive any use of it.
@@ -45,9 +49,14 @@ impl Runtime {
     /// Opens the first runtime that the system's loader finds.
     pub fn open() -> Result<Self, String> {
         // SAFETY: loading the runtime runs only its own initialisers.
-        let library = FILES.iter().find_map(|file| unsafe { Library::new(*file) }.ok());
-        let library = library.ok_or_else(|| format!("none of {} could be opened", FILES.join(", ")))?;
-        Ok(Self { library: Box::leak(Box::new(library)) })
+        let library = FILES
+            .iter()
+            .find_map(|file| unsafe { Library::new(*file) }.ok());
+        let library =
+            library.ok_or_else(|| format!("none of {} could be opened", FILES.join(", ")))?;
+        Ok(Self {
+            library: Box::leak(Box::new(library)),
+        })
     }
 
     /// Whether the runtime finds a GPU.
@@ -60,12 +69,18 @@ impl Runtime {
         }
     }
 
-    /// Loads a fat binary onto the current GPU. The runtime picks the image, and keeps pointers into the bytes.
+    /// Loads a fat binary onto the current GPU. The runtime picks the image, and keeps pointers
+    /// into the bytes.
     pub fn load(&self, fat_binary: &'static [u8]) -> Result<Module<'_>, String> {
         let mut handle = null_mut();
         // SAFETY: the types are those of the C declaration, and the bytes live for ever.
-        unsafe { call!(self, hipModuleLoadData(&raw mut handle => *mut Handle, fat_binary.as_ptr() => *const u8)) }?;
-        Ok(Module { runtime: self, handle })
+        unsafe {
+            call!(self, hipModuleLoadData(&raw mut handle => *mut Handle, fat_binary.as_ptr() => *const u8))
+        }?;
+        Ok(Module {
+            runtime: self,
+            handle,
+        })
     }
 }
 
@@ -86,8 +101,9 @@ impl Module<'_> {
         let mut words = vec![0_u32; count as usize];
         let bytes = size_of_val(&words[..]);
         let (mut function, mut buffer): (Handle, Handle) = (null_mut(), null_mut());
-        // SAFETY: the types are those of the C declarations, both buffers have `bytes` bytes, and the caller vouches
-        // for the kernel. The copy waits for the kernel, since both use the default stream.
+        // SAFETY: the types are those of the C declarations, both buffers have `bytes` bytes, and
+        // the caller vouches for the kernel. The copy waits for the kernel, since both use the
+        // default stream.
         unsafe {
             call!(runtime, hipModuleGetFunction(
                 &raw mut function => *mut Handle, self.handle => Handle, kernel.as_ptr() => *const c_char

@@ -1,6 +1,7 @@
 //! Loads a fat binary with `hipModuleLoadData`, launches its kernel and checks the result.
 //!
-//! The HIP runtime is opened at run time, so the program builds and starts on a machine without one.
+//! The HIP runtime is opened at run time, so the program builds and starts on a machine without
+//! one.
 
 mod hip;
 
@@ -33,12 +34,22 @@ fn run() -> Result<String, String> {
     }
 
     let module = runtime.load(kernels::SQUARES.bytes()).map_err(|error| {
-        let targets: Vec<_> = kernels::SQUARES.images().iter().map(hip_build_types::Image::target).collect();
-        format!("{error}. The module is for {}; HIPBUILD_TARGETS=native builds for this GPU", targets.join(", "))
+        let targets: Vec<_> = kernels::SQUARES
+            .images()
+            .iter()
+            .map(hip_build_types::Image::target)
+            .collect();
+        format!(
+            "{error}. The module is for {}; HIPBUILD_TARGETS=native builds for this GPU",
+            targets.join(", ")
+        )
     })?;
     // SAFETY: `squares` takes a buffer and its length, and writes nothing outside it.
     let squares = unsafe { module.fill(c"squares", COUNT) }?;
-    match (0..COUNT).zip(squares).find(|(index, square)| index * index != *square) {
+    match (0..COUNT)
+        .zip(squares)
+        .find(|(index, square)| index * index != *square)
+    {
         Some((index, square)) => Err(format!("the GPU gave {square} as the square of {index}")),
         None => Ok(format!("The GPU computed {COUNT} squares correctly")),
     }

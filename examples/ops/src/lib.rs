@@ -20,7 +20,9 @@ unsafe extern "C" {
 /// The runtime's error, or `hipErrorInvalidValue` for another name.
 pub fn activate(name: &str, values: &mut [f32]) -> Result<(), Error> {
     // SAFETY: each pointer comes with its length, and the launcher keeps neither.
-    Error::check(unsafe { ops_activate(name.as_ptr(), name.len(), values.as_mut_ptr(), values.len()) })
+    Error::check(unsafe {
+        ops_activate(name.as_ptr(), name.len(), values.as_mut_ptr(), values.len())
+    })
 }
 
 /// Squares each value.
@@ -52,7 +54,11 @@ impl Error {
     pub const NO_DEVICE: Self = Self(100);
 
     fn check(status: c_int) -> Result<(), Self> {
-        if status == 0 { Ok(()) } else { Err(Self(status)) }
+        if status == 0 {
+            Ok(())
+        } else {
+            Err(Self(status))
+        }
     }
 }
 

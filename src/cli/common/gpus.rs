@@ -23,7 +23,9 @@ pub(crate) fn resolve(words: &[String], output: &Output) -> Result<Vec<Target>, 
         return Ok(Survey::new(&Env::of_process())?.resolve(&list)?);
     }
     if list.is_empty() {
-        return Err(Failure::input("the list names no target; write one such as `gfx90a,gfx1100`"));
+        return Err(Failure::input(
+            "the list names no target; write one such as `gfx90a,gfx1100`",
+        ));
     }
     Ok(list.targets().to_vec())
 }

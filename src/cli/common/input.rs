@@ -28,7 +28,8 @@ enum Contents {
 }
 
 impl Contents {
-    /// Runs `read`, and meanwhile hands back the pages that it has touched, which would otherwise all stay resident.
+    /// Runs `read`, and meanwhile hands back the pages that it has touched, which would otherwise
+    /// all stay resident.
     ///
     /// This goes by time and not by bundle, since a search through other data touches pages too.
     fn releasing(&self, read: impl FnOnce()) {
@@ -52,7 +53,8 @@ impl Contents {
 fn release(map: &Mmap) {
     #[cfg(unix)]
     #[expect(unsafe_code)]
-    // SAFETY: the mapping is shared and read-only, so a page that is touched again comes back with the same bytes.
+    // SAFETY: the mapping is shared and read-only, so a page that is touched again comes back with
+    // the same bytes.
     let _ = unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
 }
 
@@ -65,9 +67,15 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// A file that cannot be opened has an error and no bundles, so that the other files are still read.
+    /// A file that cannot be opened has an error and no bundles, so that the other files are still
+    /// read.
     pub(crate) fn open(path: &'a Path, output: &'a Output) -> Self {
-        let mut input = Self { path, contents: Contents::Read(Vec::new()), output, errors: Vec::new() };
+        let mut input = Self {
+            path,
+            contents: Contents::Read(Vec::new()),
+            output,
+            errors: Vec::new(),
+        };
         match load(path) {
             Ok(contents) => input.contents = contents,
             Err(error) => input.fail(format_args!("cannot read it: {error}")),
@@ -76,7 +84,10 @@ impl<'a> Input<'a> {
     }
 
     /// Calls `visit` with each bundle and its number, counted from 1. Errors are printed and kept.
-    pub(crate) fn each_bundle(&mut self, mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>) {
+    pub(crate) fn each_bundle(
+        &mut self,
+        mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>,
+    ) {
         let mut errors = Vec::new();
         let mut number = 0;
         self.contents.releasing(|| {
@@ -91,9 +102,13 @@ impl<'a> Input<'a> {
             }
         });
         // An archive with no member is too short for `FileKind`.
-        let is_known = FileKind::parse(self.bytes()).is_ok() || self.bytes() == object::archive::MAGIC;
+        let is_known =
+            FileKind::parse(self.bytes()).is_ok() || self.bytes() == object::archive::MAGIC;
         if number == 0 && self.errors.is_empty() && !is_known {
-            errors.push("it is not a bundle, a code object, an archive, or an ELF or PE/COFF file".to_owned());
+            errors.push(
+                "it is not a bundle, a code object, an archive, or an ELF or PE/COFF file"
+                    .to_owned(),
+            );
         }
         for error in errors {
             self.fail(error);
@@ -108,7 +123,15 @@ impl<'a> Input<'a> {
     pub(crate) fn is_for_windows(&self) -> bool {
         let file = self.bytes();
         let is_windows = |bytes| FileKind::parse(bytes).is_ok_and(bundle::is_windows_code);
-        let first_member = || ArchiveFile::parse(file).ok()?.members().next()?.ok()?.data(file).ok();
+        let first_member = || {
+            ArchiveFile::parse(file)
+                .ok()?
+                .members()
+                .next()?
+                .ok()?
+                .data(file)
+                .ok()
+        };
         is_windows(file) || first_member().is_some_and(is_windows)
     }
 
@@ -120,28 +143,36 @@ impl<'a> Input<'a> {
     }
 
     fn fail(&mut self, error: impl Display) {
-        self.output.error(format_args!("{}: {error}", self.path.display()));
+        self.output
+            .error(format_args!("{}: {error}", self.path.display()));
         self.errors.push(error.to_string());
     }
 }
 
 /// Ends a command with status 2 if any file had an error.
 pub(crate) fn outcome(all_readable: bool) -> Result<(), Failure> {
-    if all_readable { Ok(()) } else { Err(Failure::input_reported()) }
+    if all_readable {
+        Ok(())
+    } else {
+        Err(Failure::input_reported())
+    }
 }
 
 fn load(path: &Path) -> io::Result<Contents> {
     let file = File::open(path)?;
     if file.metadata()?.is_file() {
         #[expect(unsafe_code)]
-        // SAFETY: this process never writes to an input. As with any linker, no other may while it is being read.
+        // SAFETY: this process never writes to an input. As with any linker, no other may while it
+        // is being read.
         if let Ok(map) = unsafe { Mmap::map(&file) } {
             return Ok(Contents::Mapped(map));
         }
     }
     let mut bytes = Vec::new();
     if file.take(STREAM_LIMIT + 1).read_to_end(&mut bytes)? as u64 > STREAM_LIMIT {
-        return Err(io::Error::other("a stream may have 1 GiB at most; save it to a file first"));
+        return Err(io::Error::other(
+            "a stream may have 1 GiB at most; save it to a file first",
+        ));
     }
     Ok(Contents::Read(bytes))
 }

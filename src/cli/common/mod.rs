@@ -1,4 +1,5 @@
-//! What several commands need: the package, the GPUs, the input files and this machine's toolchains.
+//! What several commands need: the package, the GPUs, the input files and this machine's
+//! toolchains.
 
 pub(super) mod gpus;
 pub(super) mod input;

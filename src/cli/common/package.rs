@@ -48,29 +48,60 @@ pub(crate) struct Overrides {
 impl Package {
     /// The package with its default features.
     pub(crate) fn at(manifest_path: Option<PathBuf>) -> Self {
-        Self { manifest_path, ..Self::default() }
+        Self {
+            manifest_path,
+            ..Self::default()
+        }
     }
 
     /// Whether any of these flags is given.
     pub(crate) fn is_given(&self) -> bool {
-        self.manifest_path.is_some() || !self.features.is_empty() || self.all_features || self.no_default_features
+        self.manifest_path.is_some()
+            || !self.features.is_empty()
+            || self.all_features
+            || self.no_default_features
     }
 
-    /// The request with settings overridden: each a key, its flag, and the flag's value if it is given.
-    pub(crate) fn request_with<const N: usize>(&self, flags: [(&str, &'static str, Option<String>); N]) -> Request {
-        let overrides =
-            flags.into_iter().filter_map(|(key, flag, text)| Some(entry(key, Value::Text(text?), Origin::Flag(flag))));
-        Request { overrides: overrides.collect(), ..self.request() }
+    /// The request with settings overridden: each a key, its flag, and the flag's value if it is
+    /// given.
+    pub(crate) fn request_with<const N: usize>(
+        &self,
+        flags: [(&str, &'static str, Option<String>); N],
+    ) -> Request {
+        let overrides = flags.into_iter().filter_map(|(key, flag, text)| {
+            Some(entry(key, Value::Text(text?), Origin::Flag(flag)))
+        });
+        Request {
+            overrides: overrides.collect(),
+            ..self.request()
+        }
     }
 
     pub(crate) fn request(&self) -> Request {
-        let names = self.features.iter().flat_map(|list| list.split([',', ' '])).filter(|name| !name.is_empty());
-        let names = names.map(|name| Given { value: name.to_owned(), origin: Origin::Flag("--features") }).collect();
+        let names = self
+            .features
+            .iter()
+            .flat_map(|list| list.split([',', ' ']))
+            .filter(|name| !name.is_empty());
+        let names = names
+            .map(|name| Given {
+                value: name.to_owned(),
+                origin: Origin::Flag("--features"),
+            })
+            .collect();
         Request {
             reads_metadata: true,
             // Under `cargo xtask`, CARGO_MANIFEST_DIR is the xtask's own directory.
-            manifest_path: Some(self.manifest_path.clone().unwrap_or_else(Config::nearest_manifest)),
-            features: Some(FeatureRequest { names, all: self.all_features, default: !self.no_default_features }),
+            manifest_path: Some(
+                self.manifest_path
+                    .clone()
+                    .unwrap_or_else(Config::nearest_manifest),
+            ),
+            features: Some(FeatureRequest {
+                names,
+                all: self.all_features,
+                default: !self.no_default_features,
+            }),
             ..Request::default()
         }
     }
@@ -84,6 +115,10 @@ impl Overrides {
             ("wave-size", "--wave-size", self.wave_size.clone()),
             ("min-hip", "--min-hip", self.min_hip.clone()),
         ];
-        Request { triple: self.host.clone(), jobs: self.jobs.map(usize::from), ..self.package.request_with(flags) }
+        Request {
+            triple: self.host.clone(),
+            jobs: self.jobs.map(usize::from),
+            ..self.package.request_with(flags)
+        }
     }
 }

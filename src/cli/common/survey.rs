@@ -22,7 +22,10 @@ impl<'a> Survey<'a> {
     pub(crate) fn new(env: &'a Env) -> Result<Self> {
         // A wrong setting of jobs or caches does not hinder a probe, and a build reports it.
         let machine = MachineSettings::read(env, &mut Problems::default());
-        Ok(Self { env, output: OutputDirectory::temporary(&machine, env)? })
+        Ok(Self {
+            env,
+            output: OutputDirectory::temporary(&machine, env)?,
+        })
     }
 
     /// The toolchain that a build would use.
@@ -31,7 +34,11 @@ impl<'a> Survey<'a> {
     }
 
     /// The toolchains from which a build would choose.
-    pub(crate) fn search<'s>(&'s self, headers: Headers, targets: &'s [Target]) -> Result<Search<'s>> {
+    pub(crate) fn search<'s>(
+        &'s self,
+        headers: Headers,
+        targets: &'s [Target],
+    ) -> Result<Search<'s>> {
         Search::new(wanted(headers, targets), self.output.prober(self.env))
     }
 
@@ -42,20 +49,33 @@ impl<'a> Survey<'a> {
 
     /// This machine's GPUs, which may be none.
     pub(crate) fn gpus(&self) -> Vec<Target> {
-        TargetList::parse("native").ok().and_then(|list| self.resolve(&list).ok()).unwrap_or_default()
+        TargetList::parse("native")
+            .ok()
+            .and_then(|list| self.resolve(&list).ok())
+            .unwrap_or_default()
     }
 }
 
 fn wanted(headers: Headers, targets: &[Target]) -> Requirements<'_> {
-    Requirements { headers, targets, system: Path::new("/") }
+    Requirements {
+        headers,
+        targets,
+        system: Path::new("/"),
+    }
 }
 
 /// The environment without these variables.
 pub(crate) fn without(env: &Env, names: &[&str]) -> Env {
-    Env::new(env.all().filter(|(name, _)| names.iter().all(|it| name != it)))
+    Env::new(
+        env.all()
+            .filter(|(name, _)| names.iter().all(|it| name != it)),
+    )
 }
 
 /// Reads the value of a `--headers` flag.
 pub(crate) fn parse_headers(word: &str) -> Result<Headers, &'static str> {
-    [Headers::Hip, Headers::Builtin].into_iter().find(|it| it.to_string() == word).ok_or("write `hip` or `builtin`")
+    [Headers::Hip, Headers::Builtin]
+        .into_iter()
+        .find(|it| it.to_string() == word)
+        .ok_or("write `hip` or `builtin`")
 }

@@ -24,7 +24,13 @@ use crate::target::Target;
 use need::Need;
 
 /// With one of these set, the user expects an installed HIP to work.
-const HIP_VARIABLES: [&str; 5] = ["ROCM_PATH", "HIP_PATH", "HIPCC", "HIP_DEVICE_LIB_PATH", "HIP_PLATFORM"];
+const HIP_VARIABLES: [&str; 5] = [
+    "ROCM_PATH",
+    "HIP_PATH",
+    "HIPCC",
+    "HIP_DEVICE_LIB_PATH",
+    "HIP_PLATFORM",
+];
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Arguments {
@@ -33,7 +39,8 @@ pub(super) struct Arguments {
     /// The GPUs that must be buildable [default: the package's]
     #[arg(long, value_name = "LIST")]
     targets: Vec<String>,
-    /// Examine only the toolchain for hip or for builtin headers [default: the package's; outside one, both]
+    /// Examine only the toolchain for hip or for builtin headers [default: the package's; outside
+    /// one, both]
     #[arg(long, value_name = "KIND", value_parser = parse_headers)]
     headers: Option<Headers>,
     /// Print JSON
@@ -45,34 +52,63 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     let process = Env::of_process();
     let env = without(&process, &STUB_VARIABLES);
     let survey = Survey::new(&env)?;
-    let listed = (!arguments.targets.is_empty()).then(|| gpus::resolve(&arguments.targets, output)).transpose()?;
+    let listed = (!arguments.targets.is_empty())
+        .then(|| gpus::resolve(&arguments.targets, output))
+        .transpose()?;
     let (mut problems, mut warnings) = (Vec::new(), Vec::new());
     let is_on = |name: &&str| process.get(name).is_some_and(|value| value != "0");
-    warnings.extend(STUB_VARIABLES.into_iter().find(is_on).map(|it| format!("{it} is set, so builds compile nothing")));
+    warnings.extend(
+        STUB_VARIABLES
+            .into_iter()
+            .find(is_on)
+            .map(|it| format!("{it} is set, so builds compile nothing")),
+    );
 
-    let request = arguments.package.request_with([("targets", "--targets", gpus::joined(&arguments.targets))]);
+    let request = arguments.package.request_with([(
+        "targets",
+        "--targets",
+        gpus::joined(&arguments.targets),
+    )]);
     let is_named = arguments.package.manifest_path.is_some();
     if is_named {
         // A wrong path is bad usage, and nothing to diagnose.
         Manifest::read(&Config::manifest_path(&request, &env))?;
     }
-    let package =
-        package(&request, is_named, &survey).inspect_err(|error| problems.extend(texts(error))).unwrap_or_default();
-    let (config, targets) = package.map_or((None, listed.unwrap_or_default()), |(it, targets)| (Some(it), targets));
-    let groups = || config.iter().flat_map(|it| &it.groups).filter(|group| group.stub.is_none());
+    let package = package(&request, is_named, &survey)
+        .inspect_err(|error| problems.extend(texts(error)))
+        .unwrap_or_default();
+    let (config, targets) = package.map_or((None, listed.unwrap_or_default()), |(it, targets)| {
+        (Some(it), targets)
+    });
+    let groups = || {
+        config
+            .iter()
+            .flat_map(|it| &it.groups)
+            .filter(|group| group.stub.is_none())
+    };
 
-    let used: BTreeSet<_> =
-        arguments.headers.map_or_else(|| groups().map(|it| it.settings.headers).collect(), |it| [it].into());
-    let kinds = if used.is_empty() { [Headers::Hip, Headers::Builtin].into() } else { used.clone() };
+    let used: BTreeSet<_> = arguments.headers.map_or_else(
+        || groups().map(|it| it.settings.headers).collect(),
+        |it| [it].into(),
+    );
+    let kinds = if used.is_empty() {
+        [Headers::Hip, Headers::Builtin].into()
+    } else {
+        used.clone()
+    };
     let examine = |headers| {
-        let groups: Vec<_> = groups().filter(|group| group.settings.headers == headers).collect();
+        let groups: Vec<_> = groups()
+            .filter(|group| group.settings.headers == headers)
+            .collect();
         let mut examination = Examination::of(&Need::of(headers, &groups, &targets), &survey);
         if let Some((config, toolchain)) = config.as_ref().zip(examination.toolchain.as_ref()) {
             let mut planner = Planner::new(config, &targets);
             for group in groups {
                 planner.plan(group, Some(toolchain));
             }
-            examination.problems.extend(planner.finish().err().iter().flat_map(texts));
+            examination
+                .problems
+                .extend(planner.finish().err().iter().flat_map(texts));
         }
         examination
     };
@@ -84,12 +120,25 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         && HIP_VARIABLES.iter().all(|name| env.get(name).is_none());
     for examination in &examinations {
         let is_optional = can_do_without_hip && !examination.is_installed;
-        (if is_optional { &mut warnings } else { &mut problems }).extend(examination.problems.iter().cloned());
-        warnings.extend(examination.toolchain.iter().flat_map(|it| it.warnings.clone()));
+        (if is_optional {
+            &mut warnings
+        } else {
+            &mut problems
+        })
+        .extend(examination.problems.iter().cloned());
+        warnings.extend(
+            examination
+                .toolchain
+                .iter()
+                .flat_map(|it| it.warnings.clone()),
+        );
     }
     let (problems, warnings) = (distinct(problems), distinct(warnings));
 
-    let manifest = config.as_ref().and_then(|it| it.manifest.as_ref()).map(|it| fs::text(it.path()));
+    let manifest = config
+        .as_ref()
+        .and_then(|it| it.manifest.as_ref())
+        .map(|it| fs::text(it.path()));
     let gpus: Vec<_> = survey.gpus().iter().map(ToString::to_string).collect();
     if arguments.json {
         output.json(json!({
@@ -101,8 +150,15 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
             "warnings": warnings,
         }));
     } else {
-        let gpus = if gpus.is_empty() { "none, and a build needs none".into() } else { list(gpus, usize::MAX) };
-        output.print(format_args!("package: {}\nGPUs here: {gpus}", manifest.as_deref().unwrap_or("none")));
+        let gpus = if gpus.is_empty() {
+            "none, and a build needs none".into()
+        } else {
+            list(gpus, usize::MAX)
+        };
+        output.print(format_args!(
+            "package: {}\nGPUs here: {gpus}",
+            manifest.as_deref().unwrap_or("none")
+        ));
         for examination in &examinations {
             output.print(format_args!("\n{}", report::describe(examination)));
         }
@@ -114,7 +170,10 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         output.error(problem);
     }
     if !problems.is_empty() {
-        return Err(Failure::failed(format_args!("found {}", count(problems.len(), "problem"))));
+        return Err(Failure::failed(format_args!(
+            "found {}",
+            count(problems.len(), "problem")
+        )));
     }
     if !arguments.json {
         output.print(format_args!("\n{}", paint(GOOD, "No problem found")));
@@ -122,14 +181,23 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     Ok(())
 }
 
-/// The package's settings and targets. A manifest that was not named, and has none of our settings, is not a package.
-fn package(request: &Request, is_named: bool, survey: &Survey<'_>) -> Result<Option<(Config, Vec<Target>)>> {
+/// The package's settings and targets. A manifest that was not named, and has none of our settings,
+/// is not a package.
+fn package(
+    request: &Request,
+    is_named: bool,
+    survey: &Survey<'_>,
+) -> Result<Option<(Config, Vec<Target>)>> {
     let path = Config::manifest_path(request, survey.env);
     if !is_named && (!path.exists() || !Manifest::read(&path)?.has_settings()) {
         return Ok(None);
     }
     let config = Config::resolve(request, survey.env)?;
-    let targets = config.targets.as_ref().map(|list| survey.resolve(&list.value)).transpose()?;
+    let targets = config
+        .targets
+        .as_ref()
+        .map(|list| survey.resolve(&list.value))
+        .transpose()?;
     Ok(Some((config, targets.unwrap_or_default())))
 }
 

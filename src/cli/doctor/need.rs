@@ -18,8 +18,15 @@ impl Need {
     pub(super) fn of(headers: Headers, groups: &[&GroupConfig], targets: &[Target]) -> Self {
         Self {
             headers,
-            targets: if groups.is_empty() { targets.to_vec() } else { built_targets(groups.iter().copied(), targets) },
-            min_hip: groups.iter().filter_map(|group| Some(group.settings.min_hip.as_ref()?.value)).max(),
+            targets: if groups.is_empty() {
+                targets.to_vec()
+            } else {
+                built_targets(groups.iter().copied(), targets)
+            },
+            min_hip: groups
+                .iter()
+                .filter_map(|group| Some(group.settings.min_hip.as_ref()?.value))
+                .max(),
             has_library: groups.iter().any(|group| group.kind.is_library()),
         }
     }

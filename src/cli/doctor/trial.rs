@@ -16,22 +16,37 @@ use crate::toolchain::Toolchain;
 const ANY_CHIP: &str = "gfx90a";
 
 /// A cache would spare the compiler its trial, and the others speak of another package's targets.
-const IGNORED: [&str; 3] = ["HIPBUILD_CACHE_DIR", "HIPBUILD_TARGETS", "HIPBUILD_WAVE_SIZE"];
+const IGNORED: [&str; 3] = [
+    "HIPBUILD_CACHE_DIR",
+    "HIPBUILD_TARGETS",
+    "HIPBUILD_WAVE_SIZE",
+];
 
 /// Builds one kernel, and returns the targets of its images.
 pub(super) fn run(need: &Need, toolchain: &Toolchain, env: &Env) -> Result<Vec<Target>> {
-    let mut known = [ANY_CHIP].into_iter().chain(toolchain.compiler.processors.iter().map(String::as_str));
+    let mut known = [ANY_CHIP]
+        .into_iter()
+        .chain(toolchain.compiler.processors.iter().map(String::as_str));
     let targets = if need.targets.is_empty() {
-        known.find(|chip| toolchain.lacks(chip).is_none()).unwrap_or(ANY_CHIP).to_owned()
+        known
+            .find(|chip| toolchain.lacks(chip).is_none())
+            .unwrap_or(ANY_CHIP)
+            .to_owned()
     } else {
         comma_separated(&need.targets)
     };
     let manifest = format!(
-        "[package]\nname = 'trial'\npublish = false\n\n[package.metadata.hip-build]\n\
-         targets = '{targets}'\nheaders = '{}'\n{}.trial.sources = ['trial.hip']\n{}",
+        "[package]\nname = 'trial'\npublish = false\n\n[package.metadata.hip-build]\ntargets = \
+         '{targets}'\nheaders = '{}'\n{}.trial.sources = ['trial.hip']\n{}",
         need.headers,
-        if need.has_library { "libraries" } else { "modules" },
-        need.min_hip.map(|version| format!("min-hip = '{version}'\n")).unwrap_or_default()
+        if need.has_library {
+            "libraries"
+        } else {
+            "modules"
+        },
+        need.min_hip
+            .map(|version| format!("min-hip = '{version}'\n"))
+            .unwrap_or_default()
     );
     let directory = TempPath::directory_in(&std::env::temp_dir())?;
     fs::write(&directory.path().join("Cargo.toml"), manifest.as_bytes())?;
@@ -44,5 +59,8 @@ pub(super) fn run(need: &Need, toolchain: &Toolchain, env: &Env) -> Result<Vec<T
     };
     let plan = pipeline::build(&request, &without(env, &IGNORED), None, &|_| {})?.plan;
     let sources = plan.groups().iter().flat_map(|group| &group.sources);
-    Ok(sources.flat_map(|source| &source.images).map(|image| image.target().clone()).collect())
+    Ok(sources
+        .flat_map(|source| &source.images)
+        .map(|image| image.target().clone())
+        .collect())
 }

@@ -20,22 +20,36 @@ pub(super) enum Dependency {
 
 impl Dependency {
     /// The one that the flags name, for the package in `root`.
-    pub(super) fn asked(path: Option<&Path>, git: Option<&str>, root: &Path) -> Result<Option<Self>, Failure> {
-        let Some(path) = path else { return Ok(git.map(|url| Self::Git(url.to_owned()))) };
+    pub(super) fn asked(
+        path: Option<&Path>,
+        git: Option<&str>,
+        root: &Path,
+    ) -> Result<Option<Self>, Failure> {
+        let Some(path) = path else {
+            return Ok(git.map(|url| Self::Git(url.to_owned())));
+        };
         if !path.join("Cargo.toml").is_file() {
             let path = path.display();
             return Err(Failure::input(
-                Problem::new(format!("--path: {path} has no Cargo.toml")).with_help("name hip-build's directory"),
+                Problem::new(format!("--path: {path} has no Cargo.toml"))
+                    .with_help("name hip-build's directory"),
             ));
         }
         let is_from_root = fs::resolved(Path::new(".")) == fs::resolved(root);
-        Ok(Some(Self::Path(if is_from_root { path.to_owned() } else { fs::resolved(&fs::absolute(path)) })))
+        Ok(Some(Self::Path(if is_from_root {
+            path.to_owned()
+        } else {
+            fs::resolved(&fs::absolute(path))
+        })))
     }
 
     /// The one in an entry of a manifest.
     pub(super) fn of_entry(entry: &Item) -> Self {
         let text = |key| entry.get(key).and_then(Item::as_str).map(str::to_owned);
-        text("path").map(|path| Self::Path(path.into())).or(text("git").map(Self::Git)).unwrap_or(Self::Registry)
+        text("path")
+            .map(|path| Self::Path(path.into()))
+            .or(text("git").map(Self::Git))
+            .unwrap_or(Self::Registry)
     }
 
     /// The key and value that say where it is, in a manifest from which `up` leads to the package.

@@ -22,21 +22,32 @@ pub(super) struct Manifest<'a> {
 
 impl<'a> Manifest<'a> {
     pub(super) fn read(path: &'a Path) -> Result<Self, Failure> {
-        let bad = |cause: &dyn std::fmt::Display| Failure::input(format_args!("{}: {cause}", path.display()));
+        let bad = |cause: &dyn std::fmt::Display| {
+            Failure::input(format_args!("{}: {cause}", path.display()))
+        };
         let original = std::fs::read_to_string(path).map_err(|cause| {
-            bad(&Problem::new(cause.to_string()).with_help("make a package first, with `cargo new`"))
+            bad(&Problem::new(cause.to_string())
+                .with_help("make a package first, with `cargo new`"))
         })?;
-        let document: DocumentMut = original.trim_start_matches(BYTE_ORDER_MARK).parse().map_err(|it| bad(&it))?;
+        let document: DocumentMut = original
+            .trim_start_matches(BYTE_ORDER_MARK)
+            .parse()
+            .map_err(|it| bad(&it))?;
         if !document.get("package").is_some_and(Item::is_table_like) {
-            return Err(bad(
-                &Problem::new("it has no `[package]`").with_help("run `init` in a member of the workspace")
-            ));
+            return Err(bad(&Problem::new("it has no `[package]`")
+                .with_help("run `init` in a member of the workspace")));
         }
-        Ok(Self { path, original, document, is_changed: false })
+        Ok(Self {
+            path,
+            original,
+            document,
+            is_changed: false,
+        })
     }
 
     fn get(&self, keys: &[&str]) -> Option<&Item> {
-        keys.iter().try_fold(self.document.as_item(), |item, key| item.get(key))
+        keys.iter()
+            .try_fold(self.document.as_item(), |item, key| item.get(key))
     }
 
     pub(super) fn has_settings(&self) -> bool {
@@ -44,25 +55,37 @@ impl<'a> Manifest<'a> {
     }
 
     pub(super) fn dependency(&self) -> Option<Dependency> {
-        self.get(&["build-dependencies", NAME]).map(Dependency::of_entry)
+        self.get(&["build-dependencies", NAME])
+            .map(Dependency::of_entry)
     }
 
     /// The path of the build script, unless `build = false` turns it off.
     pub(super) fn build_script(&self) -> Option<&str> {
         let build = self.get(&["package", "build"]);
-        (build.and_then(Item::as_bool) != Some(false)).then(|| build.and_then(Item::as_str).unwrap_or("build.rs"))
+        (build.and_then(Item::as_bool) != Some(false))
+            .then(|| build.and_then(Item::as_str).unwrap_or("build.rs"))
     }
 
     pub(super) fn add_dependency(&mut self, dependency: &Dependency) -> Result<(), Failure> {
         if self.dependency().is_none() {
-            self.table(&["build-dependencies"])?.insert(NAME, value(dependency.entry()));
+            self.table(&["build-dependencies"])?
+                .insert(NAME, value(dependency.entry()));
         }
         Ok(())
     }
 
     pub(super) fn add_settings(&mut self, choices: &Choices) -> Result<(), Failure> {
         let settings = self.table(&["package", "metadata", NAME])?;
-        settings.insert("targets", value(choices.targets.iter().map(ToString::to_string).collect::<Array>()));
+        settings.insert(
+            "targets",
+            value(
+                choices
+                    .targets
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Array>(),
+            ),
+        );
         settings.insert("headers", value(choices.headers.to_string()));
         let group = self.table(&["package", "metadata", NAME, "modules", "kernels"])?;
         group.insert("sources", value(Array::from_iter(["kernels"])));
@@ -82,10 +105,14 @@ impl<'a> Manifest<'a> {
             }
             let wrong = || {
                 Failure::input(
-                    Problem::new(format!("{path}: `{key}` is not a table")).with_help("make it one, or remove it"),
+                    Problem::new(format!("{path}: `{key}` is not a table"))
+                        .with_help("make it one, or remove it"),
                 )
             };
-            table = table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(wrong)?;
+            table = table
+                .get_mut(key)
+                .and_then(Item::as_table_like_mut)
+                .ok_or_else(wrong)?;
         }
         Ok(table)
     }

@@ -62,20 +62,41 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
 
     let asked = Dependency::asked(arguments.path.as_deref(), arguments.git.as_deref(), root)?;
     let dependency = match (manifest.dependency(), asked) {
-        (Some(old), Some(new)) if old != new => return Err(already(&path, "depends on hip-build", "--path and --git")),
+        (Some(old), Some(new)) if old != new => {
+            return Err(already(&path, "depends on hip-build", "--path and --git"));
+        }
         (old, new) => old.or(new).unwrap_or(Dependency::Registry),
     };
     manifest.add_dependency(&dependency)?;
 
     let headers = if manifest.has_settings() {
         if !arguments.targets.is_empty() || arguments.headers.is_some() {
-            return Err(already(&path, "has `[package.metadata.hip-build]`", "--targets and --headers"));
+            return Err(already(
+                &path,
+                "has `[package.metadata.hip-build]`",
+                "--targets and --headers",
+            ));
         }
-        let config = arguments.workflow.then(|| Config::resolve(&request, &env)).transpose()?;
-        config.iter().flat_map(|it| &it.groups).map(|group| group.settings.headers).min().unwrap_or_default()
+        let config = arguments
+            .workflow
+            .then(|| Config::resolve(&request, &env))
+            .transpose()?;
+        config
+            .iter()
+            .flat_map(|it| &it.groups)
+            .map(|group| group.settings.headers)
+            .min()
+            .unwrap_or_default()
     } else {
-        let listed = (!arguments.targets.is_empty()).then(|| gpus::resolve(&arguments.targets, output)).transpose()?;
-        let choices = Choices::make(listed.as_deref(), arguments.headers, &Survey::new(&env)?, output)?;
+        let listed = (!arguments.targets.is_empty())
+            .then(|| gpus::resolve(&arguments.targets, output))
+            .transpose()?;
+        let choices = Choices::make(
+            listed.as_deref(),
+            arguments.headers,
+            &Survey::new(&env)?,
+            output,
+        )?;
         manifest.add_settings(&choices)?;
         scaffold.add_kernel();
         choices.headers
@@ -94,12 +115,19 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
         done.files.push(("Cargo.toml".into(), "edited"));
     }
     if arguments.json {
-        let files: Vec<_> = done.files.iter().map(|(path, action)| json!({ "path": path, "action": action })).collect();
+        let files: Vec<_> = done
+            .files
+            .iter()
+            .map(|(path, action)| json!({ "path": path, "action": action }))
+            .collect();
         output.json(json!({ "files": files, "next": done.next }));
         return Ok(());
     }
     for (path, action) in &done.files {
-        output.print(format_args!("{} {path}", paint(GOOD, format_args!("{action:>8}"))));
+        output.print(format_args!(
+            "{} {path}",
+            paint(GOOD, format_args!("{action:>8}"))
+        ));
     }
     for step in &done.next {
         output.print(format_args!("{} {step}", paint(NOTE, "    next")));
@@ -110,7 +138,9 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
 fn already(manifest: &std::path::Path, what: &str, flags: &str) -> Failure {
     let manifest = manifest.display();
     Failure::input(
-        Problem::new(format!("{manifest} already {what}, and `init` replaces nothing"))
-            .with_help(format!("edit it there, and leave out {flags}")),
+        Problem::new(format!(
+            "{manifest} already {what}, and `init` replaces nothing"
+        ))
+        .with_help(format!("edit it there, and leave out {flags}")),
     )
 }

@@ -13,8 +13,17 @@ pub(crate) fn sample_of_kernels(bundle: &Summary) -> String {
     if names.is_empty() {
         return "no kernel names".to_owned();
     }
-    let readable = |(index, name): (usize, &&str)| if index < SHOWN { demangle(name) } else { String::new() };
-    format!("kernels {}", list(names.iter().enumerate().map(readable), SHOWN))
+    let readable = |(index, name): (usize, &&str)| {
+        if index < SHOWN {
+            demangle(name)
+        } else {
+            String::new()
+        }
+    };
+    format!(
+        "kernels {}",
+        list(names.iter().enumerate().map(readable), SHOWN)
+    )
 }
 
 /// The fields that every JSON report gives for a bundle.
@@ -22,9 +31,10 @@ pub(crate) fn bundle_to_json(bundle: &Summary) -> Value {
     let (format, compression) = match bundle.format {
         Format::Bare => ("code-object", None),
         Format::Plain => ("plain", None),
-        Format::Compressed { version, method } => {
-            ("compressed", Some(json!({ "version": version, "method": method.to_string() })))
-        }
+        Format::Compressed { version, method } => (
+            "compressed",
+            Some(json!({ "version": version, "method": method.to_string() })),
+        ),
         Format::Unlinked => ("unlinked", None),
     };
     json!({
@@ -42,8 +52,13 @@ pub(crate) fn bundle_to_json(bundle: &Summary) -> Value {
 /// The C++ spelling of a kernel's name, or the name itself if it is not mangled.
 pub(crate) fn demangle(name: &str) -> String {
     // The demangler would also read a plain name such as `f` as a type.
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
+    let symbol = name
+        .starts_with("_Z")
+        .then(|| cpp_demangle::Symbol::new(name).ok())
+        .flatten();
+    symbol
+        .and_then(|symbol| symbol.demangle().ok())
+        .unwrap_or_else(|| name.to_owned())
 }
 
 /// The word for a kind of entry in tables and JSON.

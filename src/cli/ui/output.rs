@@ -16,8 +16,12 @@ pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 /// Cargo's own look.
-pub(crate) const HELP_STYLES: Styles =
-    Styles::styled().header(GOOD).usage(GOOD).literal(NOTE).placeholder(AnsiColor::Cyan.on_default()).error(BAD);
+pub(crate) const HELP_STYLES: Styles = Styles::styled()
+    .header(GOOD)
+    .usage(GOOD)
+    .literal(NOTE)
+    .placeholder(AnsiColor::Cyan.on_default())
+    .error(BAD);
 
 /// Raised when a JSON field is removed or changes its meaning.
 const SCHEMA: u32 = 1;
@@ -30,21 +34,31 @@ pub(crate) enum Color {
 }
 
 impl Color {
-    /// The choice of `--color`, or else of `CARGO_TERM_COLOR`. It is read ahead of parsing so that help obeys it too.
+    /// The choice of `--color`, or else of `CARGO_TERM_COLOR`. It is read ahead of parsing so that
+    /// help obeys it too.
     pub(crate) fn requested(words: &[OsString]) -> Self {
-        let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
-        let flag = words.iter().enumerate().find_map(|(index, word)| match word.strip_prefix("--color")? {
-            "" => words.get(index + 1).map(ToString::to_string),
-            joined => joined.strip_prefix('=').map(str::to_owned),
+        let words: Vec<_> = words
+            .iter()
+            .map(|word| word.to_string_lossy())
+            .take_while(|word| word != "--")
+            .collect();
+        let flag = words.iter().enumerate().find_map(|(index, word)| {
+            match word.strip_prefix("--color")? {
+                "" => words.get(index + 1).map(ToString::to_string),
+                joined => joined.strip_prefix('=').map(str::to_owned),
+            }
         });
         let choice = flag.or_else(|| crate::sys::Env::of_process().unwatched("CARGO_TERM_COLOR"));
-        choice.and_then(|choice| Self::from_str(&choice, true).ok()).unwrap_or(Self::Auto)
+        choice
+            .and_then(|choice| Self::from_str(&choice, true).ok())
+            .unwrap_or(Self::Auto)
     }
 }
 
 /// The two streams. Text may hold styles, which are taken out where colour is off.
 ///
-/// No write fails or panics. Once a reader has gone the command still runs to its end, so its status stays true.
+/// No write fails or panics. Once a reader has gone the command still runs to its end, so its
+/// status stays true.
 #[derive(Debug)]
 pub(crate) struct Output {
     color: ColorChoice,
@@ -59,7 +73,10 @@ impl Output {
             Color::Always => ColorChoice::Always,
             Color::Never => ColorChoice::Never,
         };
-        Self { color, write_error: OnceLock::new() }
+        Self {
+            color,
+            write_error: OnceLock::new(),
+        }
     }
 
     /// Writes `text` and a newline to standard output.
@@ -84,7 +101,8 @@ impl Output {
     /// Writes `text` and a newline to standard error.
     pub(crate) fn eprint(&self, text: impl Display) {
         // There is nowhere left to report a failure of this stream.
-        let _ = AutoStream::new(std::io::stderr().lock(), self.color).write_all(format!("{text}\n").as_bytes());
+        let _ = AutoStream::new(std::io::stderr().lock(), self.color)
+            .write_all(format!("{text}\n").as_bytes());
     }
 
     pub(crate) fn error(&self, message: impl Display) {
@@ -101,7 +119,9 @@ impl Output {
 
     /// The error that lost the report, unless that is only because its reader stopped.
     pub(crate) fn write_error(&self) -> Option<&std::io::Error> {
-        self.write_error.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
+        self.write_error
+            .get()
+            .filter(|error| error.kind() != ErrorKind::BrokenPipe)
     }
 }
 
@@ -117,7 +137,12 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 /// The first `most` items with commas between, and how many more there are.
 pub(crate) fn list(items: impl IntoIterator<Item: Display>, most: usize) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

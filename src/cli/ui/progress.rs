@@ -40,11 +40,22 @@ pub(crate) struct Progress<'a> {
 impl<'a> Progress<'a> {
     pub(crate) fn new(output: &'a Output, is_verbose: bool, env: &Env) -> Self {
         let has_bar = std::io::stderr().is_terminal() && env.unwatched("CI").is_none();
-        let bar = if has_bar { ProgressBar::new(0) } else { ProgressBar::hidden() };
-        if let Ok(style) = ProgressStyle::with_template("    Building [{bar:28}] {pos}/{len}: {wide_msg}") {
+        let bar = if has_bar {
+            ProgressBar::new(0)
+        } else {
+            ProgressBar::hidden()
+        };
+        if let Ok(style) =
+            ProgressStyle::with_template("    Building [{bar:28}] {pos}/{len}: {wide_msg}")
+        {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { output, is_verbose, bar, tally: Mutex::default() }
+        Self {
+            output,
+            is_verbose,
+            bar,
+            tally: Mutex::default(),
+        }
     }
 
     pub(crate) fn show(&self, event: Event<'_>) {
@@ -53,16 +64,31 @@ impl<'a> Progress<'a> {
                 lock(&self.tally).cached += cached;
                 self.bar.inc_length(jobs as u64);
             }
-            Event::Started(JobLabel { source, target, why }) => {
+            Event::Started(JobLabel {
+                source,
+                target,
+                why,
+            }) => {
                 let job = format!("{source} for {target}");
                 if self.is_verbose || self.bar.is_hidden() {
-                    let why = if self.is_verbose { format!(": {why}") } else { String::new() };
-                    self.bar.suspend(|| self.output.eprint(format_args!("{} {job}{why}", paint(GOOD, "   Compiling"))));
+                    let why = if self.is_verbose {
+                        format!(": {why}")
+                    } else {
+                        String::new()
+                    };
+                    self.bar.suspend(|| {
+                        self.output
+                            .eprint(format_args!("{} {job}{why}", paint(GOOD, "   Compiling")));
+                    });
                 }
                 self.bar.set_message(job);
             }
             Event::Finished { job, route, pch } => {
-                let (source, target, why) = (job.source.to_owned(), job.target.to_owned(), job.why.to_owned());
+                let (source, target, why) = (
+                    job.source.to_owned(),
+                    job.target.to_owned(),
+                    job.why.to_owned(),
+                );
                 lock(&self.tally).compiled.push(CompiledJob {
                     source,
                     target,
@@ -73,7 +99,8 @@ impl<'a> Progress<'a> {
                 self.bar.inc(1);
             }
             Event::Note(note) if self.is_verbose => {
-                self.bar.suspend(|| self.output.eprint(format_args!("note: {note}")));
+                self.bar
+                    .suspend(|| self.output.eprint(format_args!("note: {note}")));
             }
             Event::Note(_) => {}
             Event::AuditedJob => lock(&self.tally).audited_jobs += 1,

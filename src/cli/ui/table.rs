@@ -15,7 +15,10 @@ pub(crate) struct Table {
 
 impl Table {
     pub(crate) fn new(header: impl IntoIterator<Item: fmt::Display>) -> Self {
-        Self { rows: vec![header.into_iter().map(|title| paint(BOLD, title)).collect()], indent: 0 }
+        Self {
+            rows: vec![header.into_iter().map(|title| paint(BOLD, title)).collect()],
+            indent: 0,
+        }
     }
 
     pub(crate) fn indented(self, indent: usize) -> Self {
@@ -29,22 +32,37 @@ impl Table {
     /// The width of a column, and whether it holds numbers.
     fn shape(&self, column: usize) -> (usize, bool) {
         let cells = || self.rows.iter().filter_map(|row| row.get(column));
-        let is_number = |cell: &String| cell == "-" || visible(cell).all(|letter| letter.is_ascii_digit());
-        (cells().map(|cell| visible(cell).count()).max().unwrap_or(0), cells().skip(1).all(is_number))
+        let is_number =
+            |cell: &String| cell == "-" || visible(cell).all(|letter| letter.is_ascii_digit());
+        (
+            cells().map(|cell| visible(cell).count()).max().unwrap_or(0),
+            cells().skip(1).all(is_number),
+        )
     }
 }
 
 /// The lines, with no newline after the last.
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shapes: Vec<_> = (0..self.rows[0].len()).map(|column| self.shape(column)).collect();
+        let shapes: Vec<_> = (0..self.rows[0].len())
+            .map(|column| self.shape(column))
+            .collect();
         for (index, row) in self.rows.iter().enumerate() {
             let mut line = " ".repeat(self.indent);
             for (cell, &(width, is_numeric)) in row.iter().zip(&shapes) {
                 let padding = " ".repeat(width - visible(cell).count());
-                line.extend(if is_numeric { [&padding, cell.as_str(), "  "] } else { [cell, padding.as_str(), "  "] });
+                line.extend(if is_numeric {
+                    [&padding, cell.as_str(), "  "]
+                } else {
+                    [cell, padding.as_str(), "  "]
+                });
             }
-            write!(f, "{}{}", if index == 0 { "" } else { "\n" }, line.trim_end())?;
+            write!(
+                f,
+                "{}{}",
+                if index == 0 { "" } else { "\n" },
+                line.trim_end()
+            )?;
         }
         Ok(())
     }

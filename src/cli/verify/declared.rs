@@ -10,21 +10,53 @@ use crate::config::{GroupConfig, join};
 use crate::cxx::outline::{Line, blanked, outline};
 use crate::sys::fs;
 
-/// The kernels in the sources, and in the headers that they include from their own directory or the group's `include`.
+/// The kernels in the sources, and in the headers that they include from their own directory or the
+/// group's `include`.
 pub(super) fn kernels_of(group: &GroupConfig, root: &Path) -> BTreeSet<String> {
-    let directories: Vec<_> = group.settings.include.iter().map(|directory| join(root, &directory.value)).collect();
-    let mut waiting: Vec<PathBuf> = group.sources.iter().map(|source| source.path.clone()).collect();
-    waiting.extend(group.settings.force_include.iter().map(|file| join(root, &file.value)));
+    let directories: Vec<_> = group
+        .settings
+        .include
+        .iter()
+        .map(|directory| join(root, &directory.value))
+        .collect();
+    let mut waiting: Vec<PathBuf> = group
+        .sources
+        .iter()
+        .map(|source| source.path.clone())
+        .collect();
+    waiting.extend(
+        group
+            .settings
+            .force_include
+            .iter()
+            .map(|file| join(root, &file.value)),
+    );
     let (mut seen, mut kernels) = (BTreeSet::new(), BTreeSet::new());
     while let Some(path) = waiting.pop() {
-        let Some(bytes) = seen.insert(fs::resolved(&path)).then(|| std::fs::read(&path).ok()).flatten() else {
+        let Some(bytes) = seen
+            .insert(fs::resolved(&path))
+            .then(|| std::fs::read(&path).ok())
+            .flatten()
+        else {
             continue;
         };
         let text = code_in(&bytes);
-        kernels.extend(text.split("__global__").skip(1).filter_map(function_name).map(str::to_owned));
+        kernels.extend(
+            text.split("__global__")
+                .skip(1)
+                .filter_map(function_name)
+                .map(str::to_owned),
+        );
         for header in outline(&bytes).iter().filter_map(Line::included) {
-            let places = path.parent().into_iter().chain(directories.iter().map(PathBuf::as_path));
-            waiting.extend(places.map(|directory| directory.join(&header.name)).find(|file| file.is_file()));
+            let places = path
+                .parent()
+                .into_iter()
+                .chain(directories.iter().map(PathBuf::as_path));
+            waiting.extend(
+                places
+                    .map(|directory| directory.join(&header.name))
+                    .find(|file| file.is_file()),
+            );
         }
     }
     kernels
@@ -58,7 +90,10 @@ fn function_name(text: &str) -> Option<&str> {
 }
 
 fn last_word(text: &str) -> &str {
-    text.trim_end().rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default()
+    text.trim_end()
+        .rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .next()
+        .unwrap_or_default()
 }
 
 fn code_in(text: &[u8]) -> String {
@@ -73,7 +108,10 @@ mod tests {
     fn declarations_give_their_names() {
         for (text, name) in [
             (" void add(int* p) {}", Some("add")),
-            (" void __launch_bounds__(max(1, 2)) __attribute__((used))\nadd (int* p);", Some("add")),
+            (
+                " void __launch_bounds__(max(1, 2)) __attribute__((used))\nadd (int* p);",
+                Some("add"),
+            ),
             (" void /* old(int) */ add( // sub(int)\n", Some("add")),
             (" void add_##type(type* p)", None),
             ("\nint count;\nvoid host(int)", None),
@@ -84,7 +122,13 @@ mod tests {
 
     #[test]
     fn symbols_lose_all_but_their_names() {
-        for symbol in ["add", "_Z3addPi", "_ZN2ns3addIfEEvPT_", "_ZN12_GLOBAL__N_13addEPi", "_ZL3addPi"] {
+        for symbol in [
+            "add",
+            "_Z3addPi",
+            "_ZN2ns3addIfEEvPT_",
+            "_ZN12_GLOBAL__N_13addEPi",
+            "_ZL3addPi",
+        ] {
             assert_eq!(name_in_source(symbol), "add", "{symbol}");
         }
     }

@@ -40,11 +40,19 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure>
     let demand = if arguments.targets.is_empty() || arguments.package.is_given() {
         let request = arguments.package.request_with([
             ("targets", "--targets", gpus::joined(&arguments.targets)),
-            ("min-hip", "--min-hip", arguments.min_hip.map(|version| version.to_string())),
+            (
+                "min-hip",
+                "--min-hip",
+                arguments.min_hip.map(|version| version.to_string()),
+            ),
         ]);
         Demand::of_package(&request, &arguments.files, output)?
     } else {
-        Demand::of_list(gpus::resolve(&arguments.targets, output)?, arguments.min_hip, output)?
+        Demand::of_list(
+            gpus::resolve(&arguments.targets, output)?,
+            arguments.min_hip,
+            output,
+        )?
     };
     check(arguments, &demand, output)
 }
@@ -66,15 +74,27 @@ fn check(arguments: &Arguments, demand: &Demand, output: &Output) -> Result<(), 
     if arguments.json {
         let targets: Value = demand.gpus.iter().map(ToString::to_string).collect();
         let min_hip = demand.min_hip.to_string();
-        output.json(json!({ "ok": failed == 0, "min_hip": min_hip, "targets": targets, "files": files }));
+        output.json(
+            json!({ "ok": failed == 0, "min_hip": min_hip, "targets": targets, "files": files }),
+        );
     }
     input::outcome(all_readable)?;
-    let (files, gpus) = (count(arguments.files.len(), "file"), count(demand.gpus.len(), "target"));
+    let (files, gpus) = (
+        count(arguments.files.len(), "file"),
+        count(demand.gpus.len(), "target"),
+    );
     if failed > 0 {
-        return Err(Failure::failed(format_args!("{failed} of {files} failed the check for HIP {}", demand.min_hip)));
+        return Err(Failure::failed(format_args!(
+            "{failed} of {files} failed the check for HIP {}",
+            demand.min_hip
+        )));
     }
     if !arguments.json {
-        output.print(format_args!("{} {files} for {gpus} on HIP {}", paint(GOOD, "Verified"), demand.min_hip));
+        output.print(format_args!(
+            "{} {files} for {gpus} on HIP {}",
+            paint(GOOD, "Verified"),
+            demand.min_hip
+        ));
     }
     Ok(())
 }

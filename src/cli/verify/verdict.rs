@@ -32,13 +32,23 @@ impl Verdict {
         let word = images.iter().find_map(|image| match image.kind {
             EntryKind::Unlinked => Some("unlinked"),
             EntryKind::SpirV => Some("spirv"),
-            _ => image.target().is_some_and(Target::is_generic).then_some("generic"),
+            _ => image
+                .target()
+                .is_some_and(Target::is_generic)
+                .then_some("generic"),
         });
-        Self::Served(images.into_iter().map(Image::name).collect(), word.unwrap_or("yes"))
+        Self::Served(
+            images.into_iter().map(Image::name).collect(),
+            word.unwrap_or("yes"),
+        )
     }
 
     fn hole(&self) -> Option<&str> {
-        if let Self::Hole(reason) = self { Some(reason) } else { None }
+        if let Self::Hole(reason) = self {
+            Some(reason)
+        } else {
+            None
+        }
     }
 
     fn cell(&self) -> String {
@@ -55,7 +65,9 @@ impl Verdict {
             Self::Served(images, _) => images.as_slice(),
             Self::Hole(_) => &[],
         };
-        Some(json!({ "target": gpu.to_string(), "ok": self.hole().is_none(), "images": images, "reason": self.hole() }))
+        Some(
+            json!({ "target": gpu.to_string(), "ok": self.hole().is_none(), "images": images, "reason": self.hole() }),
+        )
     }
 }
 
@@ -94,29 +106,52 @@ impl Report {
                 output.warning(format_args!("{}: {summary}: {warning}", path.display()));
             }
             let duty = demand.on(bundle, &summary);
-            let coverage = Coverage::new(Runtime::new(duty.min_hip).on_windows(is_for_windows), bundle, &summary);
+            let coverage = Coverage::new(
+                Runtime::new(duty.min_hip).on_windows(is_for_windows),
+                bundle,
+                &summary,
+            );
             let judge = |gpu| {
-                if duty.includes(gpu) { Verdict::of(coverage.serve(gpu)) } else { Verdict::NotAsked }
+                if duty.includes(gpu) {
+                    Verdict::of(coverage.serve(gpu))
+                } else {
+                    Verdict::NotAsked
+                }
             };
             let verdicts = demand.gpus.iter().map(judge).collect();
-            let mut row = Row { number, description: String::new(), fields: bundle_to_json(&summary), verdicts };
+            let mut row = Row {
+                number,
+                description: String::new(),
+                fields: bundle_to_json(&summary),
+                verdicts,
+            };
             row.fields["groups"] = duty.groups().into();
             row.fields["min_hip"] = duty.min_hip.to_string().into();
-            // Kernel names are most of what a large library would cost to keep, so only a failing bundle has them.
+            // Kernel names are most of what a large library would cost to keep, so only a failing
+            // bundle has them.
             if !row.passes() {
                 let images = list(summary.images.iter().map(Image::name), usize::MAX);
                 let origin = match &duty.groups()[..] {
                     _ if !demand.varies() => String::new(),
-                    [] => ", which is from no group that is turned on and so must serve all targets,".to_owned(),
+                    [] => ", which is from no group that is turned on and so must serve all \
+                           targets,"
+                        .to_owned(),
                     groups => format!(" of the group `{}`", groups.join("` or `")),
                 };
-                row.description = format!("{summary} ({}){origin} has [{images}]", sample_of_kernels(&summary));
+                row.description = format!(
+                    "{summary} ({}){origin} has [{images}]",
+                    sample_of_kernels(&summary)
+                );
                 row.fields["kernels"] = summary.kernel_names().into_iter().collect();
             }
             rows.push(row);
             Ok(())
         });
-        Self { rows, advice: totals.advice(), errors: input.errors().to_vec() }
+        Self {
+            rows,
+            advice: totals.advice(),
+            errors: input.errors().to_vec(),
+        }
     }
 
     pub(super) fn passes(&self) -> bool {
@@ -134,7 +169,10 @@ impl Report {
         }
         let mut groups = BTreeMap::<Vec<String>, Vec<usize>>::new();
         for row in &self.rows {
-            groups.entry(row.verdicts.iter().map(Verdict::cell).collect()).or_default().push(row.number);
+            groups
+                .entry(row.verdicts.iter().map(Verdict::cell).collect())
+                .or_default()
+                .push(row.number);
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_key(|(_, numbers)| numbers[0]);
@@ -144,7 +182,11 @@ impl Report {
         });
         let mut table = Table::new(["GPU".to_owned()].into_iter().chain(titles)).indented(2);
         for (index, gpu) in demand.gpus.iter().enumerate() {
-            table.row([gpu.to_string()].into_iter().chain(groups.iter().map(|(cells, _)| cells[index].clone())));
+            table.row(
+                [gpu.to_string()]
+                    .into_iter()
+                    .chain(groups.iter().map(|(cells, _)| cells[index].clone())),
+            );
         }
         output.print(format_args!("{}\n{table}", paint(BOLD, path.display())));
     }
@@ -156,8 +198,13 @@ impl Report {
         }
         for row in self.rows.iter().filter(|row| !row.passes()) {
             let holes = demand.gpus.iter().zip(&row.verdicts);
-            let holes = holes.filter_map(|(gpu, verdict)| Some(format!("\n  {gpu}: {}", verdict.hole()?)));
-            output.error(format_args!("{path}: {} and fails for{}", row.description, holes.collect::<String>()));
+            let holes =
+                holes.filter_map(|(gpu, verdict)| Some(format!("\n  {gpu}: {}", verdict.hole()?)));
+            output.error(format_args!(
+                "{path}: {} and fails for{}",
+                row.description,
+                holes.collect::<String>()
+            ));
         }
         if let Some(advice) = &self.advice {
             output.warning(format_args!("{path}: {advice}"));
@@ -168,8 +215,12 @@ impl Report {
         let bundles = self.rows.iter().map(|row| {
             let mut fields = row.fields.clone();
             fields["ok"] = row.passes().into();
-            fields["gpus"] =
-                demand.gpus.iter().zip(&row.verdicts).filter_map(|(gpu, verdict)| verdict.to_json(gpu)).collect();
+            fields["gpus"] = demand
+                .gpus
+                .iter()
+                .zip(&row.verdicts)
+                .filter_map(|(gpu, verdict)| verdict.to_json(gpu))
+                .collect();
             fields
         });
         json!({

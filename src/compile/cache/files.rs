@@ -13,7 +13,8 @@ use crate::cxx::outline::{self, HeaderName, Line};
 use crate::cxx::{RawText, Word};
 use crate::sys::{Digest, Memo};
 
-/// Parts that many of the names which we look for share. One search for the part then serves all of those.
+/// Parts that many of the names which we look for share. One search for the part then serves all of
+/// those.
 const COMMON_PARTS: [&str; 3] = ["gfx", "amdgcn", "HIPBUILD_"];
 
 /// A file as this run first saw it.
@@ -34,39 +35,59 @@ pub(crate) struct File {
 impl File {
     /// Text from the command line, as a file with an empty path.
     pub(super) fn of_flags(text: String) -> Self {
-        Self { text: RawText::new(text.into()), ..Self::default() }
+        Self {
+            text: RawText::new(text.into()),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn is_of_flags(&self) -> bool {
         self.portable.is_empty()
     }
 
-    /// The path as a message has it. Verdicts are shared between checkouts, so this holds no checkout's directory.
+    /// The path as a message has it. Verdicts are shared between checkouts, so this holds no
+    /// checkout's directory.
     pub(crate) fn shown_path(&self) -> &str {
         self.portable.trim_start_matches("<package>/")
     }
 
     /// The words that contain `part`, in comments and literals too.
     pub(crate) fn words_with(&self, part: &str) -> Vec<Word> {
-        let searched = COMMON_PARTS.into_iter().find(|common| part.contains(common)).unwrap_or(part);
-        let words = self.words_by_part.get(searched, || self.text.words_with(searched).into());
-        words.iter().filter(|word| word.text.contains(part)).cloned().collect()
+        let searched = COMMON_PARTS
+            .into_iter()
+            .find(|common| part.contains(common))
+            .unwrap_or(part);
+        let words = self
+            .words_by_part
+            .get(searched, || self.text.words_with(searched).into());
+        words
+            .iter()
+            .filter(|word| word.text.contains(part))
+            .cloned()
+            .collect()
     }
 
     /// A guess at the headers that it includes, which is good enough to choose the order of work.
     pub(crate) fn likely_includes(&self) -> &[HeaderName] {
-        self.likely_includes
-            .get_or_init(|| outline::outline(self.text.original()).iter().filter_map(Line::included).collect())
+        self.likely_includes.get_or_init(|| {
+            outline::outline(self.text.original())
+                .iter()
+                .filter_map(Line::included)
+                .collect()
+        })
     }
 
     /// What it asks for with `__has_include`.
     pub(super) fn questions(&self) -> &Questions {
-        self.questions.get_or_init(|| has_include::questions_in(self.text.bytes()))
+        self.questions
+            .get_or_init(|| has_include::questions_in(self.text.bytes()))
     }
 
     /// The most that its inline assembly may do.
     pub(super) fn assembly(&self) -> Assembly {
-        *self.assembly.get_or_init(|| inline_assembly::in_source(self.text.bytes()))
+        *self
+            .assembly
+            .get_or_init(|| inline_assembly::in_source(self.text.bytes()))
     }
 }
 
@@ -82,27 +103,42 @@ pub(crate) struct Files {
 
 impl Files {
     pub(super) fn new(roots: Roots) -> Self {
-        Self { roots, by_portable: Memo::default(), by_spelling: Memo::default(), listings: Memo::default() }
+        Self {
+            roots,
+            by_portable: Memo::default(),
+            by_spelling: Memo::default(),
+            listings: Memo::default(),
+        }
     }
 
     /// The file at a path that is absolute, or relative to the package.
     pub(crate) fn at(&self, path: &Path) -> Arc<File> {
-        self.by_spelling.get(path.as_os_str(), || self.named(&self.roots.portable(&join(&self.roots.package, path))))
+        self.by_spelling.get(path.as_os_str(), || {
+            self.named(&self.roots.portable(&join(&self.roots.package, path)))
+        })
     }
 
     /// The file with this portable path.
     pub(super) fn named(&self, portable: &str) -> Arc<File> {
-        self.by_portable.get(portable, || Arc::new(read(self.roots.local(portable), portable)))
+        self.by_portable.get(portable, || {
+            Arc::new(read(self.roots.local(portable), portable))
+        })
     }
 
     /// The portable paths of the files in `directory` that have one of these names.
     ///
-    /// Hundreds of names are tried in each directory, and few are there. So the directory's listing is asked first.
-    pub(super) fn existing_in<'n>(&self, directory: &Path, names: impl Iterator<Item = &'n Path>) -> Vec<String> {
+    /// Hundreds of names are tried in each directory, and few are there. So the directory's listing
+    /// is asked first.
+    pub(super) fn existing_in<'n>(
+        &self,
+        directory: &Path,
+        names: impl Iterator<Item = &'n Path>,
+    ) -> Vec<String> {
         let listing = self.listings.get(directory.as_os_str(), || list(directory));
         let mut found = Vec::new();
         for name in names {
-            if let (Some(listing), Some(Component::Normal(first))) = (&listing, name.components().next())
+            if let (Some(listing), Some(Component::Normal(first))) =
+                (&listing, name.components().next())
                 && !listing.contains(&first.to_ascii_lowercase())
             {
                 continue;
@@ -118,7 +154,11 @@ impl Files {
 
 fn read(path: PathBuf, portable: &str) -> File {
     // To read a pipe or a device could take for ever.
-    let content = if path.is_file() { std::fs::read(&path).ok() } else { None };
+    let content = if path.is_file() {
+        std::fs::read(&path).ok()
+    } else {
+        None
+    };
     File {
         path,
         portable: portable.to_owned(),
@@ -131,5 +171,9 @@ fn read(path: PathBuf, portable: &str) -> File {
 /// Some file systems ignore case, so the listing does too.
 fn list(directory: &Path) -> Option<Arc<HashSet<OsString>>> {
     let entries = std::fs::read_dir(directory).ok()?.flatten();
-    Some(Arc::new(entries.map(|entry| entry.file_name().to_ascii_lowercase()).collect()))
+    Some(Arc::new(
+        entries
+            .map(|entry| entry.file_name().to_ascii_lowercase())
+            .collect(),
+    ))
 }

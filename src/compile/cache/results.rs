@@ -1,7 +1,8 @@
 //! Results by the content of their inputs.
 //!
-//! A job's key holds what is known before it runs: toolchain, arguments and the name of its source. Under the key lies
-//! a list of the [`Inputs`] that it has had. Under the key and one of those lies the result.
+//! A job's key holds what is known before it runs: toolchain, arguments and the name of its source.
+//! Under the key lies a list of the [`Inputs`] that it has had. Under the key and one of those lies
+//! the result.
 
 use std::sync::Arc;
 
@@ -46,8 +47,12 @@ impl Miss {
             Self::DeviceCode => "its arguments or its device code changed".into(),
             Self::Inputs(Change::Edited(path)) => format!("{} changed", roots.shown_text(path)),
             Self::Inputs(Change::Gone(path)) => format!("{} is gone", roots.shown_text(path)),
-            Self::Inputs(Change::Shadowed(path)) => format!("{} is new on the include path", roots.shown_text(path)),
-            Self::Inputs(Change::OtherCheckout) => "it names a checkout by its absolute path".into(),
+            Self::Inputs(Change::Shadowed(path)) => {
+                format!("{} is new on the include path", roots.shown_text(path))
+            }
+            Self::Inputs(Change::OtherCheckout) => {
+                "it names a checkout by its absolute path".into()
+            }
             Self::Inputs(Change::Damaged) => "its cache entry is gone or damaged".into(),
         }
     }
@@ -64,7 +69,11 @@ pub(crate) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub(crate) fn new(store: &'a Store, tracker: &'a Tracker) -> Self {
-        Self { store, tracker, restored: Memo::default() }
+        Self {
+            store,
+            tracker,
+            restored: Memo::default(),
+        }
     }
 
     /// The result under `key`, or else why the latest one no longer holds.
@@ -89,8 +98,15 @@ impl<'a> Cache<'a> {
         Ok(Hit { fields, inputs })
     }
 
-    /// Keeps a result, unless it may have inputs besides these, or one of them changed while it was made.
-    pub(crate) fn put(&self, key: Digest, recipe: &Recipe<'_>, inputs: &Inputs, fields: &[&[u8]]) -> Result<()> {
+    /// Keeps a result, unless it may have inputs besides these, or one of them changed while it was
+    /// made.
+    pub(crate) fn put(
+        &self,
+        key: Digest,
+        recipe: &Recipe<'_>,
+        inputs: &Inputs,
+        fields: &[&[u8]],
+    ) -> Result<()> {
         if Untracked::in_text(recipe, inputs).is_some() || !self.tracker.are_unchanged(inputs) {
             return Ok(());
         }
@@ -98,12 +114,21 @@ impl<'a> Cache<'a> {
             self.store.put(inputs.id, inputs.to_record())?;
         }
         self.store.put(key.with(inputs.id), fields)?;
-        let earlier = self.states(key).into_iter().filter(|state| *state != inputs.id);
-        self.store.put(key, [inputs.id].into_iter().chain(earlier).take(STATES))
+        let earlier = self
+            .states(key)
+            .into_iter()
+            .filter(|state| *state != inputs.id);
+        self.store
+            .put(key, [inputs.id].into_iter().chain(earlier).take(STATES))
     }
 
     /// The IDs of the inputs that the job has had, the latest first.
     fn states(&self, key: Digest) -> Vec<Digest> {
-        self.store.get(key).unwrap_or_default().iter().filter_map(|id| Digest::from_bytes(id)).collect()
+        self.store
+            .get(key)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|id| Digest::from_bytes(id))
+            .collect()
     }
 }

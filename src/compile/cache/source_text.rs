@@ -1,6 +1,7 @@
 //! All the text that one compile saw, and the question whether it could use a name.
 //!
-//! The answer errs on one side only: a name in a comment counts, and so does text that we cannot read.
+//! The answer errs on one side only: a name in a comment counts, and so does text that we cannot
+//! read.
 
 use std::sync::Arc;
 
@@ -26,7 +27,13 @@ impl std::fmt::Display for Mention {
         if self.file.is_of_flags() {
             return write!(f, "{} in a flag or define", self.word.text);
         }
-        write!(f, "{}:{} ({})", self.file.shown_path(), self.word.line, self.word.text)
+        write!(
+            f,
+            "{}:{} ({})",
+            self.file.shown_path(),
+            self.word.line,
+            self.word.text
+        )
     }
 }
 
@@ -42,21 +49,42 @@ pub(crate) struct SourceText<'a> {
 
 impl<'a> SourceText<'a> {
     pub(crate) fn new(recipe: &'a Recipe<'a>, inputs: &'a Inputs) -> Self {
-        Self { files: &inputs.files, ..Self::of_own_files(recipe, &inputs.own_files) }
+        Self {
+            files: &inputs.files,
+            ..Self::of_own_files(recipe, &inputs.own_files)
+        }
     }
 
     /// The text without the toolchain's headers.
     pub(crate) fn of_own_files(recipe: &'a Recipe<'a>, own_files: &'a [Arc<File>]) -> Self {
-        Self { recipe, of_flags: Arc::new(File::of_flags(recipe.definitions_as_text())), files: own_files, own_files }
+        Self {
+            recipe,
+            of_flags: Arc::new(File::of_flags(recipe.definitions_as_text())),
+            files: own_files,
+            own_files,
+        }
     }
 
-    /// Something that may hold any text at all: a file that we cannot read, or a flag that we do not know.
+    /// Something that may hold any text at all: a file that we cannot read, or a flag that we do
+    /// not know.
     pub(crate) fn unseen(&self) -> Option<Mention> {
         if let Some(file) = self.files.iter().find(|file| file.digest.is_none()) {
-            return Some(Mention { word: Word { text: "unreadable".into(), line: 1 }, file: Arc::clone(file) });
+            return Some(Mention {
+                word: Word {
+                    text: "unreadable".into(),
+                    line: 1,
+                },
+                file: Arc::clone(file),
+            });
         }
         let flag = self.recipe.flag_against(Shortcut::Collapse)?;
-        Some(Mention { word: Word { text: flag.to_string(), line: 1 }, file: Arc::clone(&self.of_flags) })
+        Some(Mention {
+            word: Word {
+                text: flag.to_string(),
+                line: 1,
+            },
+            file: Arc::clone(&self.of_flags),
+        })
     }
 
     /// The words that contain `part`, in any text.
@@ -69,17 +97,22 @@ impl<'a> SourceText<'a> {
         mentions_in(self.own(), part)
     }
 
-    /// A piece of `name`, if `##` could paste the name together from words outside the toolchain's headers.
+    /// A piece of `name`, if `##` could paste the name together from words outside the toolchain's
+    /// headers.
     pub(crate) fn piece_of(&self, name: &str) -> Option<Mention> {
-        self.mention_of(pasting::longest_piece(name, &|word| self.has_own_word(word))?)
+        self.mention_of(pasting::longest_piece(name, &|word| {
+            self.has_own_word(word)
+        })?)
     }
 
     /// Like [`Self::piece_of`], but a single character does not count as a piece.
     ///
-    /// Most large sources have the words `_`, `T`, `I`, `M` and `E`. This is for doubts that no run of the preprocessor
-    /// could lift, and that would otherwise cost all such sources a shortcut.
+    /// Most large sources have the words `_`, `T`, `I`, `M` and `E`. This is for doubts that no run
+    /// of the preprocessor could lift, and that would otherwise cost all such sources a shortcut.
     pub(crate) fn plausible_piece_of(&self, name: &str) -> Option<Mention> {
-        self.mention_of(pasting::longest_piece(name, &|word| word.len() > 1 && self.has_own_word(word))?)
+        self.mention_of(pasting::longest_piece(name, &|word| {
+            word.len() > 1 && self.has_own_word(word)
+        })?)
     }
 
     fn has_own_word(&self, word: &str) -> bool {
@@ -88,34 +121,60 @@ impl<'a> SourceText<'a> {
 
     fn mention_of(&self, piece: &str) -> Option<Mention> {
         let file = Arc::clone(self.own().find(|file| file.text.has_word(piece))?);
-        let line = file.words_with(piece).into_iter().find(|word| word.text == piece).map_or(1, |word| word.line);
-        Some(Mention { word: Word { text: piece.to_owned(), line }, file })
+        let line = file
+            .words_with(piece)
+            .into_iter()
+            .find(|word| word.text == piece)
+            .map_or(1, |word| word.line);
+        Some(Mention {
+            word: Word {
+                text: piece.to_owned(),
+                line,
+            },
+            file,
+        })
     }
 
     /// The first place outside the toolchain's headers that has the name, or could paste it.
     pub(crate) fn own_use_of(&self, name: &str) -> Option<Mention> {
-        self.in_own_text(name).into_iter().next().or_else(|| self.piece_of(name))
+        self.in_own_text(name)
+            .into_iter()
+            .next()
+            .or_else(|| self.piece_of(name))
     }
 
     /// The first place outside the toolchain's headers that may read the clock.
     pub(crate) fn clock_macro(&self) -> Option<Mention> {
-        CLOCK_MACROS
-            .into_iter()
-            .find_map(|name| self.in_own_text(name).into_iter().next().or_else(|| self.plausible_piece_of(name)))
+        CLOCK_MACROS.into_iter().find_map(|name| {
+            self.in_own_text(name)
+                .into_iter()
+                .next()
+                .or_else(|| self.plausible_piece_of(name))
+        })
     }
 
-    /// The first file outside the toolchain's headers whose inline assembly is not plain as it is written.
+    /// The first file outside the toolchain's headers whose inline assembly is not plain as it is
+    /// written.
     pub(crate) fn doubtful_assembly(&self) -> Option<Mention> {
         let doubtful = self.own().filter(|file| file.assembly() != Assembly::Plain);
         mentions_in(doubtful, "asm").into_iter().next()
     }
 
-    /// The first file outside the toolchain's headers whose `__has_include` may ask for a name that we do not know.
+    /// The first file outside the toolchain's headers whose `__has_include` may ask for a name that
+    /// we do not know.
     pub(super) fn unknown_question(&self) -> Option<Mention> {
         for file in self.own() {
-            let Some(unknown) = file.questions().first_unknown else { continue };
-            let word = file.words_with(unknown.operator).into_iter().nth(unknown.index)?;
-            return Some(Mention { word, file: Arc::clone(file) });
+            let Some(unknown) = file.questions().first_unknown else {
+                continue;
+            };
+            let word = file
+                .words_with(unknown.operator)
+                .into_iter()
+                .nth(unknown.index)?;
+            return Some(Mention {
+                word,
+                file: Arc::clone(file),
+            });
         }
         None
     }
@@ -128,7 +187,10 @@ impl<'a> SourceText<'a> {
 fn mentions_in<'a>(files: impl Iterator<Item = &'a Arc<File>>, part: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for file in files {
-        mentions.extend(file.words_with(part).into_iter().map(|word| Mention { word, file: Arc::clone(file) }));
+        mentions.extend(file.words_with(part).into_iter().map(|word| Mention {
+            word,
+            file: Arc::clone(file),
+        }));
     }
     mentions
 }

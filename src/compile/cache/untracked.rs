@@ -1,4 +1,5 @@
-//! The inputs of a compile that no dependency file lists. A result that may have one is never cached.
+//! The inputs of a compile that no dependency file lists. A result that may have one is never
+//! cached.
 
 use super::inputs::Inputs;
 use super::source_text::SourceText;
@@ -17,16 +18,22 @@ pub(crate) enum Untracked {
 }
 
 impl Untracked {
-    /// The reason that shows in the flags or in the raw text. Inline assembly takes the preprocessor to judge.
+    /// The reason that shows in the flags or in the raw text. Inline assembly takes the
+    /// preprocessor to judge.
     pub(crate) fn in_text(recipe: &Recipe<'_>, inputs: &Inputs) -> Option<Self> {
         if let Some(flag) = recipe.flag_against(Shortcut::Cache) {
             return Some(Self::Other(format!("it has the flag `{flag}`")));
         }
         let text = SourceText::new(recipe, inputs);
         if let Some(mention) = text.unseen() {
-            return Some(Self::Other(format!("{} cannot be read", mention.file.shown_path())));
+            return Some(Self::Other(format!(
+                "{} cannot be read",
+                mention.file.shown_path()
+            )));
         }
-        let pasted = has_include::OPERATORS.into_iter().find_map(|operator| text.plausible_piece_of(operator));
+        let pasted = has_include::OPERATORS
+            .into_iter()
+            .find_map(|operator| text.plausible_piece_of(operator));
         if let Some(mention) = text.unknown_question().or(pasted) {
             return Some(Self::Other(format!("{mention} may ask for any file")));
         }
@@ -38,7 +45,9 @@ impl Untracked {
     pub(crate) fn in_assembly(assembly: Assembly) -> Option<Self> {
         match assembly {
             Assembly::Plain | Assembly::AsksForChip => None,
-            Assembly::Unknown => Some(Self::Other("its inline assembly has macros or is computed".into())),
+            Assembly::Unknown => Some(Self::Other(
+                "its inline assembly has macros or is computed".into(),
+            )),
             Assembly::ReadsFile => Some(Self::AssemblyReadsFile),
         }
     }

@@ -1,4 +1,5 @@
-//! Holding the instructions of each collapsed image against those of the listed chips that it replaces.
+//! Holding the instructions of each collapsed image against those of the listed chips that it
+//! replaces.
 
 use super::unit::{DeviceCode, TranslationUnit};
 use crate::compile::context::Context;
@@ -15,41 +16,59 @@ use crate::sys::{fs, map_in_parallel};
 /// How many of the kernels that differ are named in one message.
 const MAX_NAMED: usize = 10;
 
-/// Fails if a chip gets other instructions from its generic than from its own compile. A loss that the plan has
-/// announced gets a warning instead.
-pub(crate) fn audit_collapse(context: &Context<'_>, units: &[TranslationUnit<'_>], codes: &[DeviceCode]) -> Result<()> {
+/// Fails if a chip gets other instructions from its generic than from its own compile. A loss that
+/// the plan has announced gets a warning instead.
+pub(crate) fn audit_collapse(
+    context: &Context<'_>,
+    units: &[TranslationUnit<'_>],
+    codes: &[DeviceCode],
+) -> Result<()> {
     let mut collapsed = Vec::new();
     for (unit, code) in units.iter().zip(codes) {
         for built in &code.built {
-            let Some(image) = built.pass.image().filter(|image| replaced_chips(image).next().is_some()) else {
+            let Some(image) = built
+                .pass
+                .image()
+                .filter(|image| replaced_chips(image).next().is_some())
+            else {
                 continue;
             };
-            if !warn_if_it_reads_clock(context, &Job::device(unit.setup, unit.source, image), built) {
+            if !warn_if_it_reads_clock(context, &Job::device(unit.setup, unit.source, image), built)
+            {
                 collapsed.push((unit, image));
             }
         }
     }
     let mut problems = Vec::new();
-    for found in
-        map_in_parallel(context.runner.workers(), &collapsed, |(unit, image)| audit_image(context, unit, image))
-    {
+    for found in map_in_parallel(context.runner.workers(), &collapsed, |(unit, image)| {
+        audit_image(context, unit, image)
+    }) {
         problems.extend(found?);
     }
     Error::if_any(ErrorKind::Check, problems)
 }
 
 fn replaced_chips(image: &Image) -> impl Iterator<Item = &Image> {
-    image.exact.iter().filter(|chip| image.serves.contains(&chip.target))
+    image
+        .exact
+        .iter()
+        .filter(|chip| image.serves.contains(&chip.target))
 }
 
 /// The problems of one generic image.
-fn audit_image(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<Vec<Problem>> {
+fn audit_image(
+    context: &Context<'_>,
+    unit: &TranslationUnit<'_>,
+    image: &Image,
+) -> Result<Vec<Problem>> {
     let of_generic = listing(context, unit, image)?;
     let mut problems = Vec::new();
     for chip in replaced_chips(image) {
         let differences = listing::differences(&of_generic, &listing(context, unit, chip)?);
         context.report(Event::AuditedChip);
-        let Some(first) = differences.first() else { continue };
+        let Some(first) = differences.first() else {
+            continue;
+        };
         let finding = format!(
             "{} has other code in {} than for {}, in {}",
             fs::shown(&unit.source.path, &unit.setup.config.root),
@@ -66,7 +85,10 @@ fn audit_image(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image)
                         shown_line(first.lines[0].as_deref()),
                         shown_line(first.lines[1].as_deref())
                     ))
-                    .with_help(format!("set `collapse = \"none\"` for the group `{}`", unit.setup.group.name)),
+                    .with_help(format!(
+                        "set `collapse = \"none\"` for the group `{}`",
+                        unit.setup.group.name
+                    )),
             ),
         }
     }
@@ -76,12 +98,16 @@ fn audit_image(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image)
 fn listing(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<String> {
     let job = Job::device(unit.setup, unit.source, image);
     let note = "the audit compiles each listed chip that a generic replaces";
-    split_fatal(listing_of(context, &job))?.map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))
+    split_fatal(listing_of(context, &job))?
+        .map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))
 }
 
 fn names_of(differences: &[Difference]) -> String {
-    let mut names: Vec<_> =
-        differences.iter().take(MAX_NAMED).map(|difference| symbol::shown(&difference.symbol)).collect();
+    let mut names: Vec<_> = differences
+        .iter()
+        .take(MAX_NAMED)
+        .map(|difference| symbol::shown(&difference.symbol))
+        .collect();
     if differences.len() > MAX_NAMED {
         names.push(format!("{} more", differences.len() - MAX_NAMED));
     }

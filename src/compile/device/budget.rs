@@ -8,7 +8,11 @@ use crate::cxx::symbol;
 use crate::error::Problem;
 
 /// One problem for each limit that a kernel exceeds. The code was built from `what`.
-pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static str, u64>) -> Vec<Problem> {
+pub(crate) fn over_budget(
+    what: &str,
+    code: &Code,
+    budget: &BTreeMap<&'static str, u64>,
+) -> Vec<Problem> {
     let mut problems = Vec::new();
     for kernel in code.object.kernels() {
         for (key, limit) in budget {
@@ -19,7 +23,8 @@ pub(crate) fn over_budget(what: &str, code: &Code, budget: &BTreeMap<&'static st
             let (name, target) = (symbol::shown(kernel.name()), &code.image.target);
             problems.push(
                 Problem::new(format!(
-                    "the kernel {name} of {what} is over budget on {target}: {key} is {value}, and the limit is {limit}"
+                    "the kernel {name} of {what} is over budget on {target}: {key} is {value}, \
+                     and the limit is {limit}"
                 ))
                 .with_help(format!("lighten the kernel, or raise `budget.{key}`")),
             );

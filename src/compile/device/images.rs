@@ -1,7 +1,8 @@
 //! Building the images of all sources, in rounds.
 //!
-//! A generic is compiled first and checked after, since the compile tells for free which files the source reads, and
-//! most sources ask for no chip. A verdict against the generic brings other jobs, which run in the next round.
+//! A generic is compiled first and checked after, since the compile tells for free which files the
+//! source reads, and most sources ask for no chip. A verdict against the generic brings other jobs,
+//! which run in the next round.
 
 use std::collections::BTreeMap;
 
@@ -23,11 +24,17 @@ pub(crate) fn build_device_code<'a>(
 ) -> Result<Vec<DeviceCode>> {
     let mut slots_by_unit: Vec<Vec<Slot<'a>>> = Vec::new();
     for unit in units {
-        slots_by_unit.push(unit.planned.iter().map(|planned| Slot::new(unit, planned)).collect());
+        slots_by_unit.push(
+            unit.planned
+                .iter()
+                .map(|planned| Slot::new(unit, planned))
+                .collect(),
+        );
     }
     let slots: Vec<_> = slots_by_unit.iter().flatten().collect();
     map_in_parallel(context.runner.workers(), &slots, |slot| {
-        slot.check_early(context, goal).map_err(|error| context.runner.abort(error))
+        slot.check_early(context, goal)
+            .map_err(|error| context.runner.abort(error))
     });
     context.runner.check_alive()?;
 
@@ -41,8 +48,10 @@ pub(crate) fn build_device_code<'a>(
                 .map(|(unit, slots)| device_code_of(unit, slots, &verdicts))
                 .collect());
         }
-        let jobs: Vec<_> =
-            wanted.iter().map(|(slot, image)| Job::device(slot.unit.setup, slot.unit.source, image)).collect();
+        let jobs: Vec<_> = wanted
+            .iter()
+            .map(|(slot, image)| Job::device(slot.unit.setup, slot.unit.source, image))
+            .collect();
         run_batch(context, &jobs, |index, outcome| {
             let (slot, image) = &wanted[index];
             slot.finish(context, &jobs[index], image, outcome)
@@ -50,7 +59,8 @@ pub(crate) fn build_device_code<'a>(
     }
 }
 
-/// The images that the verdicts so far ask for, and that have not been tried. One that has failed is an error.
+/// The images that the verdicts so far ask for, and that have not been tried. One that has failed
+/// is an error.
 fn untried_images<'s, 'a>(
     slots: &[&'s Slot<'a>],
     verdicts: &Verdicts<'_>,
@@ -71,21 +81,37 @@ fn untried_images<'s, 'a>(
     Ok(untried)
 }
 
-fn device_code_of(unit: &TranslationUnit<'_>, slots: &[Slot<'_>], verdicts: &Verdicts<'_>) -> DeviceCode {
-    let images =
-        unit.plan.images_given(|image| verdicts.on(slots.iter().find(|slot| slot.planned.target == image.target)?));
-    let mut code = DeviceCode { images, built: Vec::new(), checked: Vec::new(), warnings: Vec::new() };
+fn device_code_of(
+    unit: &TranslationUnit<'_>,
+    slots: &[Slot<'_>],
+    verdicts: &Verdicts<'_>,
+) -> DeviceCode {
+    let images = unit.plan.images_given(|image| {
+        verdicts.on(slots
+            .iter()
+            .find(|slot| slot.planned.target == image.target)?)
+    });
+    let mut code = DeviceCode {
+        images,
+        built: Vec::new(),
+        checked: Vec::new(),
+        warnings: Vec::new(),
+    };
     for image in &code.images {
-        code.built.extend(slots.iter().find_map(|slot| slot.outcome_of(image)?.ok()));
+        code.built
+            .extend(slots.iter().find_map(|slot| slot.outcome_of(image)?.ok()));
     }
     for slot in slots {
-        let Some(checked) = slot.checked() else { continue };
+        let Some(checked) = slot.checked() else {
+            continue;
+        };
         if let Verdict::Differs(reason) = &checked.verdict
             && slot.planned.is_listed()
         {
             let target = &slot.planned.target;
             code.warnings.push(format!(
-                "{target} is built as listed, although {reason}; list its chips instead to keep their code"
+                "{target} is built as listed, although {reason}; list its chips instead to keep \
+                 their code"
             ));
         }
         code.checked.push(checked.inputs);
@@ -95,7 +121,8 @@ fn device_code_of(unit: &TranslationUnit<'_>, slots: &[Slot<'_>], verdicts: &Ver
 
 /// The verdicts that hold in one round.
 ///
-/// Relocatable code is linked image by image, so one source's verdict against a generic holds for its whole group.
+/// Relocatable code is linked image by image, so one source's verdict against a generic holds for
+/// its whole group.
 struct Verdicts<'a> {
     /// By the group's name and the generic.
     of_groups: BTreeMap<(&'a str, &'a Target), Verdict>,
@@ -104,17 +131,28 @@ struct Verdicts<'a> {
 impl<'a> Verdicts<'a> {
     fn of(slots: &[&Slot<'a>]) -> Self {
         let mut of_groups = BTreeMap::new();
-        // With no chip to take its place, the generic stays, and each source keeps the macro that it needs.
-        for slot in slots.iter().filter(|slot| slot.unit.setup.group.kind.has_rdc() && !slot.planned.exact.is_empty()) {
-            if let Some(verdict @ Verdict::Differs(_)) = slot.checked().map(|checked| checked.verdict) {
-                of_groups.entry((slot.unit.plan.name(), &slot.planned.target)).or_insert(verdict);
+        // With no chip to take its place, the generic stays, and each source keeps the macro that
+        // it needs.
+        for slot in slots
+            .iter()
+            .filter(|slot| slot.unit.setup.group.kind.has_rdc() && !slot.planned.exact.is_empty())
+        {
+            if let Some(verdict @ Verdict::Differs(_)) =
+                slot.checked().map(|checked| checked.verdict)
+            {
+                of_groups
+                    .entry((slot.unit.plan.name(), &slot.planned.target))
+                    .or_insert(verdict);
             }
         }
         Self { of_groups }
     }
 
     fn on(&self, slot: &Slot<'_>) -> Option<Verdict> {
-        match self.of_groups.get(&(slot.unit.plan.name(), &slot.planned.target)) {
+        match self
+            .of_groups
+            .get(&(slot.unit.plan.name(), &slot.planned.target))
+        {
             Some(verdict) => Some(verdict.clone()),
             None => Some(slot.checked()?.verdict),
         }

@@ -18,14 +18,24 @@ pub(super) struct Slot<'a> {
     /// Absent for a chip.
     family: Option<Family<'a>>,
     checked: Mutex<Option<Checked>>,
-    /// The outcome of each image that has been tried. An error counts only if its image is still wanted.
+    /// The outcome of each image that has been tried. An error counts only if its image is still
+    /// wanted.
     tried: Mutex<Vec<(Image, Result<Built>)>>,
 }
 
 impl<'a> Slot<'a> {
     pub(super) fn new(unit: &'a TranslationUnit<'a>, planned: &'a Image) -> Self {
-        let job = planned.target.is_generic().then(|| Job::device(unit.setup, unit.source, planned));
-        Self { unit, planned, family: job.and_then(Family::of), checked: Mutex::default(), tried: Mutex::default() }
+        let job = planned
+            .target
+            .is_generic()
+            .then(|| Job::device(unit.setup, unit.source, planned));
+        Self {
+            unit,
+            planned,
+            family: job.and_then(Family::of),
+            checked: Mutex::default(),
+            tried: Mutex::default(),
+        }
     }
 
     /// The result of the source check, once there is one.
@@ -36,14 +46,18 @@ impl<'a> Slot<'a> {
     /// The outcome for an image, if it has been tried.
     pub(super) fn outcome_of(&self, image: &Image) -> Option<Result<Built>> {
         let tried = lock(&self.tried);
-        let (_, outcome) =
-            tried.iter().find(|(other, _)| other.target == image.target && other.define == image.define)?;
+        let (_, outcome) = tried
+            .iter()
+            .find(|(other, _)| other.target == image.target && other.define == image.define)?;
         Some(outcome.clone())
     }
 
-    /// Gets the verdict before any compile if it is cached, if nothing will be compiled, or if that may save a compile.
+    /// Gets the verdict before any compile if it is cached, if nothing will be compiled, or if that
+    /// may save a compile.
     pub(super) fn check_early(&self, context: &Context<'_>, goal: Goal) -> Result<()> {
-        let Some(family) = &self.family else { return Ok(()) };
+        let Some(family) = &self.family else {
+            return Ok(());
+        };
         let mut checked = source_check::cached_verdict(context, family);
         if checked.is_none() && (goal == Goal::Plan || source_check::is_suspect(context, family)) {
             checked = Some(source_check::check(context, family, None)?);
@@ -52,14 +66,22 @@ impl<'a> Slot<'a> {
         Ok(())
     }
 
-    /// Takes the outcome of a job. A generic's failure ends the build only if no other image takes its place.
-    pub(super) fn finish(&self, context: &Context<'_>, job: &Job<'_>, image: &Image, outcome: Outcome) -> Result<()> {
+    /// Takes the outcome of a job. A generic's failure ends the build only if no other image takes
+    /// its place.
+    pub(super) fn finish(
+        &self,
+        context: &Context<'_>,
+        job: &Job<'_>,
+        image: &Image,
+        outcome: Outcome,
+    ) -> Result<()> {
         let family = self.family.as_ref().filter(|_| image.target.is_generic());
         let result = match (family, outcome) {
             (None, Ok(built)) => Ok(built),
             (Some(family), Ok(built)) => {
                 if self.checked().is_none() {
-                    let checked = source_check::check(context, family, Some(Arc::clone(&built.inputs)))?;
+                    let checked =
+                        source_check::check(context, family, Some(Arc::clone(&built.inputs)))?;
                     *lock(&self.checked) = Some(checked);
                 }
                 Ok(built)
@@ -89,7 +111,11 @@ impl<'a> Slot<'a> {
             None => source_check::check(context, family, None)?,
         };
         if let Some(name) = &image.define {
-            let reason = format!("{} has code for {name} that {} cannot compile", job.shown_source(), image.target);
+            let reason = format!(
+                "{} has code for {name} that {} cannot compile",
+                job.shown_source(),
+                image.target
+            );
             checked.verdict = Verdict::Differs(reason);
             source_check::store_verdict(context, family, &checked);
         } else if checked.verdict == Verdict::Same {
@@ -104,19 +130,36 @@ impl<'a> Slot<'a> {
 }
 
 /// What follows when a generic has its members' tokens, and yet does not compile.
-fn verdict_after_failure(context: &Context<'_>, job: &Job<'_>, image: &Image, failure: &Failure) -> Result<Verdict> {
-    let (lossy, lossless): (Vec<_>, Vec<_>) = image.exact.iter().partition(|chip| chip.loss().is_some());
+fn verdict_after_failure(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    image: &Image,
+    failure: &Failure,
+) -> Result<Verdict> {
+    let (lossy, lossless): (Vec<_>, Vec<_>) =
+        image.exact.iter().partition(|chip| chip.loss().is_some());
     // The user chose to give up this chip's instructions, and needs one of them after all.
-    if let Some(chip) = lossy.into_iter().find(|chip| compiles_for(context, job, chip)) {
+    if let Some(chip) = lossy
+        .into_iter()
+        .find(|chip| compiles_for(context, job, chip))
+    {
         let note = format!(
-            "collapsing caused this: the source compiles for {}, but not for {}, which stands in for it",
+            "collapsing caused this: the source compiles for {}, but not for {}, which stands in \
+             for it",
             chip.target, image.target
         );
         let help = format!(
             "set `collapse = \"safe\"` for the group `{}`, or name the feature in its `requires`",
             job.setup.group.name
         );
-        return Err(errors::of_job(job, failure, Hint { note: Some(&note), help: Some(&help) }));
+        return Err(errors::of_job(
+            job,
+            failure,
+            Hint {
+                note: Some(&note),
+                help: Some(&help),
+            },
+        ));
     }
     // The user did not ask for this generic, so a chip that compiles may replace it.
     if !image.is_listed()
@@ -124,12 +167,18 @@ fn verdict_after_failure(context: &Context<'_>, job: &Job<'_>, image: &Image, fa
         && compiles_for(context, job, chip)
     {
         let source = job.shown_source();
-        return Ok(Verdict::Differs(format!("{source} compiles for {}, but not for {}", chip.target, image.target)));
+        return Ok(Verdict::Differs(format!(
+            "{source} compiles for {}, but not for {}",
+            chip.target, image.target
+        )));
     }
     Err(errors::of_job(job, failure, Hint::NONE))
 }
 
 fn compiles_for(context: &Context<'_>, job: &Job<'_>, chip: &Image) -> bool {
-    let trial = Job { is_for_comparison: true, ..Job::device(job.setup, job.source, chip) };
+    let trial = Job {
+        is_for_comparison: true,
+        ..Job::device(job.setup, job.source, chip)
+    };
     compile_plainly(context, &trial).is_ok()
 }

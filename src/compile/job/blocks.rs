@@ -31,14 +31,19 @@ pub(super) fn blocks_in(stderr: &str) -> Vec<Block<'_>> {
     let mut blocks = Vec::<Block<'_>>::new();
     // An include stack stands before its diagnostic, so it waits for the next other line.
     let mut waiting = Vec::new();
-    for line in stderr.lines().filter(|line| !line.trim().is_empty() && !is_noise(line)) {
+    for line in stderr
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !is_noise(line))
+    {
         waiting.push(line);
         if line.starts_with("In file included from ") {
             continue;
         }
         match blocks.last_mut() {
             Some(block) if !is_headline(line) => block.lines.append(&mut waiting),
-            _ => blocks.push(Block { lines: std::mem::take(&mut waiting) }),
+            _ => blocks.push(Block {
+                lines: std::mem::take(&mut waiting),
+            }),
         }
     }
     blocks
@@ -46,7 +51,9 @@ pub(super) fn blocks_in(stderr: &str) -> Vec<Block<'_>> {
 
 /// Whether the compiler said nothing about the source.
 pub(crate) fn is_silent(stderr: &str) -> bool {
-    blocks_in(stderr).iter().all(|block| is_about_unused_flag(block.headline()))
+    blocks_in(stderr)
+        .iter()
+        .all(|block| is_about_unused_flag(block.headline()))
 }
 
 pub(super) fn is_about_unused_flag(line: &str) -> bool {
@@ -55,15 +62,19 @@ pub(super) fn is_about_unused_flag(line: &str) -> bool {
 
 /// The lines as one text of a size that users can read.
 pub(super) fn shortened(lines: &[&str]) -> String {
-    let mut shown: Vec<_> = lines.iter().take(MAX_LINES).map(|line| format!("{line:.MAX_WIDTH$}")).collect();
+    let mut shown: Vec<_> = lines
+        .iter()
+        .take(MAX_LINES)
+        .map(|line| format!("{line:.MAX_WIDTH$}"))
+        .collect();
     if lines.len() > MAX_LINES {
         shown.push("… and more, which the compiler prints when run by itself".to_owned());
     }
     shown.join("\n")
 }
 
-/// A report of several lines, such as a kernel's resource usage, comes as one remark a line. Those after the first are
-/// indented.
+/// A report of several lines, such as a kernel's resource usage, comes as one remark a line. Those
+/// after the first are indented.
 fn is_headline(line: &str) -> bool {
     severity_of(line).is_some() && !line.contains("remark:   ")
 }
@@ -74,25 +85,33 @@ fn severity_of(line: &str) -> Option<&'static str> {
         return None;
     }
     let labels = ["warning: ", "error: ", "remark: "].into_iter();
-    labels.filter(|label| line.contains(label)).min_by_key(|label| line.find(label))
+    labels
+        .filter(|label| line.contains(label))
+        .min_by_key(|label| line.find(label))
 }
 
 fn is_noise(line: &str) -> bool {
     // Clang 19 says this of every generic target, and has no flag to stop it.
-    line.ends_with("code object v6 is still in development and not ready for production use yet; use at your own risk")
-        || is_count(line)
+    line.ends_with(
+        "code object v6 is still in development and not ready for production use yet; use at your \
+         own risk",
+    ) || is_count(line)
 }
 
 /// Whether the line is like "2 warnings and 1 error generated when compiling for gfx90a."
 fn is_count(line: &str) -> bool {
-    let Some((counts, ending)) = line.split_once(" generated") else { return false };
-    // A diagnostic starts with a path, which may look like a count. It always has a colon and a space after that.
+    let Some((counts, ending)) = line.split_once(" generated") else {
+        return false;
+    };
+    // A diagnostic starts with a path, which may look like a count. It always has a colon and a
+    // space after that.
     if ending.contains(": ") {
         return false;
     }
-    counts
-        .split(' ')
-        .all(|word| word.parse::<u32>().is_ok() || ["warning", "warnings", "error", "errors", "and"].contains(&word))
+    counts.split(' ').all(|word| {
+        word.parse::<u32>().is_ok()
+            || ["warning", "warnings", "error", "errors", "and"].contains(&word)
+    })
 }
 
 #[cfg(test)]
@@ -101,20 +120,32 @@ mod tests {
 
     #[test]
     fn only_the_count_of_diagnostics_is_dropped() {
-        let stderr = "2d/a.hip:1:2: warning: no code is generated\n    1 | int a;\n\
-                      2 warnings and 1 error generated when compiling for gfx90a.\n";
+        let stderr = "2d/a.hip:1:2: warning: no code is generated\n    1 | int a;\n2 warnings and \
+                      1 error generated when compiling for gfx90a.\n";
         let blocks = blocks_in(stderr);
         assert_eq!(blocks.len(), 1);
-        assert_eq!(blocks[0].lines, ["2d/a.hip:1:2: warning: no code is generated", "    1 | int a;"]);
+        assert_eq!(
+            blocks[0].lines,
+            [
+                "2d/a.hip:1:2: warning: no code is generated",
+                "    1 | int a;"
+            ]
+        );
     }
 
     #[test]
     fn indented_remarks_belong_to_the_one_before() {
-        let report =
-            "In file included from a.hip:1:\nb.h:1:1: remark: Function Name: k\nb.h:1:1: remark:     VGPRs: 2\n";
+        let report = "In file included from a.hip:1:\nb.h:1:1: remark: Function Name: k\nb.h:1:1: \
+                      remark:     VGPRs: 2\n";
         let stderr = report.repeat(2);
         let blocks = blocks_in(&stderr);
-        assert_eq!(blocks.iter().map(|block| block.lines.len()).collect::<Vec<_>>(), [3, 3]);
+        assert_eq!(
+            blocks
+                .iter()
+                .map(|block| block.lines.len())
+                .collect::<Vec<_>>(),
+            [3, 3]
+        );
         assert!(blocks[0].is_remark());
     }
 }

@@ -1,6 +1,7 @@
 //! The directory for the files that flags such as `-save-temps` ask the compiler to write.
 //!
-//! Jobs with such flags are never cached. So each build starts with an empty directory, and fills it again.
+//! Jobs with such flags are never cached. So each build starts with an empty directory, and fills
+//! it again.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +27,11 @@ impl CompilerFiles {
 
     /// Removes the directories of jobs that wrote nothing after all.
     pub(crate) fn remove_empty_directories(&self) {
-        for entry in walkdir::WalkDir::new(&self.0).contents_first(true).into_iter().flatten() {
+        for entry in walkdir::WalkDir::new(&self.0)
+            .contents_first(true)
+            .into_iter()
+            .flatten()
+        {
             // This fails for a file, and for a directory that has one.
             let _ = std::fs::remove_dir(entry.path());
         }
@@ -35,7 +40,11 @@ impl CompilerFiles {
     /// Creates the directory for one image of a source, or of a device link.
     pub(crate) fn directory_for(&self, group: &str, source: &str, target: &str) -> Result<PathBuf> {
         // Windows has no colon in file names.
-        let directory = self.0.join(group).join(source).join(target.replace(':', "_"));
+        let directory = self
+            .0
+            .join(group)
+            .join(source)
+            .join(target.replace(':', "_"));
         fs::create_directory(&directory)?;
         Ok(directory)
     }
@@ -45,7 +54,8 @@ impl CompilerFiles {
         if job.is_for_comparison || !job.recipe.may_write_files() {
             return Ok(None);
         }
-        let directory = self.directory_for(&job.setup.group.name, &job.source.name, &job.shown_target())?;
+        let directory =
+            self.directory_for(&job.setup.group.name, &job.source.name, &job.shown_target())?;
         Ok(Some(directory.join(format!("{}.o", job.source.name))))
     }
 }

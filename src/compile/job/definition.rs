@@ -28,7 +28,8 @@ impl Pass {
     }
 
     pub(crate) fn shown_target(&self) -> String {
-        self.image().map_or_else(|| "host".into(), |image| image.target.to_string())
+        self.image()
+            .map_or_else(|| "host".into(), |image| image.target.to_string())
     }
 }
 
@@ -52,12 +53,25 @@ impl<'a> Job<'a> {
     pub(crate) fn device(setup: &'a GroupSetup<'a>, source: &'a Source, image: &Image) -> Self {
         let recipe = setup.device(source, image);
         if setup.group.kind.has_rdc() {
-            return Self::new(setup, source, Pass::Bitcode(image.clone()), recipe, vec!["-emit-llvm".into()]);
+            return Self::new(
+                setup,
+                source,
+                Pass::Bitcode(image.clone()),
+                recipe,
+                vec!["-emit-llvm".into()],
+            );
         }
-        Self::new(setup, source, Pass::Device(image.clone()), recipe, Vec::new())
+        Self::new(
+            setup,
+            source,
+            Pass::Device(image.clone()),
+            recipe,
+            Vec::new(),
+        )
     }
 
-    /// The job that compiles a source's host code, and embeds the bundle at a path, which has that hash.
+    /// The job that compiles a source's host code, and embeds the bundle at a path, which has that
+    /// hash.
     ///
     /// Relocatable code has no bundle here, since its whole group shares one.
     pub(crate) fn host(
@@ -68,21 +82,53 @@ impl<'a> Job<'a> {
     ) -> Self {
         let recipe = setup.host_recipe(source, macros);
         let Some((path, digest)) = bundle else {
-            // Clang 15's driver drops the ID from a host-only compile, and `static` names then miss the device's.
-            return Self::new(setup, source, Pass::Host, recipe, for_frontend([setup.unit_id(source)]).collect());
+            // Clang 15's driver drops the ID from a host-only compile, and `static` names then miss
+            // the device's.
+            return Self::new(
+                setup,
+                source,
+                Pass::Host,
+                recipe,
+                for_frontend([setup.unit_id(source)]).collect(),
+            );
         };
         let embedding = for_frontend(["-fcuda-include-gpubinary", &fs::text(path)]).collect();
         let job = Self::new(setup, source, Pass::Host, recipe, embedding);
-        Self { key: job.key.with(digest), ..job }
+        Self {
+            key: job.key.with(digest),
+            ..job
+        }
     }
 
-    fn new(setup: &'a GroupSetup<'a>, source: &'a Source, pass: Pass, recipe: Recipe<'a>, more: Vec<String>) -> Self {
+    fn new(
+        setup: &'a GroupSetup<'a>,
+        source: &'a Source,
+        pass: Pass,
+        recipe: Recipe<'a>,
+        more: Vec<String>,
+    ) -> Self {
         let unit_id = setup.unit_id(source);
-        let key = recipe.id.with(&unit_id).with(setup.roots.portable(&source.path));
+        let key = recipe
+            .id
+            .with(&unit_id)
+            .with(setup.roots.portable(&source.path));
         // Whoever turns precompiled headers off must not get what was made with them.
         let key = key.with([u8::from(setup.config.machine.precompiles)]);
-        let arguments = [vec![unit_id, "-c".into()], more, vec![fs::text(&source.path)]].concat();
-        Self { setup, source, pass, recipe, arguments, key, is_for_comparison: false }
+        let arguments = [
+            vec![unit_id, "-c".into()],
+            more,
+            vec![fs::text(&source.path)],
+        ]
+        .concat();
+        Self {
+            setup,
+            source,
+            pass,
+            recipe,
+            arguments,
+            key,
+            is_for_comparison: false,
+        }
     }
 
     /// The image, unless this is the host pass.
@@ -92,7 +138,12 @@ impl<'a> Job<'a> {
 
     /// The arguments after the recipe that only preprocess the source.
     pub(crate) fn preprocessing_arguments(&self) -> Vec<String> {
-        vec![self.setup.unit_id(self.source), "-E".into(), "-w".into(), fs::text(&self.source.path)]
+        vec![
+            self.setup.unit_id(self.source),
+            "-E".into(),
+            "-w".into(),
+            fs::text(&self.source.path),
+        ]
     }
 
     /// The source as users know it.

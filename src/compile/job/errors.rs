@@ -1,4 +1,5 @@
-//! The error for a program that failed: its first diagnostic, the likely cause, and a way to reproduce it.
+//! The error for a program that failed: its first diagnostic, the likely cause, and a way to
+//! reproduce it.
 
 use super::blocks::{self, blocks_in};
 use super::breakdown;
@@ -10,11 +11,16 @@ use crate::sys::{ProcessOutput, fs};
 use crate::toolchain::advice;
 
 /// What the compiler or the linker says of something that the built-in headers lack.
-const SIGNS_OF_MISSING_NAME: [&str; 5] =
-    ["undeclared identifier", "file not found", "unknown type name", "undefined hidden symbol", "undefined symbol"];
+const SIGNS_OF_MISSING_NAME: [&str; 5] = [
+    "undeclared identifier",
+    "file not found",
+    "unknown type name",
+    "undefined hidden symbol",
+    "undefined symbol",
+];
 
-const BUILTIN_SUBSET: &str = "the built-in headers have only a subset of HIP, and no C or C++ library; \
-                              for the rest, set `headers = \"hip\"`";
+const BUILTIN_SUBSET: &str = "the built-in headers have only a subset of HIP, and no C or C++ \
+                              library; for the rest, set `headers = \"hip\"`";
 
 /// What the caller knows about a failure, beyond what the program said.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,16 +31,25 @@ pub(crate) struct Hint<'a> {
 
 impl<'a> Hint<'a> {
     /// The program's own words are all there is to say.
-    pub(crate) const NONE: Self = Self { note: None, help: None };
+    pub(crate) const NONE: Self = Self {
+        note: None,
+        help: None,
+    };
 
     /// A fact that helps to understand the failure.
     pub(crate) fn note(note: &'a str) -> Self {
-        Self { note: Some(note), help: None }
+        Self {
+            note: Some(note),
+            help: None,
+        }
     }
 
     /// A way to fix the failure.
     pub(crate) fn help(help: &'a str) -> Self {
-        Self { note: None, help: Some(help) }
+        Self {
+            note: None,
+            help: Some(help),
+        }
     }
 }
 
@@ -46,7 +61,9 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &Failure, mut hint: Hint<'_>) -> Er
         return Error::new(ErrorKind::Toolchain, advice);
     }
     let is_outside_subset = job.setup.group.settings.headers == Headers::Builtin
-        && SIGNS_OF_MISSING_NAME.iter().any(|sign| stderr.contains(sign));
+        && SIGNS_OF_MISSING_NAME
+            .iter()
+            .any(|sign| stderr.contains(sign));
     if is_outside_subset && hint.note.is_none() {
         hint.note = Some(BUILTIN_SUBSET);
     }
@@ -55,13 +72,19 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &Failure, mut hint: Hint<'_>) -> Er
     failure.finished.stderr = roots.shown_text(&roots.portable_text(stderr));
     remove_bundle(&mut failure.command.args);
     // The package may be read-only, and should not be littered.
-    failure.command.args.extend(["-o".into(), fs::text(&job.setup.own_headers.with_file_name("reproduced.o"))]);
+    failure.command.args.extend([
+        "-o".into(),
+        fs::text(&job.setup.own_headers.with_file_name("reproduced.o")),
+    ]);
     of_program(&format!("compile {job}"), &failure, hint)
 }
 
 /// The bundle of a host pass is gone when the user reads the error, and has no part in it.
 fn remove_bundle(arguments: &mut Vec<String>) {
-    if let Some(start) = arguments.windows(4).position(|four| four[1] == "-fcuda-include-gpubinary") {
+    if let Some(start) = arguments
+        .windows(4)
+        .position(|four| four[1] == "-fcuda-include-gpubinary")
+    {
         arguments.drain(start..start + 4);
     }
 }
@@ -70,8 +93,8 @@ fn remove_bundle(arguments: &mut Vec<String>) {
 pub(crate) fn of_program(what: &str, failure: &Failure, hint: Hint<'_>) -> Error {
     let Failure { command, finished } = failure;
     if let Some(cause) = breakdown::lack_of_room(finished) {
-        let problem =
-            Problem::new(format!("could not {what}: {cause}")).with_help("free some disk space and build again");
+        let problem = Problem::new(format!("could not {what}: {cause}"))
+            .with_help("free some disk space and build again");
         return Error::new(ErrorKind::Io, problem);
     }
     let mut message = format!("could not {what}{}", unexplained_ending(finished));
@@ -95,7 +118,9 @@ pub(crate) fn of_program(what: &str, failure: &Failure, hint: Hint<'_>) -> Error
 fn unexplained_ending(finished: &ProcessOutput) -> String {
     match finished.status.code() {
         None => format!(": the compiler was killed ({})", finished.status),
-        Some(_) if !finished.stderr.contains("error: ") => format!(": the compiler failed ({})", finished.status),
+        Some(_) if !finished.stderr.contains("error: ") => {
+            format!(": the compiler failed ({})", finished.status)
+        }
         Some(_) => String::new(),
     }
 }
@@ -103,7 +128,13 @@ fn unexplained_ending(finished: &ProcessOutput) -> String {
 /// Warnings must not push the error out of what is shown.
 fn from_first_error(stderr: &str) -> String {
     let blocks = blocks_in(stderr);
-    let first_error = blocks.iter().position(|block| block.contains("error: ")).unwrap_or(0);
-    let lines: Vec<_> = blocks[first_error..].iter().flat_map(|block| block.lines.iter().copied()).collect();
+    let first_error = blocks
+        .iter()
+        .position(|block| block.contains("error: "))
+        .unwrap_or(0);
+    let lines: Vec<_> = blocks[first_error..]
+        .iter()
+        .flat_map(|block| block.lines.iter().copied())
+        .collect();
     blocks::shortened(&lines)
 }

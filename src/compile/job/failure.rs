@@ -28,7 +28,8 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
-    /// Whether the compiler turned the source down, as opposed to being killed or running out of something.
+    /// Whether the compiler turned the source down, as opposed to being killed or running out of
+    /// something.
     pub(crate) fn is_about_source(&self) -> bool {
         self.finished.stderr.contains("error: ") && !breakdown::is_one(&self.finished)
     }

@@ -33,8 +33,18 @@ pub(crate) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    pub(crate) fn new(context: &'a Context<'a>, recipe: &'a Recipe<'a>, arguments: &'a [String]) -> Self {
-        Self { context, recipe, arguments, pch: None, output: None }
+    pub(crate) fn new(
+        context: &'a Context<'a>,
+        recipe: &'a Recipe<'a>,
+        arguments: &'a [String],
+    ) -> Self {
+        Self {
+            context,
+            recipe,
+            arguments,
+            pch: None,
+            output: None,
+        }
     }
 
     /// Puts a precompiled header before the source.
@@ -42,7 +52,8 @@ impl<'a> Invocation<'a> {
         Self { pch, ..self }
     }
 
-    /// Names the output. Without a name it goes to a scratch directory of its own, with all that is written beside it.
+    /// Names the output. Without a name it goes to a scratch directory of its own, with all that is
+    /// written beside it.
     pub(crate) fn with_output(self, output: Option<PathBuf>) -> Self {
         Self { output, ..self }
     }
@@ -57,17 +68,28 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// Has `compile` do the work, given the output file and further arguments for clang's front end.
+    /// Has `compile` do the work, given the output file and further arguments for clang's front
+    /// end.
     pub(crate) fn run_through(
         &self,
         compile: impl FnOnce(&Path, Vec<String>) -> Result<ProcessOutput>,
     ) -> Result<Product, RunError> {
         let directory = TempPath::directory_in(self.context.runner.scratch())?;
-        let output = self.output.clone().unwrap_or_else(|| directory.path().join("output.o"));
+        let output = self
+            .output
+            .clone()
+            .unwrap_or_else(|| directory.path().join("output.o"));
         let depfile = directory.path().join("output.d");
         // The driver passes `-MD` on to the host pass only, so the front end is asked directly.
-        let mut frontend_arguments =
-            ["-dependency-file", &fs::text(&depfile), "-MT", "x", "-sys-header-deps"].map(String::from).to_vec();
+        let mut frontend_arguments = [
+            "-dependency-file",
+            &fs::text(&depfile),
+            "-MT",
+            "x",
+            "-sys-header-deps",
+        ]
+        .map(String::from)
+        .to_vec();
         if let Some((path, _)) = self.pch {
             frontend_arguments.extend(["-include-pch".into(), fs::text(path)]);
         }
@@ -82,9 +104,15 @@ impl<'a> Invocation<'a> {
         let bytes = std::fs::read(&output).map_err(|cause| self.unusable("output", &cause))?;
         // Of a kept directory, only what the flags asked for is to remain.
         let _ = std::fs::remove_file(&output);
-        let listing = std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
-        let listed = depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
-        Ok(Product { bytes, inputs: self.inputs(&listed), stderr: finished.stderr })
+        let listing =
+            std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
+        let listed =
+            depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
+        Ok(Product {
+            bytes,
+            inputs: self.inputs(&listed),
+            stderr: finished.stderr,
+        })
     }
 
     /// The inputs, which are the same with and without a precompiled header.
@@ -92,7 +120,8 @@ impl<'a> Invocation<'a> {
         let tracker = self.context.tracker;
         let mut files = Vec::new();
         for path in listed.iter().chain(&self.recipe.named_files) {
-            // The store holds the precompiled header and its generated source, neither of which is an input.
+            // The store holds the precompiled header and its generated source, neither of which is
+            // an input.
             if !path.starts_with(self.context.local.store.directory()) {
                 files.push(tracker.files.at(path));
             }
@@ -104,7 +133,12 @@ impl<'a> Invocation<'a> {
     }
 
     fn unusable(&self, what: &str, cause: &dyn std::fmt::Display) -> Error {
-        let problem = Problem::new(format!("the compiler succeeded, but left no usable {what}: {cause}"));
-        Error::new(ErrorKind::Compile, problem.with_command(self.recipe.command(self.arguments).for_shell()))
+        let problem = Problem::new(format!(
+            "the compiler succeeded, but left no usable {what}: {cause}"
+        ));
+        Error::new(
+            ErrorKind::Compile,
+            problem.with_command(self.recipe.command(self.arguments).for_shell()),
+        )
     }
 }

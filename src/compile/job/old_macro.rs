@@ -10,13 +10,17 @@ const OLD_MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
 pub(super) fn warnings(inputs: &Inputs, setup: &GroupSetup<'_>) -> Vec<String> {
     let mut warnings = Vec::new();
     for file in &inputs.own_files {
-        // A portable path starts with the name of a root if the file is the package's or a build script's.
+        // A portable path starts with the name of a root if the file is the package's or a build
+        // script's.
         let is_users = file.portable.starts_with('<')
             && !file.path.starts_with(setup.own_headers)
             && !setup.toolchain.holds(&file.path);
         if is_users && let Some(word) = first_use(file) {
             let place = format!("{}:{}", setup.roots.shown_text(&file.portable), word.line);
-            warnings.push(format!("{place}: newer compilers do not define {}; use HIPBUILD_WAVE_SIZE", word.text));
+            warnings.push(format!(
+                "{place}: newer compilers do not define {}; use HIPBUILD_WAVE_SIZE",
+                word.text
+            ));
         }
     }
     warnings

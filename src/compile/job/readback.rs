@@ -22,8 +22,15 @@ impl Code {
     /// Reads back what was built from `what`.
     pub(crate) fn read(what: &str, image: &Image, version: u32, bytes: Arc<[u8]>) -> Result<Self> {
         match planned_object(&bytes, image, version) {
-            Ok(object) => Ok(Self { image: image.clone(), bytes, object: Arc::new(object) }),
-            Err(fault) => Err(not_as_planned(&format!("the image of {what} for {}", image.target), &fault)),
+            Ok(object) => Ok(Self {
+                image: image.clone(),
+                bytes,
+                object: Arc::new(object),
+            }),
+            Err(fault) => Err(not_as_planned(
+                &format!("the image of {what} for {}", image.target),
+                &fault,
+            )),
         }
     }
 }
@@ -35,12 +42,19 @@ fn planned_object(bytes: &[u8], image: &Image, version: u32) -> Result<CodeObjec
         return Err(format!("its target is {}", object.target()));
     }
     if object.version() != version {
-        return Err(format!("its code object version is {}, not {version}", object.version()));
+        return Err(format!(
+            "its code object version is {}, not {version}",
+            object.version()
+        ));
     }
     for kernel in object.kernels() {
         if kernel.wave_size() != image.wave_size() {
             let name = symbol::shown(kernel.name());
-            return Err(format!("the kernel {name} has wave size {}, not {}", kernel.wave_size(), image.wave_size()));
+            return Err(format!(
+                "the kernel {name} has wave size {}, not {}",
+                kernel.wave_size(),
+                image.wave_size()
+            ));
         }
     }
     Ok(object)
@@ -50,13 +64,19 @@ pub(super) fn check_bitcode(job: &str, bytes: &[u8]) -> Result<()> {
     if bytes.starts_with(BITCODE_MAGIC) {
         return Ok(());
     }
-    Err(not_as_planned(&format!("the relocatable code of {job}"), "it is not LLVM bitcode"))
+    Err(not_as_planned(
+        &format!("the relocatable code of {job}"),
+        "it is not LLVM bitcode",
+    ))
 }
 
 pub(crate) fn check_host_object(source: &str, bytes: &[u8]) -> Result<()> {
     match registered_names(bytes) {
         Ok(_) => Ok(()),
-        Err(fault) => Err(not_as_planned(&format!("the host object of {source}"), &fault.to_string())),
+        Err(fault) => Err(not_as_planned(
+            &format!("the host object of {source}"),
+            &fault.to_string(),
+        )),
     }
 }
 

@@ -37,16 +37,28 @@ impl Built {
         let mut code = None;
         match &job.pass {
             Pass::Device(image) => {
-                code =
-                    Some(Code::read(&job.shown_source(), image, job.recipe.code_object_version, Arc::clone(&bytes))?);
+                code = Some(Code::read(
+                    &job.shown_source(),
+                    image,
+                    job.recipe.code_object_version,
+                    Arc::clone(&bytes),
+                )?);
             }
             Pass::Bitcode(_) => readback::check_bitcode(&job.to_string(), &bytes)?,
             Pass::Host => readback::check_host_object(&job.shown_source(), &bytes)?,
         }
-        Ok(Self { pass: job.pass.clone(), bytes, code, inputs, untracked: None, stderr })
+        Ok(Self {
+            pass: job.pass.clone(),
+            bytes,
+            code,
+            inputs,
+            untracked: None,
+            stderr,
+        })
     }
 
-    /// Whether it was made from a file whose name we do not know, so that nobody can watch that file.
+    /// Whether it was made from a file whose name we do not know, so that nobody can watch that
+    /// file.
     pub(crate) fn reads_unknown_file(&self) -> bool {
         self.untracked == Some(Untracked::AssemblyReadsFile)
     }

@@ -1,4 +1,5 @@
-//! What users read of the text of compiles that succeeded: each warning once, and each remark with its image.
+//! What users read of the text of compiles that succeeded: each warning once, and each remark with
+//! its image.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +20,8 @@ const MAX_PER_COMPILE: usize = 100;
 #[derive(Debug, Default)]
 pub(crate) struct Warnings {
     texts: Vec<String>,
-    /// What each text is known by. A warning has the same headline in every image and every source that has it.
+    /// What each text is known by. A warning has the same headline in every image and every source
+    /// that has it.
     keys: BTreeSet<String>,
     /// The inputs that have been searched for the old wave size macro.
     searched: BTreeSet<Digest>,
@@ -36,12 +38,21 @@ impl Warnings {
         let stderr = setup.roots.shown_text(&built.stderr);
         let mut blocks = blocks_in(&stderr);
         if !asks_for_narrowing_warnings(&setup.group.flags_of(source).collect::<Vec<_>>()) {
-            blocks.retain(|block| !narrowing::is_narrowing(block) || narrowing::is_of_lane_mask(block, &built.inputs));
-            for block in blocks.iter_mut().filter(|block| narrowing::is_narrowing(block)) {
+            blocks.retain(|block| {
+                !narrowing::is_narrowing(block) || narrowing::is_of_lane_mask(block, &built.inputs)
+            });
+            for block in blocks
+                .iter_mut()
+                .filter(|block| narrowing::is_narrowing(block))
+            {
                 block.lines.push(narrowing::WHY);
             }
         }
-        self.add_blocks(blocks, &fs::shown(&source.path, &setup.config.root), &built.pass.shown_target());
+        self.add_blocks(
+            blocks,
+            &fs::shown(&source.path, &setup.config.root),
+            &built.pass.shown_target(),
+        );
     }
 
     /// Adds what the device link of a library said for one image.
@@ -49,11 +60,20 @@ impl Warnings {
         self.add_blocks(blocks_in(stderr), library, target);
     }
 
-    /// Adds a warning for each flag that none of the passes over a source used. `results` must be all of them.
-    pub(crate) fn add_unused_flags(&mut self, setup: &GroupSetup<'_>, source: &Source, results: &[&Built]) {
+    /// Adds a warning for each flag that none of the passes over a source used. `results` must be
+    /// all of them.
+    pub(crate) fn add_unused_flags(
+        &mut self,
+        setup: &GroupSetup<'_>,
+        source: &Source,
+        results: &[&Built],
+    ) {
         let mut passes = Vec::new();
         for built in results {
-            passes.push(PassOutput { is_host: matches!(built.pass, Pass::Host), stderr: &built.stderr });
+            passes.push(PassOutput {
+                is_host: matches!(built.pass, Pass::Host),
+                stderr: &built.stderr,
+            });
         }
         let mut flags: Vec<_> = setup.group.flags_of(source).collect();
         if setup.group.kind.is_library() {
@@ -75,7 +95,8 @@ impl Warnings {
         for block in blocks.iter().take(MAX_PER_COMPILE) {
             let text = blocks::shortened(&block.lines);
             if block.is_remark() {
-                // A remark tells what became of the code in one image, which its text does not name.
+                // A remark tells what became of the code in one image, which its text does not
+                // name.
                 let labelled = format!("in the code of {what} for {target}:\n{text}");
                 self.add(labelled.clone(), labelled);
             } else {
@@ -83,7 +104,9 @@ impl Warnings {
             }
         }
         if blocks.len() > MAX_PER_COMPILE {
-            let note = format!("only the first {MAX_PER_COMPILE} warnings and remarks of {what} are shown");
+            let note = format!(
+                "only the first {MAX_PER_COMPILE} warnings and remarks of {what} are shown"
+            );
             self.add(note.clone(), note);
         }
     }

@@ -23,20 +23,41 @@ pub(crate) struct Linked {
     pub(crate) stderr: String,
 }
 
-/// Links the bitcode of all sources of a group, image by image. `codes` has the device code of each source.
-pub(crate) fn link_images(context: &Context<'_>, setup: &GroupSetup<'_>, codes: &[DeviceCode]) -> Result<Vec<Linked>> {
+/// Links the bitcode of all sources of a group, image by image. `codes` has the device code of each
+/// source.
+pub(crate) fn link_images(
+    context: &Context<'_>,
+    setup: &GroupSetup<'_>,
+    codes: &[DeviceCode],
+) -> Result<Vec<Linked>> {
     let mut links = Vec::new();
-    for (index, image) in codes.iter().take(1).flat_map(|first| first.images.iter().enumerate()) {
+    for (index, image) in codes
+        .iter()
+        .take(1)
+        .flat_map(|first| first.images.iter().enumerate())
+    {
         let mut parts = Vec::new();
         for (source, code) in setup.group.sources.iter().zip(codes) {
-            parts.push(Part { source, image: &code.images[index], built: &code.built[index] });
+            parts.push(Part {
+                source,
+                image: &code.images[index],
+                built: &code.built[index],
+            });
         }
-        links.push(DeviceLink { context, setup, image, recipe: setup.link(image), parts });
+        links.push(DeviceLink {
+            context,
+            setup,
+            image,
+            recipe: setup.link(image),
+            parts,
+        });
     }
     let runner = context.runner;
-    map_in_parallel(runner.workers(), &links, |link| link.result().map_err(|error| runner.abort(error)))
-        .into_iter()
-        .collect()
+    map_in_parallel(runner.workers(), &links, |link| {
+        link.result().map_err(|error| runner.abort(error))
+    })
+    .into_iter()
+    .collect()
 }
 
 struct DeviceLink<'a> {
@@ -68,10 +89,18 @@ impl DeviceLink<'_> {
         let library = format!("the library `{group}`");
         let mut kept_directory = None;
         if self.recipe.may_write_files() {
-            kept_directory =
-                Some(CompilerFiles::in_output_directory(self.context.out_dir).directory_for(group, "linked", &target)?);
+            kept_directory = Some(
+                CompilerFiles::in_output_directory(self.context.out_dir)
+                    .directory_for(group, "linked", &target)?,
+            );
         }
-        let step = Step { context: self.context, library: &library, target: &target, key: self.key(), kept_directory };
+        let step = Step {
+            context: self.context,
+            library: &library,
+            target: &target,
+            key: self.key(),
+            kept_directory,
+        };
         let (code, stderr) = step.cached_or_made(
             |directory| self.link_in(directory),
             |bytes| Code::read(&library, self.image, self.recipe.code_object_version, bytes),
@@ -87,8 +116,11 @@ impl DeviceLink<'_> {
         }
         let mut key = self.recipe.id;
         for part in &self.parts {
-            key = key.with(&part.source.name).with(Digest::of(&part.built.bytes));
-            // Such a source may be compiled again, so its bitcode is not all that the link depends on.
+            key = key
+                .with(&part.source.name)
+                .with(Digest::of(&part.built.bytes));
+            // Such a source may be compiled again, so its bitcode is not all that the link depends
+            // on.
             if statics::has_renamed(&part.built.bytes) {
                 key = key.with(self.job_of(part).key).with(part.built.inputs.id);
             }
@@ -112,30 +144,52 @@ impl DeviceLink<'_> {
             Err(RunError::Rejected(failure)) if failure.finished.stderr.contains("undefined") => {}
             outcome => return outcome,
         }
-        for part in self.parts.iter().filter(|part| statics::has_renamed(&part.built.bytes)) {
-            fs::write(&directory.join(part.file_name()), &statics::fixed(self.context, &self.job_of(part))?)?;
+        for part in self
+            .parts
+            .iter()
+            .filter(|part| statics::has_renamed(&part.built.bytes))
+        {
+            fs::write(
+                &directory.join(part.file_name()),
+                &statics::fixed(self.context, &self.job_of(part))?,
+            )?;
         }
         run_in(self.context, directory, command)
     }
 
-    /// The driver knows the linker's options for a recipe. It links bitcode only as part of a whole program, so we take
-    /// its command for one source, and give it all of our files.
+    /// The driver knows the linker's options for a recipe. It links bitcode only as part of a whole
+    /// program, so we take its command for one source, and give it all of our files.
     fn command(&self) -> Result<Command> {
-        let question = self.recipe.command(["-###", "-c", &fs::text(&self.parts[0].source.path), "-o", OUTPUT]);
+        let question = self.recipe.command([
+            "-###",
+            "-c",
+            &fs::text(&self.parts[0].source.path),
+            "-o",
+            OUTPUT,
+        ]);
         let commands = commands_in(&self.context.runner.run(&question)?.stderr);
         let files: Vec<_> = self.parts.iter().map(Part::file_name).collect();
         let Some(words) = link_with_inputs(&commands, &files) else {
-            let problem =
-                Problem::new(format!("{} does not say how it links device code", self.recipe.toolchain.compiler));
-            return Err(Error::new(ErrorKind::Toolchain, problem.with_command(question.for_shell())));
+            let problem = Problem::new(format!(
+                "{} does not say how it links device code",
+                self.recipe.toolchain.compiler
+            ));
+            return Err(Error::new(
+                ErrorKind::Toolchain,
+                problem.with_command(question.for_shell()),
+            ));
         };
-        Ok(self.recipe.program(Path::new(&words[0]), words[1..].to_vec()))
+        Ok(self
+            .recipe
+            .program(Path::new(&words[0]), words[1..].to_vec()))
     }
 }
 
 /// The command of lld, with `files` in place of the output of the command before it.
 fn link_with_inputs(commands: &[Vec<String>], files: &[String]) -> Option<Vec<String>> {
-    let [compile, link] = commands.windows(2).rfind(|pair| is_lld(&pair[1]))? else { return None };
+    let [compile, link] = commands.windows(2).rfind(|pair| is_lld(&pair[1]))? else {
+        return None;
+    };
     let object = compile.iter().skip_while(|word| *word != "-o").nth(1)?;
     let position = link.iter().position(|word| word == object)?;
     Some([&link[..position], files, &link[position + 1..]].concat())

@@ -13,11 +13,13 @@ use crate::compile::recipe::GroupSetup;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, fs};
 
-/// How the symbols start by which host objects refer to their bundle, and to the runtime's handle for it.
+/// How the symbols start by which host objects refer to their bundle, and to the runtime's handle
+/// for it.
 const BUNDLE_SYMBOL: &str = "__hip_fatbin";
 const HANDLE_SYMBOL: &str = "__hip_gpubin_handle";
 
-/// The object that gives the host objects of a group their bundle, and one handle to it that they all share.
+/// The object that gives the host objects of a group their bundle, and one handle to it that they
+/// all share.
 pub(crate) fn embed(
     context: &Context<'_>,
     setup: &GroupSetup<'_>,
@@ -25,18 +27,50 @@ pub(crate) fn embed(
     hosts: &[&Built],
 ) -> Result<Arc<[u8]>> {
     let library = format!("the library `{}`", setup.group.name);
-    let undefined: BTreeSet<_> = hosts.iter().flat_map(|host| undefined_symbols(&host.bytes)).collect();
-    let has_device_code = hosts.iter().any(|host| registered_names(&host.bytes).is_ok_and(|names| !names.is_empty()));
-    if has_device_code && !undefined.iter().any(|symbol| symbol.starts_with(BUNDLE_SYMBOL)) {
-        let problem = Problem::new(format!("{library}: {} leaves the registration of relocatable device code to its own linker, which rustc does not run", setup.toolchain.compiler)).with_help("take --offload-new-driver out of the flags, use a compiler that honours --no-offload-new-driver, \
-             or build without `rdc`");
+    let undefined: BTreeSet<_> = hosts
+        .iter()
+        .flat_map(|host| undefined_symbols(&host.bytes))
+        .collect();
+    let has_device_code = hosts
+        .iter()
+        .any(|host| registered_names(&host.bytes).is_ok_and(|names| !names.is_empty()));
+    if has_device_code
+        && !undefined
+            .iter()
+            .any(|symbol| symbol.starts_with(BUNDLE_SYMBOL))
+    {
+        let problem = Problem::new(format!(
+            "{library}: {} leaves the registration of relocatable device code to its own linker, \
+             which rustc does not run",
+            setup.toolchain.compiler
+        ))
+        .with_help(
+            "take --offload-new-driver out of the flags, use a compiler that honours \
+             --no-offload-new-driver, or build without `rdc`",
+        );
         return Err(Error::new(ErrorKind::Toolchain, problem));
     }
 
     let assembly = assembly_for(&undefined, !setup.config.is_for_windows());
-    let command = setup.toolchain.command(setup.target_flag().into_iter().chain(["-c", "bundle.s", "-o", OUTPUT]));
-    let key = setup.toolchain.id.with(Digest::of_all(&command.args)).with(&assembly).with(Digest::of(bundle));
-    let step = Step { context, library: &library, target: "host", key: Some(key), kept_directory: None };
+    let command = setup.toolchain.command(
+        setup
+            .target_flag()
+            .into_iter()
+            .chain(["-c", "bundle.s", "-o", OUTPUT]),
+    );
+    let key = setup
+        .toolchain
+        .id
+        .with(Digest::of_all(&command.args))
+        .with(&assembly)
+        .with(Digest::of(bundle));
+    let step = Step {
+        context,
+        library: &library,
+        target: "host",
+        key: Some(key),
+        kept_directory: None,
+    };
     let (object, _) = step.cached_or_made(
         |directory| assemble_in(context, directory, command, &assembly, bundle),
         |bytes| check_host_object(&library, &bytes).map(|()| bytes),
@@ -59,9 +93,14 @@ fn assemble_in(
 /// The text that defines those of these symbols that stand for the bundle or the handle.
 fn assembly_for(symbols: &BTreeSet<String>, is_elf: bool) -> String {
     let section_flags = if is_elf { "\"a\",%progbits" } else { "\"dr\"" };
-    let ending = if is_elf { ".section .note.GNU-stack,\"\",%progbits\n" } else { "" };
+    let ending = if is_elf {
+        ".section .note.GNU-stack,\"\",%progbits\n"
+    } else {
+        ""
+    };
     format!(
-        ".section .hip_fatbin,{section_flags}\n.p2align 12\n{}.incbin \"bundle\"\n.bss\n.p2align 3\n{}.zero 8\n{ending}",
+        ".section .hip_fatbin,{section_flags}\n.p2align 12\n{}.incbin \"bundle\"\n.bss\n.p2align \
+         3\n{}.zero 8\n{ending}",
         labels(symbols, BUNDLE_SYMBOL, is_elf),
         labels(symbols, HANDLE_SYMBOL, is_elf),
     )
@@ -70,7 +109,11 @@ fn assembly_for(symbols: &BTreeSet<String>, is_elf: bool) -> String {
 fn labels(symbols: &BTreeSet<String>, prefix: &str, is_elf: bool) -> String {
     let mut text = String::new();
     for symbol in symbols.iter().filter(|symbol| symbol.starts_with(prefix)) {
-        let hidden = if is_elf { format!(".hidden {symbol}\n") } else { String::new() };
+        let hidden = if is_elf {
+            format!(".hidden {symbol}\n")
+        } else {
+            String::new()
+        };
         let _ = write!(text, ".globl {symbol}\n{hidden}{symbol}:\n");
     }
     text

@@ -20,14 +20,19 @@ pub(crate) struct HostUnit<'a> {
     pub(crate) setup: &'a GroupSetup<'a>,
     pub(crate) source: &'a Source,
     pub(crate) codes: &'a [Code],
-    /// The file of the bundle to embed, and its hash. Relocatable code has one for the whole group, elsewhere.
+    /// The file of the bundle to embed, and its hash. Relocatable code has one for the whole group,
+    /// elsewhere.
     pub(crate) bundle: Option<(&'a Path, Digest)>,
 }
 
-/// Compiles each unit's host code, once for each set of values that it could tell apart, and demands equal results.
+/// Compiles each unit's host code, once for each set of values that it could tell apart, and
+/// demands equal results.
 ///
 /// The first result of each unit is its object.
-pub(crate) fn compile_hosts<'a>(context: &'a Context<'a>, units: &[HostUnit<'a>]) -> Result<Vec<Vec<Built>>> {
+pub(crate) fn compile_hosts<'a>(
+    context: &'a Context<'a>,
+    units: &[HostUnit<'a>],
+) -> Result<Vec<Vec<Built>>> {
     let mut variants_by_unit: Vec<Vec<Variant<'a>>> = units.iter().map(|_| Vec::new()).collect();
     // A variant may read new headers and so show further values, which is why this goes in rounds.
     while compile_untried(context, units, &mut variants_by_unit)? > 0 {}
@@ -36,7 +41,8 @@ pub(crate) fn compile_hosts<'a>(context: &'a Context<'a>, units: &[HostUnit<'a>]
     let mut results = Vec::new();
     for (unit, variants) in units.iter().zip(variants_by_unit) {
         problems.extend(
-            dependence_on_image(&variants, unit.codes).or_else(|| missing_from_image(&variants[0], unit.codes)),
+            dependence_on_image(&variants, unit.codes)
+                .or_else(|| missing_from_image(&variants[0], unit.codes)),
         );
         if let Some(code) = unit.codes.first() {
             host_macros::warn_of_differences(context, &variants[0], &code.image)?;
@@ -60,7 +66,10 @@ fn compile_untried<'a>(
         for macros in &untried {
             let mut job = Job::host(unit.setup, unit.source, macros, unit.bundle);
             name_coverage_file(context, &mut job)?;
-            jobs.push(Job { is_for_comparison: !variants.is_empty(), ..job });
+            jobs.push(Job {
+                is_for_comparison: !variants.is_empty(),
+                ..job
+            });
         }
         wanted.push((variants, untried));
     }
@@ -83,16 +92,30 @@ fn compile_untried<'a>(
 
 /// Makes all variants of a source name the same file for their coverage counts.
 ///
-/// Clang derives that name from its output and puts it into the object, so the variants would differ for no reason.
+/// Clang derives that name from its output and puts it into the object, so the variants would
+/// differ for no reason.
 fn name_coverage_file(context: &Context<'_>, job: &mut Job<'_>) -> Result<()> {
-    let arguments: Vec<_> = job.recipe.flags.iter().flat_map(|flag| &flag.arguments).map(String::as_str).collect();
-    let counts = arguments.iter().any(|argument| ["--coverage", "-coverage", "-fprofile-arcs"].contains(argument));
-    let user_decides = arguments.iter().any(|it| it.starts_with("-fprofile-dir=") || *it == "-fno-profile-arcs");
+    let arguments: Vec<_> = job
+        .recipe
+        .flags
+        .iter()
+        .flat_map(|flag| &flag.arguments)
+        .map(String::as_str)
+        .collect();
+    let counts = arguments
+        .iter()
+        .any(|argument| ["--coverage", "-coverage", "-fprofile-arcs"].contains(argument));
+    let user_decides = arguments
+        .iter()
+        .any(|it| it.starts_with("-fprofile-dir=") || *it == "-fno-profile-arcs");
     if !counts || user_decides {
         return Ok(());
     }
     if let Some(output) = CompilerFiles::in_output_directory(context.out_dir).output_of(job)? {
-        let option = format!("-coverage-data-file={}", fs::text(&output.with_extension("gcda")));
+        let option = format!(
+            "-coverage-data-file={}",
+            fs::text(&output.with_extension("gcda"))
+        );
         job.arguments.splice(0..0, for_frontend([option]));
     }
     Ok(())
@@ -105,7 +128,10 @@ impl HostUnit<'_> {
             return vec![self.first_macros()];
         }
         let visible = Visible::in_variants(tried);
-        let mut covered: Vec<_> = tried.iter().map(|variant| visible.part_of(&variant.macros)).collect();
+        let mut covered: Vec<_> = tried
+            .iter()
+            .map(|variant| visible.part_of(&variant.macros))
+            .collect();
         let mut untried = Vec::new();
         for code in self.codes {
             let part = visible.part_of(&code.image.macros);
@@ -121,7 +147,10 @@ impl HostUnit<'_> {
         match self.codes.first() {
             Some(code) => code.image.macros.clone(),
             // Without any image the code must still parse, so it gets what its group requires.
-            None => ImageMacros { wave_size: WaveSize::Wave64, features: self.setup.group.settings.requires.clone() },
+            None => ImageMacros {
+                wave_size: WaveSize::Wave64,
+                features: self.setup.group.settings.requires.clone(),
+            },
         }
     }
 }

@@ -13,7 +13,11 @@ use crate::plan::ImageMacros;
 use crate::target::{Feature, WaveSize, release};
 
 /// The macros that give the wave size.
-const WAVE_SIZE_MACROS: [&str; 3] = ["HIPBUILD_WAVE_SIZE", "__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"];
+const WAVE_SIZE_MACROS: [&str; 3] = [
+    "HIPBUILD_WAVE_SIZE",
+    "__AMDGCN_WAVEFRONT_SIZE",
+    "__AMDGCN_WAVEFRONT_SIZE__",
+];
 
 /// The host code of a source under the macros of one image.
 pub(super) struct Variant<'a> {
@@ -36,17 +40,33 @@ impl Visible {
         for Variant { job, built, .. } in variants {
             let text = SourceText::new(&job.recipe, &built.inputs);
             let hip = job.recipe.toolchain.hip.as_ref();
-            let constant = hip.is_some_and(|hip| hip.version < release::VARIABLE_WARP_SIZE).then_some("warpSize");
-            visible.wave_size |= WAVE_SIZE_MACROS.into_iter().chain(constant).any(|name| may_use(&text, name));
-            visible.features.extend(Feature::all().iter().filter(|feature| may_use(&text, &feature.macro_name())));
+            let constant = hip
+                .is_some_and(|hip| hip.version < release::VARIABLE_WARP_SIZE)
+                .then_some("warpSize");
+            visible.wave_size |= WAVE_SIZE_MACROS
+                .into_iter()
+                .chain(constant)
+                .any(|name| may_use(&text, name));
+            visible.features.extend(
+                Feature::all()
+                    .iter()
+                    .filter(|feature| may_use(&text, &feature.macro_name())),
+            );
         }
         visible
     }
 
     /// The part of an image's values that the source could see.
     pub(super) fn part_of(&self, macros: &ImageMacros) -> (Option<WaveSize>, Vec<Feature>) {
-        let features = macros.features.iter().copied().filter(|feature| self.features.contains(feature));
-        (self.wave_size.then_some(macros.wave_size), features.collect())
+        let features = macros
+            .features
+            .iter()
+            .copied()
+            .filter(|feature| self.features.contains(feature));
+        (
+            self.wave_size.then_some(macros.wave_size),
+            features.collect(),
+        )
     }
 
     /// The names of the visible values in which two images differ.
@@ -72,20 +92,24 @@ fn may_use(text: &SourceText<'_>, name: &str) -> bool {
 pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> Option<Problem> {
     let (first, others) = variants.split_first()?;
     for other in others {
-        let Some(name) = first_differing_symbol(&first.built.bytes, &other.built.bytes) else { continue };
+        let Some(name) = first_differing_symbol(&first.built.bytes, &other.built.bytes) else {
+            continue;
+        };
         return Some(
             Problem::new(format!(
                 "{}: the host code of `{}` depends on {}, which differs between {} and {}",
                 first.job.shown_source(),
                 symbol::readable(&name),
-                Visible::in_variants(variants).differences(&first.macros, &other.macros).join(" or "),
+                Visible::in_variants(variants)
+                    .differences(&first.macros, &other.macros)
+                    .join(" or "),
                 target_with(&first.macros, codes),
                 target_with(&other.macros, codes)
             ))
             .with_note("host code is compiled once, and runs with every GPU")
             .with_help(format!(
                 "ask at run time, with `hipbuild::device_wave_size` from <hip_build.h> or with \
-             `{}::wave_size(device)` in Rust; or split the group with `only` or `requires`",
+                 `{}::wave_size(device)` in Rust; or split the group with `only` or `requires`",
                 rust_module(&first.job.setup.group.name)
             )),
         );
@@ -94,7 +118,12 @@ pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> O
 }
 
 fn target_with(macros: &ImageMacros, codes: &[Code]) -> String {
-    comma_separated(codes.iter().find(|code| code.image.macros == *macros).map(|code| &code.image.target))
+    comma_separated(
+        codes
+            .iter()
+            .find(|code| code.image.macros == *macros)
+            .map(|code| &code.image.target),
+    )
 }
 
 /// The problem, if the host registers a kernel or a variable that an image lacks.
@@ -102,12 +131,31 @@ pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Optio
     let object = &variant.built.bytes;
     // The object has been read back, so its names can be read.
     for name in registered_names(object).unwrap_or_default() {
-        let lacking: Vec<_> = codes.iter().filter(|code| code.object.symbols().binary_search(&name).is_err()).collect();
+        let lacking: Vec<_> = codes
+            .iter()
+            .filter(|code| code.object.symbols().binary_search(&name).is_err())
+            .collect();
         // Clang registers a constant that host code refers to, but exports it from no image.
-        if lacking.is_empty() || (lacking.len() == codes.len() && is_device_constant(object, &name)) {
+        if lacking.is_empty() || (lacking.len() == codes.len() && is_device_constant(object, &name))
+        {
             continue;
         }
-        return Some(Problem::new(format!("{}: the host code registers {}, which is missing from the image for {}", variant.job.shown_source(), symbol::shown(&name), comma_separated(lacking.iter().map(|code| &code.image.target)))).with_note("using it there would fail with \"invalid device function\" or \"invalid device symbol\"").with_help("keep its declaration and its template arguments the same for every GPU, with any `#if` inside its body"));
+        return Some(
+            Problem::new(format!(
+                "{}: the host code registers {}, which is missing from the image for {}",
+                variant.job.shown_source(),
+                symbol::shown(&name),
+                comma_separated(lacking.iter().map(|code| &code.image.target))
+            ))
+            .with_note(
+                "using it there would fail with \"invalid device function\" or \"invalid device \
+                 symbol\"",
+            )
+            .with_help(
+                "keep its declaration and its template arguments the same for every GPU, with any \
+                 `#if` inside its body",
+            ),
+        );
     }
     None
 }

@@ -1,4 +1,5 @@
-//! What a library needs beyond device code: host objects and their checks, and for `rdc` the device link.
+//! What a library needs beyond device code: host objects and their checks, and for `rdc` the device
+//! link.
 
 mod device_link;
 mod embedding;

@@ -1,4 +1,5 @@
-//! Running and caching a step of a library that reads no source: a device link, or the embedding of its bundle.
+//! Running and caching a step of a library that reads no source: a device link, or the embedding of
+//! its bundle.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,7 +32,8 @@ pub(super) struct Step<'a> {
 impl Step<'_> {
     /// The step's output as `read_back` takes it, and its warnings.
     ///
-    /// Unless they are cached, `make` writes the output into the directory that it is given, and returns the warnings.
+    /// Unless they are cached, `make` writes the output into the directory that it is given, and
+    /// returns the warnings.
     pub(super) fn cached_or_made<T>(
         &self,
         make: impl FnOnce(&Path) -> Result<String, RunError>,
@@ -45,8 +47,11 @@ impl Step<'_> {
             return Ok((output, stderr));
         }
         context.report(Event::Queued { cached: 0, jobs: 1 });
-        let label =
-            JobLabel { source: self.library, target: self.target, why: "its device code has not been linked before" };
+        let label = JobLabel {
+            source: self.library,
+            target: self.target,
+            why: "its device code has not been linked before",
+        };
         context.report(Event::Started(label));
 
         let (bytes, stderr) = self.run(make)?;
@@ -54,7 +59,11 @@ impl Step<'_> {
         if let Some(key) = self.key {
             context.warn_if_not_stored(context.shared.store.put(key, [&bytes, stderr.as_bytes()]));
         }
-        context.report(Event::Finished { job: label, route: Route::Driver, pch: &[] });
+        context.report(Event::Finished {
+            job: label,
+            route: Route::Driver,
+            pch: &[],
+        });
         Ok((output, stderr))
     }
 
@@ -65,7 +74,10 @@ impl Step<'_> {
         Some((bytes.into(), String::from_utf8(stderr).ok()?))
     }
 
-    fn run(&self, make: impl FnOnce(&Path) -> Result<String, RunError>) -> Result<(Arc<[u8]>, String)> {
+    fn run(
+        &self,
+        make: impl FnOnce(&Path) -> Result<String, RunError>,
+    ) -> Result<(Arc<[u8]>, String)> {
         let scratch = TempPath::directory_in(self.context.runner.scratch())?;
         let directory = self.kept_directory.as_deref().unwrap_or(scratch.path());
         match split_fatal(make(directory))? {
@@ -74,17 +86,32 @@ impl Step<'_> {
                 if self.kept_directory.is_none() {
                     failure.command.directory = Some(self.context.runner.keep(directory));
                 }
-                let help = failure.finished.stderr.contains("undefined").then_some(UNDEFINED_SYMBOL_HELP);
+                let help = failure
+                    .finished
+                    .stderr
+                    .contains("undefined")
+                    .then_some(UNDEFINED_SYMBOL_HELP);
                 let hint = Hint { note: None, help };
-                Err(errors::of_program(&format!("link {} for {}", self.library, self.target), &failure, hint))
+                Err(errors::of_program(
+                    &format!("link {} for {}", self.library, self.target),
+                    &failure,
+                    hint,
+                ))
             }
         }
     }
 }
 
 /// Runs a command in a directory, and returns its warnings.
-pub(super) fn run_in(context: &Context<'_>, directory: &Path, command: Command) -> Result<String, RunError> {
-    let command = Command { directory: Some(directory.to_owned()), ..command };
+pub(super) fn run_in(
+    context: &Context<'_>,
+    directory: &Path,
+    command: Command,
+) -> Result<String, RunError> {
+    let command = Command {
+        directory: Some(directory.to_owned()),
+        ..command
+    };
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
         return Err(RunError::Rejected(Box::new(Failure { command, finished })));

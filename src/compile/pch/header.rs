@@ -13,9 +13,11 @@ use crate::sys::{Digest, fs};
 
 /// What follows clang's wrapper in its PCH.
 ///
-/// The wrapper defines `__cxa_pure_virtual` and then `__cxa_deleted_virtual`. Out of a PCH, clang emits `extern "C"`
-/// functions in the order of their names, but for those that were declared again, which come last.
-const AFTER_WRAPPER: &str = "extern \"C\" __attribute__((device)) void __cxa_deleted_virtual(void);\n";
+/// The wrapper defines `__cxa_pure_virtual` and then `__cxa_deleted_virtual`. Out of a PCH, clang
+/// emits `extern "C"` functions in the order of their names, but for those that were declared
+/// again, which come last.
+const AFTER_WRAPPER: &str =
+    "extern \"C\" __attribute__((device)) void __cxa_deleted_virtual(void);\n";
 
 /// A PCH that is ready for use.
 #[derive(Debug)]
@@ -63,12 +65,24 @@ pub(super) struct PchRequest<'a> {
 
 impl PchRequest<'_> {
     pub(super) fn look_up(&self) -> Stored {
-        let Ok(hit) = self.context.local.get(self.key(), self.recipe) else { return Stored::Missing };
-        let digests: Vec<_> = hit.fields.iter().filter_map(|field| Digest::from_bytes(field)).collect();
-        let Some((digest, companions)) = digests.split_first() else { return Stored::Unusable };
+        let Ok(hit) = self.context.local.get(self.key(), self.recipe) else {
+            return Stored::Missing;
+        };
+        let digests: Vec<_> = hit
+            .fields
+            .iter()
+            .filter_map(|field| Digest::from_bytes(field))
+            .collect();
+        let Some((digest, companions)) = digests.split_first() else {
+            return Stored::Unusable;
+        };
         let store = self.context.local.store;
         match store.get_file(*digest) {
-            Some(path) if companions.iter().all(|companion| store.get_file(*companion).is_some()) => {
+            Some(path)
+                if companions
+                    .iter()
+                    .all(|companion| store.get_file(*companion).is_some()) =>
+            {
                 Stored::Ready(self.ready(path, *digest, companions.to_vec(), hit.inputs))
             }
             _ => Stored::Missing,
@@ -77,22 +91,45 @@ impl PchRequest<'_> {
 
     /// Precompiles the headers. There is no result if anything about that fails or warns.
     pub(super) fn make(&self) -> Result<Option<Arc<Pch>>> {
-        // Host code makes full use of the C++ library, and two things would change its code. With templates that are
-        // instantiated in the PCH, functions come out in another order. And in a PCH that builds on another, clang
-        // forgets that a default argument makes a temporary, which is then destroyed too late.
-        if self.recipe.arguments().iter().any(|argument| argument == "--cuda-host-only") {
+        // Host code makes full use of the C++ library, and two things would change its code. With
+        // templates that are instantiated in the PCH, functions come out in another order. And in a
+        // PCH that builds on another, clang forgets that a default argument makes a temporary,
+        // which is then destroyed too late.
+        if self
+            .recipe
+            .arguments()
+            .iter()
+            .any(|argument| argument == "--cuda-host-only")
+        {
             return self.compile(&self.include_lines(), None, &[], Vec::new());
         }
-        let text = if self.headers.is_empty() { AFTER_WRAPPER.to_owned() } else { self.include_lines() };
-        // To instantiate the toolchain's templates once, and not in every source, halves a small compile.
-        self.compile(&text, self.parent.map(Arc::as_ref), &["-fpch-instantiate-templates"], Vec::new())
+        let text = if self.headers.is_empty() {
+            AFTER_WRAPPER.to_owned()
+        } else {
+            self.include_lines()
+        };
+        // To instantiate the toolchain's templates once, and not in every source, halves a small
+        // compile.
+        self.compile(
+            &text,
+            self.parent.map(Arc::as_ref),
+            &["-fpch-instantiate-templates"],
+            Vec::new(),
+        )
     }
 
-    /// Makes the PCH out of another recipe's, given the directives that turn that recipe's macros into ours.
+    /// Makes the PCH out of another recipe's, given the directives that turn that recipe's macros
+    /// into ours.
     pub(super) fn adapt(&self, other: &Pch, directives: &str) -> Result<Option<Arc<Pch>>> {
         let companions = [&[other.digest], &other.companions[..]].concat();
-        // Clang holds only the last PCH of a chain against a command line, and this will be that one.
-        self.compile(directives, Some(other), &["-fno-validate-pch", "-w"], companions)
+        // Clang holds only the last PCH of a chain against a command line, and this will be that
+        // one.
+        self.compile(
+            directives,
+            Some(other),
+            &["-fno-validate-pch", "-w"],
+            companions,
+        )
     }
 
     /// Precompiles `text` on top of `base`.
@@ -103,38 +140,56 @@ impl PchRequest<'_> {
         flags: &[&str],
         mut companions: Vec<Digest>,
     ) -> Result<Option<Arc<Pch>>> {
-        let Some(source) = self.store_source(text, &mut companions)? else { return Ok(None) };
-        let mut arguments = ["-cuid=0", "-S", "-emit-llvm", &source].map(String::from).to_vec();
-        arguments.extend(for_frontend([&["-emit-pch", "-fno-pch-timestamp"], flags].concat()));
-        let invocation =
-            Invocation::new(self.context, self.recipe, &arguments).with_pch(base.map(Pch::path_and_inputs));
-        let Ok(product) = split_fatal(invocation.run())? else { return Ok(None) };
+        let Some(source) = self.store_source(text, &mut companions)? else {
+            return Ok(None);
+        };
+        let mut arguments = ["-cuid=0", "-S", "-emit-llvm", &source]
+            .map(String::from)
+            .to_vec();
+        arguments.extend(for_frontend(
+            [&["-emit-pch", "-fno-pch-timestamp"], flags].concat(),
+        ));
+        let invocation = Invocation::new(self.context, self.recipe, &arguments)
+            .with_pch(base.map(Pch::path_and_inputs));
+        let Ok(product) = split_fatal(invocation.run())? else {
+            return Ok(None);
+        };
 
         // A warning of the PCH would be missing where the plain compile has it.
         if !is_silent(&product.stderr) || !product.inputs.own_files.is_empty() {
             self.remember(&product.inputs, &[]);
             return Ok(None);
         }
-        let Ok((digest, path)) = self.context.local.store.put_file(&product.bytes) else { return Ok(None) };
+        let Ok((digest, path)) = self.context.local.store.put_file(&product.bytes) else {
+            return Ok(None);
+        };
         self.remember(&product.inputs, &[&[digest], &companions[..]].concat());
         Ok(Some(self.ready(path, digest, companions, product.inputs)))
     }
 
     /// Stores the source of the PCH, and returns its path.
     ///
-    /// A launcher preprocesses each source, and for that clang includes this file in place of the PCH. To read all
-    /// headers again would cost as much as the compile. So it then gets their macros alone, the guards among them.
+    /// A launcher preprocesses each source, and for that clang includes this file in place of the
+    /// PCH. To read all headers again would cost as much as the compile. So it then gets their
+    /// macros alone, the guards among them.
     fn store_source(&self, text: &str, companions: &mut Vec<Digest>) -> Result<Option<String>> {
         if self.context.machine.launcher.is_none() {
             return Ok(self.store_companion(text.as_bytes(), companions));
         }
-        let Some(includes) = self.store_companion(self.include_lines().as_bytes(), companions) else { return Ok(None) };
+        let Some(includes) = self.store_companion(self.include_lines().as_bytes(), companions)
+        else {
+            return Ok(None);
+        };
         let arguments = ["-E", "-dM", "-w", &includes].map(String::from);
-        let Ok(product) = split_fatal(Invocation::new(self.context, self.recipe, &arguments).run())? else {
+        let Ok(product) =
+            split_fatal(Invocation::new(self.context, self.recipe, &arguments).run())?
+        else {
             return Ok(None);
         };
         let macros = [b"#pragma clang system_header\n", &product.bytes[..]].concat();
-        let Some(macros) = self.store_companion(&macros, companions) else { return Ok(None) };
+        let Some(macros) = self.store_companion(&macros, companions) else {
+            return Ok(None);
+        };
         let text = format!("#if __INCLUDE_LEVEL__\n#include \"{macros}\"\n#else\n{text}#endif\n");
         Ok(self.store_companion(text.as_bytes(), companions))
     }
@@ -148,21 +203,48 @@ impl PchRequest<'_> {
     /// Notes the files of the PCH, itself first. An unusable one has none.
     fn remember(&self, inputs: &Inputs, files: &[Digest]) {
         let fields: Vec<&[u8]> = files.iter().map(AsRef::as_ref).collect();
-        self.context.warn_if_not_stored(self.context.local.put(self.key(), self.recipe, inputs, &fields));
+        self.context.warn_if_not_stored(self.context.local.put(
+            self.key(),
+            self.recipe,
+            inputs,
+            &fields,
+        ));
     }
 
-    fn ready(&self, path: PathBuf, digest: Digest, companions: Vec<Digest>, inputs: Arc<Inputs>) -> Arc<Pch> {
-        Arc::new(Pch { path, digest, companions, headers: self.headers.to_vec(), parent: self.parent.cloned(), inputs })
+    fn ready(
+        &self,
+        path: PathBuf,
+        digest: Digest,
+        companions: Vec<Digest>,
+        inputs: Arc<Inputs>,
+    ) -> Arc<Pch> {
+        Arc::new(Pch {
+            path,
+            digest,
+            companions,
+            headers: self.headers.to_vec(),
+            parent: self.parent.cloned(),
+            inputs,
+        })
     }
 
     fn include_lines(&self) -> String {
-        self.headers.iter().flat_map(|header| ["#include <", header, ">\n"]).collect()
+        self.headers
+            .iter()
+            .flat_map(|header| ["#include <", header, ">\n"])
+            .collect()
     }
 
     /// A PCH holds absolute paths, so its key does too.
     fn key(&self) -> Digest {
-        let of_recipe = self.recipe.toolchain_id.with(Digest::of_all(self.recipe.arguments()));
+        let of_recipe = self
+            .recipe
+            .toolchain_id
+            .with(Digest::of_all(self.recipe.arguments()));
         let of_parent = Digest::of_all(self.parent.map(|parent| parent.digest));
-        of_recipe.with(self.include_lines()).with(of_parent).with([u8::from(self.context.machine.launcher.is_some())])
+        of_recipe
+            .with(self.include_lines())
+            .with(of_parent)
+            .with([u8::from(self.context.machine.launcher.is_some())])
     }
 }

@@ -1,7 +1,7 @@
 //! The headers that may be precompiled.
 //!
-//! A source's own `#include` lines run again after a PCH. So each of these must do nothing the second time, which rules
-//! out `<cassert>`.
+//! A source's own `#include` lines run again after a PCH. So each of these must do nothing the
+//! second time, which rules out `<cassert>`.
 
 /// The name of a header on this list, as an `#include` has it.
 pub(super) type Header = &'static str;
@@ -9,30 +9,39 @@ pub(super) type Header = &'static str;
 /// The header that clang includes before every HIP source.
 pub(super) const WRAPPER: Header = "__clang_hip_runtime_wrapper.h";
 
-const OF_HIP: &str = "hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_complex.h hip/hip_cooperative_groups.h \
-    hip/hip_fp16.h hip/hip_fp8.h hip/hip_math_constants.h hip/hip_runtime.h hip/hip_runtime_api.h \
-    hip/hip_vector_types.h hip/hip_version.h";
+const OF_HIP: &str = "hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_complex.h \
+                      hip/hip_cooperative_groups.h hip/hip_fp16.h hip/hip_fp8.h \
+                      hip/hip_math_constants.h hip/hip_runtime.h hip/hip_runtime_api.h \
+                      hip/hip_vector_types.h hip/hip_version.h";
 
-const OF_C_LIBRARY: &str = "ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h stddef.h stdint.h \
-    stdio.h stdlib.h string.h time.h";
+const OF_C_LIBRARY: &str = "ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h \
+                            stddef.h stdint.h stdio.h stdlib.h string.h time.h";
 
-const OF_CPP_LIBRARY: &str = "algorithm array atomic bitset cctype cerrno cfloat chrono cinttypes climits cmath \
-    complex cstdarg cstddef cstdint cstdio cstdlib cstring ctime deque exception fstream functional initializer_list \
-    iomanip iosfwd iostream iterator limits list map memory mutex new numeric optional ostream random set sstream \
-    stdexcept string string_view tuple type_traits unordered_map unordered_set utility variant vector";
+const OF_CPP_LIBRARY: &str = "algorithm array atomic bitset cctype cerrno cfloat chrono cinttypes climits cmath complex \
+     cstdarg cstddef cstdint cstdio cstdlib cstring ctime deque exception fstream functional \
+     initializer_list iomanip iosfwd iostream iterator limits list map memory mutex new numeric \
+     optional ostream random set sstream stdexcept string string_view tuple type_traits \
+     unordered_map unordered_set utility variant vector";
 
-/// The headers that are not worth a PCH of their own, since the wrapper has read most of what they include.
-const CHEAP: &str = "cfloat climits cmath cstddef cstdint cstdlib float.h limits limits.h math.h stddef.h stdint.h \
-    stdlib.h type_traits utility";
+/// The headers that are not worth a PCH of their own, since the wrapper has read most of what they
+/// include.
+const CHEAP: &str = "cfloat climits cmath cstddef cstdint cstdlib float.h limits limits.h math.h \
+                     stddef.h stdint.h stdlib.h type_traits utility";
 
 /// The header of this name, if it is on the list.
 pub(super) fn header_named(name: &str) -> Option<Header> {
-    [OF_HIP, OF_C_LIBRARY, OF_CPP_LIBRARY].into_iter().flat_map(str::split_whitespace).find(|header| *header == name)
+    [OF_HIP, OF_C_LIBRARY, OF_CPP_LIBRARY]
+        .into_iter()
+        .flat_map(str::split_whitespace)
+        .find(|header| *header == name)
 }
 
-/// Whether a header is always read as a whole. The C library reads some of its own in part, through `__need_` macros.
+/// Whether a header is always read as a whole. The C library reads some of its own in part, through
+/// `__need_` macros.
 pub(super) fn is_read_whole(header: Header) -> bool {
-    OF_CPP_LIBRARY.split_whitespace().any(|listed| listed == header)
+    OF_CPP_LIBRARY
+        .split_whitespace()
+        .any(|listed| listed == header)
 }
 
 pub(super) fn is_cheap(header: Header) -> bool {

@@ -1,8 +1,9 @@
 //! The toolchain headers with which a source is sure to begin.
 //!
-//! A PCH stands before the source. That changes nothing if the source would have included the same headers in the same
-//! order, with nothing before them but macros that those headers do not mention. We follow the first lines of the source
-//! and of its own headers while they have one of the forms in [`plain_lines`], and stop at the first that has not.
+//! A PCH stands before the source. That changes nothing if the source would have included the same
+//! headers in the same order, with nothing before them but macros that those headers do not
+//! mention. We follow the first lines of the source and of its own headers while they have one of
+//! the forms in [`plain_lines`], and stop at the first that has not.
 
 use std::path::{Path, PathBuf};
 
@@ -43,8 +44,13 @@ impl Prefix {
             directories: vec![recipe.directory.to_owned()],
             read_once: Vec::new(),
         };
-        // The compiler looks for a forced include as if a file in its working directory had it in quotes.
-        if recipe.forced_includes.iter().all(|name| reader.include(name, true).is_some()) {
+        // The compiler looks for a forced include as if a file in its working directory had it in
+        // quotes.
+        if recipe
+            .forced_includes
+            .iter()
+            .all(|name| reader.include(name, true).is_some())
+        {
             reader.directories.clear();
             reader.read_file(source);
         }
@@ -53,14 +59,23 @@ impl Prefix {
 
     /// The macros that come before the last of the first `count` headers.
     pub(super) fn macros_before(&self, count: usize) -> impl Iterator<Item = &str> {
-        self.macros.iter().filter(move |early| early.position < count).map(|early| early.name.as_str())
+        self.macros
+            .iter()
+            .filter(move |early| early.position < count)
+            .map(|early| early.name.as_str())
     }
 
     /// Leaves out a header that is known to do nothing.
     pub(super) fn remove(&mut self, header: Header) {
-        let Some(index) = self.headers.iter().position(|listed| *listed == header) else { return };
+        let Some(index) = self.headers.iter().position(|listed| *listed == header) else {
+            return;
+        };
         self.headers.remove(index);
-        for early in self.macros.iter_mut().filter(|early| early.position > index) {
+        for early in self
+            .macros
+            .iter_mut()
+            .filter(|early| early.position > index)
+        {
             early.position -= 1;
         }
     }
@@ -101,7 +116,9 @@ impl Reader<'_> {
         for (index, directive) in directives.iter().enumerate() {
             let is_sure = !conditions.contains(&false);
             match *directive {
-                Directive::Include { name, is_quoted } if is_sure => self.include(name, is_quoted)?,
+                Directive::Include { name, is_quoted } if is_sure => {
+                    self.include(name, is_quoted)?;
+                }
                 Directive::PragmaOnce if is_sure => self.read_once.push(file.to_owned()),
                 Directive::Include { .. } | Directive::PragmaOnce => return None,
                 Directive::Define(name) => self.add_macro(name)?,
@@ -128,14 +145,17 @@ impl Reader<'_> {
             nearby = files_named(name, self.directories.iter().chain(&search.quoted));
         }
         if let Some(header) = known::header_named(name).filter(|_| nearby.is_empty()) {
-            // If the project has a header of this name on its path, the PCH is found to hold it, and is not used.
+            // If the project has a header of this name on its path, the PCH is found to hold it,
+            // and is not used.
             if !self.prefix.headers.contains(&header) {
                 self.prefix.headers.push(header);
             }
             return Some(());
         }
         // With several candidates, we would have to know the order of the search.
-        let [only] = &search.candidates(name, is_quoted)[..] else { return None };
+        let [only] = &search.candidates(name, is_quoted)[..] else {
+            return None;
+        };
         if search.is_toolchain_header(only) || nearby.iter().any(|other| other != only) {
             return None;
         }
@@ -144,28 +164,44 @@ impl Reader<'_> {
 
     fn add_macro(&mut self, name: &str) -> Option<()> {
         // A toolchain header could reach the macro through the value of another.
-        let mut values = self.recipe.definitions.iter().filter_map(|definition| definition.split_once('='));
+        let mut values = self
+            .recipe
+            .definitions
+            .iter()
+            .filter_map(|definition| definition.split_once('='));
         if !is_project_name(name) || values.any(|(_, value)| value.contains(name)) {
             return None;
         }
-        self.prefix.macros.push(EarlyMacro { name: name.to_owned(), position: self.prefix.headers.len() });
+        self.prefix.macros.push(EarlyMacro {
+            name: name.to_owned(),
+            position: self.prefix.headers.len(),
+        });
         Some(())
     }
 
-    /// Whether the command line or an earlier line may define a macro. If a toolchain header does, no PCH is used.
+    /// Whether the command line or an earlier line may define a macro. If a toolchain header does,
+    /// no PCH is used.
     fn may_be_defined(&self, name: &str) -> bool {
-        self.recipe.definitions.iter().any(|definition| definition.contains(name))
+        self.recipe
+            .definitions
+            .iter()
+            .any(|definition| definition.contains(name))
             || self.prefix.macros.iter().any(|early| early.name == name)
     }
 }
 
-/// Whether a name has a form that the toolchain leaves to projects, so that its headers do not paste it together.
+/// Whether a name has a form that the toolchain leaves to projects, so that its headers do not
+/// paste it together.
 fn is_project_name(name: &str) -> bool {
     if name.contains(|letter: char| letter.is_ascii_lowercase()) {
         return false;
     }
-    let is_like_guard = GUARD_ENDINGS.iter().any(|ending| name.trim_end_matches('_').ends_with(ending));
-    is_like_guard || (name.starts_with(|letter: char| letter.is_ascii_uppercase()) && !name.starts_with("HIP"))
+    let is_like_guard = GUARD_ENDINGS
+        .iter()
+        .any(|ending| name.trim_end_matches('_').ends_with(ending));
+    is_like_guard
+        || (name.starts_with(|letter: char| letter.is_ascii_uppercase())
+            && !name.starts_with("HIP"))
 }
 
 #[cfg(test)]
@@ -174,18 +210,42 @@ mod tests {
 
     #[test]
     fn only_upper_case_names_and_guards_are_the_projects() {
-        for name in ["TILE", "BLOCK_2D", "COMMON_H", "__COMMON_CUH__", "HIP_UTILS_HPP"] {
+        for name in [
+            "TILE",
+            "BLOCK_2D",
+            "COMMON_H",
+            "__COMMON_CUH__",
+            "HIP_UTILS_HPP",
+        ] {
             assert!(is_project_name(name), "{name}");
         }
-        for name in ["tile", "sinf", "_GNU_SOURCE", "__HIP_NO_HALF_OPERATORS__", "HIP_ENABLE_WARP_SYNC_BUILTINS"] {
+        for name in [
+            "tile",
+            "sinf",
+            "_GNU_SOURCE",
+            "__HIP_NO_HALF_OPERATORS__",
+            "HIP_ENABLE_WARP_SYNC_BUILTINS",
+        ] {
             assert!(!is_project_name(name), "{name}");
         }
     }
 
     #[test]
     fn a_macro_counts_only_for_the_headers_after_it() {
-        let macros = vec![EarlyMacro { name: "A".into(), position: 0 }, EarlyMacro { name: "B".into(), position: 2 }];
-        let mut prefix = Prefix { headers: vec!["cmath", "cstdio", "vector"], macros };
+        let macros = vec![
+            EarlyMacro {
+                name: "A".into(),
+                position: 0,
+            },
+            EarlyMacro {
+                name: "B".into(),
+                position: 2,
+            },
+        ];
+        let mut prefix = Prefix {
+            headers: vec!["cmath", "cstdio", "vector"],
+            macros,
+        };
         assert_eq!(prefix.macros_before(2).collect::<Vec<_>>(), ["A"]);
         prefix.remove("cmath");
         assert_eq!(prefix.macros_before(2).collect::<Vec<_>>(), ["A", "B"]);

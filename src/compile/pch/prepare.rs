@@ -44,8 +44,10 @@ pub(crate) fn prepare<'a>(
     pending: &BTreeSet<usize>,
 ) -> Result<BTreeMap<usize, Arc<Pch>>> {
     let mut trees = trees_of(context, jobs, pending);
-    let wrappers: Vec<_> =
-        trees.iter().map(|tree| Wrapper::new(context, &tree.recipe, tree.is_worth_making(&[]))).collect();
+    let wrappers: Vec<_> = trees
+        .iter()
+        .map(|tree| Wrapper::new(context, &tree.recipe, tree.is_worth_making(&[])))
+        .collect();
     let roots = wrapper::precompile(context, &wrappers)?;
     for (tree, root) in trees.iter_mut().zip(roots) {
         tree.grow_from(root);
@@ -53,28 +55,43 @@ pub(crate) fn prepare<'a>(
 
     let mut wanted = Vec::new();
     for tree in &trees {
-        let points = tree.branch_points.iter().filter(|point| tree.count_waiting(point) > 0);
+        let points = tree
+            .branch_points
+            .iter()
+            .filter(|point| tree.count_waiting(point) > 0);
         wanted.extend(points.map(|point| (tree, point)));
     }
     // A PCH waits for its parent, so the short ones of all trees go first.
     wanted.sort_by_key(|(_, point)| point.len());
-    map_in_parallel(context.runner.workers(), &wanted, |(tree, point)| tree.longest_pch_for(point));
+    map_in_parallel(context.runner.workers(), &wanted, |(tree, point)| {
+        tree.longest_pch_for(point)
+    });
 
     let mentions = Memo::default();
     let mut chosen = BTreeMap::new();
     for tree in &trees {
         for member in tree.members.iter().filter(|member| member.is_pending) {
             let longest = tree.longest_pch_for(&member.prefix.headers)?;
-            chosen.extend(usable_part(longest, &member.prefix, &mentions).map(|pch| (member.job, pch)));
+            chosen.extend(
+                usable_part(longest, &member.prefix, &mentions).map(|pch| (member.job, pch)),
+            );
         }
     }
     Ok(chosen)
 }
 
 /// The trees in which some job waits.
-fn trees_of<'a>(context: &'a Context<'a>, jobs: &[Job<'a>], pending: &BTreeSet<usize>) -> Vec<Tree<'a>> {
+fn trees_of<'a>(
+    context: &'a Context<'a>,
+    jobs: &[Job<'a>],
+    pending: &BTreeSet<usize>,
+) -> Vec<Tree<'a>> {
     let mut trees = BTreeMap::new();
-    for job in pending.iter().map(|index| &jobs[*index]).filter(|job| may_use_pch(context, job)) {
+    for job in pending
+        .iter()
+        .map(|index| &jobs[*index])
+        .filter(|job| may_use_pch(context, job))
+    {
         trees.entry(job.recipe.id).or_insert_with(|| Tree {
             context,
             recipe: job.recipe.for_pch(),
@@ -88,11 +105,21 @@ fn trees_of<'a>(context: &'a Context<'a>, jobs: &[Job<'a>], pending: &BTreeSet<u
     // The images of a source begin alike, so its start is read once.
     let prefixes = Memo::<Digest, Prefix>::default();
     for (index, job) in jobs.iter().enumerate() {
-        let Some(tree) = trees.get_mut(&job.recipe.id) else { continue };
+        let Some(tree) = trees.get_mut(&job.recipe.id) else {
+            continue;
+        };
         let key = Digest::of_all([&job.setup.group.name, &fs::text(&job.source.path)]);
-        let key = key.with(Digest::of_all(&job.recipe.definitions)).with(job.recipe.search_path.id);
-        let prefix = prefixes.get(&key, || Prefix::of(&job.source.path, &job.recipe, context.tracker));
-        tree.members.push(Member { job: index, is_pending: pending.contains(&index), prefix });
+        let key = key
+            .with(Digest::of_all(&job.recipe.definitions))
+            .with(job.recipe.search_path.id);
+        let prefix = prefixes.get(&key, || {
+            Prefix::of(&job.source.path, &job.recipe, context.tracker)
+        });
+        tree.members.push(Member {
+            job: index,
+            is_pending: pending.contains(&index),
+            prefix,
+        });
     }
     trees.into_values().collect()
 }
@@ -110,14 +137,22 @@ impl Tree<'_> {
     fn grow_from(&mut self, root: Option<Arc<Pch>>) {
         let Some(root) = root else { return };
         // A header that the wrapper has read does nothing later, and need not part two sources.
-        for header in distinct(self.members.iter().flat_map(|member| member.prefix.headers.clone())) {
+        for header in distinct(
+            self.members
+                .iter()
+                .flat_map(|member| member.prefix.headers.clone()),
+        ) {
             if self.has_read(&root, header) {
                 for member in &mut self.members {
                     member.prefix.remove(header);
                 }
             }
         }
-        let prefixes: Vec<_> = self.members.iter().map(|member| &member.prefix.headers[..]).collect();
+        let prefixes: Vec<_> = self
+            .members
+            .iter()
+            .map(|member| &member.prefix.headers[..])
+            .collect();
         self.branch_points = tree::branch_points(&prefixes);
         self.root = Some(root);
     }
@@ -127,12 +162,18 @@ impl Tree<'_> {
             return false;
         }
         let candidates = self.recipe.search_path.candidates(header, false);
-        !candidates.is_empty() && candidates.iter().all(|path| pch.inputs.has(&self.context.tracker.files.at(path)))
+        !candidates.is_empty()
+            && candidates
+                .iter()
+                .all(|path| pch.inputs.has(&self.context.tracker.files.at(path)))
     }
 
     /// How many pending jobs begin with these headers.
     fn count_waiting(&self, headers: &[Header]) -> usize {
-        self.members.iter().filter(|member| member.is_pending && member.prefix.headers.starts_with(headers)).count()
+        self.members
+            .iter()
+            .filter(|member| member.is_pending && member.prefix.headers.starts_with(headers))
+            .count()
     }
 
     fn is_worth_making(&self, headers: &[Header]) -> bool {
@@ -142,11 +183,17 @@ impl Tree<'_> {
     /// The longest PCH that can be had for the start of these headers.
     fn longest_pch_for(&self, headers: &[Header]) -> Result<Option<Arc<Pch>>> {
         let point = tree::longest_start_of(headers, &self.branch_points);
-        let Some((_, before_last)) = point.split_last() else { return Ok(self.root.clone()) };
+        let Some((_, before_last)) = point.split_last() else {
+            return Ok(self.root.clone());
+        };
         self.at_branch_point.get(point, || {
             let parent = self.longest_pch_for(before_last)?;
-            let request =
-                PchRequest { context: self.context, recipe: &self.recipe, headers: point, parent: parent.as_ref() };
+            let request = PchRequest {
+                context: self.context,
+                recipe: &self.recipe,
+                headers: point,
+                parent: parent.as_ref(),
+            };
             let pch = match request.look_up() {
                 Stored::Ready(pch) => Some(pch),
                 Stored::Missing if self.is_worth_making(point) => request.make()?,
@@ -157,10 +204,18 @@ impl Tree<'_> {
     }
 }
 
-/// The PCH or its nearest ancestor whose files mention none of the macros that the source has before their headers.
-fn usable_part(longest: Option<Arc<Pch>>, prefix: &Prefix, mentions: &Memo<Digest, bool>) -> Option<Arc<Pch>> {
+/// The PCH or its nearest ancestor whose files mention none of the macros that the source has
+/// before their headers.
+fn usable_part(
+    longest: Option<Arc<Pch>>,
+    prefix: &Prefix,
+    mentions: &Memo<Digest, bool>,
+) -> Option<Arc<Pch>> {
     let mut pch = longest?;
-    while prefix.macros_before(pch.headers.len()).any(|name| is_mentioned(name, &pch, mentions)) {
+    while prefix
+        .macros_before(pch.headers.len())
+        .any(|name| is_mentioned(name, &pch, mentions))
+    {
         pch = pch.parent.clone()?;
     }
     Some(pch)
@@ -168,6 +223,9 @@ fn usable_part(longest: Option<Arc<Pch>>, prefix: &Prefix, mentions: &Memo<Diges
 
 fn is_mentioned(name: &str, pch: &Pch, mentions: &Memo<Digest, bool>) -> bool {
     mentions.get(&pch.inputs.id.with(name), || {
-        pch.inputs.files.iter().any(|file| file.words_with(name).iter().any(|word| word.text == name))
+        pch.inputs
+            .files
+            .iter()
+            .any(|file| file.words_with(name).iter().any(|word| word.text == name))
     })
 }

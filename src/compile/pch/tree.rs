@@ -1,7 +1,7 @@
 //! Where a PCH pays.
 //!
-//! The prefixes of the sources that share a recipe form a tree. Its root is clang's wrapper header, which precedes every
-//! source. A PCH is made where the tree branches, on top of the one before it.
+//! The prefixes of the sources that share a recipe form a tree. Its root is clang's wrapper header,
+//! which precedes every source. A PCH is made where the tree branches, on top of the one before it.
 
 use std::collections::BTreeMap;
 
@@ -22,8 +22,9 @@ pub(super) fn branch_points(prefixes: &[&[Header]]) -> Vec<Vec<Header>> {
     let mut points: Vec<Vec<Header>> = Vec::new();
     let mut sorted = sharers.into_iter().peekable();
     while let Some((headers, count)) = sorted.next() {
-        let all_go_on =
-            sorted.peek().is_some_and(|(next, next_count)| next.starts_with(headers) && *next_count == count);
+        let all_go_on = sorted
+            .peek()
+            .is_some_and(|(next, next_count)| next.starts_with(headers) && *next_count == count);
         if count < MIN_SHARERS || all_go_on {
             continue;
         }
@@ -37,13 +38,19 @@ pub(super) fn branch_points(prefixes: &[&[Header]]) -> Vec<Vec<Header>> {
 }
 
 fn without_cheap_end(headers: &[Header]) -> &[Header] {
-    let length = headers.iter().rposition(|header| !known::is_cheap(header)).map_or(0, |last| last + 1);
+    let length = headers
+        .iter()
+        .rposition(|header| !known::is_cheap(header))
+        .map_or(0, |last| last + 1);
     &headers[..length]
 }
 
 /// The last of the branch points that `headers` starts with, or else the root, which is empty.
 pub(super) fn longest_start_of<'a>(headers: &[Header], points: &'a [Vec<Header>]) -> &'a [Header] {
-    points.iter().rfind(|point| headers.starts_with(point)).map_or(&[], Vec::as_slice)
+    points
+        .iter()
+        .rfind(|point| headers.starts_with(point))
+        .map_or(&[], Vec::as_slice)
 }
 
 #[cfg(test)]
@@ -52,17 +59,33 @@ mod tests {
 
     #[test]
     fn a_pch_ends_where_its_sharers_part() {
-        let points = branch_points(&[&["a", "b", "c"], &["a", "b", "c", "d"], &["a", "b", "e"], &["f"]]);
+        let points = branch_points(&[
+            &["a", "b", "c"],
+            &["a", "b", "c", "d"],
+            &["a", "b", "e"],
+            &["f"],
+        ]);
         assert_eq!(points, [&["a", "b"][..], &["a", "b", "c"]]);
-        assert_eq!(longest_start_of(&["a", "b", "c", "d"], &points), ["a", "b", "c"]);
+        assert_eq!(
+            longest_start_of(&["a", "b", "c", "d"], &points),
+            ["a", "b", "c"]
+        );
         assert_eq!(longest_start_of(&["a", "b", "e"], &points), ["a", "b"]);
         assert!(longest_start_of(&["a"], &points).is_empty());
     }
 
     #[test]
     fn cheap_headers_get_no_pch_of_their_own() {
-        let points = branch_points(&[&["a"], &["a", "stdint.h"], &["a", "stdint.h", "b"], &["a", "stdint.h", "b"]]);
+        let points = branch_points(&[
+            &["a"],
+            &["a", "stdint.h"],
+            &["a", "stdint.h", "b"],
+            &["a", "stdint.h", "b"],
+        ]);
         assert_eq!(points, [&["a"][..], &["a", "stdint.h", "b"]]);
-        assert_eq!(branch_points(&[&["a", "stdint.h"], &["a", "stdint.h"]]), [["a"]]);
+        assert_eq!(
+            branch_points(&[&["a", "stdint.h"], &["a", "stdint.h"]]),
+            [["a"]]
+        );
     }
 }

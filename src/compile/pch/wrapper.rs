@@ -1,8 +1,8 @@
 //! Precompiling clang's wrapper header once for all images.
 //!
-//! The wrapper is mostly the C++ library, which takes half of all header time and knows nothing of GPUs. The
-//! preprocessor is asked what the wrapper is for each image. Where its answers are the same, one image's PCH serves the
-//! other, once the predefined macros are set right.
+//! The wrapper is mostly the C++ library, which takes half of all header time and knows nothing of
+//! GPUs. The preprocessor is asked what the wrapper is for each image. Where its answers are the
+//! same, one image's PCH serves the other, once the predefined macros are set right.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
@@ -33,14 +33,21 @@ enum Task<'a> {
 }
 
 /// The PCH of each wrapper that gets one.
-pub(super) fn precompile(context: &Context<'_>, wrappers: &[Wrapper<'_>]) -> Result<Vec<Option<Arc<Pch>>>> {
+pub(super) fn precompile(
+    context: &Context<'_>,
+    wrappers: &[Wrapper<'_>],
+) -> Result<Vec<Option<Arc<Pch>>>> {
     let workers = context.runner.workers();
     map_in_parallel(workers, wrappers, Wrapper::look_up);
 
-    // Of the missing wrappers whose recipes differ only in their target, the first is made and the others borrow it.
+    // Of the missing wrappers whose recipes differ only in their target, the first is made and the
+    // others borrow it.
     let mut lenders: Vec<&Wrapper<'_>> = Vec::new();
     let mut loans = Vec::new();
-    for wrapper in wrappers.iter().filter(|wrapper| wrapper.pch.get().is_none()) {
+    for wrapper in wrappers
+        .iter()
+        .filter(|wrapper| wrapper.pch.get().is_none())
+    {
         match lenders.iter().find(|lender| lender.could_lend_to(wrapper)) {
             Some(lender) => loans.push((*lender, wrapper)),
             None => lenders.push(wrapper),
@@ -51,10 +58,14 @@ pub(super) fn precompile(context: &Context<'_>, wrappers: &[Wrapper<'_>]) -> Res
     for (lender, borrower) in &loans {
         tasks.extend([Task::Preprocess(lender), Task::Preprocess(borrower)]);
     }
-    map_in_parallel(workers, &tasks, Task::run).into_iter().collect::<Result<()>>()?;
-    map_in_parallel(workers, &loans, |(lender, borrower)| borrower.borrow_from(lender))
+    map_in_parallel(workers, &tasks, Task::run)
         .into_iter()
         .collect::<Result<()>>()?;
+    map_in_parallel(workers, &loans, |(lender, borrower)| {
+        borrower.borrow_from(lender)
+    })
+    .into_iter()
+    .collect::<Result<()>>()?;
     Ok(wrappers.iter().map(Wrapper::pch).collect())
 }
 
@@ -70,9 +81,23 @@ impl Task<'_> {
 
 impl<'a> Wrapper<'a> {
     /// If it is not worth making, it is used only if it is there already.
-    pub(super) fn new(context: &'a Context<'a>, recipe: &'a Recipe<'a>, is_worth_making: bool) -> Self {
-        let request = PchRequest { context, recipe, headers: &[], parent: None };
-        Self { request, is_worth_making, pch: OnceLock::new(), preprocessed: OnceLock::new() }
+    pub(super) fn new(
+        context: &'a Context<'a>,
+        recipe: &'a Recipe<'a>,
+        is_worth_making: bool,
+    ) -> Self {
+        let request = PchRequest {
+            context,
+            recipe,
+            headers: &[],
+            parent: None,
+        };
+        Self {
+            request,
+            is_worth_making,
+            pch: OnceLock::new(),
+            preprocessed: OnceLock::new(),
+        }
     }
 
     fn look_up(&self) {
@@ -89,7 +114,8 @@ impl<'a> Wrapper<'a> {
     }
 
     fn borrow_from(&self, lender: &Wrapper<'_>) -> Result<()> {
-        if let (Some(lent), Some(from), Some(to)) = (lender.pch(), lender.preprocessed(), self.preprocessed())
+        if let (Some(lent), Some(from), Some(to)) =
+            (lender.pch(), lender.preprocessed(), self.preprocessed())
             && let Some(directives) = from.directives_to(to)
             && let Some(pch) = self.request.adapt(&lent, &directives)?
         {
@@ -114,11 +140,19 @@ impl<'a> Wrapper<'a> {
 
     /// Whatever fails here fails again where it counts.
     fn preprocess(&self) -> Option<Preprocessed> {
-        let PchRequest { context, recipe, .. } = self.request;
+        let PchRequest {
+            context, recipe, ..
+        } = self.request;
         let (_, empty_source) = context.local.store.put_file(b"").ok()?;
         let output = context.runner.temporary("hipi");
-        let command =
-            recipe.command(["-cuid=0", "-E", "-dD", &fs::text(&empty_source), "-o", &fs::text(output.path())]);
+        let command = recipe.command([
+            "-cuid=0",
+            "-E",
+            "-dD",
+            &fs::text(&empty_source),
+            "-o",
+            &fs::text(output.path()),
+        ]);
         if !context.runner.run(&command).ok()?.status.success() {
             return None;
         }
@@ -153,16 +187,25 @@ impl Preprocessed {
                 changed.insert(macro_name(&body[offset + directive.len()..]));
             }
         }
-        (!predefined.is_empty()).then(|| Self { predefined, body: Digest::of(body), changed })
+        (!predefined.is_empty()).then(|| Self {
+            predefined,
+            body: Digest::of(body),
+            changed,
+        })
     }
 
-    /// The directives that turn the macros after this wrapper into those after `other`, if nothing else differs.
+    /// The directives that turn the macros after this wrapper into those after `other`, if nothing
+    /// else differs.
     fn directives_to(&self, other: &Self) -> Option<String> {
         if self.body != other.body {
             return None;
         }
         let mut lines = Vec::new();
-        let names: BTreeSet<_> = self.predefined.keys().chain(other.predefined.keys()).collect();
+        let names: BTreeSet<_> = self
+            .predefined
+            .keys()
+            .chain(other.predefined.keys())
+            .collect();
         for name in names {
             let wanted = other.predefined.get(name);
             if self.predefined.get(name) == wanted {
@@ -179,7 +222,10 @@ impl Preprocessed {
 }
 
 fn macro_name(text: &[u8]) -> String {
-    let length = text.iter().take_while(|byte| !matches!(byte, b' ' | b'(' | b'\r' | b'\n')).count();
+    let length = text
+        .iter()
+        .take_while(|byte| !matches!(byte, b' ' | b'(' | b'\r' | b'\n'))
+        .count();
     String::from_utf8_lossy(&text[..length]).into_owned()
 }
 
@@ -189,7 +235,10 @@ mod tests {
 
     fn directives(from: [&str; 2], to: [&str; 2]) -> Option<String> {
         let [from, to] = [from, to].map(|[head, body]| {
-            Preprocessed::parse(format!("#define SAME 1\n{head}\n# 1 \"<built-in>\" 2\n{body}\n").as_bytes()).unwrap()
+            Preprocessed::parse(
+                format!("#define SAME 1\n{head}\n# 1 \"<built-in>\" 2\n{body}\n").as_bytes(),
+            )
+            .unwrap()
         });
         from.directives_to(&to)
     }
@@ -201,7 +250,13 @@ mod tests {
             directives(["#define A 1", "int x;"], [of_second, "int x;"]).unwrap(),
             "#undef A\n#undef B\n#define B(x) 2\n"
         );
-        assert_eq!(directives(["#define A 1", "int x;"], [of_second, "int y;"]), None);
-        assert_eq!(directives(["#define A 1", "#undef B"], [of_second, "#undef B"]), None);
+        assert_eq!(
+            directives(["#define A 1", "int x;"], [of_second, "int y;"]),
+            None
+        );
+        assert_eq!(
+            directives(["#define A 1", "#undef B"], [of_second, "#undef B"]),
+            None
+        );
     }
 }

@@ -16,7 +16,8 @@ pub(crate) struct Recipe<'a> {
     pub(crate) toolchain_id: Digest,
     /// The hash of that and of the portable arguments.
     pub(crate) id: Digest,
-    /// For a device pass whose flags are the same for all targets, the ID without the target and its macros.
+    /// For a device pass whose flags are the same for all targets, the ID without the target and
+    /// its macros.
     pub(crate) id_without_target: Option<Digest>,
     /// All arguments but the forced includes.
     pub(super) args: Args,
@@ -47,13 +48,23 @@ impl<'a> Recipe<'a> {
 
     /// The command with these further arguments.
     pub(crate) fn command(&self, more: impl IntoIterator<Item = impl Into<String>>) -> Command {
-        let arguments = self.arguments().into_iter().chain(more.into_iter().map(Into::into));
-        Command { directory: Some(self.directory.to_owned()), ..self.toolchain.command(arguments) }
+        let arguments = self
+            .arguments()
+            .into_iter()
+            .chain(more.into_iter().map(Into::into));
+        Command {
+            directory: Some(self.directory.to_owned()),
+            ..self.toolchain.command(arguments)
+        }
     }
 
     /// The command for a program that the driver would run.
     pub(crate) fn program(&self, program: &Path, args: Vec<String>) -> Command {
-        Command { program: program.to_owned(), args, ..self.command([""; 0]) }
+        Command {
+            program: program.to_owned(),
+            args,
+            ..self.command([""; 0])
+        }
     }
 
     /// The definitions as one text to search.
@@ -64,7 +75,10 @@ impl<'a> Recipe<'a> {
 
     /// The first flag with which the shortcut is not known to be right.
     pub(crate) fn flag_against(&self, shortcut: Shortcut) -> Option<&'a Flag> {
-        self.flags.iter().copied().find(|flag| !flag.kind.allows(shortcut))
+        self.flags
+            .iter()
+            .copied()
+            .find(|flag| !flag.kind.allows(shortcut))
     }
 
     pub(crate) fn has_flag(&self, kind: FlagKind) -> bool {
@@ -76,13 +90,22 @@ impl<'a> Recipe<'a> {
         self.flags.iter().any(|flag| flag.kind.may_write_files())
     }
 
-    /// The recipe that precompiles the toolchain's headers for this one. It reads none of the user's files.
+    /// The recipe that precompiles the toolchain's headers for this one. It reads none of the
+    /// user's files.
     pub(crate) fn for_pch(&self) -> Self {
-        Self { forced_includes: Vec::new(), named_files: Vec::new(), ..self.clone() }
+        Self {
+            forced_includes: Vec::new(),
+            named_files: Vec::new(),
+            ..self.clone()
+        }
     }
 }
 
 /// The driver's arguments that pass these on to the front end.
-pub(crate) fn for_frontend(arguments: impl IntoIterator<Item = impl Into<String>>) -> impl Iterator<Item = String> {
-    arguments.into_iter().flat_map(|argument| ["-Xclang".to_owned(), argument.into()])
+pub(crate) fn for_frontend(
+    arguments: impl IntoIterator<Item = impl Into<String>>,
+) -> impl Iterator<Item = String> {
+    arguments
+        .into_iter()
+        .flat_map(|argument| ["-Xclang".to_owned(), argument.into()])
 }

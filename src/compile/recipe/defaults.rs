@@ -1,5 +1,5 @@
-//! What reaches a group's compiles from outside its settings: hipcc's flags, `CXXFLAGS`, configuration files, and the
-//! include directories that the compiler searches by itself.
+//! What reaches a group's compiles from outside its settings: hipcc's flags, `CXXFLAGS`,
+//! configuration files, and the include directories that the compiler searches by itself.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +9,9 @@ use crate::config::flags::{Flag, FlagKind, GivenBy, UserFlags, cxxflags};
 use crate::config::{Given, GroupConfig, Host, Origin, Problems, join};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, ProcessOutput, fs};
-use crate::toolchain::{Prober, Toolchain, configuration_files_in, include_directories_in, setting_in_place_of};
+use crate::toolchain::{
+    Prober, Toolchain, configuration_files_in, include_directories_in, setting_in_place_of,
+};
 
 /// The variable whose flags hipcc adds to its own.
 const HIPCC_APPEND: &str = "HIPCC_COMPILE_FLAGS_APPEND";
@@ -21,7 +23,8 @@ pub(crate) struct Defaults {
     /// The `--target` flag of a cross build.
     pub(super) target_flag: Option<String>,
     pub(super) include_directories: Vec<PathBuf>,
-    /// The variables that alter the compiler, and its include directories as it prints them. They may name a checkout.
+    /// The variables that alter the compiler, and its include directories as it prints them. They
+    /// may name a checkout.
     pub(super) texts_with_paths: Vec<String>,
     pub(super) toolchain_headers: Arc<ToolchainHeaders>,
     /// The hash of the toolchain, with the content of its configuration files.
@@ -42,26 +45,48 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) host: Option<&'a Host>,
 }
 
-/// Gives a group the flags that depend on its toolchain, and finds the compiler's defaults under all its flags.
-pub(crate) fn complete_flags(group: &mut GroupConfig, surroundings: Surroundings<'_>) -> Result<Defaults> {
-    let Surroundings { toolchain, prober, root, .. } = surroundings;
-    let host = surroundings.host.cloned().unwrap_or_else(|| toolchain.compiler.default_host());
+/// Gives a group the flags that depend on its toolchain, and finds the compiler's defaults under
+/// all its flags.
+pub(crate) fn complete_flags(
+    group: &mut GroupConfig,
+    surroundings: Surroundings<'_>,
+) -> Result<Defaults> {
+    let Surroundings {
+        toolchain,
+        prober,
+        root,
+        ..
+    } = surroundings;
+    let host = surroundings
+        .host
+        .cloned()
+        .unwrap_or_else(|| toolchain.compiler.default_host());
     let target_flag = toolchain.compiler.target_flag(&host);
     group.check_host(&host)?;
 
     let mut problems = Problems::default();
     group.flags.hipcc = hipcc_flags(surroundings, &mut problems);
     let mut warnings = replaced_hipcc_flags(surroundings);
-    group.flags.hipcc.check(group.kind.is_library(), &mut problems);
+    group
+        .flags
+        .hipcc
+        .check(group.kind.is_library(), &mut problems);
     if group.kind.is_library() {
         group.flags.cxxflags = cxxflags::read(&host, root, prober.env, &mut problems);
         warnings.extend(cxxflags::remove_foreign(&mut group.flags.cxxflags));
-        check_unknown_cxxflags(&group.flags.cxxflags, target_flag.as_deref(), surroundings, &mut problems)?;
+        check_unknown_cxxflags(
+            &group.flags.cxxflags,
+            target_flag.as_deref(),
+            surroundings,
+            &mut problems,
+        )?;
     }
 
-    let (printed_directories, configuration_files) = defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
+    let (printed_directories, configuration_files) =
+        defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
     let mut include_directories = from_root(&printed_directories, root);
-    group.flags.configured = UserFlags::of_configuration(&from_root(&configuration_files, root), &mut problems);
+    group.flags.configured =
+        UserFlags::of_configuration(&from_root(&configuration_files, root), &mut problems);
     problems.finish()?;
     recognise_own_device_libraries(group, surroundings);
     let mut toolchain_id = toolchain.id;
@@ -69,22 +94,54 @@ pub(crate) fn complete_flags(group: &mut GroupConfig, surroundings: Surroundings
         toolchain_id = toolchain_id.with(Digest::of(&fs::read(file)?));
     }
 
-    let mut trees =
-        vec![toolchain.compiler.resource_directory.join("include"), surroundings.own_headers.join("builtin")];
-    trees.extend(toolchain.hip.iter().map(|hip| hip.include_directory().join("hip")));
+    let mut trees = vec![
+        toolchain.compiler.resource_directory.join("include"),
+        surroundings.own_headers.join("builtin"),
+    ];
+    trees.extend(
+        toolchain
+            .hip
+            .iter()
+            .map(|hip| hip.include_directory().join("hip")),
+    );
     let toolchain_headers = Arc::new(ToolchainHeaders::find(&include_directories, trees));
     // The compiler adds this directory only for HIP's headers, without which it was asked.
-    include_directories.push(toolchain.compiler.resource_directory.join("include/cuda_wrappers"));
+    include_directories.push(
+        toolchain
+            .compiler
+            .resource_directory
+            .join("include/cuda_wrappers"),
+    );
     let mut texts_with_paths = prober.values_of_variables();
-    texts_with_paths.extend(printed_directories.iter().map(|directory| fs::text(directory)));
-    Ok(Defaults { host, target_flag, include_directories, texts_with_paths, toolchain_headers, toolchain_id, warnings })
+    texts_with_paths.extend(
+        printed_directories
+            .iter()
+            .map(|directory| fs::text(directory)),
+    );
+    Ok(Defaults {
+        host,
+        target_flag,
+        include_directories,
+        texts_with_paths,
+        toolchain_headers,
+        toolchain_id,
+        warnings,
+    })
 }
 
-/// A flag that names the toolchain's own device libraries changes nothing. The built-in headers use none at all.
+/// A flag that names the toolchain's own device libraries changes nothing. The built-in headers use
+/// none at all.
 fn recognise_own_device_libraries(group: &mut GroupConfig, surroundings: Surroundings<'_>) {
-    for flag in group.all_flags_mut().filter(|flag| flag.kind == FlagKind::DeviceLibraries) {
+    for flag in group
+        .all_flags_mut()
+        .filter(|flag| flag.kind == FlagKind::DeviceLibraries)
+    {
         let named = fs::resolved(&join(surroundings.root, flag.value()));
-        if surroundings.toolchain.hip.as_ref().is_none_or(|hip| fs::resolved(&hip.device_libraries.directory) == named)
+        if surroundings
+            .toolchain
+            .hip
+            .as_ref()
+            .is_none_or(|hip| fs::resolved(&hip.device_libraries.directory) == named)
         {
             flag.kind = FlagKind::Redundant;
         }
@@ -92,15 +149,32 @@ fn recognise_own_device_libraries(group: &mut GroupConfig, surroundings: Surroun
 }
 
 fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserFlags {
-    let Some((hipcc, words)) = &surroundings.toolchain.hipcc else { return UserFlags::default() };
+    let Some((hipcc, words)) = &surroundings.toolchain.hipcc else {
+        return UserFlags::default();
+    };
     let origin = Origin::Place(format!("the flags of {}", hipcc.display()));
-    let arguments = words.iter().map(|word| Given { value: word.clone(), origin: origin.clone() }).collect();
+    let arguments = words
+        .iter()
+        .map(|word| Given {
+            value: word.clone(),
+            origin: origin.clone(),
+        })
+        .collect();
     let mut flags = UserFlags::parse(arguments, GivenBy::Hipcc, surroundings.root, problems);
 
-    // The user should hear of an appended flag that does nothing, and not of one that hipcc always passes.
-    let appended = surroundings.prober.env.get(HIPCC_APPEND).unwrap_or_default();
+    // The user should hear of an appended flag that does nothing, and not of one that hipcc always
+    // passes.
+    let appended = surroundings
+        .prober
+        .env
+        .get(HIPCC_APPEND)
+        .unwrap_or_default();
     for flag in &mut flags.flags {
-        if flag.arguments.iter().all(|argument| appended.contains(argument)) {
+        if flag
+            .arguments
+            .iter()
+            .all(|argument| appended.contains(argument))
+        {
             flag.given_by = GivenBy::User;
             flag.origin = Origin::Variable(HIPCC_APPEND);
         }
@@ -108,13 +182,18 @@ fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserF
     flags
 }
 
-/// A warning for each appended flag that was taken out of hipcc's command, as those are for which we have a setting.
+/// A warning for each appended flag that was taken out of hipcc's command, as those are for which
+/// we have a setting.
 fn replaced_hipcc_flags(surroundings: Surroundings<'_>) -> Vec<String> {
     let mut warnings = Vec::new();
     if surroundings.toolchain.hipcc.is_none() {
         return warnings;
     }
-    let appended = surroundings.prober.env.get(HIPCC_APPEND).unwrap_or_default();
+    let appended = surroundings
+        .prober
+        .env
+        .get(HIPCC_APPEND)
+        .unwrap_or_default();
     for word in shlex::split(&appended).unwrap_or_default() {
         if let Some(setting) = setting_in_place_of(&word) {
             warnings.push(
@@ -127,37 +206,63 @@ fn replaced_hipcc_flags(surroundings: Surroundings<'_>) -> Vec<String> {
     warnings
 }
 
-/// `CXXFLAGS` is often written for GCC. The compiler is asked now, so that an error can name the variable.
+/// `CXXFLAGS` is often written for GCC. The compiler is asked now, so that an error can name the
+/// variable.
 fn check_unknown_cxxflags(
     cxxflags: &UserFlags,
     target_flag: Option<&str>,
     surroundings: Surroundings<'_>,
     problems: &mut Problems,
 ) -> Result<()> {
-    let unknown: Vec<&Flag> = cxxflags.flags.iter().filter(|flag| flag.kind == FlagKind::Unknown).collect();
+    let unknown: Vec<&Flag> = cxxflags
+        .flags
+        .iter()
+        .filter(|flag| flag.kind == FlagKind::Unknown)
+        .collect();
     if unknown.is_empty() {
         return Ok(());
     }
     // They are tried together, since one may be the value of another.
     let all: Vec<&Flag> = cxxflags.flags.iter().collect();
-    let host_errors = errors_about(&all, &["-###", "-c", "--cuda-host-only"], target_flag, surroundings)?;
+    let host_errors = errors_about(
+        &all,
+        &["-###", "-c", "--cuda-host-only"],
+        target_flag,
+        surroundings,
+    )?;
     for error in &host_errors {
         let flag = flag_named_in(error, &all).unwrap_or(unknown[0]);
         let cause = format!("clang, which compiles HIP libraries, does not take `{flag}`: {error}");
-        problems.add(&flag.origin, &cause, "take the flag out of that variable, or write it as clang does");
+        problems.add(
+            &flag.origin,
+            &cause,
+            "take the flag out of that variable, or write it as clang does",
+        );
     }
     if !host_errors.is_empty() {
         return Ok(());
     }
 
     // Only the front end knows which options a GPU lacks, so this is not a dry run.
-    let for_device: Vec<&Flag> = all.into_iter().filter(|flag| flag.reaches_device()).collect();
-    let pass = ["-fsyntax-only", "--cuda-device-only", "--offload-arch=gfx90a"];
+    let for_device: Vec<&Flag> = all
+        .into_iter()
+        .filter(|flag| flag.reaches_device())
+        .collect();
+    let pass = [
+        "-fsyntax-only",
+        "--cuda-device-only",
+        "--offload-arch=gfx90a",
+    ];
     for error in errors_about(&for_device, &pass, target_flag, surroundings)? {
-        let suspects = flag_named_in(&error, &for_device).map_or_else(|| unknown.clone(), |flag| vec![flag]);
+        let suspects =
+            flag_named_in(&error, &for_device).map_or_else(|| unknown.clone(), |flag| vec![flag]);
         let names: Vec<_> = suspects.iter().map(|flag| format!("`{flag}`")).collect();
-        let cause = format!("clang does not take {} for device code: {error}", names.join(" or "));
-        let fix = "take the flag out of that variable, or write `-Xarch_host` before it if it changes no type";
+        let cause = format!(
+            "clang does not take {} for device code: {error}",
+            names.join(" or ")
+        );
+        let fix = "take the flag out of that variable, or write `-Xarch_host` before it if it \
+                   changes no type";
         problems.add(&suspects[0].origin, &cause, fix);
     }
     Ok(())
@@ -172,10 +277,19 @@ fn errors_about(
 ) -> Result<Vec<String>> {
     let mut arguments = pass.to_vec();
     arguments.extend(target_flag);
-    arguments.extend(flags.iter().flat_map(|flag| &flag.arguments).map(String::as_str));
+    arguments.extend(
+        flags
+            .iter()
+            .flat_map(|flag| &flag.arguments)
+            .map(String::as_str),
+    );
     let mut errors = Vec::new();
-    for line in run_on_empty_source(&arguments, surroundings)?.stderr.lines() {
-        // An error with a file and a line is about a forced include, which may need the group's other settings.
+    for line in run_on_empty_source(&arguments, surroundings)?
+        .stderr
+        .lines()
+    {
+        // An error with a file and a line is about a forced include, which may need the group's
+        // other settings.
         if let Some((speaker, error)) = line.split_once("error: ")
             && speaker.matches(':').count() <= 1
         {
@@ -186,7 +300,10 @@ fn errors_about(
 }
 
 fn flag_named_in<'a>(error: &str, flags: &[&'a Flag]) -> Option<&'a Flag> {
-    flags.iter().copied().find(|flag| error.contains(&format!("'{}", flag.arguments[0])))
+    flags
+        .iter()
+        .copied()
+        .find(|flag| error.contains(&format!("'{}", flag.arguments[0])))
 }
 
 /// The compiler's own include directories and its configuration files, as it prints them.
@@ -198,17 +315,39 @@ fn defaults_under_flags(
     surroundings: Surroundings<'_>,
 ) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let compiler = &surroundings.toolchain.compiler;
-    let changing = group.shared_flags().filter(|flag| flag.kind == FlagKind::Defaults);
-    let changing: Vec<_> =
-        target_flag.into_iter().chain(changing.flat_map(|flag| &flag.arguments).map(String::as_str)).collect();
+    let changing = group
+        .shared_flags()
+        .filter(|flag| flag.kind == FlagKind::Defaults);
+    let changing: Vec<_> = target_flag
+        .into_iter()
+        .chain(
+            changing
+                .flat_map(|flag| &flag.arguments)
+                .map(String::as_str),
+        )
+        .collect();
     if changing.is_empty() {
-        return Ok((compiler.include_directories.clone(), compiler.configuration_files.clone()));
+        return Ok((
+            compiler.include_directories.clone(),
+            compiler.configuration_files.clone(),
+        ));
     }
 
-    let arguments = [&["-E", "-v", "--cuda-device-only", "--offload-arch=gfx90a"], &changing[..]].concat();
+    let arguments = [
+        &["-E", "-v", "--cuda-device-only", "--offload-arch=gfx90a"],
+        &changing[..],
+    ]
+    .concat();
     let finished = run_on_empty_source(&arguments, surroundings)?;
-    let Some(directories) = include_directories_in(&finished.stderr).filter(|_| finished.status.success()) else {
-        let errors: Vec<_> = finished.stderr.lines().filter(|line| line.contains("error: ")).take(5).collect();
+    let Some(directories) =
+        include_directories_in(&finished.stderr).filter(|_| finished.status.success())
+    else {
+        let errors: Vec<_> = finished
+            .stderr
+            .lines()
+            .filter(|line| line.contains("error: "))
+            .take(5)
+            .collect();
         let problem = Problem::new(format!(
             "{compiler} does not say where it looks for headers with `{}` ({})\n{}",
             changing.join(" "),
@@ -226,11 +365,17 @@ fn from_root(paths: &[PathBuf], root: &Path) -> Vec<PathBuf> {
     paths.iter().map(|path| join(root, path)).collect()
 }
 
-fn run_on_empty_source(arguments: &[&str], surroundings: Surroundings<'_>) -> Result<ProcessOutput> {
+fn run_on_empty_source(
+    arguments: &[&str],
+    surroundings: Surroundings<'_>,
+) -> Result<ProcessOutput> {
     let runner = surroundings.prober.runner;
     let source = runner.temporary("hip");
     fs::write(source.path(), b"")?;
     let path = fs::text(source.path());
     let arguments = [&["-nogpuinc", "-nogpulib", "-x", "hip", &path], arguments].concat();
-    runner.run(&Command { directory: Some(surroundings.root.to_owned()), ..surroundings.toolchain.command(arguments) })
+    runner.run(&Command {
+        directory: Some(surroundings.root.to_owned()),
+        ..surroundings.toolchain.command(arguments)
+    })
 }

@@ -15,11 +15,17 @@ use crate::target::{Feature, HipVersion, WaveSize, release};
 use crate::toolchain::Toolchain;
 
 /// The first runtime that we trust with each code object version, newest first.
-const CODE_OBJECT_VERSIONS: [(u32, HipVersion); 2] = [(6, release::CODE_OBJECT_V6), (5, release::CODE_OBJECT_V5)];
+const CODE_OBJECT_VERSIONS: [(u32, HipVersion); 2] =
+    [(6, release::CODE_OBJECT_V6), (5, release::CODE_OBJECT_V5)];
 
 /// The flags with which users ask for every warning about a narrowed 64-bit integer.
-const NARROWING_FLAGS: [&str; 5] =
-    ["-Wshorten-64-to-32", "-Werror=shorten-64-to-32", "-Wconversion", "-Werror=conversion", "-Weverything"];
+const NARROWING_FLAGS: [&str; 5] = [
+    "-Wshorten-64-to-32",
+    "-Werror=shorten-64-to-32",
+    "-Wconversion",
+    "-Werror=conversion",
+    "-Weverything",
+];
 
 /// All that the compiles of one group have in common.
 #[derive(Clone, Debug)]
@@ -49,17 +55,28 @@ impl<'a> GroupSetup<'a> {
         self.recipe(self.device_pass(self.group.flags_of(source), image))
     }
 
-    /// The recipe that preprocesses a source for an image, even if the device libraries lack its target.
+    /// The recipe that preprocesses a source for an image, even if the device libraries lack its
+    /// target.
     pub(crate) fn preprocessing(&self, source: &'a Source, image: &Image) -> Recipe<'a> {
         let mut pass = self.device_pass(self.group.flags_of(source), image);
         pass.args.add(["-nogpulib"]);
         self.recipe(pass)
     }
 
-    /// The recipe under which the compiler would link this image: without `-fgpu-rdc`, and without any one file's flags.
+    /// The recipe under which the compiler would link this image: without `-fgpu-rdc`, and without
+    /// any one file's flags.
     pub(crate) fn link(&self, image: &Image) -> Recipe<'a> {
-        let pass = self.device_pass(self.group.shared_flags(), &Image { define: None, ..image.clone() });
-        self.recipe(PassArguments { is_relocatable: false, ..pass })
+        let pass = self.device_pass(
+            self.group.shared_flags(),
+            &Image {
+                define: None,
+                ..image.clone()
+            },
+        );
+        self.recipe(PassArguments {
+            is_relocatable: false,
+            ..pass
+        })
     }
 
     /// The recipe for the host code of a source.
@@ -68,8 +85,18 @@ impl<'a> GroupSetup<'a> {
     }
 
     /// The same without those flags of `CXXFLAGS` that device code does not get.
-    pub(crate) fn host_with_common_flags(&self, source: &'a Source, macros: &ImageMacros) -> Recipe<'a> {
-        self.host_with(self.group.flags_of(source).filter(|flag| !flag.is_host_only_cxxflag()).collect(), macros)
+    pub(crate) fn host_with_common_flags(
+        &self,
+        source: &'a Source,
+        macros: &ImageMacros,
+    ) -> Recipe<'a> {
+        self.host_with(
+            self.group
+                .flags_of(source)
+                .filter(|flag| !flag.is_host_only_cxxflag())
+                .collect(),
+            macros,
+        )
     }
 
     fn host_with(&self, flags: Vec<&'a Flag>, macros: &ImageMacros) -> Recipe<'a> {
@@ -77,12 +104,20 @@ impl<'a> GroupSetup<'a> {
         args.add(["--cuda-host-only", "-ffunction-sections", "-fdata-sections"]);
         args.add((!self.config.is_for_windows()).then_some("-fPIC"));
         add_macros(macros, &mut args);
-        self.recipe(PassArguments { args, flags, code_object_version: None, is_relocatable: self.group.kind.has_rdc() })
+        self.recipe(PassArguments {
+            args,
+            flags,
+            code_object_version: None,
+            is_relocatable: self.group.kind.has_rdc(),
+        })
     }
 
     /// The directories in which any source of the group looks for headers.
     pub(crate) fn include_directories(&self) -> Vec<PathBuf> {
-        self.search_path(&self.group.all_flags().collect::<Vec<_>>()).all().cloned().collect()
+        self.search_path(&self.group.all_flags().collect::<Vec<_>>())
+            .all()
+            .cloned()
+            .collect()
     }
 
     /// The system on which the program runs.
@@ -95,18 +130,29 @@ impl<'a> GroupSetup<'a> {
         self.defaults.target_flag.as_deref()
     }
 
-    /// An ID of the source that is the same in every checkout, and in no other source of the program.
+    /// An ID of the source that is the same in every checkout, and in no other source of the
+    /// program.
     pub(crate) fn unit_id(&self, source: &Source) -> String {
-        format!("-cuid={}", Digest::of_all([&self.config.package, &self.group.name, &source.name]))
+        format!(
+            "-cuid={}",
+            Digest::of_all([&self.config.package, &self.group.name, &source.name])
+        )
     }
 
-    fn device_pass(&self, flags: impl Iterator<Item = &'a Flag>, image: &Image) -> PassArguments<'a> {
+    fn device_pass(
+        &self,
+        flags: impl Iterator<Item = &'a Flag>,
+        image: &Image,
+    ) -> PassArguments<'a> {
         let flags: Vec<_> = flags.filter(|flag| flag.reaches_device()).collect();
         let stated_version = flags::code_object_version(flags.iter().copied());
         let version = stated_version.unwrap_or_else(|| self.code_object_version(image));
         let mut args = Args::default();
         args.add(["--cuda-device-only", "--no-gpu-bundle-output"]);
-        args.add([format!("--offload-arch={}", image.target), format!("-mcode-object-version={version}")]);
+        args.add([
+            format!("--offload-arch={}", image.target),
+            format!("-mcode-object-version={version}"),
+        ]);
         match (image.wave_size(), image.is_default_wave_size) {
             (_, true) => {}
             (WaveSize::Wave64, false) => args.add(["-mwavefrontsize64"]),
@@ -118,10 +164,16 @@ impl<'a> GroupSetup<'a> {
         }
         args.add(image.define.iter().map(|name| format!("-D{name}=1")));
         add_macros(&image.macros, &mut args);
-        PassArguments { args, flags, code_object_version: Some(version), is_relocatable: self.group.kind.has_rdc() }
+        PassArguments {
+            args,
+            flags,
+            code_object_version: Some(version),
+            is_relocatable: self.group.kind.has_rdc(),
+        }
     }
 
-    /// Version 6 for a generic; for a chip the compiler's own, as far as the runtime and the libraries have it.
+    /// Version 6 for a generic; for a chip the compiler's own, as far as the runtime and the
+    /// libraries have it.
     fn code_object_version(&self, image: &Image) -> u32 {
         if image.target.is_generic() {
             return 6;
@@ -138,9 +190,19 @@ impl<'a> GroupSetup<'a> {
     }
 
     fn recipe(&self, pass: PassArguments<'a>) -> Recipe<'a> {
-        let PassArguments { mut args, flags, code_object_version, is_relocatable } = pass;
+        let PassArguments {
+            mut args,
+            flags,
+            code_object_version,
+            is_relocatable,
+        } = pass;
         let of_target = args.portable.len();
-        args.add(["-x", "hip", "-fno-crash-diagnostics", "-fno-color-diagnostics"]);
+        args.add([
+            "-x",
+            "hip",
+            "-fno-crash-diagnostics",
+            "-fno-color-diagnostics",
+        ]);
         args.add(self.target_flag());
         self.add_headers(&mut args);
 
@@ -153,7 +215,8 @@ impl<'a> GroupSetup<'a> {
         for flag in of_user.iter().filter(|flag| is_among_arguments(flag)) {
             self.add_user_flag(flag, code_object_version, &mut args);
         }
-        // Each pass leaves some flags unused. A flag that all of them leave unused gets a warning of ours.
+        // Each pass leaves some flags unused. A flag that all of them leave unused gets a warning
+        // of ours.
         args.add(["-Wno-error=unused-command-line-argument"]);
         if flags.iter().any(|flag| flag.kind == FlagKind::SaveTemps) {
             // The other spellings write into the package, under names that two sources can share.
@@ -161,19 +224,26 @@ impl<'a> GroupSetup<'a> {
         }
 
         let definitions = self.definitions(&flags);
-        let texts = verbatim_arguments(&flags).chain(&definitions).chain(&self.defaults.texts_with_paths);
+        let texts = verbatim_arguments(&flags)
+            .chain(&definitions)
+            .chain(&self.defaults.texts_with_paths);
         self.roots.key_those_named_in(texts, &mut args);
 
         let forced_includes = self.forced_includes(of_toolchain, of_user);
-        let portable_includes = forced_includes.iter().map(|header| self.roots.portable(Path::new(header)));
+        let portable_includes = forced_includes
+            .iter()
+            .map(|header| self.roots.portable(Path::new(header)));
         let toolchain_id = self.defaults.toolchain_id;
         let shared_id = toolchain_id.with(Digest::of_all(&args.portable[of_target..]));
         let is_for_one_target = flags.iter().any(|flag| flag.target().is_some());
         Recipe {
             toolchain: self.toolchain,
             toolchain_id,
-            id: shared_id.with(Digest::of_all(&args.portable[..of_target])).with(Digest::of_all(portable_includes)),
-            id_without_target: (code_object_version.is_some() && !is_for_one_target).then_some(shared_id),
+            id: shared_id
+                .with(Digest::of_all(&args.portable[..of_target]))
+                .with(Digest::of_all(portable_includes)),
+            id_without_target: (code_object_version.is_some() && !is_for_one_target)
+                .then_some(shared_id),
             args,
             forced_includes,
             definitions,
@@ -185,7 +255,8 @@ impl<'a> GroupSetup<'a> {
         }
     }
 
-    /// How many flags come from configuration files and from hipcc. Those stand first, and reach every pass.
+    /// How many flags come from configuration files and from hipcc. Those stand first, and reach
+    /// every pass.
     fn count_of_toolchain_flags(&self) -> usize {
         self.group.flags.configured.flags.len() + self.group.flags.hipcc.flags.len()
     }
@@ -194,10 +265,20 @@ impl<'a> GroupSetup<'a> {
     fn add_headers(&self, args: &mut Args) {
         if let Some(hip) = &self.toolchain.hip {
             args.add_path("--rocm-path=", &hip.root, self.roots);
-            args.add_path("--hip-device-lib-path=", &hip.device_libraries.directory, self.roots);
+            args.add_path(
+                "--hip-device-lib-path=",
+                &hip.device_libraries.directory,
+                self.roots,
+            );
             args.add([format!("--hip-version={}", hip.full_version)]);
         } else {
-            args.add(["-nogpuinc", "-nogpulib", "-nostdlibinc", "-ffreestanding", "-DHIPBUILD_BUILTIN_HEADERS=1"]);
+            args.add([
+                "-nogpuinc",
+                "-nogpulib",
+                "-nostdlibinc",
+                "-ffreestanding",
+                "-DHIPBUILD_BUILTIN_HEADERS=1",
+            ]);
             args.add(["-include", "hip/hip_runtime.h"]);
         }
         for directory in self.system_directories() {
@@ -210,9 +291,16 @@ impl<'a> GroupSetup<'a> {
         let mut directories = vec![self.own_headers.join("include")];
         match &self.toolchain.hip {
             None => directories.push(self.own_headers.join("builtin")),
-            // To move one of the compiler's own directories forward would break the `#include_next` of the C++ library.
-            Some(hip) if self.toolchain.compiler.include_directories.contains(&hip.include_directory()) => {}
-            // Clang would search the installation last, after any other HIP in the system's directories.
+            // To move one of the compiler's own directories forward would break the `#include_next`
+            // of the C++ library.
+            Some(hip)
+                if self
+                    .toolchain
+                    .compiler
+                    .include_directories
+                    .contains(&hip.include_directory()) => {}
+            // Clang would search the installation last, after any other HIP in the system's
+            // directories.
             Some(hip) => directories.push(hip.include_directory()),
         }
         directories
@@ -220,7 +308,10 @@ impl<'a> GroupSetup<'a> {
 
     fn add_settings(&self, is_relocatable: bool, args: &mut Args) {
         let settings = &self.group.settings;
-        args.add([settings.opt_flag(), format!("-std={}", settings.std.as_deref().unwrap_or("c++17"))]);
+        args.add([
+            settings.opt_flag(),
+            format!("-std={}", settings.std.as_deref().unwrap_or("c++17")),
+        ]);
         args.add(settings.debug.then_some("-g"));
         args.add(["-fdebug-compilation-dir=."]);
         args.add(is_relocatable.then_some("-fgpu-rdc"));
@@ -231,45 +322,80 @@ impl<'a> GroupSetup<'a> {
         for directory in &settings.include {
             args.add_path("-I", &join(&self.config.root, &directory.value), self.roots);
         }
-        args.add(settings.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
+        args.add(
+            settings
+                .defines
+                .iter()
+                .map(|(name, value)| format!("-D{name}={value}")),
+        );
     }
 
     fn add_user_flag(&self, flag: &Flag, code_object_version: Option<u32>, args: &mut Args) {
-        // A driver may warn of a version that is newer than its default. That is not the user's warning to fix.
-        let is_newer = code_object_version > Some(self.toolchain.compiler.default_code_object_version);
+        // A driver may warn of a version that is newer than its default. That is not the user's
+        // warning to fix.
+        let is_newer =
+            code_object_version > Some(self.toolchain.compiler.default_code_object_version);
         if is_newer && flag.arguments == ["-Werror"] {
             args.add(["-Xclang"]);
         }
         args.add(&flag.arguments);
     }
 
-    /// The compiler looks for each in its working directory, the package's, and then along the include path.
+    /// The compiler looks for each in its working directory, the package's, and then along the
+    /// include path.
     fn forced_includes(&self, of_toolchain: &[&Flag], of_user: &[&Flag]) -> Vec<String> {
         let mut headers = forced_includes_in(of_toolchain);
-        headers.extend(self.group.settings.force_include.iter().map(|header| header.value.clone()));
+        headers.extend(
+            self.group
+                .settings
+                .force_include
+                .iter()
+                .map(|header| header.value.clone()),
+        );
         headers.extend(forced_includes_in(of_user));
         headers
     }
 
     fn definitions(&self, flags: &[&Flag]) -> Vec<String> {
-        let defines = self.group.settings.defines.iter().map(|(name, value)| format!("{name}={value}"));
-        let of_flags = flags.iter().filter(|flag| flag.kind == FlagKind::Macro).flat_map(|flag| flag.values.clone());
+        let defines = self
+            .group
+            .settings
+            .defines
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"));
+        let of_flags = flags
+            .iter()
+            .filter(|flag| flag.kind == FlagKind::Macro)
+            .flat_map(|flag| flag.values.clone());
         defines.chain(of_flags).collect()
     }
 
     fn search_path(&self, flags: &[&Flag]) -> SearchPath {
         let root = &self.config.root;
-        let mut directories: Vec<_> =
-            self.group.settings.include.iter().map(|directory| join(root, &directory.value)).collect();
+        let mut directories: Vec<_> = self
+            .group
+            .settings
+            .include
+            .iter()
+            .map(|directory| join(root, &directory.value))
+            .collect();
         directories.extend(self.system_directories());
         directories.extend(self.defaults.include_directories.iter().cloned());
-        SearchPath::new(directories, flags, root, Arc::clone(&self.defaults.toolchain_headers))
+        SearchPath::new(
+            directories,
+            flags,
+            root,
+            Arc::clone(&self.defaults.toolchain_headers),
+        )
     }
 }
 
 /// Whether the user wants to hear of every narrowed 64-bit integer, and not just of lane masks.
 pub(crate) fn asks_for_narrowing_warnings(flags: &[&Flag]) -> bool {
-    flags.iter().flat_map(|flag| &flag.arguments).any(|argument| NARROWING_FLAGS.contains(&argument.as_str()))
+    flags
+        .iter()
+        .flat_map(|flag| &flag.arguments)
+        .any(|argument| NARROWING_FLAGS.contains(&argument.as_str()))
 }
 
 /// The compiler reads its configuration files by itself, and forced includes are kept apart.
@@ -277,15 +403,19 @@ fn is_among_arguments(flag: &Flag) -> bool {
     flag.given_by != GivenBy::Configuration && flag.kind != FlagKind::ForcedInclude
 }
 
-/// The arguments that enter the key as they are written. The forced includes that we pass on enter it by their roots.
+/// The arguments that enter the key as they are written. The forced includes that we pass on enter
+/// it by their roots.
 fn verbatim_arguments<'f>(flags: &'f [&Flag]) -> impl Iterator<Item = &'f String> {
-    let verbatim = flags.iter().filter(|flag| flag.given_by == GivenBy::Configuration || is_among_arguments(flag));
+    let verbatim = flags
+        .iter()
+        .filter(|flag| flag.given_by == GivenBy::Configuration || is_among_arguments(flag));
     verbatim.flat_map(|flag| &flag.arguments)
 }
 
 fn forced_includes_in(flags: &[&Flag]) -> Vec<String> {
-    let passed =
-        flags.iter().filter(|flag| flag.kind == FlagKind::ForcedInclude && flag.given_by != GivenBy::Configuration);
+    let passed = flags.iter().filter(|flag| {
+        flag.kind == FlagKind::ForcedInclude && flag.given_by != GivenBy::Configuration
+    });
     passed.map(|flag| flag.value().to_owned()).collect()
 }
 
@@ -295,10 +425,19 @@ fn named_files(flags: &[&Flag], root: &Path) -> Vec<PathBuf> {
     for flag in flags {
         if flag.kind == FlagKind::ReadsFile {
             files.push(join(root, flag.value()));
-        } else if matches!(flag.kind, FlagKind::Backend | FlagKind::Assembler | FlagKind::Forwards | FlagKind::Unknown)
-        {
-            let values = flag.arguments.iter().filter_map(|argument| argument.rsplit('=').next());
-            files.extend(values.map(|value| join(root, value)).filter(|path| path.is_file()));
+        } else if matches!(
+            flag.kind,
+            FlagKind::Backend | FlagKind::Assembler | FlagKind::Forwards | FlagKind::Unknown
+        ) {
+            let values = flag
+                .arguments
+                .iter()
+                .filter_map(|argument| argument.rsplit('=').next());
+            files.extend(
+                values
+                    .map(|value| join(root, value))
+                    .filter(|path| path.is_file()),
+            );
         }
     }
     files
@@ -307,11 +446,16 @@ fn named_files(flags: &[&Flag], root: &Path) -> Vec<PathBuf> {
 fn add_macros(macros: &ImageMacros, args: &mut Args) {
     let size = macros.wave_size;
     args.add([format!("-DHIPBUILD_WAVE_SIZE={size}")]);
-    // Older compilers define these, for the host wrongly; newer ones do not, and HIP's headers up to 6.4 need them.
+    // Older compilers define these, for the host wrongly; newer ones do not, and HIP's headers up
+    // to 6.4 need them.
     for name in ["__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"] {
         args.add([format!("-U{name}"), format!("-D{name}={size}")]);
     }
     for feature in Feature::all() {
-        args.add([format!("-D{}={}", feature.macro_name(), u8::from(macros.features.contains(feature)))]);
+        args.add([format!(
+            "-D{}={}",
+            feature.macro_name(),
+            u8::from(macros.features.contains(feature))
+        )]);
     }
 }

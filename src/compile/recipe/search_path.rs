@@ -1,4 +1,5 @@
-//! The directories in which a compile looks for headers, and which of the headers are the toolchain's own.
+//! The directories in which a compile looks for headers, and which of the headers are the
+//! toolchain's own.
 //!
 //! The order of the directories is left to the compiler. No result depends on our idea of it.
 
@@ -23,7 +24,8 @@ pub(crate) struct SearchPath {
 }
 
 impl SearchPath {
-    /// The path of a compiler that runs in `root`, and searches `directories` besides those that its flags name.
+    /// The path of a compiler that runs in `root`, and searches `directories` besides those that
+    /// its flags name.
     pub(super) fn new(
         directories: Vec<PathBuf>,
         flags: &[&Flag],
@@ -42,7 +44,12 @@ impl SearchPath {
         }
         let angled = distinct(angled);
         let id = hash_of_directories(&quoted).with(hash_of_directories(&angled));
-        Self { quoted, angled, toolchain, id }
+        Self {
+            quoted,
+            angled,
+            toolchain,
+            id,
+        }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &PathBuf> {
@@ -62,8 +69,16 @@ impl SearchPath {
 }
 
 /// The files of this name in these directories, each once.
-pub(crate) fn files_named<'a>(name: &str, directories: impl IntoIterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
-    distinct(directories.into_iter().map(|directory| join(directory, name)).filter(|path| path.is_file()))
+pub(crate) fn files_named<'a>(
+    name: &str,
+    directories: impl IntoIterator<Item = &'a PathBuf>,
+) -> Vec<PathBuf> {
+    distinct(
+        directories
+            .into_iter()
+            .map(|directory| join(directory, name))
+            .filter(|path| path.is_file()),
+    )
 }
 
 fn hash_of_directories(directories: &[PathBuf]) -> Digest {

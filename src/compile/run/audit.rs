@@ -9,8 +9,9 @@ use crate::compile::job::{Built, Hint, Job, Pass, errors, split_fatal};
 use crate::cxx::{listing, symbol};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
-const ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and HIPBUILD_LAUNCHER=\"\", and remove \
-                      the cache; please report this as a fault of hip-build";
+const ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and \
+                      HIPBUILD_LAUNCHER=\"\", and remove the cache; please report this as a fault \
+                      of hip-build";
 
 /// How many more plain compiles may show that clang itself lays a result out in no fixed order.
 const MAX_REPEATS: usize = 12;
@@ -33,34 +34,44 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Resu
         Some(name) => format!("in {}", symbol::shown(&name)),
         None if plain_compiles_vary(context, job, &plain)? => {
             context.warn(format!(
-                "only the kernels and variables of {job} were audited, since two plain compiles of it differ"
+                "only the kernels and variables of {job} were audited, since two plain compiles \
+                 of it differ"
             ));
             context.report(Event::AuditedJob);
             return Ok(());
         }
         None => "outside its kernels and variables".to_owned(),
     };
-    let problem =
-        Problem::new(format!("the audit failed: the code of {job} differs from that of a plain compile, {place}"))
-            .with_help(ADVICE);
+    let problem = Problem::new(format!(
+        "the audit failed: the code of {job} differs from that of a plain compile, {place}"
+    ))
+    .with_help(ADVICE);
     Err(Error::new(ErrorKind::Check, problem))
 }
 
-/// Two compiles of a source that reads the clock differ, so it cannot be audited. Returns whether that is the case.
+/// Two compiles of a source that reads the clock differ, so it cannot be audited. Returns whether
+/// that is the case.
 pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built: &Built) -> bool {
-    let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() else { return false };
-    context.warn(format!("{} cannot be audited, since {mention} may read the clock", job.shown_source()));
+    let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() else {
+        return false;
+    };
+    context.warn(format!(
+        "{} cannot be audited, since {mention} may read the clock",
+        job.shown_source()
+    ));
     true
 }
 
 fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let note = "the build has a result for this, and the audit's plain compile has none";
     let outcome = split_fatal(compile_plainly(context, job))?;
-    Ok(outcome.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))?.bytes)
+    Ok(outcome
+        .map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))?
+        .bytes)
 }
 
-/// Whether the plain route disagrees with itself. Clang orders the `static` device variables that only the host uses
-/// by their addresses in its own memory, which change from run to run.
+/// Whether the plain route disagrees with itself. Clang orders the `static` device variables that
+/// only the host uses by their addresses in its own memory, which change from run to run.
 fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Result<bool> {
     for _ in 0..MAX_REPEATS {
         if plain_bytes(context, job)? != first {
@@ -70,14 +81,24 @@ fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Re
     Ok(false)
 }
 
-fn differing_symbol(context: &Context<'_>, job: &Job<'_>, ours: &[u8], plain: &[u8]) -> Option<String> {
+fn differing_symbol(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    ours: &[u8],
+    plain: &[u8],
+) -> Option<String> {
     match job.pass {
         Pass::Device(_) => first_differing_kernel(ours, plain),
         Pass::Host => first_differing_symbol(ours, plain),
         Pass::Bitcode(_) => {
             let ours = listing_of_bitcode(context, job, ours).ok()?;
             let plain = listing_of_bitcode(context, job, plain).ok()?;
-            Some(listing::differences(&ours, &plain).into_iter().next()?.symbol)
+            Some(
+                listing::differences(&ours, &plain)
+                    .into_iter()
+                    .next()?
+                    .symbol,
+            )
         }
     }
 }

@@ -19,7 +19,8 @@ use crate::error::Result;
 use crate::lists::comma_separated;
 use crate::sys::{Digest, lock, map_in_parallel, on_workers};
 
-/// Runs the jobs, and hands each outcome with its job's index to `finish`, on the thread that got it.
+/// Runs the jobs, and hands each outcome with its job's index to `finish`, on the thread that got
+/// it.
 ///
 /// Returns what `finish` made of each, in the order of the jobs. Its first error ends all jobs.
 pub(crate) fn run_batch<'a, T: Send>(
@@ -28,13 +29,26 @@ pub(crate) fn run_batch<'a, T: Send>(
     finish: impl Fn(usize, Outcome) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let runner = context.runner;
-    let batch = Batch { context, jobs, finish, results: Mutex::default() };
+    let batch = Batch {
+        context,
+        jobs,
+        finish,
+        results: Mutex::default(),
+    };
     let indices: Vec<_> = (0..jobs.len()).collect();
-    let misses = map_in_parallel(runner.workers(), &indices, |index| batch.take_from_cache(*index));
+    let misses = map_in_parallel(runner.workers(), &indices, |index| {
+        batch.take_from_cache(*index)
+    });
     runner.check_alive()?;
-    let misses: BTreeMap<_, _> =
-        misses.into_iter().enumerate().filter_map(|(index, miss)| Some((index, miss?))).collect();
-    context.report(Event::Queued { cached: jobs.len() - misses.len(), jobs: misses.len() });
+    let misses: BTreeMap<_, _> = misses
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, miss)| Some((index, miss?)))
+        .collect();
+    context.report(Event::Queued {
+        cached: jobs.len() - misses.len(),
+        jobs: misses.len(),
+    });
 
     let pending = Pending::prepare(context, jobs, misses)?;
     on_workers(runner.workers().min(pending.misses.len()), || {
@@ -43,7 +57,9 @@ pub(crate) fn run_batch<'a, T: Send>(
         }
     });
     runner.check_alive()?;
-    Ok(std::mem::take(&mut *lock(&batch.results)).into_values().collect())
+    Ok(std::mem::take(&mut *lock(&batch.results))
+        .into_values()
+        .collect())
 }
 
 struct Batch<'a, F, T> {
@@ -90,19 +106,39 @@ struct Pending<'a> {
 }
 
 impl<'a> Pending<'a> {
-    fn prepare(context: &'a Context<'a>, jobs: &[Job<'a>], misses: BTreeMap<usize, Miss>) -> Result<Self> {
+    fn prepare(
+        context: &'a Context<'a>,
+        jobs: &[Job<'a>],
+        misses: BTreeMap<usize, Miss>,
+    ) -> Result<Self> {
         let mut queue = Queue::default();
         for index in misses.keys() {
             let job = &jobs[*index];
-            let size = context.tracker.files.at(&job.source.path).text.original().len();
-            queue.add(*index, &job.source.path, size, LastRun::of(context, job).map(|last| last.duration));
+            let size = context
+                .tracker
+                .files
+                .at(&job.source.path)
+                .text
+                .original()
+                .len();
+            queue.add(
+                *index,
+                &job.source.path,
+                size,
+                LastRun::of(context, job).map(|last| last.duration),
+            );
             for note in job.recipe.flags.iter().filter_map(|flag| note_on(flag)) {
                 context.note(&note);
             }
         }
         let pchs = pch::prepare(context, jobs, &misses.keys().copied().collect())?;
         let frontends = Frontend::for_recipes(context, misses.keys().map(|index| &jobs[*index]))?;
-        Ok(Self { misses, pchs, frontends, queue: Mutex::new(queue) })
+        Ok(Self {
+            misses,
+            pchs,
+            frontends,
+            queue: Mutex::new(queue),
+        })
     }
 
     fn next(&self) -> Option<usize> {
@@ -111,23 +147,37 @@ impl<'a> Pending<'a> {
 
     fn run(&self, context: &Context<'_>, job: &Job<'_>, index: usize) -> Result<Outcome> {
         let why = self.misses[&index].describe(context.roots());
-        let label = JobLabel { source: &job.shown_source(), target: &job.shown_target(), why: &why };
+        let label = JobLabel {
+            source: &job.shown_source(),
+            target: &job.shown_target(),
+            why: &why,
+        };
         context.report(Event::Started(label));
 
         let started = Instant::now();
-        let shortcuts =
-            Shortcuts { pch: self.pchs.get(&index).map(Arc::as_ref), frontend: self.frontends.get(&job.recipe.id) };
+        let shortcuts = Shortcuts {
+            pch: self.pchs.get(&index).map(Arc::as_ref),
+            frontend: self.frontends.get(&job.recipe.id),
+        };
         let outcome = split_fatal(routes::compile(context, job, shortcuts))?;
         lock(&self.queue).record(&job.source.path, started.elapsed());
 
         match outcome {
             Ok(compiled) => {
                 LastRun::record(context, job, started.elapsed());
-                context.report(Event::Finished { job: label, route: compiled.route, pch: &compiled.precompiled });
+                context.report(Event::Finished {
+                    job: label,
+                    route: compiled.route,
+                    pch: &compiled.precompiled,
+                });
                 Ok(Ok(compiled.built))
             }
             Err(failure) => {
-                context.report(Event::Finished { job: label, route: Route::Driver, pch: &[] });
+                context.report(Event::Finished {
+                    job: label,
+                    route: Route::Driver,
+                    pch: &[],
+                });
                 Ok(Err(failure))
             }
         }
@@ -136,11 +186,21 @@ impl<'a> Pending<'a> {
 
 /// What to tell users of a flag that turns shortcuts off.
 fn note_on(flag: &Flag) -> Option<String> {
-    let turned_off: Vec<_> = Shortcut::ALL.into_iter().filter(|shortcut| !flag.kind.allows(*shortcut)).collect();
+    let turned_off: Vec<_> = Shortcut::ALL
+        .into_iter()
+        .filter(|shortcut| !flag.kind.allows(*shortcut))
+        .collect();
     if turned_off.is_empty() {
         return None;
     }
-    let unknown = if flag.kind == FlagKind::Unknown { ", which hip-build does not know," } else { "" };
+    let unknown = if flag.kind == FlagKind::Unknown {
+        ", which hip-build does not know,"
+    } else {
+        ""
+    };
     let names = comma_separated(turned_off.into_iter().map(Shortcut::name));
-    Some(format!("the flag `{flag}` in {}{unknown} turns off {names}", flag.origin))
+    Some(format!(
+        "the flag `{flag}` in {}{unknown} turns off {names}",
+        flag.origin
+    ))
 }

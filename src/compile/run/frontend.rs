@@ -1,7 +1,7 @@
 //! Running clang's front end and lld ourselves, with the arguments that its driver would give them.
 //!
-//! Once the headers are precompiled, starting the driver is an eighth of a small kernel's compile, and the driver does
-//! nothing that depends on the source. So it is asked once for each recipe.
+//! Once the headers are precompiled, starting the driver is an eighth of a small kernel's compile,
+//! and the driver does nothing that depends on the source. So it is asked once for each recipe.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -59,8 +59,14 @@ impl Frontend {
         for job in jobs.filter(|job| matches!(job.pass, Pass::Device(_))) {
             sharers.entry(job.recipe.id).or_default().push(&job.recipe);
         }
-        let recipes: Vec<_> = sharers.into_values().filter(|all| all.len() >= MIN_SHARERS).map(|all| all[0]).collect();
-        let answers = map_in_parallel(context.runner.workers(), &recipes, |recipe| Self::ask_driver(context, recipe));
+        let recipes: Vec<_> = sharers
+            .into_values()
+            .filter(|all| all.len() >= MIN_SHARERS)
+            .map(|all| all[0])
+            .collect();
+        let answers = map_in_parallel(context.runner.workers(), &recipes, |recipe| {
+            Self::ask_driver(context, recipe)
+        });
         let mut frontends = BTreeMap::new();
         for (recipe, answer) in recipes.into_iter().zip(answers) {
             frontends.extend(answer?.map(|frontend| (recipe.id, frontend)));
@@ -71,13 +77,24 @@ impl Frontend {
     fn ask_driver(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Option<Self>> {
         // A wrapper script may do anything, so it always runs.
         let compiler = &recipe.toolchain.compiler;
-        let is_wrapped = compiler.frontend.as_deref().map(fs::resolved) != Some(fs::resolved(&compiler.path));
+        let is_wrapped =
+            compiler.frontend.as_deref().map(fs::resolved) != Some(fs::resolved(&compiler.path));
         if is_wrapped || recipe.flag_against(Shortcut::Frontend).is_some() {
             return Ok(None);
         }
-        let (source, output) = (context.runner.temporary("hip"), context.runner.temporary("o"));
+        let (source, output) = (
+            context.runner.temporary("hip"),
+            context.runner.temporary("o"),
+        );
         fs::write(source.path(), b"")?;
-        let question = [UNIT_ID, "-###", "-c", &fs::text(source.path()), "-o", &fs::text(output.path())];
+        let question = [
+            UNIT_ID,
+            "-###",
+            "-c",
+            &fs::text(source.path()),
+            "-o",
+            &fs::text(output.path()),
+        ];
         let answer = context.runner.run(&recipe.command(question))?;
         if !answer.status.success() {
             return Ok(None);
@@ -92,17 +109,28 @@ impl Frontend {
             return None;
         }
         let object = compile.iter().skip_while(|word| *word != "-o").nth(1)?;
-        let paths = Paths { source, object: Path::new(object), output };
+        let paths = Paths {
+            source,
+            object: Path::new(object),
+            output,
+        };
         let (compile, link) = (paths.words_of(&compile)?, paths.words_of(&link)?);
 
         let mut warnings = String::new();
-        for line in printed.lines().filter(|line| !line.starts_with(" \"") && line.contains("warning: ")) {
+        for line in printed
+            .lines()
+            .filter(|line| !line.starts_with(" \"") && line.contains("warning: "))
+        {
             if paths.are_mentioned_in(line) {
                 return None;
             }
             warnings.extend([line, "\n"]);
         }
-        (compile.contains(&Word::UnitId) && link.contains(&Word::Object)).then_some(Self { compile, link, warnings })
+        (compile.contains(&Word::UnitId) && link.contains(&Word::Object)).then_some(Self {
+            compile,
+            link,
+            warnings,
+        })
     }
 
     /// Compiles a job into `output`, with `more` arguments for the front end.
@@ -114,7 +142,11 @@ impl Frontend {
         more: Vec<String>,
     ) -> Result<ProcessOutput> {
         let object = context.runner.temporary("o");
-        let paths = Paths { source: &job.source.path, object: object.path(), output };
+        let paths = Paths {
+            source: &job.source.path,
+            object: object.path(),
+            output,
+        };
         let mut compile = paths.command(&self.compile, job);
         compile.args.extend(more);
         let compiled = context.runner.run(&compile)?;
@@ -122,7 +154,10 @@ impl Frontend {
             return Ok(compiled);
         }
         let linked = context.runner.run(&paths.command(&self.link, job))?;
-        Ok(ProcessOutput { stderr: format!("{}{}{}", self.warnings, compiled.stderr, linked.stderr), ..linked })
+        Ok(ProcessOutput {
+            stderr: format!("{}{}{}", self.warnings, compiled.stderr, linked.stderr),
+            ..linked
+        })
     }
 }
 
@@ -152,7 +187,9 @@ impl Paths<'_> {
     }
 
     fn are_mentioned_in(&self, text: &str) -> bool {
-        [self.source, self.output].iter().any(|path| text.contains(name_of(path).split('.').next().unwrap_or_default()))
+        [self.source, self.output]
+            .iter()
+            .any(|path| text.contains(name_of(path).split('.').next().unwrap_or_default()))
     }
 
     /// The command with these paths put in.
@@ -171,5 +208,8 @@ impl Paths<'_> {
 }
 
 fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }

@@ -1,4 +1,5 @@
-//! What an output directory remembers of each job's last run. It explains cache misses and orders the queue.
+//! What an output directory remembers of each job's last run. It explains cache misses and orders
+//! the queue.
 
 use std::time::Duration;
 
@@ -16,7 +17,10 @@ impl LastRun {
     pub(super) fn of(context: &Context<'_>, job: &Job<'_>) -> Option<Self> {
         let [toolchain_id, millis] = context.local.store.get(key_of(job))?.try_into().ok()?;
         let millis = String::from_utf8(millis).ok()?.parse().ok()?;
-        Some(Self { toolchain_id: Digest::from_bytes(&toolchain_id)?, duration: Duration::from_millis(millis) })
+        Some(Self {
+            toolchain_id: Digest::from_bytes(&toolchain_id)?,
+            duration: Duration::from_millis(millis),
+        })
     }
 
     pub(super) fn record(context: &Context<'_>, job: &Job<'_>, duration: Duration) {
@@ -27,5 +31,10 @@ impl LastRun {
 }
 
 fn key_of(job: &Job<'_>) -> Digest {
-    Digest::of_all(["history", &job.setup.group.name, &job.source.name, &job.shown_target()])
+    Digest::of_all([
+        "history",
+        &job.setup.group.name,
+        &job.source.name,
+        &job.shown_target(),
+    ])
 }

@@ -2,7 +2,9 @@
 
 use crate::compile::cache::{Inputs, SourceText, Untracked};
 use crate::compile::context::Context;
-use crate::compile::job::{CompilerFiles, Failure, Invocation, Job, Pass, Product, RunError, split_fatal};
+use crate::compile::job::{
+    CompilerFiles, Failure, Invocation, Job, Pass, Product, RunError, split_fatal,
+};
 use crate::config::flags::FlagKind;
 use crate::cxx::{inline_assembly, tokens};
 use crate::error::Result;
@@ -10,9 +12,12 @@ use crate::sys::fs;
 
 pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError> {
     let output = CompilerFiles::in_output_directory(context.out_dir).output_of(job)?;
-    let mut product = Invocation::new(context, &job.recipe, &job.arguments).with_output(output).run()?;
+    let mut product = Invocation::new(context, &job.recipe, &job.arguments)
+        .with_output(output)
+        .run()?;
     if job.recipe.has_flag(FlagKind::SaveTemps) {
-        // The driver then runs the front end in stages, and each overwrites the dependency file of the one before.
+        // The driver then runs the front end in stages, and each overwrites the dependency file of
+        // the one before.
         product.inputs = preprocess(context, job)?.inputs;
     }
     Ok(product)
@@ -23,9 +28,16 @@ fn preprocess(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError>
 }
 
 /// Why a job that read these files may have other inputs too, if it may.
-pub(super) fn untracked_inputs(context: &Context<'_>, job: &Job<'_>, inputs: &Inputs) -> Result<Option<Untracked>> {
+pub(super) fn untracked_inputs(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    inputs: &Inputs,
+) -> Result<Option<Untracked>> {
     let mut in_assembly = None;
-    if SourceText::new(&job.recipe, inputs).doubtful_assembly().is_some() {
+    if SourceText::new(&job.recipe, inputs)
+        .doubtful_assembly()
+        .is_some()
+    {
         in_assembly = match split_fatal(preprocess(context, job))? {
             Ok(product) => {
                 let code = tokens::code_of(&tokens::text_of(&product.bytes));
@@ -40,22 +52,46 @@ pub(super) fn untracked_inputs(context: &Context<'_>, job: &Job<'_>, inputs: &In
 /// The assembly listing of a job's device code.
 pub(crate) fn listing_of(context: &Context<'_>, job: &Job<'_>) -> Result<String, RunError> {
     if matches!(job.pass, Pass::Bitcode(_)) {
-        let bitcode = Invocation::new(context, &job.recipe, &job.arguments).run()?.bytes;
+        let bitcode = Invocation::new(context, &job.recipe, &job.arguments)
+            .run()?
+            .bytes;
         return listing_of_bitcode(context, job, &bitcode);
     }
     let arguments = [&job.arguments[..], &["-S".to_owned()]].concat();
-    Ok(tokens::text_of(&Invocation::new(context, &job.recipe, &arguments).run()?.bytes))
+    Ok(tokens::text_of(
+        &Invocation::new(context, &job.recipe, &arguments)
+            .run()?
+            .bytes,
+    ))
 }
 
-/// The instructions that a job's bitcode would become by itself. The real ones come about only in the device link.
-pub(super) fn listing_of_bitcode(context: &Context<'_>, job: &Job<'_>, bitcode: &[u8]) -> Result<String, RunError> {
-    let (input, output) = (context.runner.temporary("bc"), context.runner.temporary("s"));
+/// The instructions that a job's bitcode would become by itself. The real ones come about only in
+/// the device link.
+pub(super) fn listing_of_bitcode(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    bitcode: &[u8],
+) -> Result<String, RunError> {
+    let (input, output) = (
+        context.runner.temporary("bc"),
+        context.runner.temporary("s"),
+    );
     fs::write(input.path(), bitcode)?;
     let chip = format!("-mcpu={}", job.shown_target());
     let version = format!("-mcode-object-version={}", job.recipe.code_object_version);
     let level = job.setup.group.settings.opt_flag();
     let (from, to) = (fs::text(input.path()), fs::text(output.path()));
-    let arguments = ["--target=amdgcn-amd-amdhsa", &chip, &version, &level, "-nogpulib", "-S", &from, "-o", &to];
+    let arguments = [
+        "--target=amdgcn-amd-amdhsa",
+        &chip,
+        &version,
+        &level,
+        "-nogpulib",
+        "-S",
+        &from,
+        "-o",
+        &to,
+    ];
     let command = job.recipe.toolchain.command(arguments);
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {

@@ -1,10 +1,12 @@
-//! The order in which waiting jobs start: the longest first, so that no slot is left with a long one at the end.
+//! The order in which waiting jobs start: the longest first, so that no slot is left with a long
+//! one at the end.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-/// The jobs that wait. Those of one source take about equally long, so the first tells how long the others will.
+/// The jobs that wait. Those of one source take about equally long, so the first tells how long the
+/// others will.
 #[derive(Default)]
 pub(super) struct Queue<'a> {
     sources: BTreeMap<&'a Path, WaitingSource>,
@@ -21,21 +23,38 @@ struct WaitingSource {
 
 impl WaitingSource {
     fn expected_duration(&self, now: Instant) -> Duration {
-        self.duration.or(self.first_start.map(|start| now - start)).unwrap_or(Duration::MAX)
+        self.duration
+            .or(self.first_start.map(|start| now - start))
+            .unwrap_or(Duration::MAX)
     }
 }
 
 impl<'a> Queue<'a> {
     /// Adds a job of a source that has `size` bytes.
-    pub(super) fn add(&mut self, job: usize, source: &'a Path, size: usize, last_duration: Option<Duration>) {
-        let new = WaitingSource { jobs: Vec::new(), size, first_start: None, duration: last_duration };
+    pub(super) fn add(
+        &mut self,
+        job: usize,
+        source: &'a Path,
+        size: usize,
+        last_duration: Option<Duration>,
+    ) {
+        let new = WaitingSource {
+            jobs: Vec::new(),
+            size,
+            first_start: None,
+            duration: last_duration,
+        };
         self.sources.entry(source).or_insert(new).jobs.push(job);
     }
 
-    /// The job that should start next: one of an untried source, the largest first, or else one of the slowest.
+    /// The job that should start next: one of an untried source, the largest first, or else one of
+    /// the slowest.
     pub(super) fn next(&mut self) -> Option<usize> {
         let now = Instant::now();
-        let waiting = self.sources.values_mut().filter(|source| !source.jobs.is_empty());
+        let waiting = self
+            .sources
+            .values_mut()
+            .filter(|source| !source.jobs.is_empty());
         let source = waiting.max_by_key(|source| (source.expected_duration(now), source.size))?;
         source.first_start.get_or_insert(now);
         Some(source.jobs.remove(0))
@@ -64,6 +83,9 @@ mod tests {
         assert_eq!([queue.next(), queue.next()], [Some(4), Some(2)]);
         queue.record(small, Duration::from_secs(90));
         queue.record(large, Duration::from_secs(1));
-        assert_eq!(std::iter::from_fn(|| queue.next()).collect::<Vec<_>>(), [3, 0, 1, 5]);
+        assert_eq!(
+            std::iter::from_fn(|| queue.next()).collect::<Vec<_>>(),
+            [3, 0, 1, 5]
+        );
     }
 }

@@ -33,7 +33,9 @@ pub(super) fn look_up(context: &Context<'_>, job: &Job<'_>) -> Result<Built, Mis
         Err(Miss::New) => return Err(why_new(context, job)),
         outcome => outcome?,
     };
-    let Ok([bytes, stderr]) = <[_; 2]>::try_from(hit.fields) else { return Err(Miss::DAMAGED) };
+    let Ok([bytes, stderr]) = <[_; 2]>::try_from(hit.fields) else {
+        return Err(Miss::DAMAGED);
+    };
     let stderr = String::from_utf8(stderr).map_err(|_| Miss::DAMAGED)?;
     Built::read_back(job, bytes, hit.inputs, stderr).map_err(|_| Miss::DAMAGED)
 }
@@ -49,9 +51,15 @@ fn why_new(context: &Context<'_>, job: &Job<'_>) -> Miss {
 }
 
 /// Runs a job, reads its result back, and caches it.
-pub(super) fn compile(context: &Context<'_>, job: &Job<'_>, shortcuts: Shortcuts<'_>) -> Result<Compiled, RunError> {
+pub(super) fn compile(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    shortcuts: Shortcuts<'_>,
+) -> Result<Compiled, RunError> {
     let (product, route, pch) = match by_shortcut(context, job, shortcuts)? {
-        Some((product, route)) if !mentions_pch(context, &product) => (product, route, shortcuts.pch),
+        Some((product, route)) if !mentions_pch(context, &product) => {
+            (product, route, shortcuts.pch)
+        }
         // An error, or a warning that leads through a PCH, must read as it does without us.
         _ => (compile_plainly(context, job)?, Route::Driver, None),
     };
@@ -59,23 +67,43 @@ pub(super) fn compile(context: &Context<'_>, job: &Job<'_>, shortcuts: Shortcuts
     let mut built = Built::read_back(job, product.bytes, product.inputs, stderr)?;
     built.untracked = untracked_inputs(context, job, &built.inputs)?;
     if let Some(reason) = &built.untracked {
-        context.note(&format!("{} is not cached, since {reason}", job.shown_source()));
+        context.note(&format!(
+            "{} is not cached, since {reason}",
+            job.shown_source()
+        ));
     } else {
         let fields = [&built.bytes, built.stderr.as_bytes()];
-        context.warn_if_not_stored(context.shared.put(job.key, &job.recipe, &built.inputs, &fields));
+        context.warn_if_not_stored(context.shared.put(
+            job.key,
+            &job.recipe,
+            &built.inputs,
+            &fields,
+        ));
     }
-    Ok(Compiled { built, route, precompiled: pch.map(Pch::names).unwrap_or_default() })
+    Ok(Compiled {
+        built,
+        route,
+        precompiled: pch.map(Pch::names).unwrap_or_default(),
+    })
 }
 
-/// The product of the best route that is quicker than the plain one, if there is one and it succeeds.
-fn by_shortcut(context: &Context<'_>, job: &Job<'_>, shortcuts: Shortcuts<'_>) -> Result<Option<(Product, Route)>> {
+/// The product of the best route that is quicker than the plain one, if there is one and it
+/// succeeds.
+fn by_shortcut(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    shortcuts: Shortcuts<'_>,
+) -> Result<Option<(Product, Route)>> {
     if let Some(product) = launcher::compile(context, job, shortcuts.pch)? {
         return Ok(Some((product, Route::Launcher)));
     }
-    let invocation =
-        Invocation::new(context, &job.recipe, &job.arguments).with_pch(shortcuts.pch.map(Pch::path_and_inputs));
+    let invocation = Invocation::new(context, &job.recipe, &job.arguments)
+        .with_pch(shortcuts.pch.map(Pch::path_and_inputs));
     let (outcome, route) = if let Some(frontend) = shortcuts.frontend {
-        (invocation.run_through(|output, more| frontend.run(context, job, output, more)), Route::Frontend)
+        (
+            invocation.run_through(|output, more| frontend.run(context, job, output, more)),
+            Route::Frontend,
+        )
     } else if shortcuts.pch.is_some() {
         (invocation.run(), Route::Driver)
     } else {
@@ -85,5 +113,7 @@ fn by_shortcut(context: &Context<'_>, job: &Job<'_>, shortcuts: Shortcuts<'_>) -
 }
 
 fn mentions_pch(context: &Context<'_>, product: &Product) -> bool {
-    product.stderr.contains(&fs::text(context.local.store.directory()))
+    product
+        .stderr
+        .contains(&fs::text(context.local.store.directory()))
 }

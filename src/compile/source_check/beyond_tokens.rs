@@ -1,4 +1,5 @@
-//! What a source means or says that the tokens from `-E` do not show: macros in pragmas, and `#warning`.
+//! What a source means or says that the tokens from `-E` do not show: macros in pragmas, and
+//! `#warning`.
 
 use std::path::Path;
 
@@ -9,7 +10,12 @@ use crate::compile::recipe::Recipe;
 use crate::cxx::{pragmas, tokens};
 
 /// These print the macro definitions too, and let only `#warning` be heard.
-const FLAGS: [&str; 4] = ["-dD", "-Wno-everything", "-W#warnings", "-Wno-error=#warnings"];
+const FLAGS: [&str; 4] = [
+    "-dD",
+    "-Wno-everything",
+    "-W#warnings",
+    "-Wno-error=#warnings",
+];
 
 /// That part of a source as text, given its output of `-E` under this recipe.
 ///
@@ -24,7 +30,12 @@ pub(super) fn describe(
     let names = pragmas::names_in_arguments(&tokens::text_of(&preprocessed.bytes), |file| {
         !recipe.search_path.is_toolchain_header(Path::new(file))
     });
-    if names.is_empty() && source.in_own_text("warning").iter().all(|mention| mention.word.text != "warning") {
+    if names.is_empty()
+        && source
+            .in_own_text("warning")
+            .iter()
+            .all(|mention| mention.word.text != "warning")
+    {
         return Ok(String::new());
     }
 
@@ -42,6 +53,11 @@ pub(super) fn describe(
     } else {
         pragmas::lines_behind(&names, &text)
     };
-    lines.extend(product.stderr.lines().filter(|line| line.ends_with("[-W#warnings]")));
+    lines.extend(
+        product
+            .stderr
+            .lines()
+            .filter(|line| line.ends_with("[-W#warnings]")),
+    );
     Ok(lines.join("\n"))
 }

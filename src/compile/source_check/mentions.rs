@@ -1,7 +1,8 @@
 //! Finding the names through which a source could tell a generic target from its members.
 //!
-//! If the files that the generic's compile read have none, a member's compile reads the same files and gets the same
-//! tokens, and nothing needs to be preprocessed. A name counts wherever it stands, in a comment too.
+//! If the files that the generic's compile read have none, a member's compile reads the same files
+//! and gets the same tokens, and nothing needs to be preprocessed. A name counts wherever it
+//! stands, in a comment too.
 
 use std::collections::BTreeSet;
 
@@ -20,17 +21,33 @@ const ISA_VERSION: &str = "__oclc_ISA_version";
 pub(super) const LATE_QUESTIONS: [&str; 3] = [PROCESSOR_IS, IS_INVOCABLE, ISA_VERSION];
 
 /// The macros that describe the target ID.
-const TARGET_MACROS: [&str; 4] =
-    ["__amdgcn_processor__", "__amdgcn_target_id__", "__amdgcn_feature_xnack__", "__amdgcn_feature_sramecc__"];
+const TARGET_MACROS: [&str; 4] = [
+    "__amdgcn_processor__",
+    "__amdgcn_target_id__",
+    "__amdgcn_feature_xnack__",
+    "__amdgcn_feature_sramecc__",
+];
 
 /// Every place in these inputs, or in the flags, that may differ between the generic and a member.
-pub(super) fn mentions(context: &Context<'_>, family: &Family<'_>, inputs: &Inputs) -> Result<Vec<Mention>> {
+pub(super) fn mentions(
+    context: &Context<'_>,
+    family: &Family<'_>,
+    inputs: &Inputs,
+) -> Result<Vec<Mention>> {
     let text = SourceText::new(&family.job.recipe, inputs);
     let mut names = family.chip_macros();
-    names.extend(TARGET_MACROS.into_iter().chain(LATE_QUESTIONS).map(String::from));
+    names.extend(
+        TARGET_MACROS
+            .into_iter()
+            .chain(LATE_QUESTIONS)
+            .map(String::from),
+    );
 
     // Three searches of the toolchain's headers find all of those names.
-    let mut found: Vec<_> = ["gfx", "amdgcn", ISA_VERSION].into_iter().flat_map(|part| text.anywhere(part)).collect();
+    let mut found: Vec<_> = ["gfx", "amdgcn", ISA_VERSION]
+        .into_iter()
+        .flat_map(|part| text.anywhere(part))
+        .collect();
     found.retain(|mention| names.contains(&mention.word.text));
     found.extend(names.iter().filter_map(|name| text.piece_of(name)));
     found.extend(parts_of_chip_macros(family, &text));
@@ -42,42 +59,67 @@ pub(super) fn mentions(context: &Context<'_>, family: &Family<'_>, inputs: &Inpu
     Ok(found)
 }
 
-/// The source's words such as `gfx1030`, which a macro of the toolchain could paste into a chip's macro.
+/// The source's words such as `gfx1030`, which a macro of the toolchain could paste into a chip's
+/// macro.
 fn parts_of_chip_macros(family: &Family<'_>, text: &SourceText<'_>) -> Vec<Mention> {
     let macros = family.chip_macros();
     let mut found = text.in_own_text("gfx");
     found.retain(|mention| {
-        !macros.contains(&mention.word.text) && macros.iter().any(|name| name.contains(&mention.word.text))
+        !macros.contains(&mention.word.text)
+            && macros.iter().any(|name| name.contains(&mention.word.text))
     });
     found
 }
 
 /// The places that may ask for an instruction which only some members have.
-fn of_lost_instructions(context: &Context<'_>, family: &Family<'_>, inputs: &Inputs) -> Result<Vec<Mention>> {
+fn of_lost_instructions(
+    context: &Context<'_>,
+    family: &Family<'_>,
+    inputs: &Inputs,
+) -> Result<Vec<Mention>> {
     let text = SourceText::new(&family.job.recipe, inputs);
-    let mut names = predefined::differing_names(context, family, &builtins_that_toolchain_asks_for(inputs))?;
+    let mut names =
+        predefined::differing_names(context, family, &builtins_that_toolchain_asks_for(inputs))?;
     for feature in Feature::all() {
-        if family.members.iter().any(|member| member.has(*feature) != family.generic.has(*feature)) {
+        if family
+            .members
+            .iter()
+            .any(|member| member.has(*feature) != family.generic.has(*feature))
+        {
             names.insert(feature.macro_name());
         }
     }
 
     let mut found = Vec::new();
     for name in &names {
-        found.extend(text.anywhere(name).into_iter().filter(|mention| mention.word.text == *name));
+        found.extend(
+            text.anywhere(name)
+                .into_iter()
+                .filter(|mention| mention.word.text == *name),
+        );
         found.extend(text.piece_of(name));
     }
-    // The source may ask for any builtin, directly or through a macro such as `_GLIBCXX_HAS_BUILTIN`.
-    found.extend(["__has_builtin", "HAS_BUILTIN"].into_iter().filter_map(|name| text.own_use_of(name)));
+    // The source may ask for any builtin, directly or through a macro such as
+    // `_GLIBCXX_HAS_BUILTIN`.
+    found.extend(
+        ["__has_builtin", "HAS_BUILTIN"]
+            .into_iter()
+            .filter_map(|name| text.own_use_of(name)),
+    );
     Ok(found)
 }
 
-/// The GPU's builtins that share a line with `__has_builtin`, which is how the toolchain's headers ask for them.
+/// The GPU's builtins that share a line with `__has_builtin`, which is how the toolchain's headers
+/// ask for them.
 fn builtins_that_toolchain_asks_for(inputs: &Inputs) -> BTreeSet<String> {
     let mut builtins = BTreeSet::new();
     for file in &inputs.files {
         for builtin in file.words_with("__builtin_amdgcn_") {
-            if file.words_with("__has_builtin").iter().any(|question| question.line == builtin.line) {
+            if file
+                .words_with("__has_builtin")
+                .iter()
+                .any(|question| question.line == builtin.line)
+            {
                 builtins.insert(builtin.text);
             }
         }

@@ -1,4 +1,5 @@
-//! Asking the compiler which macros and builtins differ between a generic and members that have more instructions.
+//! Asking the compiler which macros and builtins differ between a generic and members that have
+//! more instructions.
 
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
@@ -11,10 +12,19 @@ use crate::error::Result;
 use crate::sys::{Digest, fs};
 use crate::target::Processor;
 
-const FLAGS: [&str; 8] =
-    ["-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "-mcode-object-version=6", "-E", "-dM"];
+const FLAGS: [&str; 8] = [
+    "-x",
+    "hip",
+    "--cuda-device-only",
+    "-nogpuinc",
+    "-nogpulib",
+    "-mcode-object-version=6",
+    "-E",
+    "-dM",
+];
 
-/// The predefined macros, other than those that name the chip, and those of `builtins` that differ in the family.
+/// The predefined macros, other than those that name the chip, and those of `builtins` that differ
+/// in the family.
 pub(super) fn differing_names(
     context: &Context<'_>,
     family: &Family<'_>,
@@ -22,7 +32,10 @@ pub(super) fn differing_names(
 ) -> Result<BTreeSet<String>> {
     let mut question = String::new();
     for builtin in builtins {
-        let _ = writeln!(question, "#if __has_builtin({builtin})\n#define {builtin}\n#endif");
+        let _ = writeln!(
+            question,
+            "#if __has_builtin({builtin})\n#define {builtin}\n#endif"
+        );
     }
     let of_generic = macros(context, family, family.generic, &question)?;
     let of_generic: BTreeSet<_> = of_generic.lines().collect();
@@ -31,7 +44,9 @@ pub(super) fn differing_names(
         let of_member = macros(context, family, member, &question)?;
         let of_member = of_member.lines().collect();
         for line in of_generic.symmetric_difference(&of_member) {
-            let Some(name) = line.split([' ', '(']).nth(1) else { continue };
+            let Some(name) = line.split([' ', '(']).nth(1) else {
+                continue;
+            };
             if !name.contains("gfx") && !name.starts_with("__amdgcn_") {
                 differing.insert(name.to_owned());
             }
@@ -41,19 +56,34 @@ pub(super) fn differing_names(
 }
 
 /// The `#define` lines of all macros at the end of `question`.
-fn macros(context: &Context<'_>, family: &Family<'_>, processor: &Processor, question: &str) -> Result<Arc<str>> {
+fn macros(
+    context: &Context<'_>,
+    family: &Family<'_>,
+    processor: &Processor,
+    question: &str,
+) -> Result<Arc<str>> {
     let (toolchain, name) = (family.job.recipe.toolchain, processor.name());
-    context.predefined.get(&toolchain.id.with(name).with(Digest::of(question.as_bytes())), || {
-        let source = context.runner.temporary("hip");
-        fs::write(source.path(), question.as_bytes())?;
-        let more = [format!("--offload-arch={name}"), fs::text(source.path())];
-        let command = toolchain.command(FLAGS.into_iter().map(String::from).chain(more));
-        let finished = context.runner.run(&command)?;
-        // An empty answer would say that nothing differs.
-        if !finished.status.success() || !finished.stdout.contains("#define __AMDGCN__ ") {
-            let what = format!("ask the compiler for the macros of {name}");
-            return Err(errors::of_program(&what, &Failure { command, finished }, Hint::NONE));
-        }
-        Ok(finished.stdout.into())
-    })
+    context.predefined.get(
+        &toolchain
+            .id
+            .with(name)
+            .with(Digest::of(question.as_bytes())),
+        || {
+            let source = context.runner.temporary("hip");
+            fs::write(source.path(), question.as_bytes())?;
+            let more = [format!("--offload-arch={name}"), fs::text(source.path())];
+            let command = toolchain.command(FLAGS.into_iter().map(String::from).chain(more));
+            let finished = context.runner.run(&command)?;
+            // An empty answer would say that nothing differs.
+            if !finished.status.success() || !finished.stdout.contains("#define __AMDGCN__ ") {
+                let what = format!("ask the compiler for the macros of {name}");
+                return Err(errors::of_program(
+                    &what,
+                    &Failure { command, finished },
+                    Hint::NONE,
+                ));
+            }
+            Ok(finished.stdout.into())
+        },
+    )
 }

@@ -1,4 +1,5 @@
-//! A guess, before a source is compiled, at whether it asks for a chip. It changes the order of work, and no result.
+//! A guess, before a source is compiled, at whether it asks for a chip. It changes the order of
+//! work, and no result.
 
 use std::sync::Arc;
 
@@ -33,13 +34,26 @@ pub(crate) fn is_suspect(context: &Context<'_>, family: &Family<'_>) -> bool {
     }
     let macros = family.chip_macros();
     let mentions = SourceText::of_own_files(&family.job.recipe, &files).in_own_text("gfx");
-    mentions.iter().any(|mention| macros.contains(&mention.word.text))
+    mentions
+        .iter()
+        .any(|mention| macros.contains(&mention.word.text))
 }
 
 /// The file that `includer` likely gets for a header, unless that is the toolchain's.
-fn own_header(context: &Context<'_>, family: &Family<'_>, header: &HeaderName, includer: &File) -> Option<Arc<File>> {
+fn own_header(
+    context: &Context<'_>,
+    family: &Family<'_>,
+    header: &HeaderName,
+    includer: &File,
+) -> Option<Arc<File>> {
     let search = &family.job.recipe.search_path;
-    let beside = includer.path.parent().filter(|_| header.is_quoted).map(std::path::Path::to_owned);
-    let path = files_named(&header.name, beside.iter().chain(search.all())).into_iter().next()?;
+    let beside = includer
+        .path
+        .parent()
+        .filter(|_| header.is_quoted)
+        .map(std::path::Path::to_owned);
+    let path = files_named(&header.name, beside.iter().chain(search.all()))
+        .into_iter()
+        .next()?;
     (!search.is_toolchain_header(&path)).then(|| context.tracker.files.at(&path))
 }

@@ -16,7 +16,10 @@ pub(crate) struct Checked {
 }
 
 pub(crate) fn cached_verdict(context: &Context<'_>, family: &Family<'_>) -> Option<Checked> {
-    let hit = context.shared.get(key_of(family), &family.job.recipe).ok()?;
+    let hit = context
+        .shared
+        .get(key_of(family), &family.job.recipe)
+        .ok()?;
     let [kind, text] = hit.fields.try_into().ok()?;
     let text = String::from_utf8(text).ok()?;
     let verdict = match &kind[..] {
@@ -24,7 +27,10 @@ pub(crate) fn cached_verdict(context: &Context<'_>, family: &Family<'_>) -> Opti
         b"define" => Verdict::Define(text),
         _ => Verdict::Differs(text),
     };
-    Some(Checked { verdict, inputs: hit.inputs })
+    Some(Checked {
+        verdict,
+        inputs: hit.inputs,
+    })
 }
 
 pub(crate) fn store_verdict(context: &Context<'_>, family: &Family<'_>, checked: &Checked) {
@@ -34,7 +40,12 @@ pub(crate) fn store_verdict(context: &Context<'_>, family: &Family<'_>, checked:
         Verdict::Differs(reason) => ("differs", reason.as_str()),
     };
     let fields = [kind.as_bytes(), text.as_bytes()];
-    context.warn_if_not_stored(context.shared.put(key_of(family), &family.job.recipe, &checked.inputs, &fields));
+    context.warn_if_not_stored(context.shared.put(
+        key_of(family),
+        &family.job.recipe,
+        &checked.inputs,
+        &fields,
+    ));
 }
 
 fn key_of(family: &Family<'_>) -> Digest {

@@ -11,7 +11,8 @@ use crate::sys::fs;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Syntax {
     Response,
-    /// With comments, continued lines and `<CFGDIR>`, and with each `@file` relative to the file that names it.
+    /// With comments, continued lines and `<CFGDIR>`, and with each `@file` relative to the file
+    /// that names it.
     Configuration,
 }
 
@@ -27,7 +28,13 @@ pub(super) struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     pub(super) fn new(syntax: Syntax, problems: &'a mut Problems) -> Self {
-        Self { syntax, problems, open: Vec::new(), arguments: Vec::new(), files: Vec::new() }
+        Self {
+            syntax,
+            problems,
+            open: Vec::new(),
+            arguments: Vec::new(),
+            files: Vec::new(),
+        }
     }
 
     /// Adds an argument, or those of the file that it names. A relative name starts at `directory`.
@@ -39,20 +46,26 @@ impl<'a> Expander<'a> {
         let path = join(directory, name);
         if self.open.contains(&fs::resolved(&path)) {
             let cause = format!("the response file {} includes itself", path.display());
-            self.problems.add(&argument.origin, &cause, "take that `@` argument out of it");
+            self.problems
+                .add(&argument.origin, &cause, "take that `@` argument out of it");
             return;
         }
         let bytes = match std::fs::read(&path) {
             Ok(bytes) => bytes,
             Err(cause) => {
                 let cause = format!("cannot read the response file {}: {cause}", path.display());
-                self.problems.add(&argument.origin, &cause, &format!("paths start at {}", directory.display()));
+                self.problems.add(
+                    &argument.origin,
+                    &cause,
+                    &format!("paths start at {}", directory.display()),
+                );
                 return;
             }
         };
         self.files.push(path.clone());
         let Ok(text) = String::from_utf8(bytes) else {
-            // Clang reads UTF-16 too. It gets the argument as it is, and we count that as an unknown flag.
+            // Clang reads UTF-16 too. It gets the argument as it is, and we count that as an
+            // unknown flag.
             self.arguments.push(argument);
             return;
         };
@@ -71,7 +84,8 @@ impl<'a> Expander<'a> {
     }
 }
 
-/// Splits as clang does: white space parts arguments, quotes group, and a backslash always escapes the next letter.
+/// Splits as clang does: white space parts arguments, quotes group, and a backslash always escapes
+/// the next letter.
 fn split(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word = String::new();
@@ -105,7 +119,11 @@ fn split_configuration(text: &str, directory: &Path) -> Vec<String> {
             continue;
         }
         continued.push_str(line);
-        words.extend(split(&continued).iter().map(|word| word.replace("<CFGDIR>", &fs::text(directory))));
+        words.extend(
+            split(&continued)
+                .iter()
+                .map(|word| word.replace("<CFGDIR>", &fs::text(directory))),
+        );
         continued.clear();
     }
     words
@@ -118,12 +136,25 @@ mod tests {
     #[test]
     fn quotes_group_and_a_backslash_escapes_even_within_them() {
         let text = "-DA=\"b c\"\r\n\t'-DB=\\'' -Ia\\ b #no-comment \"\" -DC=\\\"d\\\" -Ilast\\";
-        assert_eq!(split(text), ["-DA=b c", "-DB='", "-Ia b", "#no-comment", "-DC=\"d\"", "-Ilast\\"]);
+        assert_eq!(
+            split(text),
+            [
+                "-DA=b c",
+                "-DB='",
+                "-Ia b",
+                "#no-comment",
+                "-DC=\"d\"",
+                "-Ilast\\"
+            ]
+        );
     }
 
     #[test]
     fn a_configuration_file_has_comments_continued_lines_and_its_directory() {
         let text = "# -DNO \\\n-DA=\\\r\n1 -I'<CFGDIR>/x'\n  # -DNO\n-DB\\";
-        assert_eq!(split_configuration(text, Path::new("/c f")), ["-DA=1", "-I/c f/x", "-DB"]);
+        assert_eq!(
+            split_configuration(text, Path::new("/c f")),
+            ["-DA=1", "-I/c f/x", "-DB"]
+        );
     }
 }

@@ -16,17 +16,31 @@ pub(crate) fn read(host: &Host, root: &Path, env: &Env, problems: &mut Problems)
     let is_msvc = host.is_msvc();
     if is_msvc {
         let origin = Origin::Place(format!("the C runtime of {host}"));
-        arguments.push(Given { value: msvc_runtime_flag(env).to_owned(), origin });
+        arguments.push(Given {
+            value: msvc_runtime_flag(env).to_owned(),
+            origin,
+        });
     }
     for (name, value) in env.for_target("CXXFLAGS", host.triple()) {
         let origin = Origin::Place(format!("the environment variable {name}"));
         let Some(words) = split(&value, env) else {
-            problems.add(&origin, &format!("a quote is not closed in `{value}`"), "close it");
+            problems.add(
+                &origin,
+                &format!("a quote is not closed in `{value}`"),
+                "close it",
+            );
             continue;
         };
         for word in words {
-            let value = if is_msvc { in_clangs_spelling(word) } else { word };
-            arguments.push(Given { value, origin: origin.clone() });
+            let value = if is_msvc {
+                in_clangs_spelling(word)
+            } else {
+                word
+            };
+            arguments.push(Given {
+                value,
+                origin: origin.clone(),
+            });
         }
     }
     let flags = UserFlags::parse(arguments, GivenBy::Cxxflags, root, problems);
@@ -34,7 +48,8 @@ pub(crate) fn read(host: &Host, root: &Path, env: &Env, problems: &mut Problems)
     flags
 }
 
-/// Takes out the flags that are meant for other code and would break a library, and returns a warning for each.
+/// Takes out the flags that are meant for other code and would break a library, and returns a
+/// warning for each.
 pub(crate) fn remove_foreign(cxxflags: &mut UserFlags) -> Vec<String> {
     let mut warnings = Vec::new();
     for flag in std::mem::take(&mut cxxflags.flags) {
@@ -46,15 +61,24 @@ pub(crate) fn remove_foreign(cxxflags: &mut UserFlags) -> Vec<String> {
                 continue;
             }
         };
-        warnings.push(format!("`{flag}` in {} is not used for a HIP library: {reason}", flag.origin));
+        warnings.push(format!(
+            "`{flag}` in {} is not used for a HIP library: {reason}",
+            flag.origin
+        ));
     }
     warnings
 }
 
 /// The C runtime as rustc links it.
 fn msvc_runtime_flag(env: &Env) -> &'static str {
-    let features = env.unwatched("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
-    if features.contains("crt-static") { "-fms-runtime-lib=static" } else { "-fms-runtime-lib=dll" }
+    let features = env
+        .unwatched("CARGO_CFG_TARGET_FEATURE")
+        .unwrap_or_default();
+    if features.contains("crt-static") {
+        "-fms-runtime-lib=static"
+    } else {
+        "-fms-runtime-lib=dll"
+    }
 }
 
 /// Quotes and backslashes are ordinary letters, unless `cc`'s own switch says otherwise.
@@ -71,7 +95,10 @@ fn in_clangs_spelling(word: String) -> String {
     if word == "/EHsc" || word == "-EHsc" {
         return "-fexceptions".to_owned();
     }
-    if ["/D", "/U", "/I"].iter().any(|start| word.starts_with(start)) {
+    if ["/D", "/U", "/I"]
+        .iter()
+        .any(|start| word.starts_with(start))
+    {
         return word.replacen('/', "-", 1);
     }
     word

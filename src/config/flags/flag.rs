@@ -32,7 +32,11 @@ pub(crate) struct Flag {
 
 impl Flag {
     /// Reads the flag that starts with `first`, taking from `rest` the arguments that belong to it.
-    pub(super) fn read(first: Given<String>, rest: &mut dyn Iterator<Item = Given<String>>, given_by: GivenBy) -> Self {
+    pub(super) fn read(
+        first: Given<String>,
+        rest: &mut dyn Iterator<Item = Given<String>>,
+        given_by: GivenBy,
+    ) -> Self {
         if let Some(pass) = first.value.strip_prefix("-Xarch_")
             && let Some(inner) = rest.next()
         {
@@ -44,9 +48,18 @@ impl Flag {
 
         let (kind, value) = table::look_up(&first.value);
         let arguments = vec![first.value.clone()];
-        let mut flag = Self { arguments, kind, values: Vec::new(), only_for: None, given_by, origin: first.origin };
+        let mut flag = Self {
+            arguments,
+            kind,
+            values: Vec::new(),
+            only_for: None,
+            given_by,
+            origin: first.origin,
+        };
         match value {
-            FlagValue::Joined(list) if first.value.starts_with("-Wp,") => flag.read_preprocessor_list(list),
+            FlagValue::Joined(list) if first.value.starts_with("-Wp,") => {
+                flag.read_preprocessor_list(list);
+            }
             FlagValue::Joined(value) => flag.values.push(value.to_owned()),
             FlagValue::NextArgument => match rest.next() {
                 Some(next) => {
@@ -81,8 +94,12 @@ impl Flag {
         self.arguments.insert(0, format!("-Xarch_{pass}"));
         self.only_for = Some(pass.to_owned());
         // We follow one way of finding headers for all passes of a source.
-        let moves_headers =
-            [FlagKind::IncludeDirectory, FlagKind::QuoteDirectory, FlagKind::ForcedInclude, FlagKind::Defaults];
+        let moves_headers = [
+            FlagKind::IncludeDirectory,
+            FlagKind::QuoteDirectory,
+            FlagKind::ForcedInclude,
+            FlagKind::Defaults,
+        ];
         if moves_headers.contains(&self.kind) {
             self.kind = FlagKind::Unknown;
         }
@@ -90,7 +107,11 @@ impl Flag {
 
     /// Its arguments without an `-Xarch_` before them.
     pub(crate) fn bare_arguments(&self) -> &[String] {
-        if self.only_for.is_some() { &self.arguments[1..] } else { &self.arguments }
+        if self.only_for.is_some() {
+            &self.arguments[1..]
+        } else {
+            &self.arguments
+        }
     }
 
     /// Its first value, or nothing.
@@ -103,7 +124,8 @@ impl Flag {
         self.given_by != GivenBy::Cxxflags || self.kind.may_change_layout()
     }
 
-    /// Whether it comes from `CXXFLAGS`, and acts on the host pass alone as a side effect that nobody may have meant.
+    /// Whether it comes from `CXXFLAGS`, and acts on the host pass alone as a side effect that
+    /// nobody may have meant.
     pub(crate) fn is_host_only_cxxflag(&self) -> bool {
         // Whoever writes `-Xarch_host -DNAME` wants the passes to differ in that macro.
         let is_limited = self.only_for.as_deref() == Some("host") && self.kind != FlagKind::Macro;
@@ -112,7 +134,9 @@ impl Flag {
 
     /// The target that an `-Xarch_` limits it to, if that is not just `host` or `device`.
     pub(crate) fn target(&self) -> Option<&str> {
-        self.only_for.as_deref().filter(|pass| !["host", "device"].contains(pass))
+        self.only_for
+            .as_deref()
+            .filter(|pass| !["host", "device"].contains(pass))
     }
 
     /// What to do instead, if this flag would make an image differ from its plan.
@@ -120,12 +144,16 @@ impl Flag {
         if self.kind != FlagKind::Macro {
             return self.kind.refusal();
         }
-        self.values.iter().find_map(|definition| setting_behind_macro(definition.split(['=', '(']).next()?.trim()))
+        self.values.iter().find_map(|definition| {
+            setting_behind_macro(definition.split(['=', '(']).next()?.trim())
+        })
     }
 }
 
 fn joined_definition(argument: &str) -> Option<String> {
-    let definition = argument.strip_prefix("-D").or_else(|| argument.strip_prefix("-U"))?;
+    let definition = argument
+        .strip_prefix("-D")
+        .or_else(|| argument.strip_prefix("-U"))?;
     (!definition.is_empty()).then(|| definition.to_owned())
 }
 

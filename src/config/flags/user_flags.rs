@@ -29,36 +29,68 @@ impl UserFlags {
         for argument in arguments {
             expander.add(argument, root);
         }
-        Self { flags: classify(expander.arguments, given_by), files: expander.files }
+        Self {
+            flags: classify(expander.arguments, given_by),
+            files: expander.files,
+        }
     }
 
     /// The flags in the compiler's configuration files, and in the files that those include.
     pub(crate) fn of_configuration(files: &[PathBuf], problems: &mut Problems) -> Self {
         let mut expander = Expander::new(Syntax::Configuration, problems);
         for file in files {
-            let origin = Origin::Place(format!("the compiler's configuration file {}", file.display()));
-            expander.add(Given { value: format!("@{}", fs::text(file)), origin }, Path::new(""));
+            let origin = Origin::Place(format!(
+                "the compiler's configuration file {}",
+                file.display()
+            ));
+            expander.add(
+                Given {
+                    value: format!("@{}", fs::text(file)),
+                    origin,
+                },
+                Path::new(""),
+            );
         }
         let mut flags = classify(expander.arguments, GivenBy::Configuration);
         // The compiler does not name a configuration file that another one includes in this way.
-        for flag in flags.iter_mut().filter(|flag| flag.arguments[0].starts_with("--config")) {
+        for flag in flags
+            .iter_mut()
+            .filter(|flag| flag.arguments[0].starts_with("--config"))
+        {
             flag.kind = FlagKind::Unknown;
         }
-        Self { flags, files: expander.files }
+        Self {
+            flags,
+            files: expander.files,
+        }
     }
 
-    /// Reports each flag that would make an image differ from its plan, or that a library cannot be built with.
+    /// Reports each flag that would make an image differ from its plan, or that a library cannot be
+    /// built with.
     pub(crate) fn check(&self, is_library: bool, problems: &mut Problems) {
         for flag in self.flags.iter().chain(&self.forwarded()) {
             // In `CXXFLAGS` these two kinds are meant for other code, and get a warning.
-            if flag.given_by == GivenBy::Cxxflags && matches!(flag.kind, FlagKind::ChoosesTarget | FlagKind::LinkTime) {
+            if flag.given_by == GivenBy::Cxxflags
+                && matches!(flag.kind, FlagKind::ChoosesTarget | FlagKind::LinkTime)
+            {
                 continue;
             }
             if let Some(fix) = flag.refusal() {
-                problems.add(&flag.origin, &format!("the flag `{flag}` is not allowed"), fix);
+                problems.add(
+                    &flag.origin,
+                    &format!("the flag `{flag}` is not allowed"),
+                    fix,
+                );
             } else if is_library && flag.kind == FlagKind::LinkTime {
-                let cause = format!("a library cannot be built with `{flag}`, since rustc links it and clang does not");
-                problems.add(&flag.origin, &cause, "remove it; `rdc = true` optimises device code across sources");
+                let cause = format!(
+                    "a library cannot be built with `{flag}`, since rustc links it and clang does \
+                     not"
+                );
+                problems.add(
+                    &flag.origin,
+                    &cause,
+                    "remove it; `rdc = true` optimises device code across sources",
+                );
             }
         }
     }
@@ -66,9 +98,15 @@ impl UserFlags {
     /// The flags that go to the front end behind `-Xclang` and its like.
     fn forwarded(&self) -> Vec<Flag> {
         let mut arguments = Vec::new();
-        for flag in self.flags.iter().filter(|flag| flag.kind == FlagKind::Forwards) {
-            arguments
-                .extend(flag.values.iter().map(|value| Given { value: value.clone(), origin: flag.origin.clone() }));
+        for flag in self
+            .flags
+            .iter()
+            .filter(|flag| flag.kind == FlagKind::Forwards)
+        {
+            arguments.extend(flag.values.iter().map(|value| Given {
+                value: value.clone(),
+                origin: flag.origin.clone(),
+            }));
         }
         classify(arguments, GivenBy::User)
     }
@@ -89,8 +127,16 @@ mod tests {
     use super::*;
 
     fn parsed(text: &str, given_by: GivenBy) -> UserFlags {
-        let arguments = text.split(' ').map(|word| Given { value: word.to_owned(), origin: Origin::Variable("FLAGS") });
-        UserFlags::parse(arguments.collect(), given_by, Path::new(""), &mut Problems::default())
+        let arguments = text.split(' ').map(|word| Given {
+            value: word.to_owned(),
+            origin: Origin::Variable("FLAGS"),
+        });
+        UserFlags::parse(
+            arguments.collect(),
+            given_by,
+            Path::new(""),
+            &mut Problems::default(),
+        )
     }
 
     fn is_refused(text: &str) -> bool {
@@ -101,12 +147,19 @@ mod tests {
 
     #[test]
     fn the_flags_of_real_projects_keep_every_shortcut() {
-        let text = "-O3 -ffast-math -fno-finite-math-only -munsafe-fp-atomics -mno-cumode -mllvm -amdgpu-early-inline-all \
-                    -Wall -Wno-unused-result -Werror -D A -DB=1 -UC -I inc -isystem /x -std=c++20 -fPIC -fno-gpu-rdc \
-                    -fgpu-flush-denormals-to-zero --gpu-max-threads-per-block=1024 -Xarch_host -mavx2 -include a.h \
-                    -Rpass-analysis=kernel-resource-usage -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 --rocm-path=/opt/rocm";
+        let text = "-O3 -ffast-math -fno-finite-math-only -munsafe-fp-atomics -mno-cumode -mllvm \
+                    -amdgpu-early-inline-all -Wall -Wno-unused-result -Werror -D A -DB=1 -UC -I \
+                    inc -isystem /x -std=c++20 -fPIC -fno-gpu-rdc -fgpu-flush-denormals-to-zero \
+                    --gpu-max-threads-per-block=1024 -Xarch_host -mavx2 -include a.h \
+                    -Rpass-analysis=kernel-resource-usage \
+                    -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 --rocm-path=/opt/rocm";
         for flag in parsed(text, GivenBy::User).flags {
-            assert!(Shortcut::ALL.iter().all(|shortcut| flag.kind.allows(*shortcut)), "{flag}");
+            assert!(
+                Shortcut::ALL
+                    .iter()
+                    .all(|shortcut| flag.kind.allows(*shortcut)),
+                "{flag}"
+            );
         }
     }
 
@@ -128,7 +181,10 @@ mod tests {
             "extra.bc",
         ] {
             let flags = parsed(text, GivenBy::User).flags;
-            assert!(matches!(&flags[..], [flag] if Shortcut::ALL.iter().all(|it| !flag.kind.allows(*it))), "{text}");
+            assert!(
+                matches!(&flags[..], [flag] if Shortcut::ALL.iter().all(|it| !flag.kind.allows(*it))),
+                "{text}"
+            );
         }
     }
 
@@ -148,8 +204,14 @@ mod tests {
             "-Xpreprocessor -D@=32",
             "-Xarch_gfx90a -D@=32",
         ] {
-            assert!(is_refused(&spelling.replace('@', "HIPBUILD_WAVE_SIZE")), "{spelling}");
-            assert!(!is_refused(&spelling.replace('@', "MY_WAVE_SIZE")), "{spelling}");
+            assert!(
+                is_refused(&spelling.replace('@', "HIPBUILD_WAVE_SIZE")),
+                "{spelling}"
+            );
+            assert!(
+                !is_refused(&spelling.replace('@', "MY_WAVE_SIZE")),
+                "{spelling}"
+            );
         }
     }
 
@@ -157,14 +219,24 @@ mod tests {
     fn the_value_of_a_flag_is_not_taken_for_a_flag() {
         assert!(!is_refused("-I -o -mllvm -E"));
         assert!(is_refused("-O2 -I"));
-        assert!(is_refused("-Xclang -target-feature -Xclang +wavefrontsize64"));
+        assert!(is_refused(
+            "-Xclang -target-feature -Xclang +wavefrontsize64"
+        ));
     }
 
     #[test]
     fn cxxflags_reach_the_device_unless_they_are_known_to_change_only_code() {
-        let text = "-O2 -DNDEBUG -g -fshort-enums -fstack-protector -march=haswell -ffast-math -fnovel -flto";
+        let text = "-O2 -DNDEBUG -g -fshort-enums -fstack-protector -march=haswell -ffast-math \
+                    -fnovel -flto";
         let flags = parsed(text, GivenBy::Cxxflags).flags;
-        let for_device: Vec<_> = flags.iter().filter(|flag| flag.reaches_device()).map(ToString::to_string).collect();
-        assert_eq!(for_device, ["-DNDEBUG", "-fshort-enums", "-march=haswell", "-fnovel"]);
+        let for_device: Vec<_> = flags
+            .iter()
+            .filter(|flag| flag.reaches_device())
+            .map(ToString::to_string)
+            .collect();
+        assert_eq!(
+            for_device,
+            ["-DNDEBUG", "-fshort-enums", "-march=haswell", "-fnovel"]
+        );
     }
 }

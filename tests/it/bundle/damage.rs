@@ -10,7 +10,10 @@ use super::files::{self, Directory};
 fn read_all(file: &[u8]) -> Result<usize, BundleError> {
     let mut kernels = 0;
     for bundle in scan(file) {
-        for entry in bundle?.entries().filter(|entry| entry.kind() == EntryKind::CodeObject) {
+        for entry in bundle?
+            .entries()
+            .filter(|entry| entry.kind() == EntryKind::CodeObject)
+        {
             kernels += entry.code_object()?.kernels().len();
         }
     }
@@ -23,33 +26,55 @@ fn whole_files() -> Option<Vec<Vec<u8>>> {
     let mut all = vec![
         files::image("gfx1100")?,
         directory.compile("a.o", "clang-22 --offload-arch=gfx906")?,
-        directory.compile("b.o", "clang-22 --offload-arch=gfx906 -fgpu-rdc --offload-new-driver")?,
+        directory.compile(
+            "b.o",
+            "clang-22 --offload-arch=gfx906 -fgpu-rdc --offload-new-driver",
+        )?,
     ];
     directory.run("llvm-ar-22 rc lib.a a.o")?;
     all.push(directory.read("lib.a"));
     #[cfg(feature = "zstd")]
-    all.extend([(1, 0), (1, 1), (2, 1), (3, 0)].map(|(version, method)| files::compressed(&plain, version, method)));
+    all.extend(
+        [(1, 0), (1, 1), (2, 1), (3, 0)]
+            .map(|(version, method)| files::compressed(&plain, version, method)),
+    );
     all.push(plain);
     Some(all)
 }
 
 #[test]
 fn truncation_is_an_error_and_mutation_no_panic() {
-    let config = Config { cases: 300, failure_persistence: None, ..Config::default() };
-    let runner = || TestRunner::new_with_rng(config.clone(), TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let config = Config {
+        cases: 300,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let runner = || {
+        TestRunner::new_with_rng(
+            config.clone(),
+            TestRng::deterministic_rng(RngAlgorithm::ChaCha),
+        )
+    };
     for file in need!(whole_files()) {
         read_all(&file).unwrap();
         // Past the longest magic string, and short of an archive's padding byte.
         let cuts = runner().run(&(24..file.len() - 1), |length| {
             let error = read_all(&file[..length]).expect_err("a cut file is refused");
-            prop_assert!(error.offset().is_some_and(|offset| offset <= length), "{error}");
+            prop_assert!(
+                error.offset().is_some_and(|offset| offset <= length),
+                "{error}"
+            );
             Ok(())
         });
         cuts.unwrap();
 
         // Headers and tables lie at the two ends, so most edits go there.
         let place = prop_oneof![0..256_usize, file.len() - 1024..file.len(), 0..file.len()];
-        let edit = (place, prop_oneof![Just(0), Just(0xff), any::<u8>()], 1..=8_usize);
+        let edit = (
+            place,
+            prop_oneof![Just(0), Just(0xff), any::<u8>()],
+            1..=8_usize,
+        );
         let mutations = runner().run(&prop::collection::vec(edit, 1..4), |edits| {
             let mut mutated = file.clone();
             for (start, byte, width) in edits {
@@ -87,15 +112,23 @@ fn a_compressed_bundle_must_have_the_sizes_that_it_claims() {
     for method in [0, 1] {
         let packed = files::compressed(&plain, 3, method);
         for total in [0, 31, 1 << 40, u64::MAX] {
-            assert!(with_field(packed.clone(), 8, total).starts_with("at offset 0x8: a compressed bundle claims"));
+            assert!(
+                with_field(packed.clone(), 8, total)
+                    .starts_with("at offset 0x8: a compressed bundle claims")
+            );
         }
         for unpacked in [1 << 30, u64::MAX] {
             assert!(with_field(packed.clone(), 16, unpacked).contains("the limit for them is"));
         }
         for unpacked in [0, plain.len() - 1, plain.len() + 1] {
-            assert!(with_field(packed.clone(), 16, unpacked as u64).starts_with("at offset 0x20: cannot unpack"));
+            assert!(
+                with_field(packed.clone(), 16, unpacked as u64)
+                    .starts_with("at offset 0x20: cannot unpack")
+            );
         }
-        let nested = Bundle::parse(&files::compressed(&packed, 3, method)).map(|_| ()).unwrap_err();
+        let nested = Bundle::parse(&files::compressed(&packed, 3, method))
+            .map(|_| ())
+            .unwrap_err();
         assert!(nested.to_string().contains("once unpacked"), "{nested}");
     }
 }
@@ -109,8 +142,15 @@ fn damage_in_one_member_does_not_hide_the_next() {
     need!(directory.run("llvm-ar-22 rc lib.a cut whole"));
     let archive = directory.read("lib.a");
     let found: Vec<_> = scan(&archive).collect();
-    let [Err(error), Ok(bundle)] = &found[..] else { panic!("{found:?}") };
-    assert!(error.to_string().contains("in member cut: entry `hipv4-amdgcn-amd-amdhsa--gfx1100` claims"), "{error}");
+    let [Err(error), Ok(bundle)] = &found[..] else {
+        panic!("{found:?}")
+    };
+    assert!(
+        error
+            .to_string()
+            .contains("in member cut: entry `hipv4-amdgcn-amd-amdhsa--gfx1100` claims"),
+        "{error}"
+    );
     assert_eq!(archive[error.offset().unwrap() + 24..][..5], *b"hipv4");
     assert_eq!(bundle.member(), Some("whole"));
 }
@@ -118,9 +158,18 @@ fn damage_in_one_member_does_not_hide_the_next() {
 #[test]
 fn an_archive_cut_between_members_is_refused() {
     let directory = Directory::new();
-    directory.write("b.o", need!(directory.compile("a.o", "clang-22 --offload-arch=gfx906")));
+    directory.write(
+        "b.o",
+        need!(directory.compile("a.o", "clang-22 --offload-arch=gfx906")),
+    );
     need!(directory.run("llvm-ar-22 rc lib.a a.o b.o"));
     let archive = directory.read("lib.a");
-    let second = archive.windows(5).rposition(|window| window == b"b.o/ ").unwrap();
-    assert_eq!(read_all(&archive[..second]).unwrap_err().offset(), Some(second));
+    let second = archive
+        .windows(5)
+        .rposition(|window| window == b"b.o/ ")
+        .unwrap();
+    assert_eq!(
+        read_all(&archive[..second]).unwrap_err().offset(),
+        Some(second)
+    );
 }

@@ -16,14 +16,23 @@ fn check_against_bundler(line: &str, format: &str) {
     assert_eq!(bundle.stored_size(), file.len());
     let listed = need!(directory.run("clang-offload-bundler-22 --type=o --input=bundle --list"));
     assert_eq!(listed.lines().count(), bundle.entries().len());
-    assert!(bundle.entries().all(|entry| listed.lines().any(|id| id == entry.id())), "{listed}");
+    assert!(
+        bundle
+            .entries()
+            .all(|entry| listed.lines().any(|id| id == entry.id())),
+        "{listed}"
+    );
     // clang 15's bundler is the one that accepts clang 15's host triple.
-    let bundler = if line == "hipcc" { "clang-offload-bundler-15" } else { "clang-offload-bundler-22" };
+    let bundler = if line == "hipcc" {
+        "clang-offload-bundler-15"
+    } else {
+        "clang-offload-bundler-22"
+    };
     for entry in bundle.entries().filter(|entry| entry.target().is_some()) {
-        need!(
-            directory
-                .run(&format!("{bundler} --type=o --input=bundle --unbundle --targets={} --output=image", entry.id()))
-        );
+        need!(directory.run(&format!(
+            "{bundler} --type=o --input=bundle --unbundle --targets={} --output=image",
+            entry.id()
+        )));
         assert!(directory.read("image") == entry.bytes());
     }
 }
@@ -40,8 +49,14 @@ fn plain_bundles_of_each_compiler() {
 #[cfg(feature = "zstd")]
 #[test]
 fn compressed_bundles_of_each_compiler() {
-    check_against_bundler("clang-19 --offload-compress", "compressed bundle (v2, zstd)");
-    check_against_bundler("clang-22 --offload-compress", "compressed bundle (v3, zstd)");
+    check_against_bundler(
+        "clang-19 --offload-compress",
+        "compressed bundle (v2, zstd)",
+    );
+    check_against_bundler(
+        "clang-22 --offload-compress",
+        "compressed bundle (v3, zstd)",
+    );
 }
 
 #[cfg(feature = "zstd")]
@@ -55,7 +70,8 @@ fn every_version_and_method_in_a_row() {
             let packed = files::compressed(&plain, version, method);
             directory.write("bundle", &packed);
             assert!(
-                need!(directory.run("clang-offload-bundler-22 --type=o --input=bundle --list")).contains("gfx1100")
+                need!(directory.run("clang-offload-bundler-22 --type=o --input=bundle --list"))
+                    .contains("gfx1100")
             );
             assert!(!Bundle::parse(&packed).unwrap().has_false_hash());
             file.extend(packed);
@@ -71,19 +87,33 @@ fn every_version_and_method_in_a_row() {
 #[cfg(not(feature = "zstd"))]
 #[test]
 fn a_compressed_bundle_names_the_missing_feature() {
-    let file = need!(Directory::new().compile("bundle", &format!("clang-22 --offload-compress {TARGETS}")));
-    assert!(Bundle::parse(&file).unwrap_err().to_string().contains("Cargo feature `zstd`"));
+    let file = need!(
+        Directory::new().compile("bundle", &format!("clang-22 --offload-compress {TARGETS}"))
+    );
+    assert!(
+        Bundle::parse(&file)
+            .unwrap_err()
+            .to_string()
+            .contains("Cargo feature `zstd`")
+    );
 }
 
 #[test]
 fn a_bare_code_object_is_a_bundle_of_one() {
-    assert_eq!(outline(&need!(files::image("gfx90a:xnack-"))), ["bare code object: gfx90a:xnack-"]);
+    assert_eq!(
+        outline(&need!(files::image("gfx90a:xnack-"))),
+        ["bare code object: gfx90a:xnack-"]
+    );
 }
 
 #[test]
 fn spirv_is_reported_as_such() {
-    let line = "clang-22 --offload-arch=amdgcnspirv,gfx906 -use-spirv-backend --offload-device-only";
-    assert_eq!(outline(&need!(Directory::new().compile("bundle", line))), ["plain bundle: SpirV gfx906"]);
+    let line =
+        "clang-22 --offload-arch=amdgcnspirv,gfx906 -use-spirv-backend --offload-device-only";
+    assert_eq!(
+        outline(&need!(Directory::new().compile("bundle", line))),
+        ["plain bundle: SpirV gfx906"]
+    );
 }
 
 #[test]
@@ -91,12 +121,30 @@ fn rdc_code_is_reported_as_unlinked() {
     let directory = Directory::new();
     for (line, place) in [
         ("clang-19", "unlinked rdc code"),
-        ("clang-19 --offload-new-driver", ".llvm.offloading unlinked rdc code"),
+        (
+            "clang-19 --offload-new-driver",
+            ".llvm.offloading unlinked rdc code",
+        ),
         ("clang-22 --no-offload-new-driver", "unlinked rdc code"),
-        ("clang-22 --offload-new-driver", ".llvm.offloading unlinked rdc code"),
-        ("clang-22 --offload-device-only --gpu-bundle-output", "plain bundle"),
+        (
+            "clang-22 --offload-new-driver",
+            ".llvm.offloading unlinked rdc code",
+        ),
+        (
+            "clang-22 --offload-device-only --gpu-bundle-output",
+            "plain bundle",
+        ),
     ] {
-        let file = need!(directory.compile("a.o", &format!("{line} -fgpu-rdc --offload-arch=gfx906:xnack-,gfx1030")));
-        assert_eq!(outline(&file), [format!("{place}: Unlinked(gfx1030) Unlinked(gfx906:xnack-)")], "{line}");
+        let file = need!(directory.compile(
+            "a.o",
+            &format!("{line} -fgpu-rdc --offload-arch=gfx906:xnack-,gfx1030")
+        ));
+        assert_eq!(
+            outline(&file),
+            [format!(
+                "{place}: Unlinked(gfx1030) Unlinked(gfx906:xnack-)"
+            )],
+            "{line}"
+        );
     }
 }

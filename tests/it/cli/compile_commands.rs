@@ -29,8 +29,12 @@ std::string launch(float* p) {
 
 /// Writes the database for one source in a group of this kind.
 fn prepare(project: &Project, kind: &str, rest: &str) {
-    project.manifest(&format!("targets = 'gfx1201'\ninclude = ['inc']\ndefines.TILE = 16\n{kind}.k.sources = ['k']"));
-    project.write("inc/tile.h", "#define ROWS (2 * TILE)\n").write("k/a b.cu", format!("{KERNEL}{rest}"));
+    project.manifest(&format!(
+        "targets = 'gfx1201'\ninclude = ['inc']\ndefines.TILE = 16\n{kind}.k.sources = ['k']"
+    ));
+    project
+        .write("inc/tile.h", "#define ROWS (2 * TILE)\n")
+        .write("k/a b.cu", format!("{KERNEL}{rest}"));
     let report = project.run(&["compile-commands", "--json"]).json();
     assert_eq!(report["sources"][0]["target"], "gfx1201");
 }
@@ -38,9 +42,16 @@ fn prepare(project: &Project, kind: &str, rest: &str) {
 /// Whether clangd finds no error, and its log.
 fn check(clangd: &Path, project: &Project) -> (bool, String) {
     let mut command = Command::new(clangd);
-    command.args(["--check=k/a b.cu", "--check-locations=false", "--enable-config=false"]);
+    command.args([
+        "--check=k/a b.cu",
+        "--check-locations=false",
+        "--enable-config=false",
+    ]);
     let output = command.current_dir(project.path("")).output().unwrap();
-    (output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned())
+    (
+        output.status.success(),
+        String::from_utf8_lossy(&output.stderr).into_owned(),
+    )
 }
 
 #[test]
@@ -54,14 +65,20 @@ fn clangd_reads_modules_with_either_headers() {
         if toolchain.root.is_none() {
             project.write("inc/tile.h", "#define ROWS TILE\n");
             let (is_clean, log) = check(&clangd, &project);
-            assert!(!is_clean && log.contains("static assertion failed"), "{log}");
+            assert!(
+                !is_clean && log.contains("static assertion failed"),
+                "{log}"
+            );
         }
     }
 }
 
 #[test]
 fn clangd_reads_a_library_with_its_launches() {
-    let (clangd, project) = (need!(program("clangd-22")), Project::new(&need!(clang22_hip7())));
+    let (clangd, project) = (
+        need!(program("clangd-22")),
+        Project::new(&need!(clang22_hip7())),
+    );
     prepare(&project, "libraries", LAUNCHER);
     let (is_clean, log) = check(&clangd, &project);
     assert!(is_clean, "{log}");
@@ -71,13 +88,26 @@ fn clangd_reads_a_library_with_its_launches() {
 fn other_tools_entries_stay_and_our_stale_ones_go() {
     let project = Project::new(&need!(clang22_builtin()));
     let foreign = json!({ "directory": "/", "file": "/main.c", "command": "cc main.c" });
-    project.modules("gfx90a", "").write("k/a.hip", kernel("a")).write("k/b.hip", kernel("b"));
-    project.write("compile_commands.json", json!([foreign]).to_string()).run(&["compile-commands"]).says(0, &[]);
+    project
+        .modules("gfx90a", "")
+        .write("k/a.hip", kernel("a"))
+        .write("k/b.hip", kernel("b"));
+    project
+        .write("compile_commands.json", json!([foreign]).to_string())
+        .run(&["compile-commands"])
+        .says(0, &[]);
     std::fs::remove_file(project.path("k/a.hip")).unwrap();
     project.run(&["compile-commands"]).says(0, &[]);
     let entries: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(project.path("compile_commands.json")).unwrap()).unwrap();
-    assert!(entries.len() == 2 && entries[0]["file"].as_str().unwrap().ends_with("b.hip") && entries[1] == foreign);
+        serde_json::from_slice(&std::fs::read(project.path("compile_commands.json")).unwrap())
+            .unwrap();
+    assert!(
+        entries.len() == 2
+            && entries[0]["file"].as_str().unwrap().ends_with("b.hip")
+            && entries[1] == foreign
+    );
 
-    project.run(&["compile-commands", "--output=Cargo.toml"]).says(2, &["is not a compilation database"]);
+    project
+        .run(&["compile-commands", "--output=Cargo.toml"])
+        .says(2, &["is not a compilation database"]);
 }

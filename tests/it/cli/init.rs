@@ -14,7 +14,9 @@ const INIT: [&str; 4] = ["init", "--json", "--targets=gfx90a", "--headers=builti
 /// A package on a machine where no compiler works.
 fn package(manifest: &str) -> Project {
     let mut project = Project::bare();
-    project.set("HIPBUILD_COMPILER", "no-such-compiler").write("Cargo.toml", manifest);
+    project
+        .set("HIPBUILD_COMPILER", "no-such-compiler")
+        .write("Cargo.toml", manifest);
     project
 }
 
@@ -25,9 +27,12 @@ fn read(project: &Project, name: &str) -> String {
 #[test]
 fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
     let project = package(
-        "# Mine.\n[package]\nname   = 'sample' # why\n\n[build-dependencies]\n# Needed.\ncc = '1'\n\n[features]\nb = []\na = []\n",
+        "# Mine.\n[package]\nname   = 'sample' # why\n\n[build-dependencies]\n# Needed.\ncc = \
+         '1'\n\n[features]\nb = []\na = []\n",
     );
-    project.run(&[&INIT[..], &["--git=https://example.com/h.git"]].concat()).says(0, &["doctor"]);
+    project
+        .run(&[&INIT[..], &["--git=https://example.com/h.git"]].concat())
+        .says(0, &["doctor"]);
     let manifest = read(&project, "Cargo.toml");
     expect![[r#"
         # Mine.
@@ -52,9 +57,16 @@ fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
     "#]]
     .assert_eq(&manifest);
 
-    assert_eq!(project.run(&["init", "--json"]).json()["files"], json!([{ "path": "build.rs", "action": "kept" }]));
-    project.run(&INIT).says(2, &["replaces nothing", "--targets"]);
-    project.run(&["init", "--path=."]).says(2, &["already depends on hip-build"]);
+    assert_eq!(
+        project.run(&["init", "--json"]).json()["files"],
+        json!([{ "path": "build.rs", "action": "kept" }])
+    );
+    project
+        .run(&INIT)
+        .says(2, &["replaces nothing", "--targets"]);
+    project
+        .run(&["init", "--path=."])
+        .says(2, &["already depends on hip-build"]);
     assert_eq!(read(&project, "Cargo.toml"), manifest);
 }
 
@@ -63,7 +75,8 @@ fn every_spelling_of_a_manifest_gets_working_settings() {
     for manifest in [
         "package = { name = 'sample', metadata = { other = 1 } }\n",
         "package.name = 'sample'\npackage.metadata.other = 1\nbuild-dependencies.cc = '1'",
-        "[package]\nname = 'sample'\nmetadata.docs.rs.all-features = true\n[build-dependencies.cc]\nversion = '1'\n",
+        "[package]\nname = 'sample'\nmetadata.docs.rs.all-features = \
+         true\n[build-dependencies.cc]\nversion = '1'\n",
         "\u{feff}[package]\r\nname = 'sample'\r\n",
     ] {
         let project = package(manifest);
@@ -72,20 +85,34 @@ fn every_spelling_of_a_manifest_gets_working_settings() {
         assert_eq!(plan["groups"][0]["sources"][0]["name"], "saxpy");
         let edited = read(&project, "Cargo.toml");
         assert_eq!(edited.chars().next(), manifest.chars().next());
-        assert_eq!(edited.replace("\r\n", "").contains('\n'), !manifest.contains('\r'), "{edited:?}");
-        assert!(edited.contains(&format!("hip-build = \"{}\"", env!("CARGO_PKG_VERSION"))), "{edited}");
+        assert_eq!(
+            edited.replace("\r\n", "").contains('\n'),
+            !manifest.contains('\r'),
+            "{edited:?}"
+        );
+        assert!(
+            edited.contains(&format!("hip-build = \"{}\"", env!("CARGO_PKG_VERSION"))),
+            "{edited}"
+        );
     }
 }
 
 #[test]
 fn no_file_is_replaced() {
     let project = package(&format!("{PACKAGE}build = 'make.rs'\n"));
-    let files =
-        ["make.rs", "kernels/saxpy.hip", "xtask/Cargo.toml", ".cargo/config.toml", ".github/workflows/kernels.yml"];
+    let files = [
+        "make.rs",
+        "kernels/saxpy.hip",
+        "xtask/Cargo.toml",
+        ".cargo/config.toml",
+        ".github/workflows/kernels.yml",
+    ];
     for file in files {
         project.write(file, "mine");
     }
-    let report = project.run(&[&INIT[..], &["--xtask", "--workflow"]].concat()).json();
+    let report = project
+        .run(&[&INIT[..], &["--xtask", "--workflow"]].concat())
+        .json();
     assert!(files.iter().all(|file| read(&project, file) == "mine"));
     assert!(!project.path("build.rs").exists() && !project.path("xtask/src").exists());
     for step in ["`main` of make.rs", "hip_build::cli::main()", "`[alias]`"] {
@@ -98,7 +125,11 @@ fn a_refusal_leaves_nothing_behind() {
     for (manifest, flag, cause) in [
         ("[workspace]\n", "--json", "no `[package]`"),
         ("[package\n", "--json", "line 1"),
-        ("[package]\nmetadata = 1\n", "--json", "`metadata` is not a table"),
+        (
+            "[package]\nmetadata = 1\n",
+            "--json",
+            "`metadata` is not a table",
+        ),
         (PACKAGE, "--targets=sm_80", "sm_80"),
         (PACKAGE, "--path=nowhere", "nowhere has no Cargo.toml"),
         (PACKAGE, "--manifest-path=a/Cargo.toml", "cargo new"),
@@ -106,7 +137,10 @@ fn a_refusal_leaves_nothing_behind() {
         let project = package(manifest);
         project.run(&["init", flag]).says(2, &[cause]);
         assert_eq!(
-            (read(&project, "Cargo.toml").as_str(), fs::read_dir(project.path("")).unwrap().count()),
+            (
+                read(&project, "Cargo.toml").as_str(),
+                fs::read_dir(project.path("")).unwrap().count()
+            ),
             (manifest, 1)
         );
     }
@@ -115,8 +149,12 @@ fn a_refusal_leaves_nothing_behind() {
 #[test]
 fn the_workflow_goes_to_the_top_of_the_repository() {
     let project = package(PACKAGE);
-    project.write("../.git/HEAD", "").write("../hip build/Cargo.toml", "");
-    project.run(&[&INIT[..], &["--workflow", "--path=../hip build"]].concat()).says(0, &[]);
+    project
+        .write("../.git/HEAD", "")
+        .write("../hip build/Cargo.toml", "");
+    project
+        .run(&[&INIT[..], &["--workflow", "--path=../hip build"]].concat())
+        .says(0, &[]);
     expect![[r#"
         name: Kernels
 
@@ -145,19 +183,31 @@ fn the_workflow_goes_to_the_top_of_the_repository() {
     .assert_eq(&read(&project, "../.github/workflows/kernels.yml"));
 
     project.run(&["init", "--xtask"]).says(0, &[]);
-    assert!(read(&project, "xtask/Cargo.toml").contains(r#"{ path = "../../hip build", features = ["cli"] }"#));
+    assert!(
+        read(&project, "xtask/Cargo.toml")
+            .contains(r#"{ path = "../../hip build", features = ["cli"] }"#)
+    );
 }
 
 #[test]
 fn with_no_flags_the_result_builds_with_what_is_installed() {
     let mut project = Project::new(&need!(clang19_builtin()));
-    project.set("ROCM_PATH", project.beside("")).write("Cargo.toml", PACKAGE);
-    project.run(&["init"]).says(0, &["no --targets", "gfx90a", "headers = \"builtin\""]);
+    project
+        .set("ROCM_PATH", project.beside(""))
+        .write("Cargo.toml", PACKAGE);
+    project
+        .run(&["init"])
+        .says(0, &["no --targets", "gfx90a", "headers = \"builtin\""]);
     project.build(&[]).says(0, &[]);
-    project.run(&["verify", "../out/kernels/saxpy.hipfb"]).says(0, &[]);
+    project
+        .run(&["verify", "../out/kernels/saxpy.hipfb"])
+        .says(0, &[]);
 
     let project = Project::new(&need!(clang22_hip7()));
-    project.write("Cargo.toml", PACKAGE).run(&["init", "--targets=gfx1100"]).says(0, &[]);
+    project
+        .write("Cargo.toml", PACKAGE)
+        .run(&["init", "--targets=gfx1100"])
+        .says(0, &[]);
     assert!(read(&project, "Cargo.toml").contains("headers = \"hip\""));
     assert_eq!(project.build(&[]).compiled().len(), 1);
 }

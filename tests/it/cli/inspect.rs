@@ -14,13 +14,22 @@ fn padded(targets: &[&str]) -> Option<Vec<u8>> {
         code.resize(20_000, 0);
         Some((id(target), code))
     };
-    Some(files::plain(&targets.iter().map(entry).collect::<Option<Vec<_>>>()?))
+    Some(files::plain(
+        &targets.iter().map(entry).collect::<Option<Vec<_>>>()?,
+    ))
 }
 
 #[test]
 fn tables_show_each_bundle_and_the_sizes_per_target() {
     let directory = Directory::new();
-    directory.write("two", [need!(padded(&["gfx906", "gfx1100"])), need!(padded(&["gfx1100"]))].concat());
+    directory.write(
+        "two",
+        [
+            need!(padded(&["gfx906", "gfx1100"])),
+            need!(padded(&["gfx1100"])),
+        ]
+        .concat(),
+    );
     expect![[r"
         two: bundle 1 at 0x0: plain bundle, 40143 bytes
           target   kind         bytes  version  wave  kernels
@@ -46,26 +55,55 @@ fn tables_show_each_bundle_and_the_sizes_per_target() {
 fn kernels_are_demangled_and_have_their_resources() {
     let directory = Directory::new();
     let code = need!(image("gfx1100"));
-    directory.write("packed", files::compressed(&need!(files::bundle(&["gfx1100"])), 2, 0));
+    directory.write(
+        "packed",
+        files::compressed(&need!(files::bundle(&["gfx1100"])), 2, 0),
+    );
     let report = hip_build(directory.path(), "inspect --kernels --json packed").json();
     let bundle = &report["files"][0]["bundles"][0];
-    assert_eq!(bundle["compression"], json!({ "version": 2, "method": "zlib" }));
+    assert_eq!(
+        bundle["compression"],
+        json!({ "version": 2, "method": "zlib" })
+    );
     assert_eq!(report["files"][0]["targets"][0]["size"], code.len());
-    assert_eq!(report["files"][0]["targets"][0]["stored_size"], directory.read("packed").len());
+    assert_eq!(
+        report["files"][0]["targets"][0]["stored_size"],
+        directory.read("packed").len()
+    );
 
     let text = hip_build(directory.path(), "inspect --kernels packed").stdout;
-    let lines: Vec<_> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let lines: Vec<_> = text
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
     let names = ["sum", "tiled_sum", "clear(int*)", "void fill<int>(int*)"];
-    for (index, (kernel, name)) in CodeObject::parse(&code).unwrap().kernels().iter().zip(names).enumerate() {
-        let uses = [kernel.vgprs(), kernel.sgprs(), kernel.lds_bytes(), kernel.scratch_bytes(), kernel.spills()];
+    for (index, (kernel, name)) in CodeObject::parse(&code)
+        .unwrap()
+        .kernels()
+        .iter()
+        .zip(names)
+        .enumerate()
+    {
+        let uses = [
+            kernel.vgprs(),
+            kernel.sgprs(),
+            kernel.lds_bytes(),
+            kernel.scratch_bytes(),
+            kernel.spills(),
+        ];
         let fields = &bundle["images"][0]["kernels"][index];
         assert_eq!(fields["demangled"], name);
         assert_eq!(
-            json!(["vgprs", "sgprs", "lds_bytes", "scratch_bytes", "spills"].map(|key| &fields[key])),
+            json!(
+                ["vgprs", "sgprs", "lds_bytes", "scratch_bytes", "spills"].map(|key| &fields[key])
+            ),
             json!(uses)
         );
         assert!(
-            lines.contains(&format!("gfx1100 {} {name}", uses.map(|number| number.to_string()).join(" "))),
+            lines.contains(&format!(
+                "gfx1100 {} {name}",
+                uses.map(|number| number.to_string()).join(" ")
+            )),
             "{text}"
         );
     }
@@ -74,12 +112,19 @@ fn kernels_are_demangled_and_have_their_resources() {
 #[test]
 fn a_wrong_id_and_a_wrong_hash_are_flagged() {
     let directory = Directory::new();
-    let mut packed = files::compressed(&files::plain(&[(id("gfx1030"), need!(image("gfx1100")))]), 2, 1);
+    let mut packed = files::compressed(
+        &files::plain(&[(id("gfx1030"), need!(image("gfx1100")))]),
+        2,
+        1,
+    );
     packed[16..24].fill(0);
     directory.write("wrong", packed);
     let outcome = hip_build(directory.path(), "inspect --json wrong");
     let image = &outcome.json()["files"][0]["bundles"][0]["images"][0];
-    assert_eq!((&image["target"], &image["mislabelled"]), (&json!("gfx1100"), &json!(true)));
+    assert_eq!(
+        (&image["target"], &image["mislabelled"]),
+        (&json!("gfx1100"), &json!(true))
+    );
     expect![[r"
         warning: wrong: bundle 1 at 0x0: entry `hipv4-amdgcn-amd-amdhsa--gfx1030` holds code for gfx1100
         warning: wrong: bundle 1 at 0x0: its hash is not that of its contents, so HIP 7's cache may load other code for it
@@ -91,7 +136,10 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
     let directory = Directory::new();
     let good = need!(padded(&["gfx1100"]));
     directory.write("cut", &good[..9000]);
-    directory.write("hollow", files::plain(&[(id("gfx1100"), &need!(image("gfx1100"))[..900])]));
+    directory.write(
+        "hollow",
+        files::plain(&[(id("gfx1100"), &need!(image("gfx1100"))[..900])]),
+    );
     directory.write("text", "some words");
     directory.write("empty", "");
     directory.write("good", good);
@@ -109,7 +157,12 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
     "]].assert_eq(&hip_build(directory.path(), "inspect cut hollow text empty good").transcript());
     for unreadable in ["missing", "."] {
         let outcome = hip_build(directory.path(), &format!("inspect {unreadable}"));
-        assert!(outcome.status == 2 && outcome.stderr.starts_with(&format!("error: {unreadable}: cannot read it: ")));
+        assert!(
+            outcome.status == 2
+                && outcome
+                    .stderr
+                    .starts_with(&format!("error: {unreadable}: cannot read it: "))
+        );
     }
 }
 
@@ -131,6 +184,9 @@ fn device_code_near_two_gibibytes_gets_sizes_and_advice() {
     file.set_len(end).unwrap();
     for line in ["inspect huge", "verify huge --targets gfx906"] {
         let stderr = hip_build(directory.path(), line).stderr;
-        assert!(stderr.contains("  gfx1100: 1200 MiB\n  gfx906: 700 MiB\nset `compress = true`"), "{stderr}");
+        assert!(
+            stderr.contains("  gfx1100: 1200 MiB\n  gfx906: 700 MiB\nset `compress = true`"),
+            "{stderr}"
+        );
     }
 }

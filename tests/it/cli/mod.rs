@@ -34,20 +34,29 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub(crate) fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code().expect("no signal ends the command"), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code().expect("no signal ends the command"),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
     pub(crate) fn json(&self) -> serde_json::Value {
-        let report: serde_json::Value = serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:?}"));
+        let report: serde_json::Value =
+            serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:?}"));
         assert_eq!(report["schema"], 1);
         report
     }
 
     /// Both streams and the status, for a snapshot.
     pub(crate) fn transcript(&self) -> String {
-        format!("{}--- stderr\n{}--- status {}\n", self.stdout, self.stderr, self.status)
+        format!(
+            "{}--- stderr\n{}--- status {}\n",
+            self.stdout, self.stderr, self.status
+        )
     }
 }
 

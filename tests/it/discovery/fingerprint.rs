@@ -1,4 +1,5 @@
-//! Results are cached by the contents of a compiler's files, those of its shared libraries included.
+//! Results are cached by the contents of a compiler's files, those of its shared libraries
+//! included.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,11 @@ const ALL: [&str; 1] = ["k/a.hip gfx90a"];
 /// Copies the library with the code of `clang` into `directory`.
 fn copy_libclang(clang: &Path, directory: &Path) -> PathBuf {
     let listed = run(Command::new(clang).env("LD_TRACE_LOADED_OBJECTS", "1"));
-    let library = listed.split_whitespace().find(|word| word.contains("/libclang-cpp.so")).map(Path::new).unwrap();
+    let library = listed
+        .split_whitespace()
+        .find(|word| word.contains("/libclang-cpp.so"))
+        .map(Path::new)
+        .unwrap();
     let copy = directory.join(library.file_name().unwrap());
     std::fs::create_dir_all(directory).unwrap();
     std::fs::copy(library, &copy).unwrap();
@@ -23,7 +28,12 @@ fn copy_libclang(clang: &Path, directory: &Path) -> PathBuf {
 
 /// Makes a library another file that still loads.
 fn lengthen(library: &Path) {
-    std::fs::File::options().append(true).open(library).unwrap().write_all(b"update").unwrap();
+    std::fs::File::options()
+        .append(true)
+        .open(library)
+        .unwrap()
+        .write_all(b"update")
+        .unwrap();
 }
 
 #[test]
@@ -52,7 +62,10 @@ fn another_library_behind_the_same_clang_rebuilds_and_a_copy_does_not() {
     for _ in 0..3 {
         lengthen(&library);
     }
-    assert_eq!(project.set("LD_LIBRARY_PATH", other).build(&[]).compiled(), ALL);
+    assert_eq!(
+        project.set("LD_LIBRARY_PATH", other).build(&[]).compiled(),
+        ALL
+    );
 }
 
 #[test]
@@ -60,6 +73,9 @@ fn one_compiler_under_two_names_shares_its_results() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = small(&toolchain);
     assert_eq!(project.build(&[]).compiled(), ALL);
-    project.set("HIPBUILD_COMPILER", toolchain.compiler.canonicalize().unwrap());
+    project.set(
+        "HIPBUILD_COMPILER",
+        toolchain.compiler.canonicalize().unwrap(),
+    );
     assert_eq!(project.build(&[]).compiled(), NOTHING);
 }

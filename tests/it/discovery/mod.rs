@@ -1,4 +1,5 @@
-//! Finding and running real toolchains. Layouts that cannot be installed are tested beside the code that finds them.
+//! Finding and running real toolchains. Layouts that cannot be installed are tested beside the code
+//! that finds them.
 
 mod answers;
 mod arguments;
@@ -18,10 +19,14 @@ fn small(toolchain: &Toolchain) -> Project {
     project
 }
 
-/// The same with HIP on the command line, but none of its headers read, which take most of a compile's time.
+/// The same with HIP on the command line, but none of its headers read, which take most of a
+/// compile's time.
 fn quick(toolchain: &Toolchain) -> Project {
     let mut project = small(toolchain);
-    project.write("k/a.hip", "extern \"C\" __attribute__((global)) void a() {}\n");
+    project.write(
+        "k/a.hip",
+        "extern \"C\" __attribute__((global)) void a() {}\n",
+    );
     project.set("HIPBUILD_FLAGS", "-nogpuinc");
     project
 }

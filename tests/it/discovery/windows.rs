@@ -29,13 +29,27 @@ fn directives(project: &Project, test: &str, target_features: &str) -> Vec<Strin
     let mut script = Command::new(std::env::current_exe().unwrap());
     let command = project.command(&[]);
     script.args(["--exact", test, "--quiet"]).env_clear();
-    script.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    script.env("CARGO_MANIFEST_DIR", project.path("")).env("OUT_DIR", project.beside("out"));
-    script.env("TARGET", MSVC).env("HOST", "x86_64-unknown-linux-gnu").env("AS_BUILD_SCRIPT", "1");
+    script.envs(
+        command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    script
+        .env("CARGO_MANIFEST_DIR", project.path(""))
+        .env("OUT_DIR", project.beside("out"));
+    script
+        .env("TARGET", MSVC)
+        .env("HOST", "x86_64-unknown-linux-gnu")
+        .env("AS_BUILD_SCRIPT", "1");
     let printed = run(script.env("CARGO_CFG_TARGET_FEATURE", target_features));
-    let lines = printed.lines().filter_map(|line| line.strip_prefix("cargo::"));
+    let lines = printed
+        .lines()
+        .filter_map(|line| line.strip_prefix("cargo::"));
     let top = project.beside("").display().to_string();
-    lines.filter(|line| !line.starts_with("rerun")).map(|line| line.replace(&top, "")).collect()
+    lines
+        .filter(|line| !line.starts_with("rerun"))
+        .map(|line| line.replace(&top, ""))
+        .collect()
 }
 
 #[test]
@@ -44,15 +58,32 @@ fn libraries_get_msvcs_names_runtime_and_link_lines() {
         return hip_build::build();
     }
     let thread = std::thread::current();
-    let (mut project, test) = (quick(&need!(toolchains::clang22_hip7())), thread.name().unwrap());
-    project.set("AR", need!(toolchains::program("llvm-lib-22"))).write("k/a.hip", SOURCE);
+    let (mut project, test) = (
+        quick(&need!(toolchains::clang22_hip7())),
+        thread.name().unwrap(),
+    );
     project
-        .manifest("targets = 'gfx1100'\nlibraries.ops.sources = 'k'\nlibraries.whole = { sources = 'k', rdc = true }");
-    assert!(directives(&project, test, "").concat().contains("HIPBUILD_LIB_DIR"), "Linux's runtime is of no use");
+        .set("AR", need!(toolchains::program("llvm-lib-22")))
+        .write("k/a.hip", SOURCE);
+    project.manifest(
+        "targets = 'gfx1100'\nlibraries.ops.sources = 'k'\nlibraries.whole = { sources = 'k', rdc \
+         = true }",
+    );
+    assert!(
+        directives(&project, test, "")
+            .concat()
+            .contains("HIPBUILD_LIB_DIR"),
+        "Linux's runtime is of no use"
+    );
 
     let sdk = project.write("../sdk/amdhip64.lib", "").beside("sdk");
     project.set("HIPBUILD_LIB_DIR", sdk);
-    assert!(directives(&project, test, "").concat().contains("Windows SDK"), "so are its device libraries");
+    assert!(
+        directives(&project, test, "")
+            .concat()
+            .contains("Windows SDK"),
+        "so are its device libraries"
+    );
 
     project.set("HIPBUILD_FLAGS", "-nogpuinc -nogpulib");
     for (features, runtime) in [("sse2", "msvcrt"), ("crt-static,sse2", "libcmt")] {
@@ -70,7 +101,14 @@ fn libraries_get_msvcs_names_runtime_and_link_lines() {
                 content.contains("a.obj") && content.contains(&format!("/DEFAULTLIB:{runtime}")),
                 "{library} {runtime}"
             );
-            project.run(&["verify", &format!("../out/{library}"), "--targets", "gfx1100"]).says(0, &[]);
+            project
+                .run(&[
+                    "verify",
+                    &format!("../out/{library}"),
+                    "--targets",
+                    "gfx1100",
+                ])
+                .says(0, &[]);
         }
     }
 }

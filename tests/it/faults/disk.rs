@@ -12,12 +12,22 @@ use crate::support::shell::{run_under, run_unprivileged};
 use crate::support::{run, toolchains};
 
 fn files_below(directory: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+    let entries = walkdir::WalkDir::new(directory)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect()
 }
 
 /// Runs its arguments with files of at most `$0` KiB.
-const WITH_SIZE_LIMIT: [&str; 3] = ["/bin/sh", "-c", r#"trap '' XFSZ; ulimit -f $(($0 * 2)); exec "$@""#];
+const WITH_SIZE_LIMIT: [&str; 3] = [
+    "/bin/sh",
+    "-c",
+    r#"trap '' XFSZ; ulimit -f $(($0 * 2)); exec "$@""#,
+];
 
 /// Runs its arguments with the output directory on a disk that has `$0` KiB free.
 const ON_SMALL_DISK: [&str; 5] = [
@@ -35,15 +45,26 @@ const ON_SMALL_DISK: [&str; 5] = [
 
 /// Many containers forbid mounts. The file size limit is all that can be tested there.
 fn right_to_mount(project: &Project) -> Option<()> {
-    let mounted = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "none"]).arg(project.path("")).output();
-    if mounted.is_ok_and(|it| it.status.success()) { Some(()) } else { toolchains::skipped("right to mount") }
+    let mounted = Command::new("unshare")
+        .args(["-rm", "mount", "-t", "tmpfs", "none"])
+        .arg(project.path(""))
+        .output();
+    if mounted.is_ok_and(|it| it.status.success()) {
+        Some(())
+    } else {
+        toolchains::skipped("right to mount")
+    }
 }
 
 fn build_with_room(project: &Project, outer: &[&str], room: usize) -> Run {
-    run_under(&[outer, &[&room.to_string()]].concat(), &project.command(&[&BUILD[..], &["-j1", "--json"]].concat()))
+    run_under(
+        &[outer, &[&room.to_string()]].concat(),
+        &project.command(&[&BUILD[..], &["-j1", "--json"]].concat()),
+    )
 }
 
-/// Builds an edit under `outer` with `step` KiB more room each time, and returns the first build that fits.
+/// Builds an edit under `outer` with `step` KiB more room each time, and returns the first build
+/// that fits.
 fn build_with_growing_room(project: &Project, outer: &[&str], step: usize) -> Run {
     set_number(project, 1, 0);
     project.build(&[]).says(0, &[]);
@@ -69,7 +90,11 @@ fn build_with_growing_room(project: &Project, outer: &[&str], step: usize) -> Ru
 fn build_without_room_to_precompile(project: &Project, outer: &[&str]) {
     std::fs::create_dir_all(project.beside("out")).unwrap();
     let cramped = build_with_room(project, outer, 1024);
-    assert!(jobs(&cramped).iter().all(|job| job["pch"] == json!([])), "{}", cramped.stdout);
+    assert!(
+        jobs(&cramped).iter().all(|job| job["pch"] == json!([])),
+        "{}",
+        cramped.stdout
+    );
     let plain = project.outputs();
 
     set_number(project, 0, 1);
@@ -79,7 +104,11 @@ fn build_without_room_to_precompile(project: &Project, outer: &[&str]) {
 
 #[test]
 fn a_file_size_limit_gives_a_clear_error_or_the_right_result() {
-    build_with_growing_room(&pair(&need!(toolchains::clang22_builtin())), &WITH_SIZE_LIMIT, 4);
+    build_with_growing_room(
+        &pair(&need!(toolchains::clang22_builtin())),
+        &WITH_SIZE_LIMIT,
+        4,
+    );
 }
 
 #[test]
@@ -109,7 +138,11 @@ fn damage_to_any_file_in_the_output_directory_is_mended() {
     let project = pair(&need!(toolchains::clang22_builtin()));
     project.build(&[]).says(0, &[]);
     let (right, files) = (project.outputs(), files_below(&project.beside("out")));
-    assert!(files.iter().any(|file| file.starts_with(project.beside("out/.hip-build/cache"))));
+    assert!(
+        files
+            .iter()
+            .any(|file| file.starts_with(project.beside("out/.hip-build/cache")))
+    );
     for (number, file) in files.iter().enumerate() {
         let mut bytes = std::fs::read(file).unwrap();
         let middle = bytes.len() / 2;
@@ -128,7 +161,10 @@ fn damage_to_any_file_in_the_output_directory_is_mended() {
 fn a_cache_that_cannot_be_written_only_warns() {
     let mut project = pair(&need!(toolchains::clang22_builtin()));
     let file = project.path("Cargo.toml");
-    project.set("HIPBUILD_CACHE_DIR", file).build(&[]).says(0, &["results are not being cached"]);
+    project
+        .set("HIPBUILD_CACHE_DIR", file)
+        .build(&[])
+        .says(0, &["results are not being cached"]);
 }
 
 #[test]
@@ -137,7 +173,10 @@ fn an_output_that_cannot_be_placed_leaves_the_others_as_they_were() {
     project.build(&[]).says(0, &[]);
     let earlier = project.write("../out/late", "in the way").outputs();
     set_number(&project, 1, 0);
-    project.modules("gfx90a", "modules.late.sources = 'k/a.hip'").build(&[]).says(1, &["out/late"]);
+    project
+        .modules("gfx90a", "modules.late.sources = 'k/a.hip'")
+        .build(&[])
+        .says(1, &["out/late"]);
     assert!(project.outputs() == earlier);
 }
 
@@ -145,11 +184,22 @@ fn an_output_that_cannot_be_placed_leaves_the_others_as_they_were() {
 fn a_read_only_package_builds_and_nothing_is_written_outside_the_output_directory() {
     let mut project = pair(&need!(toolchains::clang22_builtin()));
     let elsewhere = project.write("../elsewhere/file", "").beside("elsewhere");
-    project.set("HOME", &elsewhere).set("TMPDIR", &elsewhere).modules("gfx90a gfx1200 gfx1201", "");
-    let chmod = |mode| run(Command::new("chmod").args(["-R", mode]).arg(project.path("")).arg(&elsewhere));
+    project
+        .set("HOME", &elsewhere)
+        .set("TMPDIR", &elsewhere)
+        .modules("gfx90a gfx1200 gfx1201", "");
+    let chmod = |mode| {
+        run(Command::new("chmod")
+            .args(["-R", mode])
+            .arg(project.path(""))
+            .arg(&elsewhere))
+    };
     let before = files_below(&project.beside(""));
     chmod("a-w");
-    let (built, refused) = (run_unprivileged(&project.command(&BUILD)), run_unprivileged(&project.command(&["build"])));
+    let (built, refused) = (
+        run_unprivileged(&project.command(&BUILD)),
+        run_unprivileged(&project.command(&["build"])),
+    );
     chmod("u+w");
     built.says(0, &[]);
     refused.says(1, &["Permission denied", "choose another directory"]);

@@ -9,8 +9,14 @@ use crate::support::{run, toolchains};
 #[test]
 fn one_job_means_one_compiler_at_a_time() {
     let toolchain = need!(toolchains::clang22_builtin());
-    let alone = r#"mkdir "$top/busy" || exit 9; "$real" "$@"; status=$?; rmdir "$top/busy"; exit $status"#;
-    for way in ["-j1", "HIPBUILD_JOBS", "NUM_JOBS", "a jobserver without tokens"] {
+    let alone =
+        r#"mkdir "$top/busy" || exit 9; "$real" "$@"; status=$?; rmdir "$top/busy"; exit $status"#;
+    for way in [
+        "-j1",
+        "HIPBUILD_JOBS",
+        "NUM_JOBS",
+        "a jobserver without tokens",
+    ] {
         let mut project = pair(&toolchain);
         wrap_compiler(&mut project, &toolchain, alone);
         if way.ends_with("JOBS") {
@@ -21,9 +27,19 @@ fn one_job_means_one_compiler_at_a_time() {
         if way.contains("jobserver") {
             let pipe = project.beside("tokens");
             run(Command::new("mkfifo").arg(&pipe));
-            project.set("CARGO_MAKEFLAGS", format!("-j --jobserver-auth=fifo:{}", pipe.display()));
+            project.set(
+                "CARGO_MAKEFLAGS",
+                format!("-j --jobserver-auth=fifo:{}", pipe.display()),
+            );
         }
-        assert_eq!(project.build(if way == "-j1" { &["-j1"] } else { &[] }).compiled().len(), 2, "{way}");
+        assert_eq!(
+            project
+                .build(if way == "-j1" { &["-j1"] } else { &[] })
+                .compiled()
+                .len(),
+            2,
+            "{way}"
+        );
     }
 }
 
@@ -31,7 +47,8 @@ fn one_job_means_one_compiler_at_a_time() {
 fn builds_in_one_directory_take_turns() {
     let project = pair(&need!(toolchains::clang22_builtin()));
     let targets = ["gfx90a", "gfx942", "gfx1100"];
-    let builds = targets.map(|target| start(&project, &[&BUILD[..], &["--targets", target]].concat()));
+    let builds =
+        targets.map(|target| start(&project, &[&BUILD[..], &["--targets", target]].concat()));
     for mut build in builds {
         assert!(build.wait().unwrap().success());
     }
@@ -40,7 +57,11 @@ fn builds_in_one_directory_take_turns() {
         assert_eq!(project.build(&["--targets", target]).compiled(), [""; 0]);
         project.outputs() == left
     };
-    assert_eq!(targets.map(is_left).iter().filter(|it| **it).count(), 1, "the outputs are all of one build");
+    assert_eq!(
+        targets.map(is_left).iter().filter(|it| **it).count(),
+        1,
+        "the outputs are all of one build"
+    );
 }
 
 #[test]
@@ -58,6 +79,9 @@ fn builds_on_one_cache_get_their_own_results() {
     for number in [0, 1] {
         set_number(&alone, number, 0);
         alone.build(&[]).says(0, &[]);
-        assert!(projects[number].outputs() == alone.outputs() && projects[number + 2].outputs() == alone.outputs());
+        assert!(
+            projects[number].outputs() == alone.outputs()
+                && projects[number + 2].outputs() == alone.outputs()
+        );
     }
 }

@@ -4,7 +4,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use super::{BUILD, assert_no_child_stays, command_lines_in, pair, set_number, start, trio, wait_until};
+use super::{
+    BUILD, assert_no_child_stays, command_lines_in, pair, set_number, start, trio, wait_until,
+};
 use crate::support::project::Project;
 use crate::support::report::assert_took_shortcuts;
 use crate::support::shell::wrap_compiler;
@@ -43,27 +45,49 @@ fn a_hundred_kills_leave_whole_outputs_and_a_right_next_build() {
             std::fs::remove_dir_all(project.beside("out/.hip-build")).unwrap();
         }
         let build = start(&project, &BUILD);
-        std::thread::sleep(if is_cold { cold } else { warm }.mul_f64(f64::from(seed) / f64::from(u32::MAX)));
-        let was_killed = kill(build, ["KILL", "KILL", "INT", "KILL", "KILL", "TERM", "KILL"][round % 7]);
+        std::thread::sleep(
+            if is_cold { cold } else { warm }.mul_f64(f64::from(seed) / f64::from(u32::MAX)),
+        );
+        let was_killed = kill(
+            build,
+            ["KILL", "KILL", "INT", "KILL", "KILL", "TERM", "KILL"][round % 7],
+        );
         kills += usize::from(was_killed);
         // The moments keep spanning a whole build as the machine's load changes.
         warm = warm.mul_f64(if was_killed { 1.02 } else { 0.85 });
         assert_no_child_stays(&project);
 
         let left = project.outputs();
-        assert!(left.keys().eq(right[0].keys()), "round {round}: {:?}", left.keys());
-        assert!(left.iter().all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)), "round {round}");
+        assert!(
+            left.keys().eq(right[0].keys()),
+            "round {round}: {:?}",
+            left.keys()
+        );
+        assert!(
+            left.iter()
+                .all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)),
+            "round {round}"
+        );
         project.build(&[]).says(0, &[]);
         assert!(project.outputs() == right[number], "round {round}");
     }
-    assert_eq!(std::fs::read_dir(project.beside("out/.hip-build/scratch")).unwrap().count(), 0);
+    assert_eq!(
+        std::fs::read_dir(project.beside("out/.hip-build/scratch"))
+            .unwrap()
+            .count(),
+        0
+    );
 }
 
-/// Starts a build, and kills it while a child has `word` in its command line. Tells whether it saw one in time.
+/// Starts a build, and kills it while a child has `word` in its command line. Tells whether it saw
+/// one in time.
 fn kill_during(project: &Project, word: &str, signal: &str) -> bool {
     let mut build = start(project, &BUILD);
     while build.try_wait().unwrap().is_none() {
-        if command_lines_in(project).iter().any(|line| line.contains(word)) {
+        if command_lines_in(project)
+            .iter()
+            .any(|line| line.contains(word))
+        {
             return kill(build, signal);
         }
         std::thread::sleep(Duration::from_millis(2));
@@ -82,10 +106,17 @@ fn a_kill_while_headers_are_precompiled_leaves_none_half_made() {
     assert!(project.outputs().is_empty());
 
     assert_took_shortcuts(&project.build(&[]), 3);
-    assert_eq!(std::fs::read_dir(project.beside("out/.hip-build/scratch")).unwrap().count(), 0);
+    assert_eq!(
+        std::fs::read_dir(project.beside("out/.hip-build/scratch"))
+            .unwrap()
+            .count(),
+        0
+    );
 
     let mut plain = trio(&need!(toolchains::clang22_hip7()));
-    plain.set("HIPBUILD_PCH", "0").manifest("targets = 'gfx90a'\nmodules.k.sources = 'k/a.hip'");
+    plain
+        .set("HIPBUILD_PCH", "0")
+        .manifest("targets = 'gfx90a'\nmodules.k.sources = 'k/a.hip'");
     plain.build(&[]).says(0, &[]);
     assert!(project.output("k/a.hipfb") == plain.output("k/a.hipfb"));
 }
@@ -102,19 +133,39 @@ fn kills_of_the_direct_front_end_leave_whole_outputs_and_a_right_next_build() {
     assert!(right[0] != right[1]);
 
     // The first and the last of the compiles, and a link.
-    let moments = ["-main-file-name a.hip", "-main-file-name c.hip", "-flavor gnu"];
+    let moments = [
+        "-main-file-name a.hip",
+        "-main-file-name c.hip",
+        "-flavor gnu",
+    ];
     let (mut kills, mut round) = (0, 0);
     while kills < 2 * moments.len() {
         round += 1;
-        assert!(round < 100, "no child was seen with {}", moments[kills % moments.len()]);
+        assert!(
+            round < 100,
+            "no child was seen with {}",
+            moments[kills % moments.len()]
+        );
         let number = round % 2;
         set_number(&project, number, round);
-        kills += usize::from(kill_during(&project, moments[kills % moments.len()], ["KILL", "INT"][kills % 2]));
+        kills += usize::from(kill_during(
+            &project,
+            moments[kills % moments.len()],
+            ["KILL", "INT"][kills % 2],
+        ));
         assert_no_child_stays(&project);
 
         let left = project.outputs();
-        assert!(left.keys().eq(right[0].keys()), "round {round}: {:?}", left.keys());
-        assert!(left.iter().all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)), "round {round}");
+        assert!(
+            left.keys().eq(right[0].keys()),
+            "round {round}: {:?}",
+            left.keys()
+        );
+        assert!(
+            left.iter()
+                .all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)),
+            "round {round}"
+        );
         project.build(&[]).says(0, &[]);
         assert!(project.outputs() == right[number], "round {round}");
     }
@@ -122,7 +173,12 @@ fn kills_of_the_direct_front_end_leave_whole_outputs_and_a_right_next_build() {
     set_number(&project, 0, round + 1);
     assert_took_shortcuts(&project.build(&[]), 3);
     assert!(project.outputs() == right[0]);
-    assert_eq!(std::fs::read_dir(project.beside("out/.hip-build/scratch")).unwrap().count(), 0);
+    assert_eq!(
+        std::fs::read_dir(project.beside("out/.hip-build/scratch"))
+            .unwrap()
+            .count(),
+        0
+    );
 }
 
 #[test]
@@ -130,7 +186,8 @@ fn a_compiler_that_would_never_end_and_its_children_end_with_the_build() {
     let toolchain = need!(toolchains::clang22_builtin());
     for signal in ["KILL", "TERM"] {
         let mut project = pair(&toolchain);
-        let hang = r#"case "$*" in *k/a.hip*) trap '' TERM; sleep 300 & : > "$top/hangs"; wait;; esac"#;
+        let hang =
+            r#"case "$*" in *k/a.hip*) trap '' TERM; sleep 300 & : > "$top/hangs"; wait;; esac"#;
         wrap_compiler(&mut project, &toolchain, hang);
         let build = start(&project, &BUILD);
         wait_until("the compiler hangs", || project.beside("hangs").exists());

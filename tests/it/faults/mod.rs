@@ -17,7 +17,9 @@ const BUILD: [&str; 3] = ["build", "--out-dir", "../out"];
 fn pair(toolchain: &Toolchain) -> Project {
     let project = Project::new(toolchain);
     for name in ["a", "b"] {
-        let kernel = format!("#include \"n.h\"\nextern \"C\" __global__ void {name}(int* p) {{ *p = N; }}\n");
+        let kernel = format!(
+            "#include \"n.h\"\nextern \"C\" __global__ void {name}(int* p) {{ *p = N; }}\n"
+        );
         project.write(&format!("k/{name}.hip"), kernel);
     }
     set_number(&project, 0, 0);
@@ -25,12 +27,17 @@ fn pair(toolchain: &Toolchain) -> Project {
     project
 }
 
-/// Three such kernels with HIP's headers, which on two slots share a precompiled header and the direct front end.
+/// Three such kernels with HIP's headers, which on two slots share a precompiled header and the
+/// direct front end.
 fn trio(toolchain: &Toolchain) -> Project {
     let mut project = Project::new(toolchain);
     for name in ["a", "b", "c"] {
-        let kernel = format!("extern \"C\" __global__ void {name}(int* p) {{ p[threadIdx.x] = N; }}");
-        project.write(&format!("k/{name}.hip"), format!("#include <hip/hip_runtime.h>\n#include \"n.h\"\n{kernel}\n"));
+        let kernel =
+            format!("extern \"C\" __global__ void {name}(int* p) {{ p[threadIdx.x] = N; }}");
+        project.write(
+            &format!("k/{name}.hip"),
+            format!("#include <hip/hip_runtime.h>\n#include \"n.h\"\n{kernel}\n"),
+        );
     }
     set_number(&project, 0, 0);
     project.set("HIPBUILD_JOBS", "2").modules("gfx90a", "");
@@ -43,7 +50,12 @@ fn set_number(project: &Project, number: usize, edition: usize) {
 }
 
 fn start(project: &Project, args: &[&str]) -> Child {
-    project.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    project
+        .command(args)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
 }
 
 /// Waits for what must happen. The limit only keeps a failure from hanging.
@@ -51,7 +63,10 @@ fn start(project: &Project, args: &[&str]) -> Child {
 fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
     let started = Instant::now();
     while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(60), "still waiting until {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(60),
+            "still waiting until {what}"
+        );
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -67,7 +82,12 @@ fn command_lines_in(project: &Project) -> Vec<String> {
     let top = project.beside("").canonicalize().unwrap();
     let mut lines = Vec::new();
     for process in std::fs::read_dir("/proc").unwrap().flatten() {
-        if process.path().join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&top)) {
+        if process
+            .path()
+            .join("cwd")
+            .read_link()
+            .is_ok_and(|cwd| cwd.starts_with(&top))
+        {
             let line = std::fs::read(process.path().join("cmdline")).unwrap_or_default();
             lines.push(String::from_utf8_lossy(&line).replace('\0', " "));
         }

@@ -1,4 +1,5 @@
-//! A generic target keeps what a chip's macro changes outside the tokens: the arguments of pragmas, and `#warning`.
+//! A generic target keeps what a chip's macro changes outside the tokens: the arguments of pragmas,
+//! and `#warning`.
 
 use super::report::{Report, mark};
 use crate::support::images::targets_of;
@@ -7,22 +8,36 @@ use crate::support::toolchains;
 
 /// Each of these packs a structure to 1 byte on gfx1201, and to 8 elsewhere.
 const PACKINGS: [(&str, &str); 5] = [
-    ("direct", "#ifdef __gfx1201__\n#define N 1\n#else\n#define N 8\n#endif\n#pragma pack(N)"),
-    ("nested", "#define N M\n#ifdef __gfx1201__\n#define M 1\n#else\n#define M 8\n#endif\n_Pragma(\"pack(N)\")"),
-    ("pasted", "#define N M##2\n#ifdef __gfx1201__\n#define M2 1\n#else\n#define M2 8\n#endif\n#pragma pack(N)"),
-    ("redefined", "#define N 8\n#ifdef __gfx1201__\n#undef N\n#define N 1\n#endif\n#pragma pack(N)"),
+    (
+        "direct",
+        "#ifdef __gfx1201__\n#define N 1\n#else\n#define N 8\n#endif\n#pragma pack(N)",
+    ),
+    (
+        "nested",
+        "#define N M\n#ifdef __gfx1201__\n#define M 1\n#else\n#define M \
+         8\n#endif\n_Pragma(\"pack(N)\")",
+    ),
+    (
+        "pasted",
+        "#define N M##2\n#ifdef __gfx1201__\n#define M2 1\n#else\n#define M2 8\n#endif\n#pragma \
+         pack(N)",
+    ),
+    (
+        "redefined",
+        "#define N 8\n#ifdef __gfx1201__\n#undef N\n#define N 1\n#endif\n#pragma pack(N)",
+    ),
     (
         "popped",
-        "#define N 1\n#pragma push_macro(\"N\")\n#undef N\n#define N 8\n\
-         #ifdef __gfx1201__\n#pragma pop_macro(\"N\")\n#endif\n#pragma pack(N)",
+        "#define N 1\n#pragma push_macro(\"N\")\n#undef N\n#define N 8\n#ifdef \
+         __gfx1201__\n#pragma pop_macro(\"N\")\n#endif\n#pragma pack(N)",
     ),
 ];
 
 fn kernel_after(lines: &str) -> String {
     let (packed, padded) = (mark(1), mark(8));
     format!(
-        "{lines}\nstruct Pair {{ char c; double d; }};\n\
-         extern \"C\" __global__ void store(int* p) {{ *p = sizeof(Pair) == 9 ? {packed} : {padded}; }}\n"
+        "{lines}\nstruct Pair {{ char c; double d; }};\nextern \"C\" __global__ void store(int* \
+         p) {{ *p = sizeof(Pair) == 9 ? {packed} : {padded}; }}\n"
     )
 }
 
@@ -33,7 +48,10 @@ fn a_macro_in_a_pragma_has_its_chips_value() {
     for (name, lines) in PACKINGS {
         project.write(&format!("k/{name}.hip"), kernel_after(lines));
     }
-    project.write("k/same.hip", kernel_after("// Not for __gfx1201__ alone.\n#define N 1\n#pragma pack(N)"));
+    project.write(
+        "k/same.hip",
+        kernel_after("// Not for __gfx1201__ alone.\n#define N 1\n#pragma pack(N)"),
+    );
     let report = Report::of_build(&project);
     for (name, _) in PACKINGS {
         assert_eq!(report.marks(&project, name, "gfx1201"), [1], "{name}");
@@ -47,9 +65,22 @@ fn a_macro_in_a_pragma_has_its_chips_value() {
 fn a_warning_for_one_chip_is_not_lost() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     project.modules("gfx1200 gfx1201", "");
-    project.write("k/one.hip", kernel_after("#ifdef __gfx1201__\n#warning slow on this chip\n#endif"));
-    project.write("k/all.hip", kernel_after("// Not for __gfx1201__ alone.\n#warning slow everywhere"));
+    project.write(
+        "k/one.hip",
+        kernel_after("#ifdef __gfx1201__\n#warning slow on this chip\n#endif"),
+    );
+    project.write(
+        "k/all.hip",
+        kernel_after("// Not for __gfx1201__ alone.\n#warning slow everywhere"),
+    );
     let report = Report::of_build(&project);
-    assert!(report.warnings().iter().any(|warning| warning.contains("slow on this chip")), "{:?}", report.warnings());
+    assert!(
+        report
+            .warnings()
+            .iter()
+            .any(|warning| warning.contains("slow on this chip")),
+        "{:?}",
+        report.warnings()
+    );
     assert_eq!(targets_of(&report.json, "all"), "gfx12-generic");
 }

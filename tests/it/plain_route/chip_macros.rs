@@ -18,7 +18,8 @@ fn kernel_after(lines: &str) -> String {
     format!("{lines}extern \"C\" __global__ void store(int* p) {{ *p = IS_IT ? {yes} : {no}; }}\n")
 }
 
-/// Builds with a further source that asks nothing, to show that the package would collapse but for its questions.
+/// Builds with a further source that asks nothing, to show that the package would collapse but for
+/// its questions.
 #[track_caller]
 fn build_with_bystander(project: &Project) -> Report {
     project.write("k/bystander.hip", kernel_after("#define IS_IT 0\n"));
@@ -29,21 +30,41 @@ fn build_with_bystander(project: &Project) -> Report {
 
 #[track_caller]
 fn assert_only_gfx1201_takes_the_branch(report: &Report, project: &Project, source: &str) {
-    assert_eq!(report.marks(project, source, "gfx1201"), [ON_THE_CHIP], "{source}");
-    assert_eq!(report.marks(project, source, "gfx1200"), [ELSEWHERE], "{source}");
+    assert_eq!(
+        report.marks(project, source, "gfx1201"),
+        [ON_THE_CHIP],
+        "{source}"
+    );
+    assert_eq!(
+        report.marks(project, source, "gfx1200"),
+        [ELSEWHERE],
+        "{source}"
+    );
 }
 
 #[test]
 fn a_test_after_what_looks_like_the_start_of_a_comment_stays_exact() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     let control = kernel_after(&ask("#ifdef __@CHIP@__", "gfx1030", "IS_IT"));
-    project.modules("gfx1030", "").write("k/control.hip", &control);
-    project.write("k/warn_glob.hip", format!("#warning build with kernels/*.hip\n{control}"));
-    project.write("k/crlf_art.hip", format!("// tree:   /\\\n\n{control}").replace('\n', "\r\n"));
+    project
+        .modules("gfx1030", "")
+        .write("k/control.hip", &control);
+    project.write(
+        "k/warn_glob.hip",
+        format!("#warning build with kernels/*.hip\n{control}"),
+    );
+    project.write(
+        "k/crlf_art.hip",
+        format!("// tree:   /\\\n\n{control}").replace('\n', "\r\n"),
+    );
     let report = build_with_bystander(&project);
     for source in ["control", "warn_glob", "crlf_art"] {
         assert_eq!(targets_of(&report.json, source), "gfx1030", "{source}");
-        assert_eq!(report.marks(&project, source, "gfx1030"), [ON_THE_CHIP], "{source}");
+        assert_eq!(
+            report.marks(&project, source, "gfx1030"),
+            [ON_THE_CHIP],
+            "{source}"
+        );
     }
 }
 
@@ -65,13 +86,27 @@ fn every_hidden_test_takes_its_chips_branch() {
 
 #[test]
 fn a_test_in_a_directory_with_an_awkward_name_takes_its_chips_branch() {
-    // A dependency file escapes or rewrites each of these, so the header is not found under the name that it gives.
-    let directories = ["back\\slash", "ends\\", "two\\\\ and a space", "hash#dollar$", "colon: here", "tab\there"];
+    // A dependency file escapes or rewrites each of these, so the header is not found under the
+    // name that it gives.
+    let directories = [
+        "back\\slash",
+        "ends\\",
+        "two\\\\ and a space",
+        "hash#dollar$",
+        "colon: here",
+        "tab\there",
+    ];
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     let mut include = Vec::new();
     for (index, directory) in directories.iter().enumerate() {
-        project.write(&format!("{directory}/chip{index}.h"), ask("#ifdef __@CHIP@__", "gfx1201", "IS_IT"));
-        project.write(&format!("k/s{index}.hip"), kernel_after(&format!("#include <chip{index}.h>\n")));
+        project.write(
+            &format!("{directory}/chip{index}.h"),
+            ask("#ifdef __@CHIP@__", "gfx1201", "IS_IT"),
+        );
+        project.write(
+            &format!("k/s{index}.hip"),
+            kernel_after(&format!("#include <chip{index}.h>\n")),
+        );
         include.push(format!("'{directory}'"));
     }
     project.modules(RDNA4, &format!("include = [{}]", include.join(", ")));
@@ -84,10 +119,14 @@ fn a_test_in_a_directory_with_an_awkward_name_takes_its_chips_branch() {
 #[test]
 fn a_package_in_a_directory_with_a_backslash_stays_exact() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
-    project.modules("gfx1030", "").write("k/a.hip", kernel_after(&ask("#ifdef __@CHIP@__", "gfx1030", "IS_IT")));
+    project.modules("gfx1030", "").write(
+        "k/a.hip",
+        kernel_after(&ask("#ifdef __@CHIP@__", "gfx1030", "IS_IT")),
+    );
     std::fs::rename(project.path(""), project.beside("back\\slash")).unwrap();
     std::fs::create_dir(project.path("")).unwrap();
-    let report = Report::with_arguments(&project, &["--manifest-path", "../back\\slash/Cargo.toml"]);
+    let report =
+        Report::with_arguments(&project, &["--manifest-path", "../back\\slash/Cargo.toml"]);
     assert_eq!(targets_of(&report.json, "a"), "gfx1030");
     assert_eq!(report.marks(&project, "a", "gfx1030"), [ON_THE_CHIP]);
 }
@@ -97,13 +136,20 @@ fn a_comment_or_a_string_that_names_a_chip_still_collapses() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     project.modules(RDNA4, "");
     for (name, form) in DECOYS {
-        project.write(&format!("k/{name}.hip"), kernel_after(&ask(form, "gfx1201", "IS_IT")));
+        project.write(
+            &format!("k/{name}.hip"),
+            kernel_after(&ask(form, "gfx1201", "IS_IT")),
+        );
     }
     let report = build_with_bystander(&project);
     assert!(!report.was_preprocessed("bystander"));
     for (name, _) in DECOYS {
         assert_eq!(targets_of(&report.json, name), "gfx12-generic", "{name}");
-        assert_eq!(report.marks(&project, name, "gfx1201"), [ELSEWHERE], "{name}");
+        assert_eq!(
+            report.marks(&project, name, "gfx1201"),
+            [ELSEWHERE],
+            "{name}"
+        );
         // Only clang may decide that a mention does not count.
         assert!(report.was_preprocessed(name), "{name}");
     }

@@ -8,14 +8,16 @@ use crate::support::project::Project;
 use crate::support::shell::wrap_compiler;
 use crate::support::toolchains::Toolchain;
 
-/// An empty package that compiles one job at a time. Headers are precompiled only if jobs have to wait.
+/// An empty package that compiles one job at a time. Headers are precompiled only if jobs have to
+/// wait.
 pub(super) fn serial_project(toolchain: &Toolchain) -> Project {
     let mut project = Project::new(toolchain);
     project.set("HIPBUILD_JOBS", "1");
     project
 }
 
-/// Builds both ways, demands the same files and warnings, and returns the report of the build with shortcuts.
+/// Builds both ways, demands the same files and warnings, and returns the report of the build with
+/// shortcuts.
 ///
 /// That build's files are left in the output directory, and the plain route's in `plain` beside it.
 #[track_caller]
@@ -26,7 +28,11 @@ pub(super) fn build_both_ways(project: &mut Project, toolchain: &Toolchain) -> R
 
     let fast = Report::of_build(project);
     assert_same_files(&project.outputs(), &plain_files);
-    assert_eq!(fast.warnings(), plain.warnings(), "the warnings differ from the plain route's");
+    assert_eq!(
+        fast.warnings(),
+        plain.warnings(),
+        "the warnings differ from the plain route's"
+    );
     fast
 }
 
@@ -36,21 +42,32 @@ pub(super) fn build_plainly(project: &mut Project, toolchain: &Toolchain) -> Rep
     // A wrapper script may do anything, so it is never passed over for the direct front end.
     wrap_compiler(project, toolchain, "");
     let plain = Report::of_build(project.set("HIPBUILD_PCH", "0"));
-    project.set("HIPBUILD_COMPILER", &toolchain.compiler).unset("HIPBUILD_PCH");
+    project
+        .set("HIPBUILD_COMPILER", &toolchain.compiler)
+        .unset("HIPBUILD_PCH");
     plain.assert_plain_route();
     plain
 }
 
 #[track_caller]
-pub(super) fn assert_same_files(files: &BTreeMap<PathBuf, Vec<u8>>, plain_files: &BTreeMap<PathBuf, Vec<u8>>) {
-    assert_eq!(files.keys().collect::<Vec<_>>(), plain_files.keys().collect::<Vec<_>>());
+pub(super) fn assert_same_files(
+    files: &BTreeMap<PathBuf, Vec<u8>>,
+    plain_files: &BTreeMap<PathBuf, Vec<u8>>,
+) {
+    assert_eq!(
+        files.keys().collect::<Vec<_>>(),
+        plain_files.keys().collect::<Vec<_>>()
+    );
     let mut differing = Vec::new();
     for (name, bytes) in files {
         if *bytes != plain_files[name] {
             differing.push(name);
         }
     }
-    assert!(differing.is_empty(), "these files differ from the plain route's: {differing:?}");
+    assert!(
+        differing.is_empty(),
+        "these files differ from the plain route's: {differing:?}"
+    );
 }
 
 pub(super) fn contains(bytes: &[u8], part: &[u8]) -> bool {

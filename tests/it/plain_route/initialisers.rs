@@ -11,7 +11,8 @@ use crate::support::toolchains::{self, Toolchain};
 
 const LIBRARY: &str = "targets = \"gfx90a\"\nlibraries.k.sources = [\"k\"]";
 
-/// `grid` is right only if `device` is initialised first. The others record their turn in the same way.
+/// `grid` is right only if `device` is initialised first. The others record their turn in the same
+/// way.
 const CONFIG: &str = "#pragma once
 int select_device(int id);
 int query_units();
@@ -35,7 +36,8 @@ int get_grid();
 int main() { std::printf("grid = %d, turns = %d\n", get_grid(), turns); }
 "#;
 
-/// Up to GCC 12, `<iostream>` has an initialiser of its own, and one that prints before it has run crashes.
+/// Up to GCC 12, `<iostream>` has an initialiser of its own, and one that prints before it has run
+/// crashes.
 const PRINTING: &str = r#"#include <iostream>
 namespace early { static const bool first = bool(std::cout << "first "); }
 static const bool second = bool(std::cout << "second ");
@@ -49,8 +51,15 @@ fn run_program(project: &Project, main: &str) -> Option<String> {
     let (runtime, program) = (toolchains::runtime()?, project.beside("program"));
     project.write("main.cpp", main);
     let mut link = Command::new(toolchains::program("c++")?);
-    link.arg(project.path("main.cpp")).arg(project.beside("out/libk.a")).arg("-o").arg(&program);
-    run(link.arg("-L").arg(&runtime).arg("-lamdhip64").arg(format!("-Wl,-rpath,{}", runtime.display())));
+    link.arg(project.path("main.cpp"))
+        .arg(project.beside("out/libk.a"))
+        .arg("-o")
+        .arg(&program);
+    run(link
+        .arg("-L")
+        .arg(&runtime)
+        .arg("-lamdhip64")
+        .arg(format!("-Wl,-rpath,{}", runtime.display())));
     Some(run(&mut Command::new(program)))
 }
 
@@ -58,18 +67,35 @@ fn run_program(project: &Project, main: &str) -> Option<String> {
 fn the_initialisers_of_a_shared_header_keep_their_order() {
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
-    project.manifest(LIBRARY).write("k/config.h", CONFIG).write("k/b.hip", "#include \"config.h\"\n");
-    project.write("k/a.hip", "#include \"config.h\"\nstatic int own = record(5);\nint get_grid() { return grid; }\n");
+    project
+        .manifest(LIBRARY)
+        .write("k/config.h", CONFIG)
+        .write("k/b.hip", "#include \"config.h\"\n");
+    project.write(
+        "k/a.hip",
+        "#include \"config.h\"\nstatic int own = record(5);\nint get_grid() { return grid; }\n",
+    );
     let report = build_both_ways(&mut project, &toolchain);
-    assert_eq!(need!(run_program(&project, CONFIG_MAIN)), "grid = 240, turns = 12345\n");
+    assert_eq!(
+        need!(run_program(&project, CONFIG_MAIN)),
+        "grid = 240, turns = 12345\n"
+    );
     report.assert_precompiled(&["a", "b"], WRAPPER_HEADER);
 }
 
 fn check_iostream(mut project: Project, toolchain: &Toolchain) {
-    project.manifest(LIBRARY).write("k/b.hip", "#include <iostream>\n");
-    project.write("k/a.hip", format!("{PRINTING}void finish() {{ std::cout << \"main\" << std::endl; }}\n"));
+    project
+        .manifest(LIBRARY)
+        .write("k/b.hip", "#include <iostream>\n");
+    project.write(
+        "k/a.hip",
+        format!("{PRINTING}void finish() {{ std::cout << \"main\" << std::endl; }}\n"),
+    );
     let report = build_both_ways(&mut project, toolchain);
-    assert_eq!(need!(run_program(&project, PRINTING_MAIN)), "first second main\n");
+    assert_eq!(
+        need!(run_program(&project, PRINTING_MAIN)),
+        "first second main\n"
+    );
     report.assert_precompiled(&["a", "b"], "iostream");
 }
 
@@ -82,10 +108,14 @@ fn a_precompiled_iostream_is_initialised_first_on_clang_22() {
 #[test]
 fn a_precompiled_iostream_is_initialised_first_on_clang_19() {
     let headers = need!(toolchains::clang22_hip64());
-    let toolchain =
-        Toolchain { name: "clang 19, HIP 6.4", compiler: need!(toolchains::program("clang-19")), ..headers };
+    let toolchain = Toolchain {
+        name: "clang 19, HIP 6.4",
+        compiler: need!(toolchains::program("clang-19")),
+        ..headers
+    };
     let mut project = serial_project(&toolchain);
-    // The device libraries beside these headers are bitcode of a newer LLVM, which clang 19 cannot read.
+    // The device libraries beside these headers are bitcode of a newer LLVM, which clang 19 cannot
+    // read.
     project.set("HIP_DEVICE_LIB_PATH", need!(old_device_libraries()));
     check_iostream(project, &toolchain);
 }

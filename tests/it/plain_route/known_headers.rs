@@ -1,4 +1,5 @@
-//! Every header that may be precompiled gives the plain compile's bytes, in the device pass and in the host pass.
+//! Every header that may be precompiled gives the plain compile's bytes, in the device pass and in
+//! the host pass.
 
 use std::fmt::Write;
 use std::process::Command;
@@ -11,7 +12,8 @@ use crate::support::toolchains::{self, Toolchain};
 /// The list is read from the product's source, so that no header can join it untested.
 const KNOWN: &str = include_str!("../../../src/compile/pch/known.rs");
 
-/// Code that takes functions, templates and variables from the headers, which emit little by themselves.
+/// Code that takes functions, templates and variables from the headers, which emit little by
+/// themselves.
 const USES: &str = r#"
 extern "C" __global__ void on_device(float* x, __half2* h, __hip_bfloat16* b, hip_bfloat16* c, hipFloatComplex* z) {
   auto block = cooperative_groups::this_thread_block();
@@ -54,15 +56,21 @@ fn listed_headers() -> Vec<&'static str> {
         headers.extend(literal.split_whitespace().filter(|word| *word != "\\"));
     }
     for expected in ["hip/hip_runtime.h", "stdio.h", "vector"] {
-        assert!(headers.contains(&expected), "the list of headers was not understood: {headers:?}");
+        assert!(
+            headers.contains(&expected),
+            "the list of headers was not understood: {headers:?}"
+        );
     }
     headers
 }
 
-/// The files that clang reads before any source. Such a header is in every PCH, and the report need not name it.
+/// The files that clang reads before any source. Such a header is in every PCH, and the report need
+/// not name it.
 fn files_of_wrapper(toolchain: &Toolchain) -> String {
     let mut command = Command::new(&toolchain.compiler);
-    run(command.args(toolchain.clang_args()).args(["-xhip", "--cuda-host-only", "-M", "/dev/null"]))
+    run(command
+        .args(toolchain.clang_args())
+        .args(["-xhip", "--cuda-host-only", "-M", "/dev/null"]))
 }
 
 fn check_listed_headers(toolchain: &Toolchain, headers: &[&str]) {
@@ -71,16 +79,22 @@ fn check_listed_headers(toolchain: &Toolchain, headers: &[&str]) {
         writeln!(includes, "#include <{header}>").unwrap();
     }
     let mut project = serial_project(toolchain);
-    // Without optimisation, clang keeps all that the headers define, in the order in which it emitted them.
+    // Without optimisation, clang keeps all that the headers define, in the order in which it
+    // emitted them.
     project.manifest("targets = \"gfx942\"\nopt-level = 0\nlibraries.k.sources = [\"k\"]");
-    project.write("k/a.hip", format!("{includes}{USES}")).write("k/b.hip", &includes);
+    project
+        .write("k/a.hip", format!("{includes}{USES}"))
+        .write("k/b.hip", &includes);
 
     let report = Report::of_build(&project);
     assert_eq!(report.jobs().len(), 4);
     report.assert_precompiled(&["a"], WRAPPER_HEADER);
     let of_wrapper = files_of_wrapper(toolchain);
     for header in headers {
-        if !of_wrapper.split_whitespace().any(|file| file.ends_with(&format!("/{header}"))) {
+        if !of_wrapper
+            .split_whitespace()
+            .any(|file| file.ends_with(&format!("/{header}")))
+        {
             report.assert_precompiled(&["a"], header);
         }
     }
@@ -124,7 +138,10 @@ fn the_functions_that_the_wrapper_defines_keep_their_order() {
         __global__ void k(Base** out) { Last last(out); }\n";
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
-    project.modules("gfx90a", "").write("k/a.hip", source).write("k/b.hip", "__global__ void other() {}\n");
+    project
+        .modules("gfx90a", "")
+        .write("k/a.hip", source)
+        .write("k/b.hip", "__global__ void other() {}\n");
     let report = build_both_ways(&mut project, &toolchain);
     report.assert_precompiled(&["a"], WRAPPER_HEADER);
     let image = report.image(&project, "a", "gfx90a");
@@ -133,8 +150,9 @@ fn the_functions_that_the_wrapper_defines_keep_their_order() {
 
 #[test]
 fn host_code_that_shares_templates_and_default_arguments_with_a_pch_keeps_its_bytes() {
-    let source = "#include <random>\n#include <string>\nstatic std::string text = \"1\";\n\
-                  static int parse() { return std::stoi(text + std::to_string(3)); }\nstatic int number = parse();\n";
+    let source = "#include <random>\n#include <string>\nstatic std::string text = \"1\";\nstatic \
+                  int parse() { return std::stoi(text + std::to_string(3)); }\nstatic int number \
+                  = parse();\n";
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
     project.manifest("targets = \"gfx90a\"\nopt-level = 0\nlibraries.k.sources = [\"k\"]");

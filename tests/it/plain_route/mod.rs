@@ -1,8 +1,8 @@
 //! No shortcut may change a kernel's code.
 //!
-//! The plain route is one run of clang's driver for each source and image. These tests hold precompiled headers, the
-//! direct front end and generic targets against it. Each also demands that its shortcut ran, since two plain builds
-//! would agree whatever the shortcut does.
+//! The plain route is one run of clang's driver for each source and image. These tests hold
+//! precompiled headers, the direct front end and generic targets against it. Each also demands that
+//! its shortcut ran, since two plain builds would agree whatever the shortcut does.
 
 mod audit;
 mod beyond_tokens;

@@ -1,4 +1,5 @@
-//! What a shared header leaves behind reaches the source: the state of its pragmas, its warnings and its kernels.
+//! What a shared header leaves behind reaches the source: the state of its pragmas, its warnings
+//! and its kernels.
 
 use hip_build::bundle::CodeObject;
 
@@ -19,8 +20,8 @@ extern "C" __global__ void alpha(int* p) { *p = 2; }
 extern "C" { __global__ void middle(int* p) { *p = 3; } }
 "#;
 
-const LAYOUT: &str =
-    "#pragma once\n#define WIDTH 1\n#pragma push_macro(\"WIDTH\")\n#undef WIDTH\n#define WIDTH 2\n#pragma pack(1)\n";
+const LAYOUT: &str = "#pragma once\n#define WIDTH 1\n#pragma push_macro(\"WIDTH\")\n#undef \
+                      WIDTH\n#define WIDTH 2\n#pragma pack(1)\n";
 
 #[test]
 fn the_pragmas_and_kernels_of_a_shared_header_act_as_in_a_plain_compile() {
@@ -39,8 +40,14 @@ fn the_pragmas_and_kernels_of_a_shared_header_act_as_in_a_plain_compile() {
     );
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
-    project.modules("gfx90a", "").write("k/shared.h", SHARED).write("k/layout.h", LAYOUT).write("k/a.hip", source);
-    project.write("k/b.hip", "#include \"shared.h\"\n").write("k/c.hip", "#include \"shared.h\"\n");
+    project
+        .modules("gfx90a", "")
+        .write("k/shared.h", SHARED)
+        .write("k/layout.h", LAYOUT)
+        .write("k/a.hip", source);
+    project
+        .write("k/b.hip", "#include \"shared.h\"\n")
+        .write("k/c.hip", "#include \"shared.h\"\n");
 
     let report = build_both_ways(&mut project, &toolchain);
     assert_eq!(report.marks(&project, "a", "gfx90a"), [1]);
@@ -56,15 +63,25 @@ fn the_pragmas_and_kernels_of_a_shared_header_act_as_in_a_plain_compile() {
 #[test]
 fn a_pragma_before_hips_header_acts_on_that_header() {
     let rest = "#include <hip/hip_runtime.h>
-        extern \"C\" __global__ void k(float2* x, int* p) { x[0] = x[1] * x[2] + x[3]; *p = alignof(hipDeviceProp_t); }\n";
+        extern \"C\" __global__ void k(float2* x, int* p) { x[0] = x[1] * x[2] + x[3]; *p = \
+                alignof(hipDeviceProp_t); }\n";
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
-    project.modules("gfx90a", "").write("k/a.hip", rest).write("k/b.hip", rest);
+    project
+        .modules("gfx90a", "")
+        .write("k/a.hip", rest)
+        .write("k/b.hip", rest);
     project.write("k/packed.hip", format!("#pragma pack(1)\n{rest}"));
-    project.write("k/exact.h", format!("#pragma once\n_Pragma(\"clang fp contract(off)\")\n{rest}"));
+    project.write(
+        "k/exact.h",
+        format!("#pragma once\n_Pragma(\"clang fp contract(off)\")\n{rest}"),
+    );
     project.write("k/exact.hip", "#include \"exact.h\"\n");
 
     let report = build_both_ways(&mut project, &toolchain);
     report.assert_precompiled(&["a", "b"], HIP_HEADER);
-    assert!(!report.had_precompiled("packed", HIP_HEADER) && !report.had_precompiled("exact", HIP_HEADER));
+    assert!(
+        !report.had_precompiled("packed", HIP_HEADER)
+            && !report.had_precompiled("exact", HIP_HEADER)
+    );
 }

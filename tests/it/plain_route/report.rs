@@ -12,7 +12,8 @@ use crate::support::project::Project;
 pub(super) const WRAPPER_HEADER: &str = "__clang_hip_runtime_wrapper.h";
 pub(super) const HIP_HEADER: &str = "hip/hip_runtime.h";
 
-/// The upper half of every constant that [`Report::marks`] finds. It is rare enough not to be in an image by chance.
+/// The upper half of every constant that [`Report::marks`] finds. It is rare enough not to be in an
+/// image by chance.
 const MARK: u32 = 0x5EED_0000;
 
 /// The highest number that [`mark`] takes.
@@ -39,7 +40,10 @@ impl Report {
     #[track_caller]
     pub(super) fn with_arguments(project: &Project, arguments: &[&str]) -> Self {
         let run = project.build(&[&["-v"], arguments].concat());
-        Self { json: run.json(), stderr: run.stderr }
+        Self {
+            json: run.json(),
+            stderr: run.stderr,
+        }
     }
 
     pub(super) fn warnings(&self) -> Vec<&str> {
@@ -49,7 +53,10 @@ impl Report {
     #[track_caller]
     pub(super) fn assert_warns(&self, part: &str) {
         let warnings = self.warnings();
-        assert!(warnings.iter().any(|warning| warning.contains(part)), "no {part:?} in {warnings:#?}");
+        assert!(
+            warnings.iter().any(|warning| warning.contains(part)),
+            "no {part:?} in {warnings:#?}"
+        );
     }
 
     pub(super) fn jobs(&self) -> &[Value] {
@@ -59,7 +66,11 @@ impl Report {
     #[track_caller]
     fn jobs_of(&self, source: &str) -> Vec<&Value> {
         let path = format!("k/{source}.hip");
-        let jobs: Vec<_> = self.jobs().iter().filter(|job| job["source"] == path).collect();
+        let jobs: Vec<_> = self
+            .jobs()
+            .iter()
+            .filter(|job| job["source"] == path)
+            .collect();
         assert!(!jobs.is_empty(), "{path} was not compiled");
         jobs
     }
@@ -68,14 +79,19 @@ impl Report {
     pub(super) fn assert_plain_route(&self) {
         assert!(!self.jobs().is_empty());
         for job in self.jobs() {
-            assert!(job["route"] == "driver" && strings(&job["pch"]).is_empty(), "not the plain route: {job}");
+            assert!(
+                job["route"] == "driver" && strings(&job["pch"]).is_empty(),
+                "not the plain route: {job}"
+            );
         }
     }
 
     /// Whether some job of the source had this header precompiled.
     #[track_caller]
     pub(super) fn had_precompiled(&self, source: &str, header: &str) -> bool {
-        self.jobs_of(source).iter().any(|job| strings(&job["pch"]).contains(&header))
+        self.jobs_of(source)
+            .iter()
+            .any(|job| strings(&job["pch"]).contains(&header))
     }
 
     /// Demands that every job of these sources had this header precompiled.
@@ -83,49 +99,72 @@ impl Report {
     pub(super) fn assert_precompiled(&self, sources: &[&str], header: &str) {
         for source in sources {
             for job in self.jobs_of(source) {
-                assert!(strings(&job["pch"]).contains(&header), "{header} was not precompiled: {job}\n{}", self.stderr);
+                assert!(
+                    strings(&job["pch"]).contains(&header),
+                    "{header} was not precompiled: {job}\n{}",
+                    self.stderr
+                );
             }
         }
     }
 
     #[track_caller]
     pub(super) fn used_frontend(&self, source: &str) -> bool {
-        self.jobs_of(source).iter().any(|job| job["route"] == "frontend")
+        self.jobs_of(source)
+            .iter()
+            .any(|job| job["route"] == "frontend")
     }
 
     /// Whether a generic target serves some of the source's chips.
     #[track_caller]
     pub(super) fn is_collapsed(&self, source: &str) -> bool {
-        images_of(&self.json, source).iter().any(|image| image["generic"] == true)
+        images_of(&self.json, source)
+            .iter()
+            .any(|image| image["generic"] == true)
     }
 
     /// Whether the source check had to run the preprocessor on the source.
     pub(super) fn was_preprocessed(&self, source: &str) -> bool {
         let path = format!("k/{source}.hip");
-        self.stderr.lines().any(|line| line.contains("is preprocessed") && line.contains(&path))
+        self.stderr
+            .lines()
+            .any(|line| line.contains("is preprocessed") && line.contains(&path))
     }
 
     /// The code object of a source that serves a listed chip.
     #[track_caller]
     pub(super) fn image(&self, project: &Project, source: &str, chip: &str) -> Vec<u8> {
         let images = images_of(&self.json, source);
-        let Some(image) = images.iter().find(|image| strings(&image["serves"]).contains(&chip)) else {
+        let Some(image) = images
+            .iter()
+            .find(|image| strings(&image["serves"]).contains(&chip))
+        else {
             panic!("no image of {source} serves {chip}: {images:#?}");
         };
         let bundle = project.output(&format!("k/{source}.hipfb"));
-        let entry = entries(&bundle).into_iter().find(|(target, _)| image["target"] == *target);
+        let entry = entries(&bundle)
+            .into_iter()
+            .find(|(target, _)| image["target"] == *target);
         entry.expect("the bundle has the planned image").1
     }
 
-    /// The numbers of the marks in that code object. A literal operand stands in an instruction as its four bytes.
+    /// The numbers of the marks in that code object. A literal operand stands in an instruction as
+    /// its four bytes.
     #[track_caller]
     pub(super) fn marks(&self, project: &Project, source: &str, chip: &str) -> Vec<u32> {
         let image = self.image(project, source, chip);
-        (0..=LAST_MARK).filter(|number| contains(&image, &(MARK + number).to_le_bytes())).collect()
+        (0..=LAST_MARK)
+            .filter(|number| contains(&image, &(MARK + number).to_le_bytes()))
+            .collect()
     }
 }
 
 #[track_caller]
 pub(super) fn strings(array: &Value) -> Vec<&str> {
-    array.as_array().expect("the report has this array").iter().map(|item| item.as_str().unwrap()).collect()
+    array
+        .as_array()
+        .expect("the report has this array")
+        .iter()
+        .map(|item| item.as_str().unwrap())
+        .collect()
 }

@@ -9,8 +9,8 @@ use crate::support::project::Project;
 use crate::support::toolchains;
 
 /// Compares a macro's spelling with a string.
-const SPELLED: &str =
-    "#define TEXT(x) #x\n#define SPELLED(x, y) static_assert(__builtin_strcmp(TEXT(x), y) == 0, TEXT(x));\n";
+const SPELLED: &str = "#define TEXT(x) #x\n#define SPELLED(x, y) \
+                       static_assert(__builtin_strcmp(TEXT(x), y) == 0, TEXT(x));\n";
 
 #[test]
 fn a_call_spells_each_value_as_the_manifest_does() {
@@ -34,7 +34,8 @@ fn a_call_spells_each_value_as_the_manifest_does() {
         (&'7', "'7'", "7"),
         (&format_args!("1e3"), "'1e3'", "1e3"),
     ];
-    let mut source = format!("{SPELLED}SPELLED(ON, \"1\") SPELLED(OFF, \"0\") SPELLED(WORD, \"true\")\n");
+    let mut source =
+        format!("{SPELLED}SPELLED(ON, \"1\") SPELLED(OFF, \"0\") SPELLED(WORD, \"true\")\n");
     let mut table = String::from("defines = { ON = true, OFF = false, WORD = 'true'");
     let mut build = project.builder();
     build.define("ON", true).define("WORD", "true");
@@ -56,11 +57,20 @@ fn a_call_spells_each_value_as_the_manifest_does() {
 fn a_number_that_is_not_finite_is_an_error_at_its_call() {
     let project = with_files(&["k/a.hip"]);
     let mut build = project.modules("gfx90a", "").builder();
-    build.define("A", f64::INFINITY).define("B", f32::NEG_INFINITY).define("C", f64::NAN).define("D", "NaN");
+    build
+        .define("A", f64::INFINITY)
+        .define("B", f32::NEG_INFINITY)
+        .define("C", f64::NAN)
+        .define("D", "NaN");
     let error = build.try_plan_unchecked().unwrap_err();
-    assert_eq!((error.kind(), error.problems().count()), (ErrorKind::Config, 3));
+    assert_eq!(
+        (error.kind(), error.problems().count()),
+        (ErrorKind::Config, 3)
+    );
     assert!(
-        error.problems().all(|problem| problem.contains("a finite number") && problem.contains(file!())),
+        error
+            .problems()
+            .all(|problem| problem.contains("a finite number") && problem.contains(file!())),
         "{error}"
     );
 }

@@ -1,4 +1,5 @@
-//! Settings: where they come from, how they are spelled, which files they select, and what is said of wrong ones.
+//! Settings: where they come from, how they are spelled, which files they select, and what is said
+//! of wrong ones.
 
 mod builder;
 mod defines;
@@ -30,5 +31,11 @@ fn plan(project: &Project, args: &[&str]) -> Run {
 #[track_caller]
 fn each(run: &Run, list: &str, field: &str) -> String {
     let text = |item: &serde_json::Value| item[field].to_string().replace('"', "");
-    run.json()["groups"][0][list].as_array().unwrap().iter().map(text).collect::<Vec<_>>().join(" ")
+    run.json()["groups"][0][list]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(text)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

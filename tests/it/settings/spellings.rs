@@ -71,7 +71,12 @@ gfx1100 = 64
 #[test]
 fn every_spelling_gives_the_same_jobs_and_bytes() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
-    project.write("k/a.hip", "__global__ void a(float* p) { *p = TILE * SCALE * ON; }").write("Cargo.toml", TABLES);
+    project
+        .write(
+            "k/a.hip",
+            "__global__ void a(float* p) { *p = TILE * SCALE * ON; }",
+        )
+        .write("Cargo.toml", TABLES);
     let (first, outputs) = (project.build(&[]), project.outputs());
     assert_eq!(first.compiled().len(), 2);
     let windows = format!("\u{feff}{}", TABLES.replace('\n', "\r\n"));
@@ -88,16 +93,26 @@ fn a_byte_order_mark_and_crlf_do_not_move_an_error() {
     let project = with_files(&["k/a.hip"]);
     let manifest = TABLES.replace("opt-level", "opt-levle");
     let plain = plan(project.write("Cargo.toml", &manifest), &[]);
-    let windows = plan(project.write("Cargo.toml", format!("\u{feff}{}", manifest.replace('\n', "\r\n"))), &[]);
+    let windows = plan(
+        project.write(
+            "Cargo.toml",
+            format!("\u{feff}{}", manifest.replace('\n', "\r\n")),
+        ),
+        &[],
+    );
     assert_eq!(windows.stderr, plain.says(2, &["Cargo.toml:9:1"]).stderr);
 }
 
 #[test]
 fn a_version_that_cargo_would_change_must_be_a_string() {
     let project = with_files(&["k/a.hip"]);
-    plan(project.modules("gfx90a", "min-hip = 7.10"), &[]).says(2, &["cannot be 7.10", "in quotes"]);
+    plan(project.modules("gfx90a", "min-hip = 7.10"), &[])
+        .says(2, &["cannot be 7.10", "in quotes"]);
     for (written, meant) in [("'7.10'", "7.10"), ("7.0", "7.0"), ("7", "7.0")] {
-        let run = plan(project.modules("gfx90a", &format!("min-hip = {written}")), &[]);
+        let run = plan(
+            project.modules("gfx90a", &format!("min-hip = {written}")),
+            &[],
+        );
         assert_eq!(run.json()["groups"][0]["min_hip"], meant);
     }
 }

@@ -25,7 +25,13 @@ impl Launcher {
             // Two jobs that each start a server would leave one of them running.
             let mut start = launcher.command();
             assert!(
-                start.arg("--start-server").stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success()
+                start
+                    .arg("--start-server")
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    .status()
+                    .unwrap()
+                    .success()
             );
         }
         launcher
@@ -40,7 +46,8 @@ impl Launcher {
     fn hits(&self) -> u64 {
         if self.program.ends_with("sccache") {
             let report: serde_json::Value =
-                serde_json::from_str(&run(self.command().args(["-s", "--stats-format=json"]))).unwrap();
+                serde_json::from_str(&run(self.command().args(["-s", "--stats-format=json"])))
+                    .unwrap();
             report["stats"]["cache_hits"]["counts"]
                 .as_object()
                 .unwrap()
@@ -49,7 +56,10 @@ impl Launcher {
                 .sum()
         } else {
             let report = run(self.command().arg("--print-stats"));
-            report.lines().filter_map(|line| line.split_once("_cache_hit\t")?.1.parse::<u64>().ok()).sum()
+            report
+                .lines()
+                .filter_map(|line| line.split_once("_cache_hit\t")?.1.parse::<u64>().ok())
+                .sum()
         }
     }
 }
@@ -63,12 +73,27 @@ impl Drop for Launcher {
 }
 
 fn gives_hits_and_right_bytes(name: &str, variable: &str) {
-    let (toolchain, program) = (need!(toolchains::clang22_hip7()), need!(toolchains::launcher(name)));
+    let (toolchain, program) = (
+        need!(toolchains::clang22_hip7()),
+        need!(toolchains::launcher(name)),
+    );
     let mut project = Project::new(&toolchain);
     let launcher = Launcher::new(program, &mut project);
-    project.set("HIPBUILD_JOBS", "2").modules("gfx1030", "include = [\"near\", \"far\"]").write("near/other.h", "");
-    project.write("far/value.h", "#define VALUE 1\n").write("k/b.hip", kernel("b")).write("k/c.hip", kernel("c"));
-    project.write("k/a.hip", storing("#include <hip/hip_runtime.h>\n#include <value.h>\n#warning seen", "VALUE"));
+    project
+        .set("HIPBUILD_JOBS", "2")
+        .modules("gfx1030", "include = [\"near\", \"far\"]")
+        .write("near/other.h", "");
+    project
+        .write("far/value.h", "#define VALUE 1\n")
+        .write("k/b.hip", kernel("b"))
+        .write("k/c.hip", kernel("c"));
+    project.write(
+        "k/a.hip",
+        storing(
+            "#include <hip/hip_runtime.h>\n#include <value.h>\n#warning seen",
+            "VALUE",
+        ),
+    );
     let warnings = project.build(&[]).json()["warnings"].clone();
     let direct = project.outputs();
 
@@ -80,8 +105,15 @@ fn gives_hits_and_right_bytes(name: &str, variable: &str) {
     }
     assert_eq!(project.build(&[]).json()["warnings"], warnings);
 
-    // The launcher by itself would not notice this header, and after a hit we must still know what a job read.
-    assert_eq!(project.write("near/value.h", "#define VALUE 2\n").build(&[]).compiled(), ["k/a.hip gfx10-3-generic"]);
+    // The launcher by itself would not notice this header, and after a hit we must still know what
+    // a job read.
+    assert_eq!(
+        project
+            .write("near/value.h", "#define VALUE 2\n")
+            .build(&[])
+            .compiled(),
+        ["k/a.hip gfx10-3-generic"]
+    );
     assert_ne!(project.output("k/a.hipfb"), direct[Path::new("k/a.hipfb")]);
 }
 
@@ -99,10 +131,18 @@ fn ccache_is_taken_from_its_variable() {
 fn only_a_job_whose_inputs_are_known_goes_through_the_launcher() {
     let mut project = Project::new(&need!(toolchains::clang19_builtin()));
     let launcher = Launcher::new(need!(toolchains::launcher("ccache")), &mut project);
-    project.set("HIPBUILD_LAUNCHER", &launcher.program).modules("gfx90a", "defines = { HEADER = '\"value.h\"' }");
+    project
+        .set("HIPBUILD_LAUNCHER", &launcher.program)
+        .modules("gfx90a", "defines = { HEADER = '\"value.h\"' }");
     project
         .write("k/value.h", "#define VALUE 1\n")
-        .write("k/a.hip", storing("#if __has_include(HEADER)\n#include HEADER\n#endif", "VALUE"))
+        .write(
+            "k/a.hip",
+            storing(
+                "#if __has_include(HEADER)\n#include HEADER\n#endif",
+                "VALUE",
+            ),
+        )
         .write("k/b.hip", storing("#include HEADER", "VALUE"));
     for hits in [0, 1] {
         assert_eq!(rebuild(&project).len(), 2);
@@ -113,7 +153,16 @@ fn only_a_job_whose_inputs_are_known_goes_through_the_launcher() {
 #[test]
 fn a_broken_launcher_is_named_and_passed_over() {
     let mut project = Project::new(&need!(toolchains::clang22_builtin()));
-    project.set("HIPBUILD_LAUNCHER", "false").modules("gfx90a", "").write("k/a.hip", kernel("a"));
-    project.build(&[]).says(0, &["false failed, so the compiler was run without it"]);
-    assert!(project.output("k/a.hipfb").starts_with(b"__CLANG_OFFLOAD_BUNDLE__"));
+    project
+        .set("HIPBUILD_LAUNCHER", "false")
+        .modules("gfx90a", "")
+        .write("k/a.hip", kernel("a"));
+    project
+        .build(&[])
+        .says(0, &["false failed, so the compiler was run without it"]);
+    assert!(
+        project
+            .output("k/a.hipfb")
+            .starts_with(b"__CLANG_OFFLOAD_BUNDLE__")
+    );
 }

@@ -21,7 +21,12 @@ fn rebuild(project: &Project) -> Vec<String> {
 #[track_caller]
 fn assert_same(a: &BTreeMap<PathBuf, Vec<u8>>, b: &BTreeMap<PathBuf, Vec<u8>>) {
     assert_eq!(a.keys().collect::<Vec<_>>(), b.keys().collect::<Vec<_>>());
-    assert_eq!(a.iter().find(|(name, bytes)| b[*name] != **bytes).map(|(name, _)| name), None);
+    assert_eq!(
+        a.iter()
+            .find(|(name, bytes)| b[*name] != **bytes)
+            .map(|(name, _)| name),
+        None
+    );
 }
 
 /// A kernel after these lines, which stores `value`.

@@ -7,7 +7,9 @@ use crate::support::toolchains;
 
 /// A kernel whose assembly has these string literals in a data section.
 fn with_assembly(literals: &str) -> String {
-    format!(r#"__global__ void a() {{ asm volatile(".pushsection .rodata\n" {literals} "\n.popsection"); }}"#)
+    format!(
+        r#"__global__ void a() {{ asm volatile(".pushsection .rodata\n" {literals} "\n.popsection"); }}"#
+    )
 }
 
 #[test]
@@ -20,23 +22,44 @@ fn a_file_that_assembly_reads_is_never_stale() {
         ("", "\".inc\\\nbin \\\"table.bin\\\"\""),
         ("", r#"R"(.incbin "table.bin")""#),
         ("", r#"".include \"table.s\"""#),
-        ("#define TEXT(x) #x\n#define JOIN(a, b) TEXT(a##b)", r#""." JOIN(inc, bin) " \"table.bin\"""#),
+        (
+            "#define TEXT(x) #x\n#define JOIN(a, b) TEXT(a##b)",
+            r#""." JOIN(inc, bin) " \"table.bin\"""#,
+        ),
         ("#include \"embed.h\"", "EMBED(table.bin)"),
     ] {
-        let project = need!(module("gfx90a", "", &format!("{macros}\n{}", with_assembly(literals))));
-        project.write("k/embed.h", r#"#define EMBED(file) ".incbin \"" #file "\"""#);
+        let project = need!(module(
+            "gfx90a",
+            "",
+            &format!("{macros}\n{}", with_assembly(literals))
+        ));
+        project.write(
+            "k/embed.h",
+            r#"#define EMBED(file) ".incbin \"" #file "\"""#,
+        );
         project.write("table.s", ".incbin \"table.bin\"\n");
         for content in ["the first table", "the other table"] {
             project.write("table.bin", content).build(&[]).says(0, &[]);
-            assert!(has_bytes(&project.output("k/a.hipfb"), content), "{literals}: {content}");
+            assert!(
+                has_bytes(&project.output("k/a.hipfb"), content),
+                "{literals}: {content}"
+            );
         }
     }
 }
 
 #[test]
 fn only_the_job_that_reads_such_a_file_runs_again_and_a_note_says_why() {
-    let project = need!(module("gfx90a", "", &with_assembly(r#"".incbin \"table.bin\"""#)));
-    project.write("table.bin", "table").write("k/b.hip", with_assembly(r#"".long 1""#)).build(&[]).says(0, &[]);
+    let project = need!(module(
+        "gfx90a",
+        "",
+        &with_assembly(r#"".incbin \"table.bin\"""#)
+    ));
+    project
+        .write("table.bin", "table")
+        .write("k/b.hip", with_assembly(r#"".long 1""#))
+        .build(&[])
+        .says(0, &[]);
     let again = project.build(&["-v"]);
     assert_eq!(again.compiled(), ["k/a.hip gfx90a"]);
     assert_notes(&again, "assembly");
@@ -45,15 +68,26 @@ fn only_the_job_that_reads_such_a_file_runs_again_and_a_note_says_why() {
 #[test]
 fn a_file_that_the_assembly_of_a_library_reads_is_never_stale() {
     let in_host_code = r#"asm(".pushsection .rodata\n.incbin \"table.bin\"\n.popsection");"#;
-    // With `rdc` it is the device link that assembles, so the bitcode is the same whatever the file holds.
+    // With `rdc` it is the device link that assembles, so the bitcode is the same whatever the file
+    // holds.
     let in_kernel = with_assembly(r#"".incbin \"" TABLE "\"""#);
-    for (settings, source) in [("", in_host_code), ("", &in_kernel), ("libraries.ops.rdc = true", &in_kernel)] {
+    for (settings, source) in [
+        ("", in_host_code),
+        ("", &in_kernel),
+        ("libraries.ops.rdc = true", &in_kernel),
+    ] {
         let mut project = need!(library("gfx90a", settings, source));
         let table = project.path("table.bin");
-        project.set("HIPBUILD_FLAGS", format!("'-DTABLE=\"{}\"'", table.display()));
+        project.set(
+            "HIPBUILD_FLAGS",
+            format!("'-DTABLE=\"{}\"'", table.display()),
+        );
         for content in ["the first table", "the other table"] {
             project.write("table.bin", content).build(&[]).says(0, &[]);
-            assert!(has_bytes(&project.output("libops.a"), content), "{settings} {source}: {content}");
+            assert!(
+                has_bytes(&project.output("libops.a"), content),
+                "{settings} {source}: {content}"
+            );
         }
     }
 }
@@ -62,34 +96,69 @@ fn a_file_that_the_assembly_of_a_library_reads_is_never_stale() {
 fn a_file_that_has_include_asks_for_through_a_macro_counts_as_soon_as_it_exists() {
     for (settings, question) in [
         ("", "#define NAME \"tuned.h\"\n#if __has_include(NAME)"),
-        ("", "#define TEXT(x) #x\n#define HEADER(x) TEXT(x.h)\n#if __has_include(HEADER(tuned))"),
+        (
+            "",
+            "#define TEXT(x) #x\n#define HEADER(x) TEXT(x.h)\n#if __has_include(HEADER(tuned))",
+        ),
         ("", "#define HAS(x) __has_include(x)\n#if HAS(\"tuned.h\")"),
         ("", "#define HAS __has_include\n#if HAS(\"tuned.h\")"),
-        ("", "#define JOIN(a, b) a##b\n#if JOIN(__has_, include)(\"tuned.h\")"),
+        (
+            "",
+            "#define JOIN(a, b) a##b\n#if JOIN(__has_, include)(\"tuned.h\")",
+        ),
         ("", "#if __has_inc\\\nlude /* ( */ (\"tuned.h\")"),
-        ("include = 'k'", "#define STEM tuned\n#define NAME <STEM.h>\n#if __has_include(NAME)"),
-        ("include = 'k'", "#define HAS(name) __has_include(<name>)\n#if HAS(tuned.h)"),
+        (
+            "include = 'k'",
+            "#define STEM tuned\n#define NAME <STEM.h>\n#if __has_include(NAME)",
+        ),
+        (
+            "include = 'k'",
+            "#define HAS(name) __has_include(<name>)\n#if HAS(tuned.h)",
+        ),
         ("defines.NAME = '\"tuned.h\"'", "#if __has_include(NAME)"),
-        ("defines.IS_TUNED = '__has_include(\"tuned.h\")'", "#if IS_TUNED"),
+        (
+            "defines.IS_TUNED = '__has_include(\"tuned.h\")'",
+            "#if IS_TUNED",
+        ),
     ] {
-        let source = format!("{question}\n{}#else\n{}#endif\n", storing(SECOND), storing(FIRST));
+        let source = format!(
+            "{question}\n{}#else\n{}#endif\n",
+            storing(SECOND),
+            storing(FIRST)
+        );
         let project = need!(module("gfx90a", settings, &source));
         project.build(&[]).says(0, &[]);
-        assert!(has_number(&project.output("k/a.hipfb"), FIRST), "{question}");
+        assert!(
+            has_number(&project.output("k/a.hipfb"), FIRST),
+            "{question}"
+        );
 
         project.write("k/tuned.h", "").build(&[]).says(0, &[]);
-        assert!(has_number(&project.output("k/a.hipfb"), SECOND), "{question}");
+        assert!(
+            has_number(&project.output("k/a.hipfb"), SECOND),
+            "{question}"
+        );
 
         std::fs::remove_file(project.path("k/tuned.h")).unwrap();
         project.build(&[]).says(0, &[]);
-        assert!(has_number(&project.output("k/a.hipfb"), FIRST), "{question}");
+        assert!(
+            has_number(&project.output("k/a.hipfb"), FIRST),
+            "{question}"
+        );
     }
 }
 
 #[test]
 fn has_include_of_a_macro_is_not_cached_and_that_of_a_name_is() {
-    let project = need!(module("gfx90a", "", "#define NAME \"tuned.h\"\n#if __has_include(NAME)\n#endif\n"));
-    project.write("k/b.hip", "#if __has_include(\"tuned.h\")\n#endif\n").build(&[]).says(0, &[]);
+    let project = need!(module(
+        "gfx90a",
+        "",
+        "#define NAME \"tuned.h\"\n#if __has_include(NAME)\n#endif\n"
+    ));
+    project
+        .write("k/b.hip", "#if __has_include(\"tuned.h\")\n#endif\n")
+        .build(&[])
+        .says(0, &[]);
     let again = project.build(&["-v"]);
     assert_eq!(again.compiled(), ["k/a.hip gfx90a"]);
     assert_notes(&again, "__has_include");
@@ -106,13 +175,31 @@ fn single_letters_are_not_taken_for_the_pieces_of_a_clock_macro() {
 #[test]
 fn bitcode_that_a_response_file_names_is_never_stale() {
     let clang = need!(toolchains::program("clang-22"));
-    let source = format!("extern \"C\" __device__ int value();\n{}", storing("value()"));
+    let source = format!(
+        "extern \"C\" __device__ int value();\n{}",
+        storing("value()")
+    );
     let project = need!(module("gfx90a", "flags = '@link.rsp'", &source));
-    project.write("link.rsp", "-Xclang -mlink-builtin-bitcode -Xclang value.bc");
+    project.write(
+        "link.rsp",
+        "-Xclang -mlink-builtin-bitcode -Xclang value.bc",
+    );
     for number in [FIRST, SECOND] {
         project.write("value.c", format!("int value(void) {{ return {number}; }}"));
-        let flags = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O1", "-emit-llvm", "-c", "value.c"];
-        crate::support::run(std::process::Command::new(&clang).args(flags).current_dir(project.path("")));
+        let flags = [
+            "--target=amdgcn-amd-amdhsa",
+            "-mcpu=gfx90a",
+            "-nogpulib",
+            "-O1",
+            "-emit-llvm",
+            "-c",
+            "value.c",
+        ];
+        crate::support::run(
+            std::process::Command::new(&clang)
+                .args(flags)
+                .current_dir(project.path("")),
+        );
         project.build(&[]).says(0, &[]);
         assert!(has_number(&project.output("k/a.hipfb"), number));
     }
@@ -137,7 +224,10 @@ fn cargo_reruns_the_script_for_a_response_file_and_for_what_it_names() {
         ("outer.rsp", "-DNAME=third", "third\n"),
     ] {
         downstream.write(file, text);
-        assert_eq!(Outcome::ok(downstream.cargo(Some(&toolchain)).arg("run")).stdout, kernel);
+        assert_eq!(
+            Outcome::ok(downstream.cargo(Some(&toolchain)).arg("run")).stdout,
+            kernel
+        );
     }
     assert!(!Outcome::ok(downstream.cargo(Some(&toolchain)).arg("build")).did_work());
 }

@@ -13,12 +13,23 @@ fn an_edit_in_the_checkout_that_a_path_names_reaches_the_other() {
     ] {
         let mut first = need!(module("gfx90a", "", ""));
         let mut second = need!(module("gfx90a", "", ""));
-        let root = first.path("").to_str().unwrap().trim_end_matches('/').to_owned();
-        let source = format!("#include {}\n{}", include.replace('@', &root), storing("VALUE"));
+        let root = first
+            .path("")
+            .to_str()
+            .unwrap()
+            .trim_end_matches('/')
+            .to_owned();
+        let source = format!(
+            "#include {}\n{}",
+            include.replace('@', &root),
+            storing("VALUE")
+        );
         let value = value.replace('@', &root);
         let cache = first.beside("cache");
         for project in [&mut first, &mut second] {
-            project.set(variable, &value).set("HIPBUILD_CACHE_DIR", &cache);
+            project
+                .set(variable, &value)
+                .set("HIPBUILD_CACHE_DIR", &cache);
             project.write("k/a.hip", &source);
             project.write("inc/value.h", format!("#define VALUE {FIRST}\n"));
         }

@@ -37,11 +37,18 @@ fn target_directory() -> PathBuf {
 pub(crate) fn cargo(directory: &Path, toolchain: Option<&Toolchain>) -> Command {
     let mut command = Command::new(env!("CARGO"));
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    for name in names.filter(|name| name.starts_with("HIPBUILD_") || SETTINGS.contains(&name.as_str())) {
+    for name in
+        names.filter(|name| name.starts_with("HIPBUILD_") || SETTINGS.contains(&name.as_str()))
+    {
         command.env_remove(name);
     }
-    command.current_dir(directory).env("CARGO_TARGET_DIR", target_directory()).env("CARGO_TERM_COLOR", "never");
-    command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+    command
+        .current_dir(directory)
+        .env("CARGO_TARGET_DIR", target_directory())
+        .env("CARGO_TERM_COLOR", "never");
+    command
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_INCREMENTAL", "0");
     if let Some(toolchain) = toolchain {
         command
             .env("HIPBUILD_COMPILER", &toolchain.compiler)
@@ -60,32 +67,47 @@ pub(crate) struct Outcome {
 impl Outcome {
     /// Runs a command that may fail.
     pub(crate) fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { success: output.status.success(), stdout, stderr }
+        let output = command
+            .output()
+            .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            success: output.status.success(),
+            stdout,
+            stderr,
+        }
     }
 
     /// Runs a command that must succeed.
     #[track_caller]
     pub(crate) fn ok(command: &mut Command) -> Self {
         let outcome = Self::of(command);
-        assert!(outcome.success, "{command:?} failed:\n{}\n{}", outcome.stdout, outcome.stderr);
+        assert!(
+            outcome.success,
+            "{command:?} failed:\n{}\n{}",
+            outcome.stdout, outcome.stderr
+        );
         outcome
     }
 
     /// Whether Cargo compiled a crate or ran a build script.
     pub(crate) fn did_work(&self) -> bool {
-        self.stderr.lines().any(|line| line.trim_start().starts_with("Compiling "))
+        self.stderr
+            .lines()
+            .any(|line| line.trim_start().starts_with("Compiling "))
     }
 }
 
-/// A crate of one test's own, with a one-line build script. It stays on disk until that test runs again.
+/// A crate of one test's own, with a one-line build script. It stays on disk until that test runs
+/// again.
 pub(crate) struct Downstream {
     pub(crate) root: PathBuf,
 }
 
 impl Downstream {
-    /// Writes the crate `name` with `tables` at the end of its manifest, and forgets its earlier builds.
+    /// Writes the crate `name` with `tables` at the end of its manifest, and forgets its earlier
+    /// builds.
     pub(crate) fn new(name: &str, tables: &str) -> Self {
         let root = target_directory().join("crates").join(name);
         if root.exists() {
@@ -93,11 +115,23 @@ impl Downstream {
         }
         let this = Self { root };
         let package = format!("[package]\nname = '{name}'\nedition = '2024'\n\n[workspace]\n");
-        let dependency = format!("[build-dependencies]\nhip-build = {{ path = '{}' }}\n", repository().display());
-        this.write("Cargo.toml", &format!("{package}\n{dependency}\n{tables}\n"));
+        let dependency = format!(
+            "[build-dependencies]\nhip-build = {{ path = '{}' }}\n",
+            repository().display()
+        );
+        this.write(
+            "Cargo.toml",
+            &format!("{package}\n{dependency}\n{tables}\n"),
+        );
         this.write("Cargo.lock", lock_file());
-        this.write("build.rs", "//! Compiles the kernels.\n\nfn main() {\n    hip_build::build();\n}\n");
-        this.write("src/lib.rs", "//! Kernels.\n\ninclude!(concat!(env!(\"OUT_DIR\"), \"/hip_build.rs\"));\n");
+        this.write(
+            "build.rs",
+            "//! Compiles the kernels.\n\nfn main() {\n    hip_build::build();\n}\n",
+        );
+        this.write(
+            "src/lib.rs",
+            "//! Kernels.\n\ninclude!(concat!(env!(\"OUT_DIR\"), \"/hip_build.rs\"));\n",
+        );
         run(this.cargo(None).args(["clean", "--package", name]));
         this
     }

@@ -12,11 +12,13 @@ const KIND_FAT_BINARY: u32 = 0x10;
 const KIND_OBJECT_BUNDLE: u32 = 0x14;
 const ACTION_UNBUNDLE: u32 = 0x12;
 
-/// Calls `amd_comgr_NAME` and tells whether it succeeded. Every comgr handle is a struct of one `u64`.
+/// Calls `amd_comgr_NAME` and tells whether it succeeded. Every comgr handle is a struct of one
+/// `u64`.
 macro_rules! call {
     ($library:expr, $name:literal $(, $value:expr => $type:ty)*) => {{
         #[expect(unsafe_code)]
-        // SAFETY: each use spells out the signature in `amd_comgr.h`, and its pointers outlive the call.
+        // SAFETY: each use spells out the signature in `amd_comgr.h`, and its pointers outlive the
+        // call.
         let status = unsafe {
             let function = $library.get::<unsafe extern "C" fn($($type),*) -> u32>(concat!("amd_comgr_", $name));
             function.expect("comgr has this function")($($value),*)
@@ -27,17 +29,29 @@ macro_rules! call {
 
 /// The code object that comgr finds for `target` in a plain or compressed bundle.
 ///
-/// comgr wants the entry's own processor: going from a chip to its generic is a step that HIP takes first.
+/// comgr wants the entry's own processor: going from a chip to its generic is a step that HIP takes
+/// first.
 pub(crate) fn lookup(runtime_dir: &Path, bundle: &[u8], target: &str) -> Option<Vec<u8>> {
     // Loaded once and never unloaded, since the LLVM inside has global state.
     static COMGR: OnceLock<Mutex<Library>> = OnceLock::new();
     #[expect(unsafe_code)]
     // SAFETY: comgr's initialisers set up only its own state.
-    let load = || Mutex::new(unsafe { Library::new(runtime_dir.join("libamd_comgr.so")) }.expect("comgr loads"));
-    let comgr = COMGR.get_or_init(load).lock().unwrap_or_else(PoisonError::into_inner);
+    let load = || {
+        Mutex::new(
+            unsafe { Library::new(runtime_dir.join("libamd_comgr.so")) }.expect("comgr loads"),
+        )
+    };
+    let comgr = COMGR
+        .get_or_init(load)
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let isa = format!("amdgcn-amd-amdhsa--{target}");
-    if bundle.starts_with(b"CCOB") { unbundle(&comgr, bundle, &isa) } else { search_table(&comgr, bundle, &isa) }
-        .filter(|image| !image.is_empty())
+    if bundle.starts_with(b"CCOB") {
+        unbundle(&comgr, bundle, &isa)
+    } else {
+        search_table(&comgr, bundle, &isa)
+    }
+    .filter(|image| !image.is_empty())
 }
 
 fn search_table(comgr: &Library, bundle: &[u8], isa: &str) -> Option<Vec<u8>> {
@@ -48,8 +62,18 @@ fn search_table(comgr: &Library, bundle: &[u8], isa: &str) -> Option<Vec<u8>> {
         offset: u64,
     }
     let isa = CString::new(isa).unwrap();
-    let mut query = Query { isa: isa.as_ptr(), size: 0, offset: 0 };
-    let table = data(comgr, KIND_FAT_BINARY, bundle.get(..4096).expect("the runtime reads 4096 bytes of any bundle"));
+    let mut query = Query {
+        isa: isa.as_ptr(),
+        size: 0,
+        offset: 0,
+    };
+    let table = data(
+        comgr,
+        KIND_FAT_BINARY,
+        bundle
+            .get(..4096)
+            .expect("the runtime reads 4096 bytes of any bundle"),
+    );
     call!(comgr, "lookup_code_object", table => u64, from_mut(&mut query) => *mut Query, 1 => usize)?;
     Some(bundle[usize::try_from(query.offset).unwrap()..][..query.size].to_vec())
 }
@@ -77,7 +101,8 @@ fn unbundle(comgr: &Library, bundle: &[u8], isa: &str) -> Option<Vec<u8>> {
 fn data(comgr: &Library, kind: u32, bytes: &[u8]) -> u64 {
     let mut handle = 0_u64;
     call!(comgr, "create_data", kind => u32, from_mut(&mut handle) => *mut u64).unwrap();
-    call!(comgr, "set_data", handle => u64, bytes.len() => usize, bytes.as_ptr() => *const u8).unwrap();
+    call!(comgr, "set_data", handle => u64, bytes.len() => usize, bytes.as_ptr() => *const u8)
+        .unwrap();
     call!(comgr, "set_data_name", handle => u64, c"bundle".as_ptr() => *const c_char).unwrap();
     handle
 }

@@ -12,7 +12,8 @@ use super::toolchains::Toolchain;
 /// A kernel that compiles with either kind of headers.
 pub(crate) fn kernel(name: &str) -> String {
     format!(
-        "#include <hip/hip_runtime.h>\nextern \"C\" __global__ void {name}(int* p) {{ p[threadIdx.x] = HIPBUILD_WAVE_SIZE; }}\n"
+        "#include <hip/hip_runtime.h>\nextern \"C\" __global__ void {name}(int* p) {{ \
+         p[threadIdx.x] = HIPBUILD_WAVE_SIZE; }}\n"
     )
 }
 
@@ -34,8 +35,15 @@ pub(crate) struct Run {
 impl Project {
     /// An empty package whose environment has `PATH` alone.
     pub(crate) fn bare() -> Self {
-        let variables = std::env::var_os("PATH").map(|path| ("PATH".into(), path)).into_iter().collect();
-        Self { directory: tempfile::tempdir().unwrap(), headers: "builtin", variables }
+        let variables = std::env::var_os("PATH")
+            .map(|path| ("PATH".into(), path))
+            .into_iter()
+            .collect();
+        Self {
+            directory: tempfile::tempdir().unwrap(),
+            headers: "builtin",
+            variables,
+        }
     }
 
     /// An empty package whose environment names this toolchain.
@@ -68,13 +76,25 @@ impl Project {
     /// All published files by their names.
     pub(crate) fn outputs(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let out = self.beside("out");
-        let files = walkdir::WalkDir::new(&out).into_iter().filter_entry(|it| it.file_name() != ".hip-build").flatten();
-        let read = |path: &Path| (path.strip_prefix(&out).unwrap().to_owned(), std::fs::read(path).unwrap());
-        files.filter(|file| file.file_type().is_file()).map(|file| read(file.path())).collect()
+        let files = walkdir::WalkDir::new(&out)
+            .into_iter()
+            .filter_entry(|it| it.file_name() != ".hip-build")
+            .flatten();
+        let read = |path: &Path| {
+            (
+                path.strip_prefix(&out).unwrap().to_owned(),
+                std::fs::read(path).unwrap(),
+            )
+        };
+        files
+            .filter(|file| file.file_type().is_file())
+            .map(|file| read(file.path()))
+            .collect()
     }
 
     pub(crate) fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
-        self.variables.insert(name.into(), value.as_ref().to_owned());
+        self.variables
+            .insert(name.into(), value.as_ref().to_owned());
         self
     }
 
@@ -90,28 +110,43 @@ impl Project {
         self
     }
 
-    /// Writes the manifest: `[package.metadata.hip-build]` has the toolchain's `headers` on line 6, then `settings`.
+    /// Writes the manifest: `[package.metadata.hip-build]` has the toolchain's `headers` on line 6,
+    /// then `settings`.
     pub(crate) fn manifest(&self, settings: &str) -> &Self {
-        let package = "[package]\nname = \"sample\"\npublish = false\n\n[package.metadata.hip-build]";
-        self.write("Cargo.toml", format!("{package}\nheaders = \"{}\"\n{settings}\n", self.headers))
+        let package =
+            "[package]\nname = \"sample\"\npublish = false\n\n[package.metadata.hip-build]";
+        self.write(
+            "Cargo.toml",
+            format!("{package}\nheaders = \"{}\"\n{settings}\n", self.headers),
+        )
     }
 
     /// The same with these targets, and the directory `k` as the module group `k`.
     pub(crate) fn modules(&self, targets: &str, settings: &str) -> &Self {
-        self.manifest(&format!("targets = \"{targets}\"\nmodules.k.sources = [\"k\"]\n{settings}"))
+        self.manifest(&format!(
+            "targets = \"{targets}\"\nmodules.k.sources = [\"k\"]\n{settings}"
+        ))
     }
 
     /// The command, in the package's directory.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-hip-build"));
-        command.args(args).current_dir(self.path("")).env_clear().envs(&self.variables);
+        command
+            .args(args)
+            .current_dir(self.path(""))
+            .env_clear()
+            .envs(&self.variables);
         command
     }
 
     pub(crate) fn run(&self, args: &[&str]) -> Run {
         let output = self.command(args).output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Run { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Run {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// Runs `build --json` into the output directory.
@@ -122,7 +157,10 @@ impl Project {
     /// The library's builder, on the same manifest, output directory and environment.
     pub(crate) fn builder(&self) -> hip_build::Build {
         let mut build = hip_build::Build::from_metadata();
-        build.manifest_path(self.path("Cargo.toml")).out_dir(self.beside("out")).environment(self.variables.clone());
+        build
+            .manifest_path(self.path("Cargo.toml"))
+            .out_dir(self.beside("out"))
+            .environment(self.variables.clone());
         build
     }
 }
@@ -138,8 +176,19 @@ impl Run {
     /// The jobs that a successful build ran, each as `SOURCE TARGET`, sorted.
     #[track_caller]
     pub(crate) fn compiled(&self) -> Vec<String> {
-        let name = |job: &Value| format!("{} {}", job["source"].as_str().unwrap(), job["target"].as_str().unwrap());
-        let mut jobs: Vec<_> = self.json()["compiled"].as_array().unwrap().iter().map(name).collect();
+        let name = |job: &Value| {
+            format!(
+                "{} {}",
+                job["source"].as_str().unwrap(),
+                job["target"].as_str().unwrap()
+            )
+        };
+        let mut jobs: Vec<_> = self.json()["compiled"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(name)
+            .collect();
         jobs.sort();
         jobs
     }
@@ -149,7 +198,11 @@ impl Run {
     pub(crate) fn says(&self, status: i32, parts: &[&str]) -> &Self {
         assert_eq!(self.status, Some(status), "{}", self.stderr);
         for part in parts {
-            assert!(self.stderr.contains(part), "no {part:?} in:\n{}", self.stderr);
+            assert!(
+                self.stderr.contains(part),
+                "no {part:?} in:\n{}",
+                self.stderr
+            );
         }
         self
     }

@@ -1,4 +1,5 @@
-//! Small sources and packages that compile quickly, and a way to see which value a kernel was given.
+//! Small sources and packages that compile quickly, and a way to see which value a kernel was
+//! given.
 
 use super::project::Project;
 use super::toolchains;
@@ -7,7 +8,8 @@ use super::toolchains;
 pub(crate) const FIRST: u32 = 0x5eed_1111;
 pub(crate) const SECOND: u32 = 0x5eed_2222;
 
-/// All that a kernel and its host stub need of HIP's headers, which take twenty times as long to compile.
+/// All that a kernel and its host stub need of HIP's headers, which take twenty times as long to
+/// compile.
 pub(crate) const DECLARATIONS: &str = r#"#define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 struct dim3 { unsigned x, y, z; };
@@ -25,7 +27,9 @@ pub(crate) fn has_number(output: &[u8], number: u32) -> bool {
 }
 
 pub(crate) fn has_bytes(output: &[u8], part: impl AsRef<[u8]>) -> bool {
-    output.windows(part.as_ref().len()).any(|window| window == part.as_ref())
+    output
+        .windows(part.as_ref().len())
+        .any(|window| window == part.as_ref())
 }
 
 /// A package with the built-in headers, whose module group `k` has the source `k/a.hip`.
@@ -35,7 +39,8 @@ pub(crate) fn module(targets: &str, settings: &str, source: &str) -> Option<Proj
     Some(project)
 }
 
-/// A package whose library `ops` has the source `k/a.hip`, with [`DECLARATIONS`] in place of HIP's headers.
+/// A package whose library `ops` has the source `k/a.hip`, with [`DECLARATIONS`] in place of HIP's
+/// headers.
 pub(crate) fn library(targets: &str, settings: &str, source: &str) -> Option<Project> {
     let project = Project::new(&toolchains::clang22_hip7()?);
     set_library(&project, targets, settings);

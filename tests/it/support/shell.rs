@@ -6,18 +6,28 @@ use std::process::Command;
 use super::project::{Project, Run};
 use super::toolchains::Toolchain;
 
-/// Writes a shell script. A child does it: a file that this process has had open for writing may be busy when run.
+/// Writes a shell script. A child does it: a file that this process has had open for writing may be
+/// busy when run.
 pub(crate) fn script(path: &Path, body: &str) -> PathBuf {
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
-    super::run(Command::new("/bin/sh").args(["-c", write]).arg(path).arg(body));
+    super::run(
+        Command::new("/bin/sh")
+            .args(["-c", write])
+            .arg(path)
+            .arg(body),
+    );
     path.to_owned()
 }
 
-/// Names a compiler that runs `before` and then the toolchain's, `$real`. `$top` is the directory above the package.
+/// Names a compiler that runs `before` and then the toolchain's, `$real`. `$top` is the directory
+/// above the package.
 pub(crate) fn wrap_compiler(project: &mut Project, toolchain: &Toolchain, before: &str) {
     let (real, top) = (toolchain.compiler.display(), project.beside(""));
-    let body = format!("real='{real}' top='{}'\n{before}\nexec \"$real\" \"$@\"", top.display());
+    let body = format!(
+        "real='{real}' top='{}'\n{before}\nexec \"$real\" \"$@\"",
+        top.display()
+    );
     let compiler = script(&project.beside("wrapper/clang"), &body);
     project.set("HIPBUILD_COMPILER", compiler);
 }
@@ -25,15 +35,36 @@ pub(crate) fn wrap_compiler(project: &mut Project, toolchain: &Toolchain, before
 /// Runs a project's command as the last arguments of `outer`.
 pub(crate) fn run_under(outer: &[&str], inner: &Command) -> Run {
     let mut command = Command::new(outer[0]);
-    command.args(&outer[1..]).arg(inner.get_program()).args(inner.get_args());
-    command.env_clear().envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let output = command.current_dir(inner.get_current_dir().unwrap()).output().unwrap();
+    command
+        .args(&outer[1..])
+        .arg(inner.get_program())
+        .args(inner.get_args());
+    command.env_clear().envs(
+        inner
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    let output = command
+        .current_dir(inner.get_current_dir().unwrap())
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Run { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Run {
+        status: output.status.code(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 /// Runs a project's command so that file permissions bind it, even as root.
 pub(crate) fn run_unprivileged(inner: &Command) -> Run {
     let is_root = super::run(Command::new("id").arg("-u")).trim() == "0";
-    run_under(if is_root { &["setpriv", "--bounding-set=-all", "--inh-caps=-all"] } else { &["env"] }, inner)
+    run_under(
+        if is_root {
+            &["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+        } else {
+            &["env"]
+        },
+        inner,
+    )
 }

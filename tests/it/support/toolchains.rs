@@ -1,6 +1,7 @@
 //! The real toolchains that `cargo xtask setup` installs.
 //!
-//! Each lookup gives `None` for a missing one and names the skipped test, or fails the test when `CI=true`.
+//! Each lookup gives `None` for a missing one and names the skipped test, or fails the test when
+//! `CI=true`.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,39 +16,72 @@ pub(crate) struct Toolchain {
 }
 
 impl Toolchain {
-    /// The arguments with which clang itself finds this installation's headers and device libraries.
+    /// The arguments with which clang itself finds this installation's headers and device
+    /// libraries.
     pub(crate) fn clang_args(&self) -> Vec<String> {
-        let Some(root) = &self.root else { return vec!["-nogpuinc".into(), "-nogpulib".into()] };
-        let mut files = walkdir::WalkDir::new(root.join("lib")).into_iter().flatten();
-        let ocml = files.find(|file| file.file_name() == "ocml.bc").expect("the installation has device libraries");
+        let Some(root) = &self.root else {
+            return vec!["-nogpuinc".into(), "-nogpulib".into()];
+        };
+        let mut files = walkdir::WalkDir::new(root.join("lib"))
+            .into_iter()
+            .flatten();
+        let ocml = files
+            .find(|file| file.file_name() == "ocml.bc")
+            .expect("the installation has device libraries");
         vec![
             format!("--rocm-path={}", root.display()),
             format!("-isystem{}", root.join("include").display()),
-            format!("--hip-device-lib-path={}", ocml.path().parent().unwrap().display()),
+            format!(
+                "--hip-device-lib-path={}",
+                ocml.path().parent().unwrap().display()
+            ),
         ]
     }
 }
 
 pub(crate) fn clang22_hip7() -> Option<Toolchain> {
-    Some(Toolchain { name: "clang 22, HIP 7", compiler: program("clang-22")?, root: Some(unpacked("hip-7")?) })
+    Some(Toolchain {
+        name: "clang 22, HIP 7",
+        compiler: program("clang-22")?,
+        root: Some(unpacked("hip-7")?),
+    })
 }
 
 pub(crate) fn clang22_hip64() -> Option<Toolchain> {
-    Some(Toolchain { name: "clang 22, HIP 6.4", compiler: program("clang-22")?, root: Some(unpacked("hip-6.4")?) })
+    Some(Toolchain {
+        name: "clang 22, HIP 6.4",
+        compiler: program("clang-22")?,
+        root: Some(unpacked("hip-6.4")?),
+    })
 }
 
 pub(crate) fn clang22_builtin() -> Option<Toolchain> {
-    Some(Toolchain { name: "clang 22, built-in headers", compiler: program("clang-22")?, root: None })
+    Some(Toolchain {
+        name: "clang 22, built-in headers",
+        compiler: program("clang-22")?,
+        root: None,
+    })
 }
 
 pub(crate) fn clang19_builtin() -> Option<Toolchain> {
-    Some(Toolchain { name: "clang 19, built-in headers", compiler: program("clang-19")?, root: None })
+    Some(Toolchain {
+        name: "clang 19, built-in headers",
+        compiler: program("clang-19")?,
+        root: None,
+    })
 }
 
 pub(crate) fn hipcc52() -> Option<Toolchain> {
-    let compiler = present("hipcc 5.2", PathBuf::from("/usr/lib/x86_64-linux-gnu/libamdhip64.so.5"))
-        .and_then(|_| present("hipcc 5.2", PathBuf::from("/usr/bin/hipcc")))?;
-    Some(Toolchain { name: "hipcc 5.2", compiler, root: Some(PathBuf::from("/usr")) })
+    let compiler = present(
+        "hipcc 5.2",
+        PathBuf::from("/usr/lib/x86_64-linux-gnu/libamdhip64.so.5"),
+    )
+    .and_then(|_| present("hipcc 5.2", PathBuf::from("/usr/bin/hipcc")))?;
+    Some(Toolchain {
+        name: "hipcc 5.2",
+        compiler,
+        root: Some(PathBuf::from("/usr")),
+    })
 }
 
 /// The directory with a real `libamdhip64.so` and `libamd_comgr.so`.
@@ -66,15 +100,25 @@ pub(crate) fn program(name: &str) -> Option<PathBuf> {
 }
 
 fn unpacked(name: &str) -> Option<PathBuf> {
-    present(name, super::repository().join("target/toolchains").join(name))
+    present(
+        name,
+        super::repository().join("target/toolchains").join(name),
+    )
 }
 
 fn present(name: &str, path: PathBuf) -> Option<PathBuf> {
-    if path.exists() { Some(path) } else { missing(name) }
+    if path.exists() {
+        Some(path)
+    } else {
+        missing(name)
+    }
 }
 
 fn missing(name: &str) -> Option<PathBuf> {
-    assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "{name} is missing: run `cargo xtask setup`");
+    assert!(
+        !std::env::var("CI").is_ok_and(|ci| ci == "true"),
+        "{name} is missing: run `cargo xtask setup`"
+    );
     skipped(name)
 }
 
@@ -82,6 +126,10 @@ fn missing(name: &str) -> Option<PathBuf> {
 pub(crate) fn skipped<T>(name: &str) -> Option<T> {
     let thread = std::thread::current();
     // Written to the stream itself, since the test harness hides what a passing test prints.
-    let _ = writeln!(std::io::stderr(), "skipped {}: no {name}", thread.name().unwrap_or("a test"));
+    let _ = writeln!(
+        std::io::stderr(),
+        "skipped {}: no {name}",
+        thread.name().unwrap_or("a test")
+    );
     None
 }

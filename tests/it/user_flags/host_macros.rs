@@ -7,10 +7,17 @@ use crate::support::toolchains;
 
 /// A library whose kernel has an argument whose type depends on a macro, in line 2 of `k/real.h`.
 fn choosing_by(name: &str) -> Option<Project> {
-    let project = library("gfx1100", "", "#include \"real.h\"\n__global__ void scale(real by, real* p) { *p *= by; }")?;
+    let project = library(
+        "gfx1100",
+        "",
+        "#include \"real.h\"\n__global__ void scale(real by, real* p) { *p *= by; }",
+    )?;
     let members = format!("#ifdef {name}\nfloat value;\n#else\ndouble value;\n#endif");
     let operator = "__device__ void operator*=(real by) { value *= by.value; }";
-    project.write("k/real.h", format!("struct real {{ // By {name}.\n{members}\n{operator} }};\n"));
+    project.write(
+        "k/real.h",
+        format!("struct real {{ // By {name}.\n{members}\n{operator} }};\n"),
+    );
     Some(project)
 }
 
@@ -36,7 +43,11 @@ fn a_use_of_one_gets_a_warning_from_the_cache_too() {
 fn the_same_flag_in_the_settings_ends_the_warning() {
     let mut project = need!(choosing_by("__FAST_MATH__"));
     project.set("CXXFLAGS", "-ffast-math");
-    for flags in ["-ffast-math", "-Xarch_device -ffast-math", "-Xarch_host -ffast-math"] {
+    for flags in [
+        "-ffast-math",
+        "-Xarch_device -ffast-math",
+        "-Xarch_host -ffast-math",
+    ] {
         set_library(&project, "gfx1100", &format!("flags = '{flags}'"));
         assert_eq!(warnings(&project.build(&[])), [""; 0], "{flags}");
     }
@@ -48,7 +59,11 @@ fn a_macro_that_both_passes_get_is_no_cause() {
     let mut project = need!(choosing_by("__AVX2__"));
     // Clang defines the macros of the host's instructions in the device pass too.
     for cxxflags in ["-O2 -mavx2", "-Xarch_host -mavx2"] {
-        assert_eq!(warnings(&project.set("CXXFLAGS", cxxflags).build(&[])), [""; 0], "{cxxflags}");
+        assert_eq!(
+            warnings(&project.set("CXXFLAGS", cxxflags).build(&[])),
+            [""; 0],
+            "{cxxflags}"
+        );
     }
 }
 
@@ -56,8 +71,13 @@ fn a_macro_that_both_passes_get_is_no_cause() {
 fn a_distributions_flags_are_quiet_although_the_toolchains_headers_name_such_macros() {
     let mut project = Project::new(&need!(toolchains::clang22_hip7()));
     project.manifest("targets = 'gfx1100'\nopt-level = 0\nlibraries.ops.sources = 'k'");
-    project
-        .write("k/a.hip", "#include <hip/hip_runtime.h>\n// Not __OPTIMIZE__.\n__global__ void k(int* p) { *p = 1; }");
-    project.set("CXXFLAGS", "-g -O2 -pipe -fstack-protector-strong -fstack-clash-protection -fno-plt -Wall");
+    project.write(
+        "k/a.hip",
+        "#include <hip/hip_runtime.h>\n// Not __OPTIMIZE__.\n__global__ void k(int* p) { *p = 1; }",
+    );
+    project.set(
+        "CXXFLAGS",
+        "-g -O2 -pipe -fstack-protector-strong -fstack-clash-protection -fno-plt -Wall",
+    );
     assert_eq!(warnings(&project.build(&[])), [""; 0]);
 }

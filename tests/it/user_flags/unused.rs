@@ -6,12 +6,20 @@ use crate::support::samples::{FIRST, SECOND, has_number, library, module, set_li
 
 /// Stores [`SECOND`] if `TUNED` is defined.
 fn tunable() -> String {
-    format!("#ifdef TUNED\n{}#else\n{}#endif\n", storing(SECOND), storing(FIRST))
+    format!(
+        "#ifdef TUNED\n{}#else\n{}#endif\n",
+        storing(SECOND),
+        storing(FIRST)
+    )
 }
 
 #[test]
 fn a_flag_for_a_chip_reaches_its_xnack_variants_or_is_named() {
-    let project = need!(module("gfx90a:xnack+ gfx90a:xnack-", "flags = '-Xarch_gfx90a -DTUNED'", &tunable()));
+    let project = need!(module(
+        "gfx90a:xnack+ gfx90a:xnack-",
+        "flags = '-Xarch_gfx90a -DTUNED'",
+        &tunable()
+    ));
     let build = project.build(&[]);
     build.says(0, &[]);
     let images = entries(&project.output("k/a.hipfb"));
@@ -25,8 +33,17 @@ fn a_flag_for_a_chip_reaches_its_xnack_variants_or_is_named() {
 
 #[test]
 fn a_flag_that_no_pass_uses_is_named_once_and_from_the_cache_too() {
-    for flag in ["-use_fast_math", "-Xarch_gfx942 -DTUNED", "-lm", "-Wl,--as-needed"] {
-        let project = need!(module("gfx90a gfx1100", &format!("flags = '{flag}'"), &tunable()));
+    for flag in [
+        "-use_fast_math",
+        "-Xarch_gfx942 -DTUNED",
+        "-lm",
+        "-Wl,--as-needed",
+    ] {
+        let project = need!(module(
+            "gfx90a gfx1100",
+            &format!("flags = '{flag}'"),
+            &tunable()
+        ));
         project.write("k/b.hip", tunable());
         assert_warns_once(&project.build(&[]), &[flag]);
 
@@ -39,31 +56,50 @@ fn a_flag_that_no_pass_uses_is_named_once_and_from_the_cache_too() {
 #[test]
 fn it_is_named_when_the_driver_compiles_nothing() {
     let project = need!(module("gfx90a", "flags = '-use_fast_math'", &tunable()));
-    let build = project.write("k/b.hip", tunable()).write("k/c.hip", tunable()).build(&[]);
-    assert_eq!(jobs(&build).iter().filter(|job| job["route"] == "frontend").count(), 3);
+    let build = project
+        .write("k/b.hip", tunable())
+        .write("k/c.hip", tunable())
+        .build(&[]);
+    assert_eq!(
+        jobs(&build)
+            .iter()
+            .filter(|job| job["route"] == "frontend")
+            .count(),
+        3
+    );
     assert_warns_once(&build, &["-use_fast_math"]);
 }
 
 #[test]
 fn it_is_named_in_a_library_and_in_the_variable() {
     let mut project = need!(library("gfx90a", "", &tunable()));
-    assert_warns_once(&project.set("HIPBUILD_FLAGS", "-use_fast_math").build(&[]), &["-use_fast_math"]);
+    assert_warns_once(
+        &project.set("HIPBUILD_FLAGS", "-use_fast_math").build(&[]),
+        &["-use_fast_math"],
+    );
 }
 
 #[test]
 fn a_flag_that_one_pass_uses_is_quiet_even_with_warnings_as_errors() {
-    let flags = "flags = '-Werror -Xarch_gfx90a -DTUNED -Xarch_host -DON_HOST -Xarch_device -DON_DEVICE \
-                 -munsafe-fp-atomics -mcumode -fgpu-flush-denormals-to-zero'";
+    let flags = "flags = '-Werror -Xarch_gfx90a -DTUNED -Xarch_host -DON_HOST -Xarch_device \
+                 -DON_DEVICE -munsafe-fp-atomics -mcumode -fgpu-flush-denormals-to-zero'";
     let project = need!(library("gfx90a gfx1100", flags, &tunable()));
     assert_eq!(warnings(&project.build(&[])), [""; 0]);
     for (target, image) in entries(&project.output("ops/a.hipfb")) {
-        assert!(has_number(&image, if target == "gfx90a" { SECOND } else { FIRST }), "{target}");
+        assert!(
+            has_number(&image, if target == "gfx90a" { SECOND } else { FIRST }),
+            "{target}"
+        );
     }
 }
 
 #[test]
 fn the_flags_that_choose_the_openmp_runtime_count_as_used_in_a_library_that_links_it() {
-    let project = need!(library("gfx90a", "flags = '-fopenmp -static-openmp'", &tunable()));
+    let project = need!(library(
+        "gfx90a",
+        "flags = '-fopenmp -static-openmp'",
+        &tunable()
+    ));
     assert_eq!(warnings(&project.build(&[])), [""; 0]);
     assert_eq!(project.build(&[]).compiled(), [""; 0]);
 
@@ -79,6 +115,9 @@ fn a_flag_for_a_generic_reaches_it_only_if_it_is_listed() {
     assert_warns_once(&project.build(&[]), &["-Xarch_gfx10-3-generic -DTUNED"]);
     assert!(has_number(&project.output("k/a.hipfb"), FIRST));
 
-    project.modules("gfx10-3-generic", flags).build(&[]).says(0, &[]);
+    project
+        .modules("gfx10-3-generic", flags)
+        .build(&[])
+        .says(0, &[]);
     assert!(has_number(&project.output("k/a.hipfb"), SECOND));
 }

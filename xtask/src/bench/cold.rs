@@ -11,14 +11,26 @@ use crate::Result;
 pub(super) fn small(bench: &mut Bench) -> Result {
     let (project, build) = bench.baseline()?;
     against_ninja(bench, &project, &build, 6.0)?;
-    let (our_size, peer_size) = (megabytes(&ours::bundles(&project)?)?, megabytes(&peers::bundles(&project)?)?);
+    let (our_size, peer_size) = (
+        megabytes(&ours::bundles(&project)?)?,
+        megabytes(&peers::bundles(&project)?)?,
+    );
     let context = format_args!("plain bundles, ours {our_size:.2} MB, Ninja {peer_size:.2} MB");
-    bench.report.figure(context, our_size / peer_size, "of the bytes", Goal::AtMost(0.65));
+    bench.report.figure(
+        context,
+        our_size / peer_size,
+        "of the bytes",
+        Goal::AtMost(0.65),
+    );
     Ok(())
 }
 
 pub(super) fn heavy(bench: &mut Bench) -> Result {
-    let project = Project::create(bench.machine.directory("heavy"), Kind::Modules, &bench.machine.kernels("heavy")?)?;
+    let project = Project::create(
+        bench.machine.directory("heavy"),
+        Kind::Modules,
+        &bench.machine.kernels("heavy")?,
+    )?;
     let build = ours::build(&mut ours::command(&bench.machine, &project))?;
     against_ninja(bench, &project, &build, 1.6)
 }
@@ -30,19 +42,37 @@ pub(super) fn library(bench: &mut Bench) -> Result {
 }
 
 fn against_ninja(bench: &mut Bench, project: &Project, build: &ours::Build, goal: f64) -> Result {
-    let (kernels, compiles, our_time) = (project.sources()?.len(), build.compiled.len(), build.seconds);
-    bench.report.note(format_args!("{kernels} kernels in {compiles} compiles: {our_time:.1} s"));
+    let (kernels, compiles, our_time) = (
+        project.sources()?.len(),
+        build.compiled.len(),
+        build.seconds,
+    );
+    bench.report.note(format_args!(
+        "{kernels} kernels in {compiles} compiles: {our_time:.1} s"
+    ));
     let peer_time = peers::ninja(&bench.machine, project)?;
     let context = format_args!("ours {our_time:.1} s, Ninja {peer_time:.1} s");
-    bench.report.figure(context, peer_time / our_time, "times faster", Goal::AtLeast(goal));
+    bench.report.figure(
+        context,
+        peer_time / our_time,
+        "times faster",
+        Goal::AtLeast(goal),
+    );
     Ok(())
 }
 
 pub(super) fn serial(bench: &mut Bench) -> Result {
-    let ours::Build { seconds: our_time, .. } = bench.baseline()?.1;
-    let peer_time = peers::serial(&bench.machine, &bench.small_kernels("serial", Kind::Modules)?)?;
+    let ours::Build {
+        seconds: our_time, ..
+    } = bench.baseline()?.1;
+    let peer_time = peers::serial(
+        &bench.machine,
+        &bench.small_kernels("serial", Kind::Modules)?,
+    )?;
     let ratio = peer_time / our_time;
-    bench.report.note(format_args!("ours {our_time:.1} s, a serial script {peer_time:.1} s: {ratio:.2} times faster"));
+    bench.report.note(format_args!(
+        "ours {our_time:.1} s, a serial script {peer_time:.1} s: {ratio:.2} times faster"
+    ));
     Ok(())
 }
 
@@ -50,15 +80,24 @@ pub(super) fn serial(bench: &mut Bench) -> Result {
 pub(super) fn plain(bench: &mut Bench) -> Result {
     let (baseline, ours::Build { seconds: with, .. }) = bench.baseline()?;
     let project = bench.small_kernels("plain", Kind::Modules)?;
-    let without = ours::build(ours::command(&bench.machine, &project).env("HIPBUILD_PCH", "0"))?.seconds;
-    for (plain, precompiled) in ours::bundles(&project)?.iter().zip(ours::bundles(&baseline)?) {
+    let without =
+        ours::build(ours::command(&bench.machine, &project).env("HIPBUILD_PCH", "0"))?.seconds;
+    for (plain, precompiled) in ours::bundles(&project)?
+        .iter()
+        .zip(ours::bundles(&baseline)?)
+    {
         if fs::read(plain)? != fs::read(&precompiled)? {
-            return Err(format!("{} differs without precompiled headers", precompiled.display()).into());
+            return Err(format!(
+                "{} differs without precompiled headers",
+                precompiled.display()
+            )
+            .into());
         }
     }
     let ratio = without / with;
     bench.report.note(format_args!(
-        "{with:.1} s with precompiled headers, {without:.1} s without, same bytes: {ratio:.2} times faster"
+        "{with:.1} s with precompiled headers, {without:.1} s without, same bytes: {ratio:.2} \
+         times faster"
     ));
     Ok(())
 }
@@ -66,9 +105,15 @@ pub(super) fn plain(bench: &mut Bench) -> Result {
 /// The case with nothing to share, for a chip that stays exact and for one that collapses.
 pub(super) fn single(bench: &mut Bench) -> Result {
     for chip in ["gfx1100", "gfx1030"] {
-        let project =
-            Project::create(bench.machine.directory(chip), Kind::Modules, &[workload().join("small/rms_norm.hip")])?;
-        let project = Project { targets: chip.into(), ..project };
+        let project = Project::create(
+            bench.machine.directory(chip),
+            Kind::Modules,
+            &[workload().join("small/rms_norm.hip")],
+        )?;
+        let project = Project {
+            targets: chip.into(),
+            ..project
+        };
         // Taking turns spreads any drift in the machine's speed over both.
         let (our_time, peer_time) = timing::median(9, || {
             let build = ours::build(&mut ours::command(&bench.machine, &project))?;
@@ -76,7 +121,12 @@ pub(super) fn single(bench: &mut Bench) -> Result {
             Ok((build.seconds, peers::serial(&bench.machine, &project)?))
         })?;
         let context = format_args!("{chip}, ours {our_time:.2} s, clang {peer_time:.2} s");
-        bench.report.figure(context, our_time / peer_time, "times clang's time", Goal::AtMost(1.15));
+        bench.report.figure(
+            context,
+            our_time / peer_time,
+            "times clang's time",
+            Goal::AtMost(1.15),
+        );
     }
     Ok(())
 }

@@ -29,7 +29,11 @@ impl Report {
     }
 
     pub(super) fn check(&mut self, met: bool, text: impl Display) {
-        println!("{:<12} {:<6}  {text}", self.row, if met { "met" } else { "MISSED" });
+        println!(
+            "{:<12} {:<6}  {text}",
+            self.row,
+            if met { "met" } else { "MISSED" }
+        );
         self.missed.extend((!met).then_some(self.row));
     }
 
@@ -39,7 +43,10 @@ impl Report {
             Goal::AtLeast(limit) => (value >= limit, "least", limit),
             Goal::AtMost(limit) => (value <= limit, "most", limit),
         };
-        self.check(met, format_args!("{context}: {value:.2} {unit} (goal: at {side} {limit})"));
+        self.check(
+            met,
+            format_args!("{context}: {value:.2} {unit} (goal: at {side} {limit})"),
+        );
     }
 
     /// A row that could not be measured.
@@ -49,12 +56,19 @@ impl Report {
 
     pub(super) fn finish(mut self) -> Result {
         self.missed.dedup();
-        if self.missed.is_empty() { Ok(()) } else { Err(format!("goals missed in: {}", self.missed.join(", ")).into()) }
+        if self.missed.is_empty() {
+            Ok(())
+        } else {
+            Err(format!("goals missed in: {}", self.missed.join(", ")).into())
+        }
     }
 }
 
 /// The size of these files together.
 pub(super) fn megabytes(files: &[PathBuf]) -> Result<f64> {
-    let bytes = files.iter().map(|file| Ok(fs::metadata(file)?.len())).sum::<Result<u64>>()?;
+    let bytes = files
+        .iter()
+        .map(|file| Ok(fs::metadata(file)?.len()))
+        .sum::<Result<u64>>()?;
     Ok(f64::from(u32::try_from(bytes)?) / 1e6)
 }

@@ -27,8 +27,18 @@ pub(super) fn kernels(bench: &mut Bench) -> Result {
     let (many_time, peak) = timing::watch(&mut ours::command(&bench.machine, &project))?;
     let (many, few) = (ours::bundles(&project)?.len(), originals.len());
     let context = format_args!("{many} kernels in {many_time:.1} s, {few} in {few_time:.1} s");
-    bench.report.figure(context, many_time / few_time, "times the time", Goal::AtMost(10.0));
-    bench.report.figure("our own process", peak, "MB at its peak", Goal::AtMost(150.0));
+    bench.report.figure(
+        context,
+        many_time / few_time,
+        "times the time",
+        Goal::AtMost(10.0),
+    );
+    bench.report.figure(
+        "our own process",
+        peak,
+        "MB at its peak",
+        Goal::AtMost(150.0),
+    );
     Ok(())
 }
 
@@ -36,8 +46,18 @@ pub(super) fn verify(bench: &mut Bench) -> Result {
     let piece = object_of_bundles(&bench.machine)?;
     let (small_time, small_peak) = verify_library(bench, &piece, 10)?;
     let (large_time, large_peak) = verify_library(bench, &piece, 100)?;
-    bench.report.figure("ten times the size", large_time / small_time, "times the time", Goal::AtMost(10.0));
-    bench.report.figure("ten times the size", large_peak / small_peak, "times the memory", Goal::AtMost(10.0));
+    bench.report.figure(
+        "ten times the size",
+        large_time / small_time,
+        "times the time",
+        Goal::AtMost(10.0),
+    );
+    bench.report.figure(
+        "ten times the size",
+        large_peak / small_peak,
+        "times the memory",
+        Goal::AtMost(10.0),
+    );
     Ok(())
 }
 
@@ -50,29 +70,47 @@ fn object_of_bundles(machine: &Machine) -> Result<PathBuf> {
     let mut assembly = String::from(".section .hip_fatbin,\"a\"\n");
     let mut bytes = 0;
     for bundle in ours::bundles(&project)?.iter().cycle() {
-        writeln!(assembly, ".balign 4096\n.incbin \"{}\"", bundle.strip_prefix(&project.root)?.display())?;
+        writeln!(
+            assembly,
+            ".balign 4096\n.incbin \"{}\"",
+            bundle.strip_prefix(&project.root)?.display()
+        )?;
         bytes += fs::metadata(bundle)?.len().max(1).next_multiple_of(4096);
         if bytes >= PIECE_BYTES {
             break;
         }
     }
     fs::write(project.root.join("piece.s"), assembly)?;
-    process::read(isolated(&machine.clang).current_dir(&project.root).args(["-c", "piece.s", "-o", "piece.o"]))?;
+    process::read(
+        isolated(&machine.clang)
+            .current_dir(&project.root)
+            .args(["-c", "piece.s", "-o", "piece.o"]),
+    )?;
     Ok(project.root.join("piece.o"))
 }
 
-/// Links a shared library from copies of the object. Gives the seconds and megabytes that `verify` needs for it.
+/// Links a shared library from copies of the object. Gives the seconds and megabytes that `verify`
+/// needs for it.
 fn verify_library(bench: &Bench, piece: &Path, copies: usize) -> Result<(f64, f64)> {
     let library = piece.with_file_name("libsynthetic.so");
     let mut link = isolated(&bench.machine.clang);
-    process::read(link.args(["-shared", "-nostdlib", "-fuse-ld=lld", "-o"]).arg(&library).args(vec![piece; copies]))?;
+    process::read(
+        link.args(["-shared", "-nostdlib", "-fuse-ld=lld", "-o"])
+            .arg(&library)
+            .args(vec![piece; copies]),
+    )?;
     // Writing it out must not compete with the runs below.
     fs::File::open(&library)?.sync_all()?;
     let mut verify = isolated(&bench.machine.product);
-    verify.arg("verify").arg(&library).args(["--targets", TARGETS, "--min-hip", "6.4"]);
+    verify
+        .arg("verify")
+        .arg(&library)
+        .args(["--targets", TARGETS, "--min-hip", "6.4"]);
     let (seconds, peak) = timing::median(5, || timing::watch(&mut verify))?;
     let size = megabytes(std::slice::from_ref(&library))?;
-    bench.report.note(format_args!("a library of {size:.0} MB: {seconds:.3} s, {peak:.0} MB at the peak"));
+    bench.report.note(format_args!(
+        "a library of {size:.0} MB: {seconds:.3} s, {peak:.0} MB at the peak"
+    ));
     fs::remove_file(library)?;
     Ok((seconds, peak))
 }

@@ -1,4 +1,5 @@
-//! Asks a clang what it knows of each processor. The test of the target table includes this file too.
+//! Asks a clang what it knows of each processor. The test of the target table includes this file
+//! too.
 
 use std::io::Write;
 use std::path::Path;
@@ -33,13 +34,28 @@ impl Facts {
     /// What the compiler says.
     pub(crate) fn measure(clang: &Path, target: &Target) -> Result<Self, String> {
         let object = empty_kernel(clang, target, &[])?;
-        let unreadable = || format!("{} made no code object for {target}: {}", clang.display(), stderr(&object));
-        let flags = object.stdout.get(48..).and_then(<[u8]>::first_chunk).ok_or_else(unreadable)?;
+        let unreadable = || {
+            format!(
+                "{} made no code object for {target}: {}",
+                clang.display(),
+                stderr(&object)
+            )
+        };
+        let flags = object
+            .stdout
+            .get(48..)
+            .and_then(<[u8]>::first_chunk)
+            .ok_or_else(unreadable)?;
         let flags = u32::from_le_bytes(*flags);
         let default = wave_size(&object).ok_or_else(unreadable)?;
         // A size that a chip lacks is an error on some chips, and is ignored on others.
-        let switch = if default == WaveSize::Wave32 { "-mwavefrontsize64" } else { "-mno-wavefrontsize64" };
-        let other = wave_size(&empty_kernel(clang, target, &[switch])?).filter(|&size| size != default);
+        let switch = if default == WaveSize::Wave32 {
+            "-mwavefrontsize64"
+        } else {
+            "-mno-wavefrontsize64"
+        };
+        let other =
+            wave_size(&empty_kernel(clang, target, &[switch])?).filter(|&size| size != default);
         Ok(Self {
             mach: flags & 0xff,
             wave_sizes: [default].into_iter().chain(other).collect(),
@@ -52,11 +68,23 @@ impl Facts {
 
 /// Every chip and generic that the compiler knows, in order.
 pub(crate) fn processors(clang: &Path) -> Result<Vec<Target>, String> {
-    let output =
-        run(Command::new(clang).args(["--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"]), "")?;
+    let output = run(
+        Command::new(clang).args([
+            "--target=amdgcn-amd-amdhsa",
+            "-nogpulib",
+            "--print-supported-cpus",
+        ]),
+        "",
+    )?;
     let text = stderr(&output);
-    let names = text.lines().map(str::trim).filter(|line| line.starts_with("gfx"));
-    let mut targets = names.map(str::parse).collect::<Result<Vec<Target>, _>>().map_err(|error| error.to_string())?;
+    let names = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with("gfx"));
+    let mut targets = names
+        .map(str::parse)
+        .collect::<Result<Vec<Target>, _>>()
+        .map_err(|error| error.to_string())?;
     if targets.is_empty() {
         return Err(format!("{} lists no AMD GPU: {text}", clang.display()));
     }
@@ -64,11 +92,17 @@ pub(crate) fn processors(clang: &Path) -> Result<Vec<Target>, String> {
     Ok(targets)
 }
 
-/// Drops the probes that the preprocessor refuses and compiles the rest together; singly only if that fails.
+/// Drops the probes that the preprocessor refuses and compiles the rest together; singly only if
+/// that fails.
 fn features(clang: &Path, target: &Target) -> Result<Vec<Feature>, String> {
     let refusals = stderr(&probe(clang, target, Feature::all(), "-E")?);
-    let refused = |feature: &Feature| refusals.contains(&format!("error: lacks {}\n", probe_name(*feature)));
-    let claimed: Vec<_> = Feature::all().iter().copied().filter(|feature| !refused(feature)).collect();
+    let refused =
+        |feature: &Feature| refusals.contains(&format!("error: lacks {}\n", probe_name(*feature)));
+    let claimed: Vec<_> = Feature::all()
+        .iter()
+        .copied()
+        .filter(|feature| !refused(feature))
+        .collect();
     if claimed.is_empty() || probe(clang, target, &claimed, "-c")?.status.success() {
         return Ok(claimed);
     }
@@ -85,18 +119,42 @@ fn probe_name(feature: Feature) -> String {
     feature.macro_name().replace("HIPBUILD_HAS_", "")
 }
 
-fn probe(clang: &Path, target: &Target, features: &[Feature], stage: &str) -> Result<Output, String> {
+fn probe(
+    clang: &Path,
+    target: &Target,
+    features: &[Feature],
+    stage: &str,
+) -> Result<Output, String> {
     let mut command = Command::new(clang);
-    command.args(["-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-fno-crash-diagnostics"]);
+    command.args([
+        "-x",
+        "hip",
+        "--cuda-device-only",
+        "--no-gpu-bundle-output",
+        "-nogpuinc",
+        "-fno-crash-diagnostics",
+    ]);
     command.arg(format!("--offload-arch={target}")).arg(stage);
-    command.args(features.iter().map(|&feature| format!("-DPROBE_{}", probe_name(feature))));
+    command.args(
+        features
+            .iter()
+            .map(|&feature| format!("-DPROBE_{}", probe_name(feature))),
+    );
     compile(&mut command, target, PROBES)
 }
 
 /// Compiled with `-x cl`, which takes one process where HIP takes three.
 fn empty_kernel(clang: &Path, target: &Target, flags: &[&str]) -> Result<Output, String> {
     let mut command = Command::new(clang);
-    command.args(["-x", "cl", "-cl-no-stdinc", "--target=amdgcn-amd-amdhsa", "-c"]).arg(format!("-mcpu={target}"));
+    command
+        .args([
+            "-x",
+            "cl",
+            "-cl-no-stdinc",
+            "--target=amdgcn-amd-amdhsa",
+            "-c",
+        ])
+        .arg(format!("-mcpu={target}"));
     compile(command.args(flags), target, "kernel void empty() {}")
 }
 
@@ -108,15 +166,25 @@ fn compile(command: &mut Command, target: &Target, source: &str) -> Result<Outpu
 /// In the metadata note, a small number is the one byte after its key.
 fn wave_size(object: &Output) -> Option<WaveSize> {
     const KEY: &[u8] = b".wavefront_size";
-    let entry = object.stdout.windows(KEY.len() + 1).find(|window| window.starts_with(KEY))?;
+    let entry = object
+        .stdout
+        .windows(KEY.len() + 1)
+        .find(|window| window.starts_with(KEY))?;
     WaveSize::from_lanes(entry[KEY.len()].into()).filter(|_| object.status.success())
 }
 
 fn run(command: &mut Command, input: &str) -> Result<Output, String> {
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let output = child.and_then(|mut child| {
         // A compiler that refuses its arguments reads nothing, and its status says so.
-        let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+        let _ = child
+            .stdin
+            .take()
+            .map(|mut stdin| stdin.write_all(input.as_bytes()));
         child.wait_with_output()
     });
     output.map_err(|error| format!("cannot run {command:?}: {error}"))

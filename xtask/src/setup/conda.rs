@@ -19,14 +19,23 @@ pub(super) const ENVIRONMENTS: [Environment; 2] = [
         packages: &["hip-runtime-amd=6.3.3"],
         files: &["lib/libamdhip64.so", "lib/libamd_comgr.so"],
     },
-    Environment { name: "launchers", packages: &["sccache", "ccache"], files: &["bin/sccache", "bin/ccache"] },
+    Environment {
+        name: "launchers",
+        packages: &["sccache", "ccache"],
+        files: &["bin/sccache", "bin/ccache"],
+    },
 ];
 
 impl Environment {
     /// Creates the environment below `directory`, unless its files are there.
     pub(super) fn install(&self, directory: &Path) -> Result {
         let prefix = directory.join(self.name);
-        let missing = || self.files.iter().map(|file| prefix.join(file)).find(|file| !file.exists());
+        let missing = || {
+            self.files
+                .iter()
+                .map(|file| prefix.join(file))
+                .find(|file| !file.exists())
+        };
         if missing().is_none() {
             return Ok(());
         }
@@ -34,10 +43,29 @@ impl Environment {
         let client = ["micromamba", "mamba", "conda"]
             .into_iter()
             .find_map(|client| which::which(client).ok())
-            .ok_or_else(|| format!("getting {packages} from conda-forge needs micromamba, mamba or conda on PATH"))?;
+            .ok_or_else(|| {
+                format!(
+                    "getting {packages} from conda-forge needs micromamba, mamba or conda on PATH"
+                )
+            })?;
         eprintln!("Installing from conda-forge: {packages}");
-        let create = ["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"];
-        process::read(Command::new(client).args(create).arg(&prefix).args(self.packages))?;
-        missing().map_or(Ok(()), |file| Err(format!("{packages} did not bring {}", file.display()).into()))
+        let create = [
+            "create",
+            "--quiet",
+            "--yes",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            "--prefix",
+        ];
+        process::read(
+            Command::new(client)
+                .args(create)
+                .arg(&prefix)
+                .args(self.packages),
+        )?;
+        missing().map_or(Ok(()), |file| {
+            Err(format!("{packages} did not bring {}", file.display()).into())
+        })
     }
 }

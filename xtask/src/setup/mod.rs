@@ -13,7 +13,8 @@ pub(crate) fn default_directory() -> PathBuf {
     crate::repository().join("target/toolchains")
 }
 
-/// Installs what is missing. A part that cannot be had is skipped by name, or is an error when `CI=true`.
+/// Installs what is missing. A part that cannot be had is skipped by name, or is an error when
+/// `CI=true`.
 pub(crate) fn run(directory: &Path) -> Result {
     let directory = std::fs::create_dir_all(directory)
         .and_then(|()| directory.canonicalize())
@@ -36,9 +37,16 @@ pub(crate) fn run(directory: &Path) -> Result {
     if missing.is_empty() {
         eprintln!("The test toolchains are ready in {}", directory.display());
     } else if std::env::var_os("CI").is_some_and(|ci| ci == "true") {
-        return Err(format!("CI=true needs every toolchain, and these are missing: {}", missing.join(", ")).into());
+        return Err(format!(
+            "CI=true needs every toolchain, and these are missing: {}",
+            missing.join(", ")
+        )
+        .into());
     } else {
-        eprintln!("Tests that need these will be skipped: {}", missing.join(", "));
+        eprintln!(
+            "Tests that need these will be skipped: {}",
+            missing.join(", ")
+        );
     }
     Ok(())
 }

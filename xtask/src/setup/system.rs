@@ -19,13 +19,22 @@ const REQUIRED: [&str; 11] = [
 /// Installed where the distribution has it.
 const OPTIONAL: &str = "clangd-22";
 
-/// Installs each package that is missing and available. The error names the required ones that are not.
+/// Installs each package that is missing and available. The error names the required ones that are
+/// not.
 pub(super) fn install() -> Result {
     if !apt::is_present() {
-        return Err(format!("there is no apt; install your system's packages for {}", REQUIRED.join(" ")).into());
+        return Err(format!(
+            "there is no apt; install your system's packages for {}",
+            REQUIRED.join(" ")
+        )
+        .into());
     }
     let available = |package: &&str| apt::candidate(package, &[]).is_some();
-    let missing: Vec<&str> = REQUIRED.into_iter().chain([OPTIONAL]).filter(|name| !apt::is_installed(name)).collect();
+    let missing: Vec<&str> = REQUIRED
+        .into_iter()
+        .chain([OPTIONAL])
+        .filter(|name| !apt::is_installed(name))
+        .collect();
     if missing.is_empty() || missing == [OPTIONAL] && !available(&OPTIONAL) {
         return Ok(());
     }
@@ -35,5 +44,9 @@ pub(super) fn install() -> Result {
         apt::install(&wanted)?;
     }
     absent.retain(|package| *package != OPTIONAL);
-    if absent.is_empty() { Ok(()) } else { Err(format!("apt has no {}", absent.join(", ")).into()) }
+    if absent.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("apt has no {}", absent.join(", ")).into())
+    }
 }

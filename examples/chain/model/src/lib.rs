@@ -1,4 +1,5 @@
-//! Uses both kernel crates. Their link settings reach every dependent, so nothing here mentions HIP.
+//! Uses both kernel crates. Their link settings reach every dependent, so nothing here mentions
+//! HIP.
 
 /// Runs something of each crate, and gives a line on each outcome.
 #[must_use]

@@ -1,7 +1,8 @@
-//! Random packages of awkward sources give the plain route's bytes and warnings, and each chip its own branch.
+//! Random packages of awkward sources give the plain route's bytes and warnings, and each chip its
+//! own branch.
 //!
-//! A case is one source, and a seed gives one package of several. `DIFFERENTIAL_CASES` is the least number of cases
-//! to run, and `DIFFERENTIAL_SEED` the first seed:
+//! A case is one source, and a seed gives one package of several. `DIFFERENTIAL_CASES` is the least
+//! number of cases to run, and `DIFFERENTIAL_SEED` the first seed:
 //!
 //! ```text
 //! DIFFERENTIAL_CASES=1000 cargo test --all-features --test it plain_route::differential
@@ -23,7 +24,8 @@ use super::compare::build_both_ways;
 /// As many as the first three packages have: modules with each kind of headers, and a library.
 const DEFAULT_CASES: usize = 34;
 
-/// From this many cases on, chance alone does not keep a shortcut below its share, whatever the first seed.
+/// From this many cases on, chance alone does not keep a shortcut below its share, whatever the
+/// first seed.
 const LONG_RUN: usize = 200;
 
 #[test]
@@ -45,24 +47,39 @@ fn random_packages_agree_with_the_plain_route() {
 
 fn number_in<T: std::str::FromStr>(variable: &str) -> Option<T> {
     let text = std::env::var(variable).ok()?;
-    Some(text.parse().unwrap_or_else(|_| panic!("{variable} is not a number: {text}")))
+    Some(
+        text.parse()
+            .unwrap_or_else(|_| panic!("{variable} is not a number: {text}")),
+    )
 }
 
 fn check(mut package: Package, seed: u64, tally: &mut Tally) {
-    // A local is dropped before a parameter, so the package's directory is still there when this one is.
-    let _evidence = KeepOnFailure { seed, directory: package.project.beside(""), toolchain: package.toolchain.name };
+    // A local is dropped before a parameter, so the package's directory is still there when this
+    // one is.
+    let _evidence = KeepOnFailure {
+        seed,
+        directory: package.project.beside(""),
+        toolchain: package.toolchain.name,
+    };
     let report = build_both_ways(&mut package.project, &package.toolchain);
     for case in &package.cases {
-        // The plain route collapses too, so only the marks can show a generic that took the wrong branch.
+        // The plain route collapses too, so only the marks can show a generic that took the wrong
+        // branch.
         for (chip, branch) in &case.branches {
             let marks = report.marks(&package.project, &case.name, chip);
-            assert_eq!(marks, [*branch], "k/{}.hip takes the wrong branch on {chip}", case.name);
+            assert_eq!(
+                marks,
+                [*branch],
+                "k/{}.hip takes the wrong branch on {chip}",
+                case.name
+            );
         }
         tally.add(&report, &case.name);
     }
 }
 
-/// Copies a package and both of its output directories to a lasting place if the test fails, and says how to repeat it.
+/// Copies a package and both of its output directories to a lasting place if the test fails, and
+/// says how to repeat it.
 struct KeepOnFailure {
     seed: u64,
     directory: PathBuf,
@@ -74,12 +91,26 @@ impl Drop for KeepOnFailure {
         if !std::thread::panicking() {
             return;
         }
-        let Self { seed, directory, toolchain } = self;
-        eprintln!("seed {seed} failed ({toolchain}); repeat it with DIFFERENTIAL_SEED={seed} DIFFERENTIAL_CASES=1");
+        let Self {
+            seed,
+            directory,
+            toolchain,
+        } = self;
+        eprintln!(
+            "seed {seed} failed ({toolchain}); repeat it with DIFFERENTIAL_SEED={seed} \
+             DIFFERENTIAL_CASES=1"
+        );
         let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential-{seed}"));
         let _ = std::fs::remove_dir_all(&kept);
-        match Command::new("cp").arg("-R").arg(directory).arg(&kept).status() {
-            Ok(status) if status.success() => eprintln!("the package is kept in {}", kept.display()),
+        match Command::new("cp")
+            .arg("-R")
+            .arg(directory)
+            .arg(&kept)
+            .status()
+        {
+            Ok(status) if status.success() => {
+                eprintln!("the package is kept in {}", kept.display());
+            }
             outcome => eprintln!("the package could not be kept: {outcome:?}"),
         }
     }

@@ -23,9 +23,14 @@ struct Shape {
     rarity_of_chip_tests: usize,
 }
 
-/// A plain compile with HIP's headers takes ten times as long, so those packages have one image, of a small family.
+/// A plain compile with HIP's headers takes ten times as long, so those packages have one image, of
+/// a small family.
 const FEW_TARGETS: &[&[&str]] = &[&["gfx1201"], &["gfx1200"], &["gfx1201"], &["gfx90a"]];
-const MORE_TARGETS: &[&[&str]] = &[&["gfx1200", "gfx1201"], &["gfx90a", "gfx1201"], &["gfx1030", "gfx1031"]];
+const MORE_TARGETS: &[&[&str]] = &[
+    &["gfx1200", "gfx1201"],
+    &["gfx90a", "gfx1201"],
+    &["gfx1030", "gfx1031"],
+];
 
 /// Seeds take these in turn, so that a short run has the first few for certain.
 const SHAPES: [Shape; 5] = [
@@ -104,7 +109,11 @@ pub(super) fn assemble(seed: u64) -> Option<Package> {
     for index in 0..shape.sources {
         cases.push(writer.write_case(index, &includes, &shared_statements));
     }
-    Some(Package { project: writer.project, toolchain, cases })
+    Some(Package {
+        project: writer.project,
+        toolchain,
+        cases,
+    })
 }
 
 /// Writes the files of one package.
@@ -136,8 +145,11 @@ impl Writer {
             flags.push(self.random.pick(pieces::RARE_FLAGS));
         }
         let (targets, flags, group) = (self.chips.join(" "), flags.join(" "), self.shape.group);
-        self.project.manifest(&format!("targets = \"{targets}\"\nflags = \"{flags}\"\n{group}.sources = [\"k\"]"));
-        self.project.write("forced.h", "#define HIP_TEMPLATE_KERNEL_LAUNCH\n");
+        self.project.manifest(&format!(
+            "targets = \"{targets}\"\nflags = \"{flags}\"\n{group}.sources = [\"k\"]"
+        ));
+        self.project
+            .write("forced.h", "#define HIP_TEMPLATE_KERNEL_LAUNCH\n");
     }
 
     /// The includes with which all sources start, directly or through a header.
@@ -175,8 +187,16 @@ impl Writer {
         statements.push_str(&code.statements);
         let (choice, branches) = self.choice_of_branch();
         text.push_str(&self.inline_or_in_header(&format!("{name}_choice"), choice));
-        writeln!(text, "extern \"C\" __global__ void {name}(int* p, float* x) {{").unwrap();
-        writeln!(text, "  constexpr int branch = MY_BRANCH;\n  p[0] = branch;").unwrap();
+        writeln!(
+            text,
+            "extern \"C\" __global__ void {name}(int* p, float* x) {{"
+        )
+        .unwrap();
+        writeln!(
+            text,
+            "  constexpr int branch = MY_BRANCH;\n  p[0] = branch;"
+        )
+        .unwrap();
         writeln!(text, "{}{statements}}}", pieces::WITNESSES).unwrap();
         self.write_file(&format!("k/{name}.hip"), &text);
         Case { name, branches }
@@ -185,7 +205,8 @@ impl Writer {
     /// What stands before a source's includes.
     fn opening(&mut self, index: usize) -> String {
         let mut lines = self.random.pick_some(pieces::PLAIN_OPENINGS, 3);
-        // This is the likeliest way for a real source to change HIP's header, so every package has it.
+        // This is the likeliest way for a real source to change HIP's header, so every package has
+        // it.
         if index % 5 == 2 {
             lines.push("#define @DEFINE@");
         }
@@ -194,7 +215,9 @@ impl Writer {
             lines.insert(place, self.random.pick(pieces::AWKWARD_OPENINGS));
         }
         lines.push("");
-        lines.join("\n").replace("@DEFINE@", self.random.pick(pieces::SWITCHES))
+        lines
+            .join("\n")
+            .replace("@DEFINE@", self.random.pick(pieces::SWITCHES))
     }
 
     fn code(&mut self, most_pieces: usize) -> Code {
@@ -214,10 +237,15 @@ impl Writer {
 
     /// Lines that define `MY_BRANCH` as a mark, and the mark that each listed chip must get.
     fn choice_of_branch(&mut self) -> (String, Vec<(&'static str, u32)>) {
-        let mut branches: Vec<_> = self.chips.iter().map(|chip| (*chip, DEFAULT_BRANCH)).collect();
+        let mut branches: Vec<_> = self
+            .chips
+            .iter()
+            .map(|chip| (*chip, DEFAULT_BRANCH))
+            .collect();
         let (mut lines, mut expression) = (String::new(), mark(DEFAULT_BRANCH));
         if self.random.one_in(self.shape.rarity_of_chip_tests) {
-            // Chips that share a branch may share a generic too, which then needs one of their macros.
+            // Chips that share a branch may share a generic too, which then needs one of their
+            // macros.
             let has_one_branch = self.random.one_in(3);
             let is_decoy = self.random.one_in(4);
             for (own_mark, (chip, branch)) in (1..).zip(&mut branches) {
@@ -244,13 +272,22 @@ impl Writer {
             return chip_tests::ask(self.random.pick(DECOYS).1, chip, answer);
         }
         if self.random.one_in(12) {
-            let name = self.random.pick(&["__amdgcn_processor__", "__amdgcn_pro\\\ncessor__", "__amdgcn_target_id__"]);
+            let name = self.random.pick(&[
+                "__amdgcn_processor__",
+                "__amdgcn_pro\\\ncessor__",
+                "__amdgcn_target_id__",
+            ]);
             let test = format!("(__builtin_strcmp({name}, \"{chip}\") == 0)");
             return format!(
-                "#ifdef __HIP_DEVICE_COMPILE__\n#define {answer} {test}\n#else\n#define {answer} 0\n#endif\n"
+                "#ifdef __HIP_DEVICE_COMPILE__\n#define {answer} {test}\n#else\n#define {answer} \
+                 0\n#endif\n"
             );
         }
-        let forms = if self.has_trigraphs && self.random.one_in(3) { TRIGRAPH_TESTS } else { TESTS };
+        let forms = if self.has_trigraphs && self.random.one_in(3) {
+            TRIGRAPH_TESTS
+        } else {
+            TESTS
+        };
         chip_tests::ask(self.random.pick(forms).1, chip, answer)
     }
 
@@ -267,7 +304,10 @@ impl Writer {
         let guard = format!("MY_{}_H", name.to_uppercase());
         let text = match self.random.below(4) {
             0 => format!("#ifndef {guard}\n#define {guard}\n{body}#endif\n"),
-            1 => format!("// A licence.\n#if !defined({guard})\n#define {guard} 1\n{body}#endif // {guard}\n"),
+            1 => format!(
+                "// A licence.\n#if !defined({guard})\n#define {guard} 1\n{body}#endif // \
+                 {guard}\n"
+            ),
             2 => format!("#pragma once\n{body}"),
             _ => body.to_owned(),
         };

@@ -39,7 +39,8 @@ pub(super) const AWKWARD_OPENINGS: &[&str] = &[
     "static_assert(sizeof(R\"(\n#include <hip/hip_runtime.h>\n)\") > 1, \"\");\n#define @DEFINE@",
     "#if 0\n#include <hip/hip_runtime.h>\n#endif\n#define @DEFINE@",
     "#ifndef __HIP__\n#include <hip/hip_runtime.h>\n#endif\n#define @DEFINE@",
-    "#define @DEFINE@\n#pragma push_macro(\"@DEFINE@\")\n#undef @DEFINE@\n#pragma pop_macro(\"@DEFINE@\")",
+    "#define @DEFINE@\n#pragma push_macro(\"@DEFINE@\")\n#undef @DEFINE@\n#pragma \
+     pop_macro(\"@DEFINE@\")",
     "#undef NDEBUG",
     "#define hipDeviceProp_tR0600 MyProperties",
     "#pragma pack(2)",
@@ -53,7 +54,8 @@ pub(super) const AWKWARD_OPENINGS: &[&str] = &[
 /// Macros that HIP's header reads.
 pub(super) const SWITCHES: &[&str] = &["NDEBUG", "HIP_TEMPLATE_KERNEL_LAUNCH"];
 
-/// Statements of every kernel, whose code shows what the openings did to HIP's header and to the preprocessor.
+/// Statements of every kernel, whose code shows what the openings did to HIP's header and to the
+/// preprocessor.
 pub(super) const WITNESSES: &str = "\
 #define MY_QUOTE(...) #__VA_ARGS__
 #define MY_EXPANSION(...) MY_QUOTE(__VA_ARGS__)
@@ -72,59 +74,140 @@ pub(super) type Piece = (&'static str, &'static str);
 
 /// Pieces for a shared header or a source, with either kind of headers.
 pub(super) const DEVICE_PIECES: &[Piece] = &[
-    ("static __device__ float gain@ID@ = 3;", "x[10] *= gain@ID@;"),
-    ("__constant__ int table@ID@[4] = {1, 2, 3, 4};", "p[10] = table@ID@[p[11]];"),
-    ("namespace { __device__ int calls@ID@; }", "atomicAdd(&calls@ID@, 1);"),
-    ("template <class T> __device__ T zero@ID@;", "x[11] += zero@ID@<float>;"),
-    ("inline __device__ int next@ID@() { static int count; return ++count; }", "p[12] = next@ID@();"),
-    ("extern \"C\" __global__ void zeta@ID@(int* p) { *p = 1; }", ""),
-    ("namespace inner { extern \"C\" __global__ void alpha@ID@(int* p) { *p = 2; } }", ""),
-    ("template <int N> __global__ void tile@ID@(int* p) { *p = N; }\ntemplate __global__ void tile@ID@<4>(int*);", ""),
-    ("#pragma clang fp contract(off)", "x[12] = x[13] * x[14] + x[15];"),
-    ("#pragma clang fp reassociate(on)", "x[16] = x[17] + 1.5f + 2.5f;"),
-    ("#pragma pack(1)", "struct Packed@ID@ { char a; int b; }; p[13] = sizeof(Packed@ID@);"),
-    ("#pragma clang diagnostic warning \"-Wunused-variable\"", "int unused@ID@;"),
-    ("#pragma clang diagnostic ignored \"-Wunused-value\"", "p[14] + 1;"),
-    ("#define OLD@ID@ 1\n#pragma clang deprecated(OLD@ID@)", "p[15] = OLD@ID@;"),
     (
-        "#define WIDTH@ID@ 1\n#pragma push_macro(\"WIDTH@ID@\")\n#undef WIDTH@ID@\n#define WIDTH@ID@ 2",
+        "static __device__ float gain@ID@ = 3;",
+        "x[10] *= gain@ID@;",
+    ),
+    (
+        "__constant__ int table@ID@[4] = {1, 2, 3, 4};",
+        "p[10] = table@ID@[p[11]];",
+    ),
+    (
+        "namespace { __device__ int calls@ID@; }",
+        "atomicAdd(&calls@ID@, 1);",
+    ),
+    (
+        "template <class T> __device__ T zero@ID@;",
+        "x[11] += zero@ID@<float>;",
+    ),
+    (
+        "inline __device__ int next@ID@() { static int count; return ++count; }",
+        "p[12] = next@ID@();",
+    ),
+    (
+        "extern \"C\" __global__ void zeta@ID@(int* p) { *p = 1; }",
+        "",
+    ),
+    (
+        "namespace inner { extern \"C\" __global__ void alpha@ID@(int* p) { *p = 2; } }",
+        "",
+    ),
+    (
+        "template <int N> __global__ void tile@ID@(int* p) { *p = N; }\ntemplate __global__ void \
+         tile@ID@<4>(int*);",
+        "",
+    ),
+    (
+        "#pragma clang fp contract(off)",
+        "x[12] = x[13] * x[14] + x[15];",
+    ),
+    (
+        "#pragma clang fp reassociate(on)",
+        "x[16] = x[17] + 1.5f + 2.5f;",
+    ),
+    (
+        "#pragma pack(1)",
+        "struct Packed@ID@ { char a; int b; }; p[13] = sizeof(Packed@ID@);",
+    ),
+    (
+        "#pragma clang diagnostic warning \"-Wunused-variable\"",
+        "int unused@ID@;",
+    ),
+    (
+        "#pragma clang diagnostic ignored \"-Wunused-value\"",
+        "p[14] + 1;",
+    ),
+    (
+        "#define OLD@ID@ 1\n#pragma clang deprecated(OLD@ID@)",
+        "p[15] = OLD@ID@;",
+    ),
+    (
+        "#define WIDTH@ID@ 1\n#pragma push_macro(\"WIDTH@ID@\")\n#undef WIDTH@ID@\n#define \
+         WIDTH@ID@ 2",
         "\n#pragma pop_macro(\"WIDTH@ID@\")\np[16] = WIDTH@ID@;",
     ),
     ("#warning this part is old", ""),
     ("#pragma message(\"a message\")", ""),
-    ("[[deprecated]] inline __device__ int old@ID@() { return 1; }", "p[17] = old@ID@();"),
-    ("template <class T> __device__ int narrow@ID@(T) { char c = 300; return c; }", "p[18] = narrow@ID@(1);"),
-    ("constexpr int counted@ID@ = __COUNTER__ + __INCLUDE_LEVEL__;", "p[19] = counted@ID@;"),
-    ("inline __device__ int name@ID@(int at) { return __FILE__[at]; }", "p[20] = name@ID@(p[21]);"),
-    ("inline __device__ int raw@ID@(int at) { return R\"(a\\\nb // c\n)\"[at]; }", "p[22] = raw@ID@(p[23]);"),
-    ("inline __device__ int odd@ID@(int at) { return \"what??!\"[at]; }", "p[24] = odd@ID@(p[25]);"),
+    (
+        "[[deprecated]] inline __device__ int old@ID@() { return 1; }",
+        "p[17] = old@ID@();",
+    ),
+    (
+        "template <class T> __device__ int narrow@ID@(T) { char c = 300; return c; }",
+        "p[18] = narrow@ID@(1);",
+    ),
+    (
+        "constexpr int counted@ID@ = __COUNTER__ + __INCLUDE_LEVEL__;",
+        "p[19] = counted@ID@;",
+    ),
+    (
+        "inline __device__ int name@ID@(int at) { return __FILE__[at]; }",
+        "p[20] = name@ID@(p[21]);",
+    ),
+    (
+        "inline __device__ int raw@ID@(int at) { return R\"(a\\\nb // c\n)\"[at]; }",
+        "p[22] = raw@ID@(p[23]);",
+    ),
+    (
+        "inline __device__ int odd@ID@(int at) { return \"what??!\"[at]; }",
+        "p[24] = odd@ID@(p[25]);",
+    ),
     ("", "p[26] = __shfl_xor(p[27], 1) + warpSize;"),
     ("", "x[18] = sqrtf(x[19]) + expf(x[20]);"),
 ];
 
 /// Pieces that need HIP's own headers.
 ///
-/// The kernel uses each device variable, since clang lays out those that only the host uses in no fixed order.
+/// The kernel uses each device variable, since clang lays out those that only the host uses in no
+/// fixed order.
 pub(super) const HOST_PIECES: &[Piece] = &[
     (
-        "#define NS@ID@(x) mylib_##x\nstatic __device__ float NS@ID@(scale@ID@);\n\
-         inline void set@ID@(float v) { (void)hipMemcpyToSymbol(HIP_SYMBOL(NS@ID@(scale@ID@)), &v, sizeof v); }",
+        "#define NS@ID@(x) mylib_##x\nstatic __device__ float NS@ID@(scale@ID@);\ninline void \
+         set@ID@(float v) { (void)hipMemcpyToSymbol(HIP_SYMBOL(NS@ID@(scale@ID@)), &v, sizeof v); \
+         }",
         "x[21] *= NS@ID@(scale@ID@);",
     ),
     (
-        "static __constant__ int (limit@ID@);\n\
-         inline void get@ID@(int* v) { (void)hipMemcpyFromSymbol(v, HIP_SYMBOL(limit@ID@), 4); }",
+        "static __constant__ int (limit@ID@);\ninline void get@ID@(int* v) { \
+         (void)hipMemcpyFromSymbol(v, HIP_SYMBOL(limit@ID@), 4); }",
         "p[28] = limit@ID@;",
     ),
-    ("int turn(int);\nnamespace gpu { static int early@ID@ = turn(1); }\nstatic int late@ID@ = turn(2);", ""),
-    ("struct Guard@ID@ { Guard@ID@(); ~Guard@ID@(); };\nstatic Guard@ID@ guard@ID@;", ""),
-    ("static __global__ void step@ID@() {}\nvoid launch@ID@() { step@ID@<<<1, 1>>>(); }", ""),
+    (
+        "int turn(int);\nnamespace gpu { static int early@ID@ = turn(1); }\nstatic int late@ID@ = \
+         turn(2);",
+        "",
+    ),
+    (
+        "struct Guard@ID@ { Guard@ID@(); ~Guard@ID@(); };\nstatic Guard@ID@ guard@ID@;",
+        "",
+    ),
+    (
+        "static __global__ void step@ID@() {}\nvoid launch@ID@() { step@ID@<<<1, 1>>>(); }",
+        "",
+    ),
     ("void ignore@ID@() { hipDeviceSynchronize(); }", ""),
     ("", "x[22] = std::max(x[23], std::abs(x[24]));"),
 ];
 
 /// Headers of the toolchain that a package's sources may include after HIP's.
-pub(super) const MORE_HEADERS: &[&str] = &["cassert", "cstdint", "cstdio", "iostream", "vector", "hip/hip_fp16.h"];
+pub(super) const MORE_HEADERS: &[&str] = &[
+    "cassert",
+    "cstdint",
+    "cstdio",
+    "iostream",
+    "vector",
+    "hip/hip_fp16.h",
+];
 
 /// Flags that real projects pass, which leave every shortcut on.
 pub(super) const COMMON_FLAGS: &[&str] = &[
@@ -143,7 +226,8 @@ pub(super) const COMMON_FLAGS: &[&str] = &[
     "-std=c++20",
 ];
 
-/// Flags that may turn some shortcuts off. The driver warns of the last pair, and a PCH that warns is not used.
+/// Flags that may turn some shortcuts off. The driver warns of the last pair, and a PCH that warns
+/// is not used.
 pub(super) const RARE_FLAGS: &[&str] = &[
     "-g",
     "-fno-zero-initialized-in-bss",

@@ -1,6 +1,7 @@
 //! Random choices that depend on the seed alone.
 
-/// The `SplitMix64` generator. It is written out so that no upgrade of a dependency can change what a seed means.
+/// The `SplitMix64` generator. It is written out so that no upgrade of a dependency can change what
+/// a seed means.
 pub(super) struct Random(u64);
 
 impl Random {

@@ -37,11 +37,18 @@ impl Tally {
             ("HIP's header precompiled", self.hip_pch, 8),
             ("the direct front end", self.frontend, 40),
             ("a generic without preprocessing", self.collapsed_unseen, 20),
-            ("a generic after preprocessing", self.collapsed_after_preprocessing, 2),
+            (
+                "a generic after preprocessing",
+                self.collapsed_after_preprocessing,
+                2,
+            ),
             ("exact chips after preprocessing", self.kept_exact, 8),
         ];
         for (shortcut, count, percent) in shares {
-            assert!(count * 100 >= self.cases * percent, "under {percent}% of the cases had {shortcut}: {self}");
+            assert!(
+                count * 100 >= self.cases * percent,
+                "under {percent}% of the cases had {shortcut}: {self}"
+            );
         }
     }
 }
@@ -49,10 +56,26 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{} cases agree with the plain route", self.cases)?;
-        writeln!(out, "{:6} had a precompiled header, {} of them with HIP's", self.any_pch, self.hip_pch)?;
+        writeln!(
+            out,
+            "{:6} had a precompiled header, {} of them with HIP's",
+            self.any_pch, self.hip_pch
+        )?;
         writeln!(out, "{:6} took the direct front end", self.frontend)?;
-        writeln!(out, "{:6} were collapsed without preprocessing", self.collapsed_unseen)?;
-        writeln!(out, "{:6} were collapsed after preprocessing", self.collapsed_after_preprocessing)?;
-        write!(out, "{:6} were kept exact after preprocessing", self.kept_exact)
+        writeln!(
+            out,
+            "{:6} were collapsed without preprocessing",
+            self.collapsed_unseen
+        )?;
+        writeln!(
+            out,
+            "{:6} were collapsed after preprocessing",
+            self.collapsed_after_preprocessing
+        )?;
+        write!(
+            out,
+            "{:6} were kept exact after preprocessing",
+            self.kept_exact
+        )
     }
 }
