@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use super::cache::{Cache, Tracker};
+use super::cache::{Cache, InputTracker};
 use super::event::{Event, Observer};
-use super::recipe::Roots;
+use super::recipe::CheckoutRoots;
 use crate::config::MachineSettings;
 use crate::error::Result;
 use crate::sys::{Digest, Memo, Runner, Store, lock};
@@ -25,7 +25,7 @@ pub(crate) struct Stores<'a> {
 pub(crate) struct Context<'a> {
     pub(crate) runner: &'a Runner,
     pub(super) machine: &'a MachineSettings,
-    pub(super) tracker: &'a Tracker,
+    pub(super) tracker: &'a InputTracker,
     pub(super) shared: Cache<'a>,
     pub(super) local: Cache<'a>,
     pub(super) out_dir: &'a Path,
@@ -40,7 +40,7 @@ impl<'a> Context<'a> {
     pub(crate) fn new(
         runner: &'a Runner,
         machine: &'a MachineSettings,
-        tracker: &'a Tracker,
+        tracker: &'a InputTracker,
         stores: Stores<'a>,
         observer: Observer<'a>,
     ) -> Self {
@@ -58,7 +58,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub(super) fn roots(&self) -> &'a Roots {
+    pub(super) fn roots(&self) -> &'a CheckoutRoots {
         &self.tracker.files.roots
     }
 

@@ -20,7 +20,7 @@ mod recipe;
 mod run;
 mod source_check;
 
-pub(crate) use cache::{Inputs, Tracker};
+pub(crate) use cache::{Inputs, InputTracker};
 pub(crate) use context::{Context, Stores};
 pub(crate) use device::{
     DeviceCode, Goal, TranslationUnit, audit_collapse, build_device_code, over_budget,
@@ -29,6 +29,6 @@ pub(crate) use event::Observer;
 #[cfg(feature = "cli")]
 pub(crate) use event::{Event, JobLabel};
 pub(crate) use headers::write_own_headers;
-pub(crate) use job::{Built, Code, CompilerFiles, Warnings};
-pub(crate) use library::{HostUnit, Linked, compile_hosts, embed, link_images};
-pub(crate) use recipe::{Defaults, GroupSetup, Roots, Surroundings, complete_flags};
+pub(crate) use job::{JobResult, CompiledImage, CompilerFiles, Warnings};
+pub(crate) use library::{HostUnit, LinkedImage, compile_hosts, embed, link_images};
+pub(crate) use recipe::{CompilerDefaults, GroupSetup, CheckoutRoots, GroupEnvironment, complete_flags};

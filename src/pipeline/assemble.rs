@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::prepared::PreparedBuild;
 use crate::bundle::{self, Bundle, BundleError};
-use crate::compile::{self, Built, Code, Context, DeviceCode, HostUnit, Linked, TranslationUnit};
+use crate::compile::{self, JobResult, CompiledImage, Context, DeviceCode, HostUnit, LinkedImage, TranslationUnit};
 use crate::config::GroupConfig;
 use crate::emit::{FatBinary, Outputs, RustFile, archive};
 use crate::error::{Error, ErrorKind, Problem, Result};
@@ -20,7 +20,7 @@ const LINKED: &str = "linked";
 pub(super) struct Assembled {
     pub(super) outputs: Outputs,
     /// The results of the host pass, for each unit.
-    pub(super) hosts: Vec<Vec<Built>>,
+    pub(super) hosts: Vec<Vec<JobResult>>,
     /// What the device link said for each image of a library with relocatable code.
     pub(super) link_messages: Vec<LinkMessage>,
     pub(super) warnings: Vec<String>,
@@ -40,7 +40,7 @@ struct Part<'a> {
     /// What it is called in a message.
     what: String,
     units: Range<usize>,
-    codes: Vec<Code>,
+    codes: Vec<CompiledImage>,
 }
 
 /// A bundle that waits to be published.
@@ -192,7 +192,7 @@ fn parts<'a>(
         parts.push(if group.kind.has_rdc() {
             let what = format!("the library `{}`", group.name);
             let mut codes = Vec::new();
-            for Linked { code, stderr } in
+            for LinkedImage { code, stderr } in
                 compile::link_images(context, setup, &device_codes[units.clone()])?
             {
                 link_messages.push(LinkMessage {
@@ -295,7 +295,7 @@ fn sizes(parts: &[Part<'_>], staged: &[Staged]) -> Vec<(Target, u64)> {
             .iter()
             .map(|code| code.bytes.len() as u64)
             .sum::<u64>();
-        let share = move |code: &Code| {
+        let share = move |code: &CompiledImage| {
             bundle::share_of_bundle(code.bytes.len() as u64, total, staged.binary.size as u64)
         };
         part.codes

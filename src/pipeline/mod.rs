@@ -16,7 +16,7 @@ pub(crate) use prepared::PreparedBuild;
 pub(crate) use shard::Shard;
 
 use crate::compile::{
-    self, Built, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, TranslationUnit,
+    self, JobResult, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, TranslationUnit,
 };
 use crate::config::{Config, Request, is_build_script};
 use crate::emit::{Directive, link_directives};
@@ -27,7 +27,7 @@ use crate::sys::Env;
 
 /// What a build did.
 #[derive(Debug)]
-pub(crate) struct Outcome {
+pub(crate) struct BuildOutcome {
     /// With the build's warnings.
     pub(crate) plan: Plan,
     pub(crate) files: Vec<PathBuf>,
@@ -66,7 +66,7 @@ pub(crate) fn build(
     env: &Env,
     shard: Option<Shard>,
     observer: Observer<'_>,
-) -> Result<Outcome> {
+) -> Result<BuildOutcome> {
     let build = PreparedBuild::open(request, env, Goal::Build)?;
     let compiler_files = CompilerFiles::in_output_directory(&build.output.out_dir);
     compiler_files.clear();
@@ -80,7 +80,7 @@ fn build_in(
     build: &PreparedBuild<'_>,
     context: &Context<'_>,
     shard: Option<Shard>,
-) -> Result<Outcome> {
+) -> Result<BuildOutcome> {
     let setups = build.group_setups();
     // A missing runtime is found out before the compiles, not after.
     let link_lines = link_lines(build, &setups)?;
@@ -103,7 +103,7 @@ fn build_in(
         shard.is_some(),
     )?;
 
-    let mut results: Vec<Vec<&Built>> = Vec::new();
+    let mut results: Vec<Vec<&JobResult>> = Vec::new();
     for (code, hosts) in device_codes.iter().zip(&assembled.hosts) {
         results.push(code.built.iter().chain(hosts).collect());
     }
@@ -140,7 +140,7 @@ fn build_in(
         .map(Directive::WatchPath)
         .chain(link_lines)
         .collect();
-    Ok(Outcome {
+    Ok(BuildOutcome {
         plan,
         files,
         directives,
@@ -172,7 +172,7 @@ fn link_lines(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Result<Ve
 pub(crate) fn directives(
     request: &Request,
     env: &Env,
-    outcome: Option<&Outcome>,
+    outcome: Option<&BuildOutcome>,
 ) -> Vec<Directive> {
     let mut directives: Vec<_> = env
         .asked()

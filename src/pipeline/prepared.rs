@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::output_directory::OutputDirectory;
 use crate::compile::{
-    Context, Defaults, Goal, GroupSetup, Observer, Roots, Stores, Surroundings, Tracker,
+    Context, CompilerDefaults, Goal, GroupSetup, Observer, CheckoutRoots, Stores, GroupEnvironment, InputTracker,
     TranslationUnit, complete_flags, write_own_headers,
 };
 use crate::config::{Config, GroupConfig, Headers, Request, built_targets, is_build_script};
@@ -24,8 +24,8 @@ pub(crate) struct PreparedBuild<'a> {
     /// Before the source check.
     pub(crate) plan: Plan,
     /// For each group that is compiled, by its name.
-    defaults: BTreeMap<String, Defaults>,
-    tracker: Tracker,
+    defaults: BTreeMap<String, CompilerDefaults>,
+    tracker: InputTracker,
     own_headers: PathBuf,
 }
 
@@ -59,14 +59,14 @@ impl<'a> PreparedBuild<'a> {
             .iter_mut()
             .filter(|group| group.stub.is_none())
         {
-            let surroundings = Surroundings {
+            let environment = GroupEnvironment {
                 toolchain: &toolchains[&group.settings.headers],
                 prober,
                 root: &config.root,
                 own_headers: &own_headers,
                 host: config.host.as_ref(),
             };
-            let of_group = complete_flags(group, surroundings)?;
+            let of_group = complete_flags(group, environment)?;
             warnings.extend(of_group.warnings.iter().cloned());
             defaults.insert(group.name.clone(), of_group);
         }
@@ -87,7 +87,7 @@ impl<'a> PreparedBuild<'a> {
             .filter(|_| is_in_cargos_directory);
         // This comes last, since the tracker takes any file that is written later as edited during
         // the build.
-        let tracker = Tracker::new(Roots::new(&config.root, &output.out_dir, build_scripts));
+        let tracker = InputTracker::new(CheckoutRoots::new(&config.root, &output.out_dir, build_scripts));
         Ok(Self {
             env,
             config,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::assemble::LinkMessage;
 use super::prepared::PreparedBuild;
-use crate::compile::{Built, TranslationUnit, Warnings};
+use crate::compile::{JobResult, TranslationUnit, Warnings};
 use crate::config::{Stub, is_build_script, packaging_warnings};
 use crate::error::Problem;
 use crate::sys::fs;
@@ -13,7 +13,7 @@ use crate::sys::fs;
 /// not all of them.
 pub(super) fn of_compilers(
     units: &[TranslationUnit<'_>],
-    results: &[Vec<&Built>],
+    results: &[Vec<&JobResult>],
     links: &[LinkMessage],
     is_shard: bool,
 ) -> Vec<String> {
@@ -55,7 +55,7 @@ pub(super) fn of_package(build: &PreparedBuild<'_>, read: &[PathBuf]) -> Vec<Str
 pub(super) fn of_unwatchable_files(
     build: &PreparedBuild<'_>,
     units: &[TranslationUnit<'_>],
-    results: &[Vec<&Built>],
+    results: &[Vec<&JobResult>],
 ) -> Vec<String> {
     let mut warnings = Vec::new();
     for (unit, results) in units.iter().zip(results) {

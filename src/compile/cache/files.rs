@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::compile::recipe::Roots;
+use crate::compile::recipe::CheckoutRoots;
 use crate::config::join;
 use crate::cxx::has_include::{self, Questions};
 use crate::cxx::inline_assembly::{self, Assembly};
@@ -19,7 +19,7 @@ const COMMON_PARTS: [&str; 3] = ["gfx", "amdgcn", "HIPBUILD_"];
 
 /// A file as this run first saw it.
 #[derive(Debug, Default)]
-pub(crate) struct File {
+pub(crate) struct InputFile {
     pub(crate) path: PathBuf,
     /// The path with a name in place of the checkout's directory.
     pub(crate) portable: String,
@@ -32,7 +32,7 @@ pub(crate) struct File {
     likely_includes: OnceLock<Vec<HeaderName>>,
 }
 
-impl File {
+impl InputFile {
     /// Text from the command line, as a file with an empty path.
     pub(super) fn of_flags(text: String) -> Self {
         Self {
@@ -93,16 +93,16 @@ impl File {
 
 /// All files that this run has looked at.
 #[derive(Debug)]
-pub(crate) struct Files {
-    pub(crate) roots: Roots,
-    by_portable: Memo<String, Arc<File>>,
-    by_spelling: Memo<OsString, Arc<File>>,
+pub(crate) struct InputFiles {
+    pub(crate) roots: CheckoutRoots,
+    by_portable: Memo<String, Arc<InputFile>>,
+    by_spelling: Memo<OsString, Arc<InputFile>>,
     /// The names in each directory, in lower case. Absent for a directory that cannot be listed.
     listings: Memo<OsString, Option<Arc<HashSet<OsString>>>>,
 }
 
-impl Files {
-    pub(super) fn new(roots: Roots) -> Self {
+impl InputFiles {
+    pub(super) fn new(roots: CheckoutRoots) -> Self {
         Self {
             roots,
             by_portable: Memo::default(),
@@ -112,14 +112,14 @@ impl Files {
     }
 
     /// The file at a path that is absolute, or relative to the package.
-    pub(crate) fn at(&self, path: &Path) -> Arc<File> {
+    pub(crate) fn at(&self, path: &Path) -> Arc<InputFile> {
         self.by_spelling.get(path.as_os_str(), || {
             self.named(&self.roots.portable(&join(&self.roots.package, path)))
         })
     }
 
     /// The file with this portable path.
-    pub(super) fn named(&self, portable: &str) -> Arc<File> {
+    pub(super) fn named(&self, portable: &str) -> Arc<InputFile> {
         self.by_portable.get(portable, || {
             Arc::new(read(self.roots.local(portable), portable))
         })
@@ -152,19 +152,19 @@ impl Files {
     }
 }
 
-fn read(path: PathBuf, portable: &str) -> File {
+fn read(path: PathBuf, portable: &str) -> InputFile {
     // To read a pipe or a device could take for ever.
     let content = if path.is_file() {
         std::fs::read(&path).ok()
     } else {
         None
     };
-    File {
+    InputFile {
         path,
         portable: portable.to_owned(),
         digest: content.as_deref().map(Digest::of),
         text: RawText::new(content.unwrap_or_default()),
-        ..File::default()
+        ..InputFile::default()
     }
 }
 

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::files::{File, Files};
-use crate::compile::recipe::{Recipe, Roots, SearchPath};
+use super::files::{InputFile, InputFiles};
+use crate::compile::recipe::{Recipe, CheckoutRoots, SearchPath};
 use crate::cxx::has_include;
 use crate::sys::{Digest, Memo, fs};
 
@@ -22,13 +22,13 @@ const CLOCK_SKEW: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub(crate) struct Inputs {
     /// In the order of their portable paths.
-    pub(crate) files: Vec<Arc<File>>,
+    pub(crate) files: Vec<Arc<InputFile>>,
     /// Those of them that are not the toolchain's headers.
-    pub(crate) own_files: Vec<Arc<File>>,
+    pub(crate) own_files: Vec<Arc<InputFile>>,
     /// The header names that `__has_include` asks for.
-    sought: BTreeSet<String>,
+    probed_names: BTreeSet<String>,
     /// The portable paths of files that were not read, and have a name that was looked for.
-    namesakes: BTreeSet<String>,
+    same_named: BTreeSet<String>,
     /// The roots that an own file spells out, as in `#include "/home/a/crate/v.h"`.
     ///
     /// In another checkout such a line leads to the same file, and not to the copy that the
@@ -39,17 +39,17 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn has(&self, file: &File) -> bool {
+    pub(crate) fn has(&self, file: &InputFile) -> bool {
         self.files
             .binary_search_by(|listed| listed.portable.cmp(&file.portable))
             .is_ok()
     }
 
-    /// The record from which [`Tracker::restore`] gets these inputs back.
+    /// The record from which [`InputTracker::restore`] gets these inputs back.
     pub(super) fn to_record(&self) -> Vec<Vec<u8>> {
         let mut record = vec![
-            as_lines(&self.sought),
-            as_lines(&self.namesakes),
+            as_lines(&self.probed_names),
+            as_lines(&self.same_named),
             as_lines(&self.spelled_roots),
         ];
         for file in &self.files {
@@ -78,7 +78,7 @@ fn from_lines(field: &[u8]) -> BTreeSet<String> {
 
 /// Why stored inputs no longer hold. Each path is portable.
 #[derive(Clone, Debug)]
-pub(crate) enum Change {
+pub(crate) enum InputChange {
     Edited(String),
     Gone(String),
     /// A file is new that the compiler may now find first.
@@ -96,24 +96,24 @@ struct Placement {
     /// The names under which a search of the path finds it.
     names: Vec<PathBuf>,
     /// The other files with one of those names, anywhere on the path.
-    namesakes: Vec<String>,
+    same_named: Vec<String>,
     spelled_roots: Vec<String>,
 }
 
 /// Makes and checks [`Inputs`].
 #[derive(Debug)]
-pub(crate) struct Tracker {
-    pub(crate) files: Files,
+pub(crate) struct InputTracker {
+    pub(crate) files: InputFiles,
     started: SystemTime,
     /// By search path, and then by portable path.
     placements: Memo<Digest, Arc<Memo<String, Arc<Placement>>>>,
 }
 
-impl Tracker {
+impl InputTracker {
     /// Files that change after this call are taken as edited during the build.
-    pub(crate) fn new(roots: Roots) -> Self {
+    pub(crate) fn new(roots: CheckoutRoots) -> Self {
         Self {
-            files: Files::new(roots),
+            files: InputFiles::new(roots),
             started: SystemTime::now(),
             placements: Memo::default(),
         }
@@ -122,20 +122,20 @@ impl Tracker {
     /// The inputs of a compile with this recipe that read these files.
     pub(crate) fn inputs(
         &self,
-        files: impl IntoIterator<Item = Arc<File>>,
+        files: impl IntoIterator<Item = Arc<InputFile>>,
         recipe: &Recipe<'_>,
     ) -> Arc<Inputs> {
         let by_path: BTreeMap<_, _> = files
             .into_iter()
             .map(|file| (file.portable.clone(), file))
             .collect();
-        let mut sought = BTreeSet::from_iter(
+        let mut probed_names = BTreeSet::from_iter(
             has_include::questions_in(recipe.definitions_as_text().as_bytes()).names,
         );
         for file in by_path.values() {
-            sought.extend(file.questions().names.iter().cloned());
+            probed_names.extend(file.questions().names.iter().cloned());
         }
-        self.with_namesakes(by_path.into_values().collect(), sought, &recipe.search_path)
+        self.with_same_named_files(by_path.into_values().collect(), probed_names, &recipe.search_path)
     }
 
     /// The inputs in a record if they are still so, or else the first thing that changed.
@@ -143,32 +143,32 @@ impl Tracker {
         &self,
         record: &[Vec<u8>],
         search: &SearchPath,
-    ) -> Result<Arc<Inputs>, Change> {
-        let [sought, namesakes, spelled_roots, stored_files @ ..] = record else {
-            return Err(Change::Damaged);
+    ) -> Result<Arc<Inputs>, InputChange> {
+        let [probed_names, same_named, spelled_roots, stored_files @ ..] = record else {
+            return Err(InputChange::Damaged);
         };
         let mut files = Vec::new();
         for field in stored_files {
-            let (digest, portable) = field.split_at_checked(32).ok_or(Change::Damaged)?;
+            let (digest, portable) = field.split_at_checked(32).ok_or(InputChange::Damaged)?;
             let file = self.files.named(&String::from_utf8_lossy(portable));
             match file.digest {
-                None => return Err(Change::Gone(file.portable.clone())),
+                None => return Err(InputChange::Gone(file.portable.clone())),
                 Some(now) if now.as_ref() != digest => {
-                    return Err(Change::Edited(file.portable.clone()));
+                    return Err(InputChange::Edited(file.portable.clone()));
                 }
                 Some(_) => files.push(file),
             }
         }
-        let inputs = self.with_namesakes(files, from_lines(sought), search);
+        let inputs = self.with_same_named_files(files, from_lines(probed_names), search);
         if inputs.spelled_roots != from_lines(spelled_roots) {
-            return Err(Change::OtherCheckout);
+            return Err(InputChange::OtherCheckout);
         }
-        let before = from_lines(namesakes);
-        if let Some(new) = inputs.namesakes.difference(&before).next() {
-            return Err(Change::Shadowed(new.clone()));
+        let before = from_lines(same_named);
+        if let Some(new) = inputs.same_named.difference(&before).next() {
+            return Err(InputChange::Shadowed(new.clone()));
         }
-        if let Some(gone) = before.difference(&inputs.namesakes).next() {
-            return Err(Change::Gone(gone.clone()));
+        if let Some(gone) = before.difference(&inputs.same_named).next() {
+            return Err(InputChange::Gone(gone.clone()));
         }
         Ok(inputs)
     }
@@ -177,13 +177,13 @@ impl Tracker {
     /// than we hashed.
     pub(crate) fn are_unchanged(&self, inputs: &Inputs) -> bool {
         inputs.files.iter().all(|file| self.is_as_hashed(file))
-            && inputs.namesakes.iter().all(|path| {
+            && inputs.same_named.iter().all(|path| {
                 self.changed_before_build(&self.files.roots.local(path))
                     .is_some()
             })
     }
 
-    fn is_as_hashed(&self, file: &File) -> bool {
+    fn is_as_hashed(&self, file: &InputFile) -> bool {
         let Some(changed) = self
             .changed_before_build(&file.path)
             .filter(|_| file.digest.is_some())
@@ -203,10 +203,10 @@ impl Tracker {
     }
 
     /// `files` must be in the order of their portable paths.
-    fn with_namesakes(
+    fn with_same_named_files(
         &self,
-        files: Vec<Arc<File>>,
-        sought: BTreeSet<String>,
+        files: Vec<Arc<InputFile>>,
+        probed_names: BTreeSet<String>,
         search: &SearchPath,
     ) -> Arc<Inputs> {
         let known = self.placements.get(&search.id, Arc::default);
@@ -220,14 +220,14 @@ impl Tracker {
             .filter(|(_, placement)| placement.is_own);
         let own_files: Vec<_> = own.map(|(file, _)| Arc::clone(file)).collect();
 
-        let mut namesakes: BTreeSet<String> = placements
+        let mut same_named: BTreeSet<String> = placements
             .iter()
-            .flat_map(|it| it.namesakes.iter().cloned())
+            .flat_map(|it| it.same_named.iter().cloned())
             .collect();
         for directory in search.all() {
-            namesakes.extend(
+            same_named.extend(
                 self.files
-                    .existing_in(directory, sought.iter().map(Path::new)),
+                    .existing_in(directory, probed_names.iter().map(Path::new)),
             );
         }
         // A quoted name is first looked for beside the file that has it, and a forced include in
@@ -242,12 +242,12 @@ impl Tracker {
                 .iter()
                 .flat_map(|placement| &placement.names)
                 .map(PathBuf::as_path);
-            namesakes.extend(
+            same_named.extend(
                 self.files
-                    .existing_in(directory, found_by.chain(sought.iter().map(Path::new))),
+                    .existing_in(directory, found_by.chain(probed_names.iter().map(Path::new))),
             );
         }
-        namesakes.retain(|path| {
+        same_named.retain(|path| {
             files
                 .binary_search_by(|file| file.portable.cmp(path))
                 .is_err()
@@ -260,8 +260,8 @@ impl Tracker {
         let mut inputs = Inputs {
             files,
             own_files,
-            sought,
-            namesakes,
+            probed_names,
+            same_named,
             spelled_roots,
             id: Digest::of(b""),
         };
@@ -269,16 +269,16 @@ impl Tracker {
         Arc::new(inputs)
     }
 
-    fn place(&self, file: &File, search: &SearchPath) -> Placement {
+    fn place(&self, file: &InputFile, search: &SearchPath) -> Placement {
         let names: Vec<_> = search
             .all()
             .filter_map(|directory| file.path.strip_prefix(directory).ok())
             .collect();
-        let mut namesakes = Vec::new();
+        let mut same_named = Vec::new();
         for directory in search.all() {
-            namesakes.extend(self.files.existing_in(directory, names.iter().copied()));
+            same_named.extend(self.files.existing_in(directory, names.iter().copied()));
         }
-        namesakes.retain(|path| *path != file.portable);
+        same_named.retain(|path| *path != file.portable);
         let is_own = !search.is_toolchain_header(&file.path);
         Placement {
             is_own,
@@ -288,7 +288,7 @@ impl Tracker {
                 Vec::new()
             },
             names: names.into_iter().map(Path::to_owned).collect(),
-            namesakes,
+            same_named,
         }
     }
 }

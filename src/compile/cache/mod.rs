@@ -6,8 +6,8 @@ mod results;
 mod source_text;
 mod untracked;
 
-pub(crate) use files::File;
-pub(crate) use inputs::{Inputs, Tracker};
-pub(crate) use results::{Cache, Miss};
+pub(crate) use files::InputFile;
+pub(crate) use inputs::{Inputs, InputTracker};
+pub(crate) use results::{Cache, CacheMiss};
 pub(crate) use source_text::{Mention, SourceText};
 pub(crate) use untracked::Untracked;

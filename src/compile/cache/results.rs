@@ -6,9 +6,9 @@
 
 use std::sync::Arc;
 
-use super::inputs::{Change, Inputs, Tracker};
+use super::inputs::{InputChange, Inputs, InputTracker};
 use super::untracked::Untracked;
-use crate::compile::recipe::{Recipe, Roots};
+use crate::compile::recipe::{Recipe, CheckoutRoots};
 use crate::error::Result;
 use crate::sys::{Digest, Memo, Store};
 
@@ -16,14 +16,14 @@ use crate::sys::{Digest, Memo, Store};
 const STATES: usize = 16;
 
 /// A stored result whose inputs are unchanged.
-pub(crate) struct Hit {
+pub(crate) struct CacheHit {
     pub(crate) fields: Vec<Vec<u8>>,
     pub(crate) inputs: Arc<Inputs>,
 }
 
 /// Why the cache has no result for a job.
 #[derive(Clone, Debug)]
-pub(crate) enum Miss {
+pub(crate) enum CacheMiss {
     /// Nothing is stored under its key.
     New,
     /// It was last built with another toolchain.
@@ -32,28 +32,28 @@ pub(crate) enum Miss {
     Arguments,
     /// The same for a host pass, whose key holds its device code too.
     DeviceCode,
-    Inputs(Change),
+    Inputs(InputChange),
 }
 
-impl Miss {
-    pub(crate) const DAMAGED: Self = Self::Inputs(Change::Damaged);
+impl CacheMiss {
+    pub(crate) const DAMAGED: Self = Self::Inputs(InputChange::Damaged);
 
     /// The reason as users read it.
-    pub(crate) fn describe(&self, roots: &Roots) -> String {
+    pub(crate) fn describe(&self, roots: &CheckoutRoots) -> String {
         match self {
             Self::New => "it has not been built before".into(),
             Self::Toolchain => "the toolchain changed".into(),
             Self::Arguments => "its arguments changed, or its result was not kept".into(),
             Self::DeviceCode => "its arguments or its device code changed".into(),
-            Self::Inputs(Change::Edited(path)) => format!("{} changed", roots.shown_text(path)),
-            Self::Inputs(Change::Gone(path)) => format!("{} is gone", roots.shown_text(path)),
-            Self::Inputs(Change::Shadowed(path)) => {
+            Self::Inputs(InputChange::Edited(path)) => format!("{} changed", roots.shown_text(path)),
+            Self::Inputs(InputChange::Gone(path)) => format!("{} is gone", roots.shown_text(path)),
+            Self::Inputs(InputChange::Shadowed(path)) => {
                 format!("{} is new on the include path", roots.shown_text(path))
             }
-            Self::Inputs(Change::OtherCheckout) => {
+            Self::Inputs(InputChange::OtherCheckout) => {
                 "it names a checkout by its absolute path".into()
             }
-            Self::Inputs(Change::Damaged) => "its cache entry is gone or damaged".into(),
+            Self::Inputs(InputChange::Damaged) => "its cache entry is gone or damaged".into(),
         }
     }
 }
@@ -62,13 +62,13 @@ impl Miss {
 #[derive(Debug)]
 pub(crate) struct Cache<'a> {
     pub(crate) store: &'a Store,
-    tracker: &'a Tracker,
+    tracker: &'a InputTracker,
     /// By the IDs of the inputs and of the search path: the images of one source mostly share both.
-    restored: Memo<Digest, Result<Arc<Inputs>, Change>>,
+    restored: Memo<Digest, Result<Arc<Inputs>, InputChange>>,
 }
 
 impl<'a> Cache<'a> {
-    pub(crate) fn new(store: &'a Store, tracker: &'a Tracker) -> Self {
+    pub(crate) fn new(store: &'a Store, tracker: &'a InputTracker) -> Self {
         Self {
             store,
             tracker,
@@ -77,7 +77,7 @@ impl<'a> Cache<'a> {
     }
 
     /// The result under `key`, or else why the latest one no longer holds.
-    pub(crate) fn get(&self, key: Digest, recipe: &Recipe<'_>) -> Result<Hit, Miss> {
+    pub(crate) fn get(&self, key: Digest, recipe: &Recipe<'_>) -> Result<CacheHit, CacheMiss> {
         let mut latest_change = None;
         for state in self.states(key) {
             match self.get_state(key, state, recipe) {
@@ -85,17 +85,17 @@ impl<'a> Cache<'a> {
                 Err(change) => latest_change = latest_change.or(Some(change)),
             }
         }
-        Err(latest_change.map_or(Miss::New, Miss::Inputs))
+        Err(latest_change.map_or(CacheMiss::New, CacheMiss::Inputs))
     }
 
-    fn get_state(&self, key: Digest, state: Digest, recipe: &Recipe<'_>) -> Result<Hit, Change> {
+    fn get_state(&self, key: Digest, state: Digest, recipe: &Recipe<'_>) -> Result<CacheHit, InputChange> {
         let search = &recipe.search_path;
         let inputs = self.restored.get(&state.with(search.id), || {
-            let record = self.store.get(state).ok_or(Change::Damaged)?;
+            let record = self.store.get(state).ok_or(InputChange::Damaged)?;
             self.tracker.restore(&record, search)
         })?;
-        let fields = self.store.get(key.with(state)).ok_or(Change::Damaged)?;
-        Ok(Hit { fields, inputs })
+        let fields = self.store.get(key.with(state)).ok_or(InputChange::Damaged)?;
+        Ok(CacheHit { fields, inputs })
     }
 
     /// Keeps a result, unless it may have inputs besides these, or one of them changed while it was

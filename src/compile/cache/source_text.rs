@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::files::File;
+use super::files::InputFile;
 use super::inputs::Inputs;
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
@@ -19,7 +19,7 @@ const CLOCK_MACROS: [&str; 3] = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
 #[derive(Clone, Debug)]
 pub(crate) struct Mention {
     pub(crate) word: Word,
-    pub(crate) file: Arc<File>,
+    pub(crate) file: Arc<InputFile>,
 }
 
 impl std::fmt::Display for Mention {
@@ -40,11 +40,11 @@ impl std::fmt::Display for Mention {
 /// The files of a compile, and the macros on its command line.
 pub(crate) struct SourceText<'a> {
     recipe: &'a Recipe<'a>,
-    of_flags: Arc<File>,
+    of_flags: Arc<InputFile>,
     /// Every file, the toolchain's headers too.
-    files: &'a [Arc<File>],
+    files: &'a [Arc<InputFile>],
     /// The files that are not the toolchain's.
-    own_files: &'a [Arc<File>],
+    own_files: &'a [Arc<InputFile>],
 }
 
 impl<'a> SourceText<'a> {
@@ -56,10 +56,10 @@ impl<'a> SourceText<'a> {
     }
 
     /// The text without the toolchain's headers.
-    pub(crate) fn of_own_files(recipe: &'a Recipe<'a>, own_files: &'a [Arc<File>]) -> Self {
+    pub(crate) fn of_own_files(recipe: &'a Recipe<'a>, own_files: &'a [Arc<InputFile>]) -> Self {
         Self {
             recipe,
-            of_flags: Arc::new(File::of_flags(recipe.definitions_as_text())),
+            of_flags: Arc::new(InputFile::of_flags(recipe.definitions_as_text())),
             files: own_files,
             own_files,
         }
@@ -179,12 +179,12 @@ impl<'a> SourceText<'a> {
         None
     }
 
-    fn own(&self) -> impl Iterator<Item = &Arc<File>> {
+    fn own(&self) -> impl Iterator<Item = &Arc<InputFile>> {
         [&self.of_flags].into_iter().chain(self.own_files)
     }
 }
 
-fn mentions_in<'a>(files: impl Iterator<Item = &'a Arc<File>>, part: &str) -> Vec<Mention> {
+fn mentions_in<'a>(files: impl Iterator<Item = &'a Arc<InputFile>>, part: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for file in files {
         mentions.extend(file.words_with(part).into_iter().map(|word| Mention {

@@ -4,7 +4,7 @@
 use super::unit::{DeviceCode, TranslationUnit};
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Hint, Job, errors, split_fatal};
+use crate::compile::job::{Hint, Job, errors, separate_fatal};
 use crate::compile::run::{listing_of, warn_if_it_reads_clock};
 use crate::cxx::listing::{self, Difference};
 use crate::cxx::symbol;
@@ -98,7 +98,7 @@ fn audit_image(
 fn listing(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<String> {
     let job = Job::device(unit.setup, unit.source, image);
     let note = "the audit compiles each listed chip that a generic replaces";
-    split_fatal(listing_of(context, &job))?
+    separate_fatal(listing_of(context, &job))?
         .map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))
 }
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use crate::bundle::Kernel;
-use crate::compile::job::Code;
+use crate::compile::job::CompiledImage;
 use crate::cxx::symbol;
 use crate::error::Problem;
 
 /// One problem for each limit that a kernel exceeds. The code was built from `what`.
 pub(crate) fn over_budget(
     what: &str,
-    code: &Code,
+    code: &CompiledImage,
     budget: &BTreeMap<&'static str, u64>,
 ) -> Vec<Problem> {
     let mut problems = Vec::new();

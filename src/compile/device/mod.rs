@@ -2,11 +2,11 @@
 
 mod audit;
 mod budget;
-mod images;
-mod slot;
+mod rounds;
+mod image_state;
 mod unit;
 
 pub(crate) use audit::audit_collapse;
 pub(crate) use budget::over_budget;
-pub(crate) use images::build_device_code;
+pub(crate) use rounds::build_device_code;
 pub(crate) use unit::{DeviceCode, Goal, TranslationUnit};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::compile::cache::Inputs;
-use crate::compile::job::Built;
+use crate::compile::job::JobResult;
 use crate::compile::recipe::GroupSetup;
 use crate::config::Source;
 use crate::plan::{GroupPlan, Image};
@@ -31,7 +31,7 @@ pub(crate) struct DeviceCode {
     /// In the order of the bundle.
     pub(crate) images: Vec<Image>,
     /// For [`Goal::Build`], the result of each wanted image.
-    pub(crate) built: Vec<Built>,
+    pub(crate) built: Vec<JobResult>,
     /// The files on which the verdicts of the source check rest.
     pub(crate) checked: Vec<Arc<Inputs>>,
     pub(crate) warnings: Vec<String>,

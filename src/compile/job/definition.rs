@@ -89,7 +89,7 @@ impl<'a> Job<'a> {
                 source,
                 Pass::Host,
                 recipe,
-                for_frontend([setup.unit_id(source)]).collect(),
+                for_frontend([setup.cuid_flag(source)]).collect(),
             );
         };
         let embedding = for_frontend(["-fcuda-include-gpubinary", &fs::text(path)]).collect();
@@ -107,15 +107,15 @@ impl<'a> Job<'a> {
         recipe: Recipe<'a>,
         more: Vec<String>,
     ) -> Self {
-        let unit_id = setup.unit_id(source);
+        let cuid_flag = setup.cuid_flag(source);
         let key = recipe
             .id
-            .with(&unit_id)
+            .with(&cuid_flag)
             .with(setup.roots.portable(&source.path));
         // Whoever turns precompiled headers off must not get what was made with them.
         let key = key.with([u8::from(setup.config.machine.precompiles)]);
         let arguments = [
-            vec![unit_id, "-c".into()],
+            vec![cuid_flag, "-c".into()],
             more,
             vec![fs::text(&source.path)],
         ]
@@ -139,7 +139,7 @@ impl<'a> Job<'a> {
     /// The arguments after the recipe that only preprocess the source.
     pub(crate) fn preprocessing_arguments(&self) -> Vec<String> {
         vec![
-            self.setup.unit_id(self.source),
+            self.setup.cuid_flag(self.source),
             "-E".into(),
             "-w".into(),
             fs::text(&self.source.path),

@@ -1,10 +1,10 @@
 //! The error for a program that failed: its first diagnostic, the likely cause, and a way to
 //! reproduce it.
 
-use super::blocks::{self, blocks_in};
+use super::diagnostics::{self, diagnostics_in};
 use super::breakdown;
 use super::definition::Job;
-use super::failure::Failure;
+use super::failure::FailedRun;
 use crate::config::Headers;
 use crate::error::{Error, ErrorKind, Problem};
 use crate::sys::{ProcessOutput, fs};
@@ -54,7 +54,7 @@ impl<'a> Hint<'a> {
 }
 
 /// The error for a job that failed.
-pub(crate) fn of_job(job: &Job<'_>, failure: &Failure, mut hint: Hint<'_>) -> Error {
+pub(crate) fn of_job(job: &Job<'_>, failure: &FailedRun, mut hint: Hint<'_>) -> Error {
     let (toolchain, roots) = (job.recipe.toolchain, job.setup.roots);
     let stderr = &failure.finished.stderr;
     if let Some(advice) = advice(stderr, &toolchain.compiler, toolchain.hip.as_ref()) {
@@ -90,8 +90,8 @@ fn remove_bundle(arguments: &mut Vec<String>) {
 }
 
 /// The error for a program that could not do `what`.
-pub(crate) fn of_program(what: &str, failure: &Failure, hint: Hint<'_>) -> Error {
-    let Failure { command, finished } = failure;
+pub(crate) fn of_program(what: &str, failure: &FailedRun, hint: Hint<'_>) -> Error {
+    let FailedRun { command, finished } = failure;
     if let Some(cause) = breakdown::lack_of_room(finished) {
         let problem = Problem::new(format!("could not {what}: {cause}"))
             .with_help("free some disk space and build again");
@@ -127,14 +127,14 @@ fn unexplained_ending(finished: &ProcessOutput) -> String {
 
 /// Warnings must not push the error out of what is shown.
 fn from_first_error(stderr: &str) -> String {
-    let blocks = blocks_in(stderr);
-    let first_error = blocks
+    let diagnostics = diagnostics_in(stderr);
+    let first_error = diagnostics
         .iter()
-        .position(|block| block.contains("error: "))
+        .position(|diagnostic| diagnostic.contains("error: "))
         .unwrap_or(0);
-    let lines: Vec<_> = blocks[first_error..]
+    let lines: Vec<_> = diagnostics[first_error..]
         .iter()
-        .flat_map(|block| block.lines.iter().copied())
+        .flat_map(|diagnostic| diagnostic.lines.iter().copied())
         .collect();
-    blocks::shortened(&lines)
+    diagnostics::shortened(&lines)
 }

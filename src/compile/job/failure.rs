@@ -8,7 +8,7 @@ use crate::sys::{Command, ProcessOutput};
 #[derive(Debug)]
 pub(crate) enum RunError {
     /// The program ended with an error. Whether that ends the build is for the caller to say.
-    Rejected(Box<Failure>),
+    Rejected(Box<FailedRun>),
     /// The build cannot go on.
     Fatal(Error),
 }
@@ -21,13 +21,13 @@ impl From<Error> for RunError {
 
 /// A program that ended with an error.
 #[derive(Clone, Debug)]
-pub(crate) struct Failure {
+pub(crate) struct FailedRun {
     /// The command that users can run to see it again.
     pub(crate) command: Command,
     pub(crate) finished: ProcessOutput,
 }
 
-impl Failure {
+impl FailedRun {
     /// Whether the compiler turned the source down, as opposed to being killed or running out of
     /// something.
     pub(crate) fn is_about_source(&self) -> bool {
@@ -36,7 +36,7 @@ impl Failure {
 }
 
 /// Lets `?` pass a fatal error on, and leaves a rejection to the caller.
-pub(crate) fn split_fatal<T>(outcome: Result<T, RunError>) -> Result<Result<T, Box<Failure>>> {
+pub(crate) fn separate_fatal<T>(outcome: Result<T, RunError>) -> Result<Result<T, Box<FailedRun>>> {
     match outcome {
         Ok(product) => Ok(Ok(product)),
         Err(RunError::Rejected(failure)) => Ok(Err(failure)),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::failure::{Failure, RunError};
+use super::failure::{FailedRun, RunError};
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
 use crate::compile::recipe::{Recipe, for_frontend};
@@ -14,7 +14,7 @@ use crate::sys::fs::{self, TempPath};
 
 /// What a run of the compiler made.
 #[derive(Debug)]
-pub(crate) struct Product {
+pub(crate) struct CompilerOutput {
     pub(crate) bytes: Vec<u8>,
     pub(crate) inputs: Arc<Inputs>,
     pub(crate) stderr: String,
@@ -59,7 +59,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// Runs clang's driver.
-    pub(crate) fn run(&self) -> Result<Product, RunError> {
+    pub(crate) fn run(&self) -> Result<CompilerOutput, RunError> {
         self.run_through(|output, frontend_arguments| {
             let mut command = self.recipe.command(self.arguments);
             command.args.extend(for_frontend(frontend_arguments));
@@ -73,7 +73,7 @@ impl<'a> Invocation<'a> {
     pub(crate) fn run_through(
         &self,
         compile: impl FnOnce(&Path, Vec<String>) -> Result<ProcessOutput>,
-    ) -> Result<Product, RunError> {
+    ) -> Result<CompilerOutput, RunError> {
         let directory = TempPath::directory_in(self.context.runner.scratch())?;
         let output = self
             .output
@@ -96,7 +96,7 @@ impl<'a> Invocation<'a> {
 
         let finished = compile(&output, frontend_arguments)?;
         if !finished.status.success() {
-            return Err(RunError::Rejected(Box::new(Failure {
+            return Err(RunError::Rejected(Box::new(FailedRun {
                 command: self.recipe.command(self.arguments),
                 finished,
             })));
@@ -108,7 +108,7 @@ impl<'a> Invocation<'a> {
             std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
         let listed =
             depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
-        Ok(Product {
+        Ok(CompilerOutput {
             bytes,
             inputs: self.inputs(&listed),
             stderr: finished.stderr,

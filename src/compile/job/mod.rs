@@ -1,6 +1,6 @@
 //! One job: what it is, how its compiler runs, how it fails, and what is read back from it.
 
-mod blocks;
+mod diagnostics;
 mod breakdown;
 mod compiler_files;
 mod definition;
@@ -14,14 +14,14 @@ mod result;
 mod unused_flags;
 mod warnings;
 
-pub(super) use blocks::is_silent;
+pub(super) use diagnostics::is_silent;
 pub(crate) use compiler_files::CompilerFiles;
 pub(super) use definition::{Job, Pass};
 pub(super) use errors::Hint;
-pub(super) use failure::{Failure, RunError, split_fatal};
-pub(super) use invocation::{Invocation, Product};
-pub(crate) use readback::Code;
+pub(super) use failure::{FailedRun, RunError, separate_fatal};
+pub(super) use invocation::{Invocation, CompilerOutput};
+pub(crate) use readback::CompiledImage;
 pub(super) use readback::check_host_object;
-pub(crate) use result::Built;
-pub(super) use result::Outcome;
+pub(crate) use result::JobResult;
+pub(super) use result::JobOutcome;
 pub(crate) use warnings::Warnings;

@@ -4,7 +4,7 @@
 //! half the lanes. Clang then also reports every `size_t` that becomes an `int`, which is not our
 //! business.
 
-use super::blocks::Block;
+use super::diagnostics::Diagnostic;
 use crate::compile::cache::Inputs;
 
 /// Parts of the names of the functions that give a lane mask.
@@ -23,17 +23,17 @@ const MASK_TYPES: [&str; 2] = ["'unsigned long long'", "uint64_t'"];
 pub(super) const WHY: &str = "note: at wave size 64 a lane mask has 64 bits, so this may drop \
                               half the lanes; keep it in an `unsigned long long`";
 
-pub(super) fn is_narrowing(block: &Block<'_>) -> bool {
-    block.headline().ends_with("[-Wshorten-64-to-32]")
+pub(super) fn is_narrowing(diagnostic: &Diagnostic<'_>) -> bool {
+    diagnostic.headline().ends_with("[-Wshorten-64-to-32]")
 }
 
 /// Whether the narrowed value may be a lane mask: the line takes one, or its file does and the type
 /// fits.
-pub(super) fn is_of_lane_mask(block: &Block<'_>, inputs: &Inputs) -> bool {
-    if MASK_FUNCTIONS.iter().any(|name| block.contains(name)) {
+pub(super) fn is_of_lane_mask(diagnostic: &Diagnostic<'_>, inputs: &Inputs) -> bool {
+    if MASK_FUNCTIONS.iter().any(|name| diagnostic.contains(name)) {
         return true;
     }
-    let headline = block.headline();
+    let headline = diagnostic.headline();
     if !MASK_TYPES.iter().any(|name| headline.contains(name)) {
         return false;
     }

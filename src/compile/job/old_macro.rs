@@ -1,6 +1,6 @@
 //! The warning for a use of the wave size macro that newer compilers have dropped.
 
-use crate::compile::cache::{File, Inputs};
+use crate::compile::cache::{InputFile, Inputs};
 use crate::compile::recipe::GroupSetup;
 use crate::cxx::{RawText, Word, outline};
 
@@ -27,7 +27,7 @@ pub(super) fn warnings(inputs: &Inputs, setup: &GroupSetup<'_>) -> Vec<String> {
 }
 
 /// This is advice, so a guess at what is a comment will do.
-fn first_use(file: &File) -> Option<Word> {
+fn first_use(file: &InputFile) -> Option<Word> {
     if file.words_with(OLD_MACRO).is_empty() {
         return None;
     }

@@ -12,13 +12,13 @@ const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 /// A code object that is what its plan says.
 #[derive(Clone, Debug)]
-pub(crate) struct Code {
+pub(crate) struct CompiledImage {
     pub(crate) image: Image,
     pub(crate) bytes: Arc<[u8]>,
     pub(crate) object: Arc<CodeObject>,
 }
 
-impl Code {
+impl CompiledImage {
     /// Reads back what was built from `what`.
     pub(crate) fn read(what: &str, image: &Image, version: u32, bytes: Arc<[u8]>) -> Result<Self> {
         match planned_object(&bytes, image, version) {

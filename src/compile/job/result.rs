@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use super::definition::{Job, Pass};
-use super::failure::Failure;
-use super::readback::{self, Code};
+use super::failure::FailedRun;
+use super::readback::{self, CompiledImage};
 use crate::compile::cache::{Inputs, Untracked};
 use crate::error::Result;
 
 /// How a job ended: with a result, or with the compiler's refusal.
-pub(crate) type Outcome = Result<Built, Box<Failure>>;
+pub(crate) type JobOutcome = Result<JobResult, Box<FailedRun>>;
 
 /// What a job made, once it has been read back.
 #[derive(Clone, Debug)]
-pub(crate) struct Built {
+pub(crate) struct JobResult {
     pub(crate) pass: Pass,
     pub(crate) bytes: Arc<[u8]>,
     /// The code object, unless the result is bitcode or a host object.
-    pub(crate) code: Option<Code>,
+    pub(crate) code: Option<CompiledImage>,
     pub(crate) inputs: Arc<Inputs>,
     /// Why it may have inputs besides those, if it may.
     pub(in crate::compile) untracked: Option<Untracked>,
@@ -25,7 +25,7 @@ pub(crate) struct Built {
     pub(crate) stderr: String,
 }
 
-impl Built {
+impl JobResult {
     /// The result of a job, if its output is what it was to be.
     pub(in crate::compile) fn read_back(
         job: &Job<'_>,
@@ -37,7 +37,7 @@ impl Built {
         let mut code = None;
         match &job.pass {
             Pass::Device(image) => {
-                code = Some(Code::read(
+                code = Some(CompiledImage::read(
                     &job.shown_source(),
                     image,
                     job.recipe.code_object_version,

@@ -4,7 +4,7 @@
 //! pass, or for an `-Xarch_` of another image. Only a flag that every pass leaves unused is worth a
 //! warning.
 
-use super::blocks::is_about_unused_flag;
+use super::diagnostics::is_about_unused_flag;
 use crate::config::flags::{Flag, FlagKind, GivenBy};
 use crate::error::Problem;
 

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use super::blocks::{self, Block, blocks_in};
+use super::diagnostics::{self, Diagnostic, diagnostics_in};
 use super::definition::Pass;
-use super::result::Built;
+use super::result::JobResult;
 use super::unused_flags::{self, PassOutput};
 use super::{narrowing, old_macro};
 use crate::compile::recipe::{GroupSetup, asks_for_narrowing_warnings};
@@ -29,27 +29,27 @@ pub(crate) struct Warnings {
 
 impl Warnings {
     /// Adds what the compiler said in one pass over a source.
-    pub(crate) fn add_compile(&mut self, setup: &GroupSetup<'_>, source: &Source, built: &Built) {
+    pub(crate) fn add_compile(&mut self, setup: &GroupSetup<'_>, source: &Source, built: &JobResult) {
         if self.searched.insert(built.inputs.id) {
             for warning in old_macro::warnings(&built.inputs, setup) {
                 self.add(warning.clone(), warning);
             }
         }
         let stderr = setup.roots.shown_text(&built.stderr);
-        let mut blocks = blocks_in(&stderr);
+        let mut diagnostics = diagnostics_in(&stderr);
         if !asks_for_narrowing_warnings(&setup.group.flags_of(source).collect::<Vec<_>>()) {
-            blocks.retain(|block| {
-                !narrowing::is_narrowing(block) || narrowing::is_of_lane_mask(block, &built.inputs)
+            diagnostics.retain(|diagnostic| {
+                !narrowing::is_narrowing(diagnostic) || narrowing::is_of_lane_mask(diagnostic, &built.inputs)
             });
-            for block in blocks
+            for diagnostic in diagnostics
                 .iter_mut()
-                .filter(|block| narrowing::is_narrowing(block))
+                .filter(|diagnostic| narrowing::is_narrowing(diagnostic))
             {
-                block.lines.push(narrowing::WHY);
+                diagnostic.lines.push(narrowing::WHY);
             }
         }
-        self.add_blocks(
-            blocks,
+        self.add_diagnostics(
+            diagnostics,
             &fs::shown(&source.path, &setup.config.root),
             &built.pass.shown_target(),
         );
@@ -57,7 +57,7 @@ impl Warnings {
 
     /// Adds what the device link of a library said for one image.
     pub(crate) fn add_link(&mut self, library: &str, target: &str, stderr: &str) {
-        self.add_blocks(blocks_in(stderr), library, target);
+        self.add_diagnostics(diagnostics_in(stderr), library, target);
     }
 
     /// Adds a warning for each flag that none of the passes over a source used. `results` must be
@@ -66,7 +66,7 @@ impl Warnings {
         &mut self,
         setup: &GroupSetup<'_>,
         source: &Source,
-        results: &[&Built],
+        results: &[&JobResult],
     ) {
         let mut passes = Vec::new();
         for built in results {
@@ -90,20 +90,20 @@ impl Warnings {
         self.texts
     }
 
-    fn add_blocks(&mut self, mut blocks: Vec<Block<'_>>, what: &str, target: &str) {
-        blocks.retain(|block| !blocks::is_about_unused_flag(block.headline()));
-        for block in blocks.iter().take(MAX_PER_COMPILE) {
-            let text = blocks::shortened(&block.lines);
-            if block.is_remark() {
+    fn add_diagnostics(&mut self, mut diagnostics: Vec<Diagnostic<'_>>, what: &str, target: &str) {
+        diagnostics.retain(|diagnostic| !diagnostics::is_about_unused_flag(diagnostic.headline()));
+        for diagnostic in diagnostics.iter().take(MAX_PER_COMPILE) {
+            let text = diagnostics::shortened(&diagnostic.lines);
+            if diagnostic.is_remark() {
                 // A remark tells what became of the code in one image, which its text does not
                 // name.
                 let labelled = format!("in the code of {what} for {target}:\n{text}");
                 self.add(labelled.clone(), labelled);
             } else {
-                self.add(block.headline().to_owned(), text);
+                self.add(diagnostic.headline().to_owned(), text);
             }
         }
-        if blocks.len() > MAX_PER_COMPILE {
+        if diagnostics.len() > MAX_PER_COMPILE {
             let note = format!(
                 "only the first {MAX_PER_COMPILE} warnings and remarks of {what} are shown"
             );

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::statics;
-use super::step::{OUTPUT, Step, run_in};
+use super::link_step::{OUTPUT, LinkStep, run_in};
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
-use crate::compile::job::{Built, Code, CompilerFiles, Job, RunError};
+use crate::compile::job::{JobResult, CompiledImage, CompilerFiles, Job, RunError};
 use crate::compile::recipe::{GroupSetup, Recipe};
 use crate::config::Source;
 use crate::config::flags::Shortcut;
@@ -17,8 +17,8 @@ use crate::toolchain::{commands_in, is_lld};
 
 /// One linked image.
 #[derive(Clone, Debug)]
-pub(crate) struct Linked {
-    pub(crate) code: Code,
+pub(crate) struct LinkedImage {
+    pub(crate) code: CompiledImage,
     /// The linker's warnings.
     pub(crate) stderr: String,
 }
@@ -29,16 +29,16 @@ pub(crate) fn link_images(
     context: &Context<'_>,
     setup: &GroupSetup<'_>,
     codes: &[DeviceCode],
-) -> Result<Vec<Linked>> {
+) -> Result<Vec<LinkedImage>> {
     let mut links = Vec::new();
     for (index, image) in codes
         .iter()
         .take(1)
         .flat_map(|first| first.images.iter().enumerate())
     {
-        let mut parts = Vec::new();
+        let mut inputs = Vec::new();
         for (source, code) in setup.group.sources.iter().zip(codes) {
-            parts.push(Part {
+            inputs.push(BitcodeInput {
                 source,
                 image: &code.images[index],
                 built: &code.built[index],
@@ -49,7 +49,7 @@ pub(crate) fn link_images(
             setup,
             image,
             recipe: setup.link(image),
-            parts,
+            inputs,
         });
     }
     let runner = context.runner;
@@ -65,18 +65,18 @@ struct DeviceLink<'a> {
     setup: &'a GroupSetup<'a>,
     image: &'a Image,
     recipe: Recipe<'a>,
-    parts: Vec<Part<'a>>,
+    inputs: Vec<BitcodeInput<'a>>,
 }
 
 /// The bitcode of one source.
-struct Part<'a> {
+struct BitcodeInput<'a> {
     source: &'a Source,
     /// The link's image, with the chip's macro if this source needs that.
     image: &'a Image,
-    built: &'a Built,
+    built: &'a JobResult,
 }
 
-impl Part<'_> {
+impl BitcodeInput<'_> {
     /// Its file in the link's directory.
     fn file_name(&self) -> String {
         format!("./{}.bc", self.source.name)
@@ -84,7 +84,7 @@ impl Part<'_> {
 }
 
 impl DeviceLink<'_> {
-    fn result(&self) -> Result<Linked> {
+    fn result(&self) -> Result<LinkedImage> {
         let (group, target) = (&self.setup.group.name, self.image.target.to_string());
         let library = format!("the library `{group}`");
         let mut kept_directory = None;
@@ -94,7 +94,7 @@ impl DeviceLink<'_> {
                     .directory_for(group, "linked", &target)?,
             );
         }
-        let step = Step {
+        let step = LinkStep {
             context: self.context,
             library: &library,
             target: &target,
@@ -103,26 +103,26 @@ impl DeviceLink<'_> {
         };
         let (code, stderr) = step.cached_or_made(
             |directory| self.link_in(directory),
-            |bytes| Code::read(&library, self.image, self.recipe.code_object_version, bytes),
+            |bytes| CompiledImage::read(&library, self.image, self.recipe.code_object_version, bytes),
         )?;
-        Ok(Linked { code, stderr })
+        Ok(LinkedImage { code, stderr })
     }
 
     fn key(&self) -> Option<Digest> {
         if self.recipe.flag_against(Shortcut::Cache).is_some()
-            || self.parts.iter().any(|part| part.built.untracked.is_some())
+            || self.inputs.iter().any(|input| input.built.untracked.is_some())
         {
             return None;
         }
         let mut key = self.recipe.id;
-        for part in &self.parts {
+        for input in &self.inputs {
             key = key
-                .with(&part.source.name)
-                .with(Digest::of(&part.built.bytes));
+                .with(&input.source.name)
+                .with(Digest::of(&input.built.bytes));
             // Such a source may be compiled again, so its bitcode is not all that the link depends
             // on.
-            if statics::has_renamed(&part.built.bytes) {
-                key = key.with(self.job_of(part).key).with(part.built.inputs.id);
+            if statics::has_renamed(&input.built.bytes) {
+                key = key.with(self.job_of(input).key).with(input.built.inputs.id);
             }
         }
         for path in &self.recipe.named_files {
@@ -131,27 +131,27 @@ impl DeviceLink<'_> {
         Some(key)
     }
 
-    fn job_of<'a>(&'a self, part: &Part<'a>) -> Job<'a> {
-        Job::device(self.setup, part.source, part.image)
+    fn job_of<'a>(&'a self, input: &BitcodeInput<'a>) -> Job<'a> {
+        Job::device(self.setup, input.source, input.image)
     }
 
     fn link_in(&self, directory: &Path) -> Result<String, RunError> {
-        for part in &self.parts {
-            fs::write(&directory.join(part.file_name()), &part.built.bytes)?;
+        for input in &self.inputs {
+            fs::write(&directory.join(input.file_name()), &input.built.bytes)?;
         }
         let command = self.command()?;
         match run_in(self.context, directory, command.clone()) {
             Err(RunError::Rejected(failure)) if failure.finished.stderr.contains("undefined") => {}
             outcome => return outcome,
         }
-        for part in self
-            .parts
+        for input in self
+            .inputs
             .iter()
-            .filter(|part| statics::has_renamed(&part.built.bytes))
+            .filter(|input| statics::has_renamed(&input.built.bytes))
         {
             fs::write(
-                &directory.join(part.file_name()),
-                &statics::fixed(self.context, &self.job_of(part))?,
+                &directory.join(input.file_name()),
+                &statics::fixed(self.context, &self.job_of(input))?,
             )?;
         }
         run_in(self.context, directory, command)
@@ -163,12 +163,12 @@ impl DeviceLink<'_> {
         let question = self.recipe.command([
             "-###",
             "-c",
-            &fs::text(&self.parts[0].source.path),
+            &fs::text(&self.inputs[0].source.path),
             "-o",
             OUTPUT,
         ]);
         let commands = commands_in(&self.context.runner.run(&question)?.stderr);
-        let files: Vec<_> = self.parts.iter().map(Part::file_name).collect();
+        let files: Vec<_> = self.inputs.iter().map(BitcodeInput::file_name).collect();
         let Some(words) = link_with_inputs(&commands, &files) else {
             let problem = Problem::new(format!(
                 "{} does not say how it links device code",

@@ -5,10 +5,10 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::step::{OUTPUT, Step, run_in};
+use super::link_step::{OUTPUT, LinkStep, run_in};
 use crate::bundle::{registered_names, undefined_symbols};
 use crate::compile::context::Context;
-use crate::compile::job::{Built, RunError, check_host_object};
+use crate::compile::job::{JobResult, RunError, check_host_object};
 use crate::compile::recipe::GroupSetup;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, fs};
@@ -24,7 +24,7 @@ pub(crate) fn embed(
     context: &Context<'_>,
     setup: &GroupSetup<'_>,
     bundle: &[u8],
-    hosts: &[&Built],
+    hosts: &[&JobResult],
 ) -> Result<Arc<[u8]>> {
     let library = format!("the library `{}`", setup.group.name);
     let undefined: BTreeSet<_> = hosts
@@ -64,7 +64,7 @@ pub(crate) fn embed(
         .with(Digest::of_all(&command.args))
         .with(&assembly)
         .with(Digest::of(bundle));
-    let step = Step {
+    let step = LinkStep {
         context,
         library: &library,
         target: "host",

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::host_checks::{Variant, Visible, dependence_on_image, missing_from_image};
+use super::host_checks::{HostVariant, VisibleMacros, dependence_on_image, missing_from_image};
 use super::host_macros;
 use crate::compile::context::Context;
-use crate::compile::job::{Built, Code, CompilerFiles, Hint, Job, errors};
+use crate::compile::job::{JobResult, CompiledImage, CompilerFiles, Hint, Job, errors};
 use crate::compile::recipe::{GroupSetup, for_frontend};
 use crate::compile::run::run_batch;
 use crate::config::Source;
@@ -19,7 +19,7 @@ use crate::target::WaveSize;
 pub(crate) struct HostUnit<'a> {
     pub(crate) setup: &'a GroupSetup<'a>,
     pub(crate) source: &'a Source,
-    pub(crate) codes: &'a [Code],
+    pub(crate) codes: &'a [CompiledImage],
     /// The file of the bundle to embed, and its hash. Relocatable code has one for the whole group,
     /// elsewhere.
     pub(crate) bundle: Option<(&'a Path, Digest)>,
@@ -32,8 +32,8 @@ pub(crate) struct HostUnit<'a> {
 pub(crate) fn compile_hosts<'a>(
     context: &'a Context<'a>,
     units: &[HostUnit<'a>],
-) -> Result<Vec<Vec<Built>>> {
-    let mut variants_by_unit: Vec<Vec<Variant<'a>>> = units.iter().map(|_| Vec::new()).collect();
+) -> Result<Vec<Vec<JobResult>>> {
+    let mut variants_by_unit: Vec<Vec<HostVariant<'a>>> = units.iter().map(|_| Vec::new()).collect();
     // A variant may read new headers and so show further values, which is why this goes in rounds.
     while compile_untried(context, units, &mut variants_by_unit)? > 0 {}
 
@@ -57,7 +57,7 @@ pub(crate) fn compile_hosts<'a>(
 fn compile_untried<'a>(
     context: &'a Context<'a>,
     units: &[HostUnit<'a>],
-    variants_by_unit: &mut [Vec<Variant<'a>>],
+    variants_by_unit: &mut [Vec<HostVariant<'a>>],
 ) -> Result<usize> {
     let mut wanted = Vec::new();
     let mut jobs = Vec::new();
@@ -84,7 +84,7 @@ fn compile_untried<'a>(
     let mut finished = jobs.into_iter().zip(results);
     for (variants, untried) in wanted {
         for (macros, (job, built)) in untried.into_iter().zip(finished.by_ref()) {
-            variants.push(Variant { macros, job, built });
+            variants.push(HostVariant { macros, job, built });
         }
     }
     Ok(count)
@@ -123,11 +123,11 @@ fn name_coverage_file(context: &Context<'_>, job: &mut Job<'_>) -> Result<()> {
 
 impl HostUnit<'_> {
     /// The values under which the source is still to be compiled.
-    fn untried_macros(&self, tried: &[Variant<'_>]) -> Vec<ImageMacros> {
+    fn untried_macros(&self, tried: &[HostVariant<'_>]) -> Vec<ImageMacros> {
         if tried.is_empty() {
             return vec![self.first_macros()];
         }
-        let visible = Visible::in_variants(tried);
+        let visible = VisibleMacros::in_variants(tried);
         let mut covered: Vec<_> = tried
             .iter()
             .map(|variant| visible.part_of(&variant.macros))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::bundle::{first_differing_symbol, is_device_constant, registered_names};
 use crate::compile::cache::SourceText;
-use crate::compile::job::{Built, Code, Job};
+use crate::compile::job::{JobResult, CompiledImage, Job};
 use crate::config::rust_module;
 use crate::cxx::symbol;
 use crate::error::Problem;
@@ -20,24 +20,24 @@ const WAVE_SIZE_MACROS: [&str; 3] = [
 ];
 
 /// The host code of a source under the macros of one image.
-pub(super) struct Variant<'a> {
+pub(super) struct HostVariant<'a> {
     pub(super) macros: ImageMacros,
     pub(super) job: Job<'a>,
-    pub(super) built: Built,
+    pub(super) built: JobResult,
 }
 
 /// Those of the values that differ between images which a source could see.
 #[derive(Debug, Default)]
-pub(super) struct Visible {
+pub(super) struct VisibleMacros {
     wave_size: bool,
     features: BTreeSet<Feature>,
 }
 
-impl Visible {
+impl VisibleMacros {
     /// The toolchain's headers use these values in device code only, so they are not searched.
-    pub(super) fn in_variants(variants: &[Variant<'_>]) -> Self {
+    pub(super) fn in_variants(variants: &[HostVariant<'_>]) -> Self {
         let mut visible = Self::default();
-        for Variant { job, built, .. } in variants {
+        for HostVariant { job, built, .. } in variants {
             let text = SourceText::new(&job.recipe, &built.inputs);
             let hip = job.recipe.toolchain.hip.as_ref();
             let constant = hip
@@ -89,7 +89,7 @@ fn may_use(text: &SourceText<'_>, name: &str) -> bool {
 }
 
 /// The problem, if the host code is not the same in all variants.
-pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> Option<Problem> {
+pub(super) fn dependence_on_image(variants: &[HostVariant<'_>], codes: &[CompiledImage]) -> Option<Problem> {
     let (first, others) = variants.split_first()?;
     for other in others {
         let Some(name) = first_differing_symbol(&first.built.bytes, &other.built.bytes) else {
@@ -100,7 +100,7 @@ pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> O
                 "{}: the host code of `{}` depends on {}, which differs between {} and {}",
                 first.job.shown_source(),
                 symbol::readable(&name),
-                Visible::in_variants(variants)
+                VisibleMacros::in_variants(variants)
                     .differences(&first.macros, &other.macros)
                     .join(" or "),
                 target_with(&first.macros, codes),
@@ -117,7 +117,7 @@ pub(super) fn dependence_on_image(variants: &[Variant<'_>], codes: &[Code]) -> O
     None
 }
 
-fn target_with(macros: &ImageMacros, codes: &[Code]) -> String {
+fn target_with(macros: &ImageMacros, codes: &[CompiledImage]) -> String {
     comma_separated(
         codes
             .iter()
@@ -127,7 +127,7 @@ fn target_with(macros: &ImageMacros, codes: &[Code]) -> String {
 }
 
 /// The problem, if the host registers a kernel or a variable that an image lacks.
-pub(super) fn missing_from_image(variant: &Variant<'_>, codes: &[Code]) -> Option<Problem> {
+pub(super) fn missing_from_image(variant: &HostVariant<'_>, codes: &[CompiledImage]) -> Option<Problem> {
     let object = &variant.built.bytes;
     // The object has been read back, so its names can be read.
     for name in registered_names(object).unwrap_or_default() {

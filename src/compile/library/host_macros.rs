@@ -7,10 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::host_checks::Variant;
+use super::host_checks::HostVariant;
 use crate::compile::cache::{Mention, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{Hint, Invocation, Job, errors, split_fatal};
+use crate::compile::job::{Hint, Invocation, Job, errors, separate_fatal};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::{Flag, Shortcut};
 use crate::cxx::{RawText, outline};
@@ -22,7 +22,7 @@ use crate::sys::{Digest, fs};
 /// of its images.
 pub(super) fn warn_of_differences(
     context: &Context<'_>,
-    host: &Variant<'_>,
+    host: &HostVariant<'_>,
     image: &Image,
 ) -> Result<()> {
     let recipe = &host.job.recipe;
@@ -65,7 +65,7 @@ pub(super) fn warn_of_differences(
 /// value.
 fn differing_names(
     context: &Context<'_>,
-    host: &Variant<'_>,
+    host: &HostVariant<'_>,
     image: &Image,
 ) -> Result<BTreeSet<String>> {
     let Job {
@@ -118,7 +118,7 @@ fn ask_compiler(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<String> {
     fs::write(source.path(), b"")?;
     let arguments = ["-nogpuinc", "-E", "-dM", "-w", &fs::text(source.path())].map(String::from);
     let without_forced_includes = recipe.for_pch();
-    match split_fatal(Invocation::new(context, &without_forced_includes, &arguments).run())? {
+    match separate_fatal(Invocation::new(context, &without_forced_includes, &arguments).run())? {
         Ok(product) => Ok(String::from_utf8_lossy(&product.bytes).into_owned()),
         Err(failure) => Err(errors::of_program(
             "ask the compiler which macros CXXFLAGS changes",

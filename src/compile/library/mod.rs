@@ -7,8 +7,8 @@ mod host;
 mod host_checks;
 mod host_macros;
 mod statics;
-mod step;
+mod link_step;
 
-pub(crate) use device_link::{Linked, link_images};
+pub(crate) use device_link::{LinkedImage, link_images};
 pub(crate) use embedding::embed;
 pub(crate) use host::{HostUnit, compile_hosts};

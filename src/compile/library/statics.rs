@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use crate::compile::context::Context;
-use crate::compile::job::{Failure, Hint, Invocation, Job, errors, split_fatal};
+use crate::compile::job::{FailedRun, Hint, Invocation, Job, errors, separate_fatal};
 use crate::cxx::{find_all, is_name_byte};
 use crate::error::Result;
 use crate::sys::fs;
@@ -29,7 +29,7 @@ pub(super) fn fixed(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
         &["-S", "-Xclang", "-disable-llvm-passes"].map(String::from),
     ]
     .concat();
-    let unoptimised = split_fatal(Invocation::new(context, &job.recipe, &arguments).run())?;
+    let unoptimised = separate_fatal(Invocation::new(context, &job.recipe, &arguments).run())?;
     let unoptimised = unoptimised.map_err(|failure| errors::of_job(job, &failure, Hint::NONE))?;
     let (input, output) = (
         context.runner.temporary("ll"),
@@ -61,7 +61,7 @@ pub(super) fn fixed(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     }
     Err(errors::of_program(
         &format!("compile {job}"),
-        &Failure { command, finished },
+        &FailedRun { command, finished },
         Hint::help(HELP),
     ))
 }

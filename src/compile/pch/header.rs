@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::known::{Header, WRAPPER};
+use super::known::{KnownHeader, WRAPPER};
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, is_silent, split_fatal};
+use crate::compile::job::{Invocation, is_silent, separate_fatal};
 use crate::compile::recipe::{Recipe, for_frontend};
 use crate::error::Result;
 use crate::sys::{Digest, fs};
@@ -27,7 +27,7 @@ pub(crate) struct Pch {
     /// The hashes of the generated files that clang wants to find beside it.
     companions: Vec<Digest>,
     /// The headers after clang's wrapper.
-    pub(super) headers: Vec<Header>,
+    pub(super) headers: Vec<KnownHeader>,
     /// The PCH of the first of those headers, which this one builds on.
     pub(super) parent: Option<Arc<Self>>,
     pub(super) inputs: Arc<Inputs>,
@@ -40,13 +40,13 @@ impl Pch {
     }
 
     /// All headers that it stands for.
-    pub(crate) fn names(&self) -> Vec<Header> {
+    pub(crate) fn names(&self) -> Vec<KnownHeader> {
         [&[WRAPPER], &self.headers[..]].concat()
     }
 }
 
 /// What the store knows of a PCH.
-pub(super) enum Stored {
+pub(super) enum StoredPch {
     Ready(Arc<Pch>),
     /// It would hold a header that is not the toolchain's, or making it gives a warning.
     Unusable,
@@ -59,14 +59,14 @@ pub(super) struct PchRequest<'a> {
     /// A recipe without forced includes.
     pub(super) recipe: &'a Recipe<'a>,
     /// All headers after the wrapper, the parent's too.
-    pub(super) headers: &'a [Header],
+    pub(super) headers: &'a [KnownHeader],
     pub(super) parent: Option<&'a Arc<Pch>>,
 }
 
 impl PchRequest<'_> {
-    pub(super) fn look_up(&self) -> Stored {
+    pub(super) fn look_up(&self) -> StoredPch {
         let Ok(hit) = self.context.local.get(self.key(), self.recipe) else {
-            return Stored::Missing;
+            return StoredPch::Missing;
         };
         let digests: Vec<_> = hit
             .fields
@@ -74,7 +74,7 @@ impl PchRequest<'_> {
             .filter_map(|field| Digest::from_bytes(field))
             .collect();
         let Some((digest, companions)) = digests.split_first() else {
-            return Stored::Unusable;
+            return StoredPch::Unusable;
         };
         let store = self.context.local.store;
         match store.get_file(*digest) {
@@ -83,9 +83,9 @@ impl PchRequest<'_> {
                     .iter()
                     .all(|companion| store.get_file(*companion).is_some()) =>
             {
-                Stored::Ready(self.ready(path, *digest, companions.to_vec(), hit.inputs))
+                StoredPch::Ready(self.ready(path, *digest, companions.to_vec(), hit.inputs))
             }
-            _ => Stored::Missing,
+            _ => StoredPch::Missing,
         }
     }
 
@@ -151,7 +151,7 @@ impl PchRequest<'_> {
         ));
         let invocation = Invocation::new(self.context, self.recipe, &arguments)
             .with_pch(base.map(Pch::path_and_inputs));
-        let Ok(product) = split_fatal(invocation.run())? else {
+        let Ok(product) = separate_fatal(invocation.run())? else {
             return Ok(None);
         };
 
@@ -182,7 +182,7 @@ impl PchRequest<'_> {
         };
         let arguments = ["-E", "-dM", "-w", &includes].map(String::from);
         let Ok(product) =
-            split_fatal(Invocation::new(self.context, self.recipe, &arguments).run())?
+            separate_fatal(Invocation::new(self.context, self.recipe, &arguments).run())?
         else {
             return Ok(None);
         };

@@ -4,10 +4,10 @@
 //! second time, which rules out `<cassert>`.
 
 /// The name of a header on this list, as an `#include` has it.
-pub(super) type Header = &'static str;
+pub(super) type KnownHeader = &'static str;
 
 /// The header that clang includes before every HIP source.
-pub(super) const WRAPPER: Header = "__clang_hip_runtime_wrapper.h";
+pub(super) const WRAPPER: KnownHeader = "__clang_hip_runtime_wrapper.h";
 
 const OF_HIP: &str = "hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_complex.h \
                       hip/hip_cooperative_groups.h hip/hip_fp16.h hip/hip_fp8.h \
@@ -29,7 +29,7 @@ const CHEAP: &str = "cfloat climits cmath cstddef cstdint cstdlib float.h limits
                      stddef.h stdint.h stdlib.h type_traits utility";
 
 /// The header of this name, if it is on the list.
-pub(super) fn header_named(name: &str) -> Option<Header> {
+pub(super) fn header_named(name: &str) -> Option<KnownHeader> {
     [OF_HIP, OF_C_LIBRARY, OF_CPP_LIBRARY]
         .into_iter()
         .flat_map(str::split_whitespace)
@@ -38,12 +38,12 @@ pub(super) fn header_named(name: &str) -> Option<Header> {
 
 /// Whether a header is always read as a whole. The C library reads some of its own in part, through
 /// `__need_` macros.
-pub(super) fn is_read_whole(header: Header) -> bool {
+pub(super) fn is_read_whole(header: KnownHeader) -> bool {
     OF_CPP_LIBRARY
         .split_whitespace()
         .any(|listed| listed == header)
 }
 
-pub(super) fn is_cheap(header: Header) -> bool {
+pub(super) fn is_cheap(header: KnownHeader) -> bool {
     CHEAP.split_whitespace().any(|listed| listed == header)
 }

@@ -7,8 +7,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::known::{self, Header};
-use crate::compile::cache::Tracker;
+use super::known::{self, KnownHeader};
+use crate::compile::cache::InputTracker;
 use crate::compile::recipe::{Recipe, files_named};
 use crate::cxx::plain_lines::{self, Directive};
 use crate::sys::fs;
@@ -22,7 +22,7 @@ const GUARD_ENDINGS: [&str; 6] = ["_H", "_HH", "_HPP", "_HXX", "_CUH", "_INCLUDE
 /// The beginning of a source.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prefix {
-    pub(super) headers: Vec<Header>,
+    pub(super) headers: Vec<KnownHeader>,
     /// The macros that the source defines or tests on the way.
     macros: Vec<EarlyMacro>,
 }
@@ -36,7 +36,7 @@ struct EarlyMacro {
 
 impl Prefix {
     /// Reads the forced includes of a recipe, and then the source.
-    pub(super) fn of(source: &Path, recipe: &Recipe<'_>, tracker: &Tracker) -> Self {
+    pub(super) fn of(source: &Path, recipe: &Recipe<'_>, tracker: &InputTracker) -> Self {
         let mut reader = Reader {
             recipe,
             tracker,
@@ -66,7 +66,7 @@ impl Prefix {
     }
 
     /// Leaves out a header that is known to do nothing.
-    pub(super) fn remove(&mut self, header: Header) {
+    pub(super) fn remove(&mut self, header: KnownHeader) {
         let Some(index) = self.headers.iter().position(|listed| *listed == header) else {
             return;
         };
@@ -84,7 +84,7 @@ impl Prefix {
 /// Follows the start of a source. Each of its steps returns nothing where the prefix ends.
 struct Reader<'a> {
     recipe: &'a Recipe<'a>,
-    tracker: &'a Tracker,
+    tracker: &'a InputTracker,
     prefix: Prefix,
     /// The directory of each file that is being read, the innermost last.
     directories: Vec<PathBuf>,

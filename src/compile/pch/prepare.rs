@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::header::{Pch, PchRequest, Stored};
-use super::known::{self, Header};
+use super::header::{Pch, PchRequest, StoredPch};
+use super::known::{self, KnownHeader};
 use super::prefix::Prefix;
-use super::tree::{self, MIN_SHARERS};
+use super::tree::{self, MIN_JOBS};
 use super::wrapper::{self, Wrapper};
 use crate::compile::context::Context;
 use crate::compile::job::Job;
@@ -26,8 +26,8 @@ struct Tree<'a> {
     /// With a slot for every job, to wait for a PCH would only make the build longer.
     has_queue: bool,
     root: Option<Arc<Pch>>,
-    branch_points: Vec<Vec<Header>>,
-    at_branch_point: Memo<Vec<Header>, Result<Option<Arc<Pch>>>>,
+    branch_points: Vec<Vec<KnownHeader>>,
+    at_branch_point: Memo<Vec<KnownHeader>, Result<Option<Arc<Pch>>>>,
 }
 
 struct Member {
@@ -157,7 +157,7 @@ impl Tree<'_> {
         self.root = Some(root);
     }
 
-    fn has_read(&self, pch: &Pch, header: Header) -> bool {
+    fn has_read(&self, pch: &Pch, header: KnownHeader) -> bool {
         if !known::is_read_whole(header) {
             return false;
         }
@@ -169,19 +169,19 @@ impl Tree<'_> {
     }
 
     /// How many pending jobs begin with these headers.
-    fn count_waiting(&self, headers: &[Header]) -> usize {
+    fn count_waiting(&self, headers: &[KnownHeader]) -> usize {
         self.members
             .iter()
             .filter(|member| member.is_pending && member.prefix.headers.starts_with(headers))
             .count()
     }
 
-    fn is_worth_making(&self, headers: &[Header]) -> bool {
-        self.has_queue && self.count_waiting(headers) >= MIN_SHARERS
+    fn is_worth_making(&self, headers: &[KnownHeader]) -> bool {
+        self.has_queue && self.count_waiting(headers) >= MIN_JOBS
     }
 
     /// The longest PCH that can be had for the start of these headers.
-    fn longest_pch_for(&self, headers: &[Header]) -> Result<Option<Arc<Pch>>> {
+    fn longest_pch_for(&self, headers: &[KnownHeader]) -> Result<Option<Arc<Pch>>> {
         let point = tree::longest_start_of(headers, &self.branch_points);
         let Some((_, before_last)) = point.split_last() else {
             return Ok(self.root.clone());
@@ -195,9 +195,9 @@ impl Tree<'_> {
                 parent: parent.as_ref(),
             };
             let pch = match request.look_up() {
-                Stored::Ready(pch) => Some(pch),
-                Stored::Missing if self.is_worth_making(point) => request.make()?,
-                Stored::Missing | Stored::Unusable => None,
+                StoredPch::Ready(pch) => Some(pch),
+                StoredPch::Missing if self.is_worth_making(point) => request.make()?,
+                StoredPch::Missing | StoredPch::Unusable => None,
             };
             Ok(pch.or(parent))
         })

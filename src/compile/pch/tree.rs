@@ -5,27 +5,27 @@
 
 use std::collections::BTreeMap;
 
-use super::known::{self, Header};
+use super::known::{self, KnownHeader};
 
 /// How many sources must share a PCH for it to pay.
-pub(super) const MIN_SHARERS: usize = 2;
+pub(super) const MIN_JOBS: usize = 2;
 
 /// The lists of headers to precompile after the root. Each comes after those that it starts with.
-pub(super) fn branch_points(prefixes: &[&[Header]]) -> Vec<Vec<Header>> {
-    let mut sharers = BTreeMap::<&[Header], usize>::new();
+pub(super) fn branch_points(prefixes: &[&[KnownHeader]]) -> Vec<Vec<KnownHeader>> {
+    let mut sharers = BTreeMap::<&[KnownHeader], usize>::new();
     for prefix in prefixes {
         for length in 1..=prefix.len() {
             *sharers.entry(&prefix[..length]).or_default() += 1;
         }
     }
 
-    let mut points: Vec<Vec<Header>> = Vec::new();
+    let mut points: Vec<Vec<KnownHeader>> = Vec::new();
     let mut sorted = sharers.into_iter().peekable();
     while let Some((headers, count)) = sorted.next() {
         let all_go_on = sorted
             .peek()
             .is_some_and(|(next, next_count)| next.starts_with(headers) && *next_count == count);
-        if count < MIN_SHARERS || all_go_on {
+        if count < MIN_JOBS || all_go_on {
             continue;
         }
         let useful = without_cheap_end(headers);
@@ -37,7 +37,7 @@ pub(super) fn branch_points(prefixes: &[&[Header]]) -> Vec<Vec<Header>> {
     points
 }
 
-fn without_cheap_end(headers: &[Header]) -> &[Header] {
+fn without_cheap_end(headers: &[KnownHeader]) -> &[KnownHeader] {
     let length = headers
         .iter()
         .rposition(|header| !known::is_cheap(header))
@@ -46,7 +46,7 @@ fn without_cheap_end(headers: &[Header]) -> &[Header] {
 }
 
 /// The last of the branch points that `headers` starts with, or else the root, which is empty.
-pub(super) fn longest_start_of<'a>(headers: &[Header], points: &'a [Vec<Header>]) -> &'a [Header] {
+pub(super) fn longest_start_of<'a>(headers: &[KnownHeader], points: &'a [Vec<KnownHeader>]) -> &'a [KnownHeader] {
     points
         .iter()
         .rfind(|point| headers.starts_with(point))

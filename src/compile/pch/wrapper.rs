@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use super::header::{Pch, PchRequest, Stored};
+use super::header::{Pch, PchRequest, StoredPch};
 use crate::compile::context::Context;
 use crate::compile::recipe::Recipe;
 use crate::cxx::find_all;
@@ -23,7 +23,7 @@ pub(super) struct Wrapper<'a> {
     is_worth_making: bool,
     /// Set once it is settled whether there is a PCH.
     pch: OnceLock<Option<Arc<Pch>>>,
-    preprocessed: OnceLock<Option<Preprocessed>>,
+    preprocessed: OnceLock<Option<WrapperText>>,
 }
 
 /// A piece of work that waits for no other.
@@ -102,9 +102,9 @@ impl<'a> Wrapper<'a> {
 
     fn look_up(&self) {
         match self.request.look_up() {
-            Stored::Ready(pch) => self.settle(Some(pch)),
-            Stored::Missing if self.is_worth_making => {}
-            Stored::Missing | Stored::Unusable => self.settle(None),
+            StoredPch::Ready(pch) => self.settle(Some(pch)),
+            StoredPch::Missing if self.is_worth_making => {}
+            StoredPch::Missing | StoredPch::Unusable => self.settle(None),
         }
     }
 
@@ -134,12 +134,12 @@ impl<'a> Wrapper<'a> {
         self.pch.get()?.clone()
     }
 
-    fn preprocessed(&self) -> Option<&Preprocessed> {
+    fn preprocessed(&self) -> Option<&WrapperText> {
         self.preprocessed.get_or_init(|| self.preprocess()).as_ref()
     }
 
     /// Whatever fails here fails again where it counts.
-    fn preprocess(&self) -> Option<Preprocessed> {
+    fn preprocess(&self) -> Option<WrapperText> {
         let PchRequest {
             context, recipe, ..
         } = self.request;
@@ -156,12 +156,12 @@ impl<'a> Wrapper<'a> {
         if !context.runner.run(&command).ok()?.status.success() {
             return None;
         }
-        Preprocessed::parse(&std::fs::read(output.path()).ok()?)
+        WrapperText::parse(&std::fs::read(output.path()).ok()?)
     }
 }
 
 /// What `-E -dD` gives for an empty source.
-struct Preprocessed {
+struct WrapperText {
     /// The `#define` line of each macro that is defined before the wrapper.
     predefined: BTreeMap<String, String>,
     /// The hash of the wrapper's code and of its own macros.
@@ -170,7 +170,7 @@ struct Preprocessed {
     changed: BTreeSet<String>,
 }
 
-impl Preprocessed {
+impl WrapperText {
     fn parse(output: &[u8]) -> Option<Self> {
         let (head, body) = output.split_at(*find_all(output, END_OF_PREDEFINED).first()?);
         let mut predefined = BTreeMap::new();
@@ -231,11 +231,11 @@ fn macro_name(text: &[u8]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::Preprocessed;
+    use super::WrapperText;
 
     fn directives(from: [&str; 2], to: [&str; 2]) -> Option<String> {
         let [from, to] = [from, to].map(|[head, body]| {
-            Preprocessed::parse(
+            WrapperText::parse(
                 format!("#define SAME 1\n{head}\n# 1 \"<built-in>\" 2\n{body}\n").as_bytes(),
             )
             .unwrap()

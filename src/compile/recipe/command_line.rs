@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::roots::Args;
+use super::roots::KeyedArguments;
 use super::search_path::SearchPath;
 use crate::config::flags::{Flag, FlagKind, Shortcut};
 use crate::sys::{Command, Digest};
@@ -20,7 +20,7 @@ pub(crate) struct Recipe<'a> {
     /// its macros.
     pub(crate) id_without_target: Option<Digest>,
     /// All arguments but the forced includes.
-    pub(super) args: Args,
+    pub(super) args: KeyedArguments,
     /// The headers that come between clang's wrapper and the source.
     pub(crate) forced_includes: Vec<String>,
     /// The user's and the toolchain's flags that this pass gets.

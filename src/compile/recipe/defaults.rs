@@ -18,7 +18,7 @@ const HIPCC_APPEND: &str = "HIPCC_COMPILE_FLAGS_APPEND";
 
 /// What the compiler does by itself for one group.
 #[derive(Debug)]
-pub(crate) struct Defaults {
+pub(crate) struct CompilerDefaults {
     pub(super) host: Host,
     /// The `--target` flag of a cross build.
     pub(super) target_flag: Option<String>,
@@ -34,7 +34,7 @@ pub(crate) struct Defaults {
 
 /// A toolchain, and the places that a group's compiles start from.
 #[derive(Clone, Copy)]
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct GroupEnvironment<'a> {
     pub(crate) toolchain: &'a Toolchain,
     pub(crate) prober: Prober<'a>,
     /// The package's directory.
@@ -49,15 +49,15 @@ pub(crate) struct Surroundings<'a> {
 /// all its flags.
 pub(crate) fn complete_flags(
     group: &mut GroupConfig,
-    surroundings: Surroundings<'_>,
-) -> Result<Defaults> {
-    let Surroundings {
+    environment: GroupEnvironment<'_>,
+) -> Result<CompilerDefaults> {
+    let GroupEnvironment {
         toolchain,
         prober,
         root,
         ..
-    } = surroundings;
-    let host = surroundings
+    } = environment;
+    let host = environment
         .host
         .cloned()
         .unwrap_or_else(|| toolchain.compiler.default_host());
@@ -65,8 +65,8 @@ pub(crate) fn complete_flags(
     group.check_host(&host)?;
 
     let mut problems = Problems::default();
-    group.flags.hipcc = hipcc_flags(surroundings, &mut problems);
-    let mut warnings = replaced_hipcc_flags(surroundings);
+    group.flags.hipcc = hipcc_flags(environment, &mut problems);
+    let mut warnings = replaced_hipcc_flags(environment);
     group
         .flags
         .hipcc
@@ -77,18 +77,18 @@ pub(crate) fn complete_flags(
         check_unknown_cxxflags(
             &group.flags.cxxflags,
             target_flag.as_deref(),
-            surroundings,
+            environment,
             &mut problems,
         )?;
     }
 
     let (printed_directories, configuration_files) =
-        defaults_under_flags(group, target_flag.as_deref(), surroundings)?;
+        defaults_under_flags(group, target_flag.as_deref(), environment)?;
     let mut include_directories = from_root(&printed_directories, root);
     group.flags.configured =
         UserFlags::of_configuration(&from_root(&configuration_files, root), &mut problems);
     problems.finish()?;
-    recognise_own_device_libraries(group, surroundings);
+    recognise_own_device_libraries(group, environment);
     let mut toolchain_id = toolchain.id;
     for file in &group.flags.configured.files {
         toolchain_id = toolchain_id.with(Digest::of(&fs::read(file)?));
@@ -96,7 +96,7 @@ pub(crate) fn complete_flags(
 
     let mut trees = vec![
         toolchain.compiler.resource_directory.join("include"),
-        surroundings.own_headers.join("builtin"),
+        environment.own_headers.join("builtin"),
     ];
     trees.extend(
         toolchain
@@ -118,7 +118,7 @@ pub(crate) fn complete_flags(
             .iter()
             .map(|directory| fs::text(directory)),
     );
-    Ok(Defaults {
+    Ok(CompilerDefaults {
         host,
         target_flag,
         include_directories,
@@ -131,13 +131,13 @@ pub(crate) fn complete_flags(
 
 /// A flag that names the toolchain's own device libraries changes nothing. The built-in headers use
 /// none at all.
-fn recognise_own_device_libraries(group: &mut GroupConfig, surroundings: Surroundings<'_>) {
+fn recognise_own_device_libraries(group: &mut GroupConfig, environment: GroupEnvironment<'_>) {
     for flag in group
         .all_flags_mut()
         .filter(|flag| flag.kind == FlagKind::DeviceLibraries)
     {
-        let named = fs::resolved(&join(surroundings.root, flag.value()));
-        if surroundings
+        let named = fs::resolved(&join(environment.root, flag.value()));
+        if environment
             .toolchain
             .hip
             .as_ref()
@@ -148,8 +148,8 @@ fn recognise_own_device_libraries(group: &mut GroupConfig, surroundings: Surroun
     }
 }
 
-fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserFlags {
-    let Some((hipcc, words)) = &surroundings.toolchain.hipcc else {
+fn hipcc_flags(environment: GroupEnvironment<'_>, problems: &mut Problems) -> UserFlags {
+    let Some((hipcc, words)) = &environment.toolchain.hipcc else {
         return UserFlags::default();
     };
     let origin = Origin::Place(format!("the flags of {}", hipcc.display()));
@@ -160,11 +160,11 @@ fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserF
             origin: origin.clone(),
         })
         .collect();
-    let mut flags = UserFlags::parse(arguments, GivenBy::Hipcc, surroundings.root, problems);
+    let mut flags = UserFlags::parse(arguments, GivenBy::Hipcc, environment.root, problems);
 
     // The user should hear of an appended flag that does nothing, and not of one that hipcc always
     // passes.
-    let appended = surroundings
+    let appended = environment
         .prober
         .env
         .get(HIPCC_APPEND)
@@ -184,12 +184,12 @@ fn hipcc_flags(surroundings: Surroundings<'_>, problems: &mut Problems) -> UserF
 
 /// A warning for each appended flag that was taken out of hipcc's command, as those are for which
 /// we have a setting.
-fn replaced_hipcc_flags(surroundings: Surroundings<'_>) -> Vec<String> {
+fn replaced_hipcc_flags(environment: GroupEnvironment<'_>) -> Vec<String> {
     let mut warnings = Vec::new();
-    if surroundings.toolchain.hipcc.is_none() {
+    if environment.toolchain.hipcc.is_none() {
         return warnings;
     }
-    let appended = surroundings
+    let appended = environment
         .prober
         .env
         .get(HIPCC_APPEND)
@@ -211,7 +211,7 @@ fn replaced_hipcc_flags(surroundings: Surroundings<'_>) -> Vec<String> {
 fn check_unknown_cxxflags(
     cxxflags: &UserFlags,
     target_flag: Option<&str>,
-    surroundings: Surroundings<'_>,
+    environment: GroupEnvironment<'_>,
     problems: &mut Problems,
 ) -> Result<()> {
     let unknown: Vec<&Flag> = cxxflags
@@ -228,7 +228,7 @@ fn check_unknown_cxxflags(
         &all,
         &["-###", "-c", "--cuda-host-only"],
         target_flag,
-        surroundings,
+        environment,
     )?;
     for error in &host_errors {
         let flag = flag_named_in(error, &all).unwrap_or(unknown[0]);
@@ -253,7 +253,7 @@ fn check_unknown_cxxflags(
         "--cuda-device-only",
         "--offload-arch=gfx90a",
     ];
-    for error in errors_about(&for_device, &pass, target_flag, surroundings)? {
+    for error in errors_about(&for_device, &pass, target_flag, environment)? {
         let suspects =
             flag_named_in(&error, &for_device).map_or_else(|| unknown.clone(), |flag| vec![flag]);
         let names: Vec<_> = suspects.iter().map(|flag| format!("`{flag}`")).collect();
@@ -273,7 +273,7 @@ fn errors_about(
     flags: &[&Flag],
     pass: &[&str],
     target_flag: Option<&str>,
-    surroundings: Surroundings<'_>,
+    environment: GroupEnvironment<'_>,
 ) -> Result<Vec<String>> {
     let mut arguments = pass.to_vec();
     arguments.extend(target_flag);
@@ -284,7 +284,7 @@ fn errors_about(
             .map(String::as_str),
     );
     let mut errors = Vec::new();
-    for line in run_on_empty_source(&arguments, surroundings)?
+    for line in run_on_empty_source(&arguments, environment)?
         .stderr
         .lines()
     {
@@ -312,9 +312,9 @@ fn flag_named_in<'a>(error: &str, flags: &[&'a Flag]) -> Option<&'a Flag> {
 fn defaults_under_flags(
     group: &GroupConfig,
     target_flag: Option<&str>,
-    surroundings: Surroundings<'_>,
+    environment: GroupEnvironment<'_>,
 ) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let compiler = &surroundings.toolchain.compiler;
+    let compiler = &environment.toolchain.compiler;
     let changing = group
         .shared_flags()
         .filter(|flag| flag.kind == FlagKind::Defaults);
@@ -338,7 +338,7 @@ fn defaults_under_flags(
         &changing[..],
     ]
     .concat();
-    let finished = run_on_empty_source(&arguments, surroundings)?;
+    let finished = run_on_empty_source(&arguments, environment)?;
     let Some(directories) =
         include_directories_in(&finished.stderr).filter(|_| finished.status.success())
     else {
@@ -367,15 +367,15 @@ fn from_root(paths: &[PathBuf], root: &Path) -> Vec<PathBuf> {
 
 fn run_on_empty_source(
     arguments: &[&str],
-    surroundings: Surroundings<'_>,
+    environment: GroupEnvironment<'_>,
 ) -> Result<ProcessOutput> {
-    let runner = surroundings.prober.runner;
+    let runner = environment.prober.runner;
     let source = runner.temporary("hip");
     fs::write(source.path(), b"")?;
     let path = fs::text(source.path());
     let arguments = [&["-nogpuinc", "-nogpulib", "-x", "hip", &path], arguments].concat();
     runner.run(&Command {
-        directory: Some(surroundings.root.to_owned()),
-        ..surroundings.toolchain.command(arguments)
+        directory: Some(environment.root.to_owned()),
+        ..environment.toolchain.command(arguments)
     })
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::command_line::Recipe;
-use super::defaults::Defaults;
-use super::roots::{Args, Roots};
+use super::defaults::CompilerDefaults;
+use super::roots::{KeyedArguments, CheckoutRoots};
 use super::search_path::SearchPath;
 use crate::config::flags::{self, Flag, FlagKind, GivenBy};
 use crate::config::{Config, GroupConfig, Host, Source, join};
@@ -33,8 +33,8 @@ pub(crate) struct GroupSetup<'a> {
     pub(crate) config: &'a Config,
     pub(crate) group: &'a GroupConfig,
     pub(crate) toolchain: &'a Toolchain,
-    pub(crate) defaults: &'a Defaults,
-    pub(crate) roots: &'a Roots,
+    pub(crate) defaults: &'a CompilerDefaults,
+    pub(crate) roots: &'a CheckoutRoots,
     pub(crate) min_hip: HipVersion,
     /// The directory with `include` and `builtin`, which hold our own headers.
     pub(crate) own_headers: &'a Path,
@@ -42,7 +42,7 @@ pub(crate) struct GroupSetup<'a> {
 
 /// The arguments in which the passes over one source differ.
 struct PassArguments<'a> {
-    args: Args,
+    args: KeyedArguments,
     flags: Vec<&'a Flag>,
     /// Absent for the host pass.
     code_object_version: Option<u32>,
@@ -100,7 +100,7 @@ impl<'a> GroupSetup<'a> {
     }
 
     fn host_with(&self, flags: Vec<&'a Flag>, macros: &ImageMacros) -> Recipe<'a> {
-        let mut args = Args::default();
+        let mut args = KeyedArguments::default();
         args.add(["--cuda-host-only", "-ffunction-sections", "-fdata-sections"]);
         args.add((!self.config.is_for_windows()).then_some("-fPIC"));
         add_macros(macros, &mut args);
@@ -132,7 +132,7 @@ impl<'a> GroupSetup<'a> {
 
     /// An ID of the source that is the same in every checkout, and in no other source of the
     /// program.
-    pub(crate) fn unit_id(&self, source: &Source) -> String {
+    pub(crate) fn cuid_flag(&self, source: &Source) -> String {
         format!(
             "-cuid={}",
             Digest::of_all([&self.config.package, &self.group.name, &source.name])
@@ -147,7 +147,7 @@ impl<'a> GroupSetup<'a> {
         let flags: Vec<_> = flags.filter(|flag| flag.reaches_device()).collect();
         let stated_version = flags::code_object_version(flags.iter().copied());
         let version = stated_version.unwrap_or_else(|| self.code_object_version(image));
-        let mut args = Args::default();
+        let mut args = KeyedArguments::default();
         args.add(["--cuda-device-only", "--no-gpu-bundle-output"]);
         args.add([
             format!("--offload-arch={}", image.target),
@@ -262,7 +262,7 @@ impl<'a> GroupSetup<'a> {
     }
 
     /// Adds the flags for HIP's headers or the built-in ones.
-    fn add_headers(&self, args: &mut Args) {
+    fn add_headers(&self, args: &mut KeyedArguments) {
         if let Some(hip) = &self.toolchain.hip {
             args.add_path("--rocm-path=", &hip.root, self.roots);
             args.add_path(
@@ -306,7 +306,7 @@ impl<'a> GroupSetup<'a> {
         directories
     }
 
-    fn add_settings(&self, is_relocatable: bool, args: &mut Args) {
+    fn add_settings(&self, is_relocatable: bool, args: &mut KeyedArguments) {
         let settings = &self.group.settings;
         args.add([
             settings.opt_flag(),
@@ -330,7 +330,7 @@ impl<'a> GroupSetup<'a> {
         );
     }
 
-    fn add_user_flag(&self, flag: &Flag, code_object_version: Option<u32>, args: &mut Args) {
+    fn add_user_flag(&self, flag: &Flag, code_object_version: Option<u32>, args: &mut KeyedArguments) {
         // A driver may warn of a version that is newer than its default. That is not the user's
         // warning to fix.
         let is_newer =
@@ -443,7 +443,7 @@ fn named_files(flags: &[&Flag], root: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn add_macros(macros: &ImageMacros, args: &mut Args) {
+fn add_macros(macros: &ImageMacros, args: &mut KeyedArguments) {
     let size = macros.wave_size;
     args.add([format!("-DHIPBUILD_WAVE_SIZE={size}")]);
     // Older compilers define these, for the host wrongly; newer ones do not, and HIP's headers up

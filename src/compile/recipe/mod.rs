@@ -8,7 +8,7 @@ mod search_path;
 mod toolchain_headers;
 
 pub(crate) use command_line::{Recipe, for_frontend};
-pub(crate) use defaults::{Defaults, Surroundings, complete_flags};
+pub(crate) use defaults::{CompilerDefaults, GroupEnvironment, complete_flags};
 pub(crate) use group_setup::{GroupSetup, asks_for_narrowing_warnings};
-pub(crate) use roots::Roots;
+pub(crate) use roots::CheckoutRoots;
 pub(crate) use search_path::{SearchPath, files_named};

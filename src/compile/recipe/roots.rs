@@ -8,13 +8,13 @@ use crate::sys::fs;
 
 /// The directories that differ between checkouts, each with the name that stands for it.
 #[derive(Clone, Debug)]
-pub(crate) struct Roots {
+pub(crate) struct CheckoutRoots {
     pub(crate) package: PathBuf,
     /// Directories with a separator at their end, longest first, and their names.
     names: Vec<(String, &'static str)>,
 }
 
-impl Roots {
+impl CheckoutRoots {
     /// `build_scripts` is the directory in which Cargo keeps the output of all build scripts, hence
     /// of `DEP_*` paths.
     pub(crate) fn new(package: &Path, out_dir: &Path, build_scripts: Option<&Path>) -> Self {
@@ -96,7 +96,7 @@ impl Roots {
     pub(super) fn key_those_named_in<'t>(
         &self,
         texts: impl Iterator<Item = &'t String>,
-        args: &mut Args,
+        args: &mut KeyedArguments,
     ) {
         // This drops the doubled separators and the `.` parts that the paths of inputs lose too.
         let texts: Vec<_> = texts
@@ -113,7 +113,7 @@ impl Roots {
     }
 
     /// Adds the flags that keep the roots out of `__FILE__` and debug information.
-    pub(super) fn add_prefix_maps(&self, args: &mut Args) {
+    pub(super) fn add_prefix_maps(&self, args: &mut KeyedArguments) {
         // Of several maps that fit, clang takes the last.
         for (directory, name) in self.names.iter().rev() {
             let short = if *name == "<package>/" { "" } else { name };
@@ -131,12 +131,12 @@ impl Roots {
 
 /// Arguments, both as the compiler gets them and as they enter a cache key.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Args {
+pub(crate) struct KeyedArguments {
     pub(crate) real: Vec<String>,
     pub(crate) portable: Vec<String>,
 }
 
-impl Args {
+impl KeyedArguments {
     /// Adds text. It enters the key as it is, even if it holds a path, since it may end up in the
     /// output.
     pub(crate) fn add(&mut self, args: impl IntoIterator<Item = impl Into<String>>) {
@@ -148,7 +148,7 @@ impl Args {
     }
 
     /// Adds an option and its path: as one argument if the option ends in `=`, or else as two.
-    pub(crate) fn add_path(&mut self, option: &str, path: &Path, roots: &Roots) {
+    pub(crate) fn add_path(&mut self, option: &str, path: &Path, roots: &CheckoutRoots) {
         let joined = if option.ends_with('=') { option } else { "" };
         if joined.is_empty() {
             self.add([option]);

@@ -5,7 +5,7 @@ use crate::bundle::{first_differing_kernel, first_differing_symbol};
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Built, Hint, Job, Pass, errors, split_fatal};
+use crate::compile::job::{JobResult, Hint, Job, Pass, errors, separate_fatal};
 use crate::cxx::{listing, symbol};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
@@ -17,7 +17,7 @@ const ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and \
 const MAX_REPEATS: usize = 12;
 
 /// Compiles a job again by the plain route, and fails unless that gives the same bytes.
-pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Result<()> {
+pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &JobResult) -> Result<()> {
     // Such an output may hold the name of its scratch directory, and it is not shipped.
     if job.is_for_comparison && job.recipe.may_write_files() {
         return Ok(());
@@ -51,7 +51,7 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &Built) -> Resu
 
 /// Two compiles of a source that reads the clock differ, so it cannot be audited. Returns whether
 /// that is the case.
-pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built: &Built) -> bool {
+pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built: &JobResult) -> bool {
     let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() else {
         return false;
     };
@@ -64,7 +64,7 @@ pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built
 
 fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let note = "the build has a result for this, and the audit's plain compile has none";
-    let outcome = split_fatal(compile_plainly(context, job))?;
+    let outcome = separate_fatal(compile_plainly(context, job))?;
     Ok(outcome
         .map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))?
         .bytes)

@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use super::audit::audit;
 use super::frontend::Frontend;
-use super::history::LastRun;
+use super::last_run::LastRun;
 use super::queue::Queue;
-use super::routes::{self, Shortcuts};
-use crate::compile::cache::Miss;
+use super::routes::{self, PreparedShortcuts};
+use crate::compile::cache::CacheMiss;
 use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
-use crate::compile::job::{Job, Outcome, split_fatal};
+use crate::compile::job::{Job, JobOutcome, separate_fatal};
 use crate::compile::pch::{self, Pch};
 use crate::config::flags::{Flag, FlagKind, Shortcut};
 use crate::error::Result;
@@ -26,7 +26,7 @@ use crate::sys::{Digest, lock, map_in_parallel, on_workers};
 pub(crate) fn run_batch<'a, T: Send>(
     context: &'a Context<'a>,
     jobs: &[Job<'a>],
-    finish: impl Fn(usize, Outcome) -> Result<T> + Sync,
+    finish: impl Fn(usize, JobOutcome) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let runner = context.runner;
     let batch = Batch {
@@ -70,9 +70,9 @@ struct Batch<'a, F, T> {
     results: Mutex<BTreeMap<usize, T>>,
 }
 
-impl<F: Fn(usize, Outcome) -> Result<T>, T> Batch<'_, F, T> {
+impl<F: Fn(usize, JobOutcome) -> Result<T>, T> Batch<'_, F, T> {
     /// Delivers the job's cached result, or else says why there is none.
-    fn take_from_cache(&self, index: usize) -> Option<Miss> {
+    fn take_from_cache(&self, index: usize) -> Option<CacheMiss> {
         match routes::look_up(self.context, &self.jobs[index]) {
             Ok(built) => self.deliver(index, Ok(Ok(built))),
             Err(miss) => return Some(miss),
@@ -80,14 +80,14 @@ impl<F: Fn(usize, Outcome) -> Result<T>, T> Batch<'_, F, T> {
         None
     }
 
-    fn deliver(&self, index: usize, outcome: Result<Outcome>) {
+    fn deliver(&self, index: usize, outcome: Result<JobOutcome>) {
         match outcome.and_then(|outcome| self.audit_and_finish(index, outcome)) {
             Ok(result) => drop(lock(&self.results).insert(index, result)),
             Err(error) => drop(self.context.runner.abort(error)),
         }
     }
 
-    fn audit_and_finish(&self, index: usize, outcome: Outcome) -> Result<T> {
+    fn audit_and_finish(&self, index: usize, outcome: JobOutcome) -> Result<T> {
         if let (true, Ok(built)) = (self.context.machine.audits, &outcome) {
             audit(self.context, &self.jobs[index], built)?;
         }
@@ -98,7 +98,7 @@ impl<F: Fn(usize, Outcome) -> Result<T>, T> Batch<'_, F, T> {
 /// The jobs that must run, and what has been prepared for them.
 struct Pending<'a> {
     /// By the job's index, as are the PCHs.
-    misses: BTreeMap<usize, Miss>,
+    misses: BTreeMap<usize, CacheMiss>,
     pchs: BTreeMap<usize, Arc<Pch>>,
     /// By the recipe's ID.
     frontends: BTreeMap<Digest, Frontend>,
@@ -109,7 +109,7 @@ impl<'a> Pending<'a> {
     fn prepare(
         context: &'a Context<'a>,
         jobs: &[Job<'a>],
-        misses: BTreeMap<usize, Miss>,
+        misses: BTreeMap<usize, CacheMiss>,
     ) -> Result<Self> {
         let mut queue = Queue::default();
         for index in misses.keys() {
@@ -145,7 +145,7 @@ impl<'a> Pending<'a> {
         lock(&self.queue).next()
     }
 
-    fn run(&self, context: &Context<'_>, job: &Job<'_>, index: usize) -> Result<Outcome> {
+    fn run(&self, context: &Context<'_>, job: &Job<'_>, index: usize) -> Result<JobOutcome> {
         let why = self.misses[&index].describe(context.roots());
         let label = JobLabel {
             source: &job.shown_source(),
@@ -155,11 +155,11 @@ impl<'a> Pending<'a> {
         context.report(Event::Started(label));
 
         let started = Instant::now();
-        let shortcuts = Shortcuts {
+        let shortcuts = PreparedShortcuts {
             pch: self.pchs.get(&index).map(Arc::as_ref),
             frontend: self.frontends.get(&job.recipe.id),
         };
-        let outcome = split_fatal(routes::compile(context, job, shortcuts))?;
+        let outcome = separate_fatal(routes::compile(context, job, shortcuts))?;
         lock(&self.queue).record(&job.source.path, started.elapsed());
 
         match outcome {

@@ -15,25 +15,25 @@ use crate::sys::{Command, Digest, ProcessOutput, fs, map_in_parallel};
 use crate::toolchain::{commands_in, is_lld};
 
 /// How many jobs must share a recipe for the question to pay.
-const MIN_SHARERS: usize = 3;
+const MIN_JOBS: usize = 3;
 
 /// The argument that stands for a source's ID.
-const UNIT_ID: &str = "-cuid=placeholder";
+const CUID_PLACEHOLDER: &str = "-cuid=placeholder";
 
 /// The two commands that make a code object.
 #[derive(Debug)]
 pub(super) struct Frontend {
-    compile: Vec<Word>,
-    link: Vec<Word>,
+    compile: Vec<TemplateWord>,
+    link: Vec<TemplateWord>,
     /// The driver's own warnings, which it would give in every compile.
     warnings: String,
 }
 
 /// A word of a command.
 #[derive(Debug, PartialEq, Eq)]
-enum Word {
+enum TemplateWord {
     Fixed(String),
-    UnitId,
+    Cuid,
     Source,
     SourceName,
     Object,
@@ -41,7 +41,7 @@ enum Word {
 }
 
 /// The files of one compile.
-struct Paths<'a> {
+struct CompilePaths<'a> {
     source: &'a Path,
     /// What the front end writes and lld reads.
     object: &'a Path,
@@ -61,7 +61,7 @@ impl Frontend {
         }
         let recipes: Vec<_> = sharers
             .into_values()
-            .filter(|all| all.len() >= MIN_SHARERS)
+            .filter(|all| all.len() >= MIN_JOBS)
             .map(|all| all[0])
             .collect();
         let answers = map_in_parallel(context.runner.workers(), &recipes, |recipe| {
@@ -88,7 +88,7 @@ impl Frontend {
         );
         fs::write(source.path(), b"")?;
         let question = [
-            UNIT_ID,
+            CUID_PLACEHOLDER,
             "-###",
             "-c",
             &fs::text(source.path()),
@@ -109,7 +109,7 @@ impl Frontend {
             return None;
         }
         let object = compile.iter().skip_while(|word| *word != "-o").nth(1)?;
-        let paths = Paths {
+        let paths = CompilePaths {
             source,
             object: Path::new(object),
             output,
@@ -126,7 +126,7 @@ impl Frontend {
             }
             warnings.extend([line, "\n"]);
         }
-        (compile.contains(&Word::UnitId) && link.contains(&Word::Object)).then_some(Self {
+        (compile.contains(&TemplateWord::Cuid) && link.contains(&TemplateWord::Object)).then_some(Self {
             compile,
             link,
             warnings,
@@ -142,7 +142,7 @@ impl Frontend {
         more: Vec<String>,
     ) -> Result<ProcessOutput> {
         let object = context.runner.temporary("o");
-        let paths = Paths {
+        let paths = CompilePaths {
             source: &job.source.path,
             object: object.path(),
             output,
@@ -161,28 +161,28 @@ impl Frontend {
     }
 }
 
-impl Paths<'_> {
+impl CompilePaths<'_> {
     /// A printed command with these paths taken out, unless some word holds a part of one.
-    fn words_of(&self, command: &[String]) -> Option<Vec<Word>> {
+    fn words_of(&self, command: &[String]) -> Option<Vec<TemplateWord>> {
         command.iter().map(|text| self.word_of(text)).collect()
     }
 
-    fn word_of(&self, text: &str) -> Option<Word> {
+    fn word_of(&self, text: &str) -> Option<TemplateWord> {
         let path = Path::new(text);
-        if text == UNIT_ID {
-            Some(Word::UnitId)
+        if text == CUID_PLACEHOLDER {
+            Some(TemplateWord::Cuid)
         } else if path == self.source {
-            Some(Word::Source)
+            Some(TemplateWord::Source)
         } else if text == name_of(self.source) {
-            Some(Word::SourceName)
+            Some(TemplateWord::SourceName)
         } else if path == self.object {
-            Some(Word::Object)
+            Some(TemplateWord::Object)
         } else if path == self.output {
-            Some(Word::Output)
+            Some(TemplateWord::Output)
         } else if self.are_mentioned_in(text) {
             None
         } else {
-            Some(Word::Fixed(text.to_owned()))
+            Some(TemplateWord::Fixed(text.to_owned()))
         }
     }
 
@@ -193,14 +193,14 @@ impl Paths<'_> {
     }
 
     /// The command with these paths put in.
-    fn command(&self, words: &[Word], job: &Job<'_>) -> Command {
+    fn command(&self, words: &[TemplateWord], job: &Job<'_>) -> Command {
         let mut texts = words.iter().map(|word| match word {
-            Word::Fixed(text) => text.clone(),
-            Word::UnitId => job.setup.unit_id(job.source),
-            Word::Source => fs::text(self.source),
-            Word::SourceName => name_of(self.source),
-            Word::Object => fs::text(self.object),
-            Word::Output => fs::text(self.output),
+            TemplateWord::Fixed(text) => text.clone(),
+            TemplateWord::Cuid => job.setup.cuid_flag(job.source),
+            TemplateWord::Source => fs::text(self.source),
+            TemplateWord::SourceName => name_of(self.source),
+            TemplateWord::Object => fs::text(self.object),
+            TemplateWord::Output => fs::text(self.output),
         });
         let program = texts.next().unwrap_or_default();
         job.recipe.program(Path::new(&program), texts.collect())

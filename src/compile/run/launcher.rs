@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::plain::untracked_inputs;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, Job, Product, split_fatal};
+use crate::compile::job::{Invocation, Job, CompilerOutput, separate_fatal};
 use crate::compile::pch::Pch;
 use crate::compile::recipe::for_frontend;
 use crate::config::flags::Shortcut;
@@ -27,7 +27,7 @@ pub(super) fn compile(
     context: &Context<'_>,
     job: &Job<'_>,
     pch: Option<&Pch>,
-) -> Result<Option<Product>> {
+) -> Result<Option<CompilerOutput>> {
     let Some(launcher) = &context.machine.launcher else {
         return Ok(None);
     };
@@ -66,7 +66,7 @@ pub(super) fn compile(
     if let Ok(finished) = context.runner.run(&command) {
         stderr = finished.stderr;
         if let (true, Ok(bytes)) = (finished.status.success(), std::fs::read(output.path())) {
-            return Ok(Some(Product {
+            return Ok(Some(CompilerOutput {
                 bytes,
                 inputs,
                 stderr,
@@ -92,7 +92,7 @@ fn all_inputs(
     let arguments = job.preprocessing_arguments();
     let invocation =
         Invocation::new(context, &job.recipe, &arguments).with_pch(pch.map(Pch::path_and_inputs));
-    let Ok(Product { inputs, .. }) = split_fatal(invocation.run())? else {
+    let Ok(CompilerOutput { inputs, .. }) = separate_fatal(invocation.run())? else {
         return Ok(None);
     };
     // The result for a file that has been edited since we hashed it must not be stored under that

@@ -3,7 +3,7 @@
 mod audit;
 mod batch;
 mod frontend;
-mod history;
+mod last_run;
 mod launcher;
 mod plain;
 mod queue;

@@ -3,14 +3,14 @@
 use crate::compile::cache::{Inputs, SourceText, Untracked};
 use crate::compile::context::Context;
 use crate::compile::job::{
-    CompilerFiles, Failure, Invocation, Job, Pass, Product, RunError, split_fatal,
+    CompilerFiles, FailedRun, Invocation, Job, Pass, CompilerOutput, RunError, separate_fatal,
 };
 use crate::config::flags::FlagKind;
 use crate::cxx::{inline_assembly, tokens};
 use crate::error::Result;
 use crate::sys::fs;
 
-pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError> {
+pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<CompilerOutput, RunError> {
     let output = CompilerFiles::in_output_directory(context.out_dir).output_of(job)?;
     let mut product = Invocation::new(context, &job.recipe, &job.arguments)
         .with_output(output)
@@ -23,7 +23,7 @@ pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<Pr
     Ok(product)
 }
 
-fn preprocess(context: &Context<'_>, job: &Job<'_>) -> Result<Product, RunError> {
+fn preprocess(context: &Context<'_>, job: &Job<'_>) -> Result<CompilerOutput, RunError> {
     Invocation::new(context, &job.recipe, &job.preprocessing_arguments()).run()
 }
 
@@ -38,7 +38,7 @@ pub(super) fn untracked_inputs(
         .doubtful_assembly()
         .is_some()
     {
-        in_assembly = match split_fatal(preprocess(context, job))? {
+        in_assembly = match separate_fatal(preprocess(context, job))? {
             Ok(product) => {
                 let code = tokens::code_of(&tokens::text_of(&product.bytes));
                 Untracked::in_assembly(inline_assembly::in_preprocessed(code.as_bytes()))
@@ -95,7 +95,7 @@ pub(super) fn listing_of_bitcode(
     let command = job.recipe.toolchain.command(arguments);
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
-        return Err(RunError::Rejected(Box::new(Failure { command, finished })));
+        return Err(RunError::Rejected(Box::new(FailedRun { command, finished })));
     }
     Ok(tokens::text_of(&fs::read(output.path())?))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, Job, Product, RunError};
+use crate::compile::job::{Invocation, Job, CompilerOutput, RunError};
 use crate::compile::recipe::Recipe;
 use crate::cxx::{pragmas, tokens};
 
@@ -24,7 +24,7 @@ pub(super) fn describe(
     context: &Context<'_>,
     job: &Job<'_>,
     recipe: &Recipe<'_>,
-    preprocessed: &Product,
+    preprocessed: &CompilerOutput,
 ) -> Result<String, RunError> {
     let source = SourceText::new(recipe, &preprocessed.inputs);
     let names = pragmas::names_in_arguments(&tokens::text_of(&preprocessed.bytes), |file| {

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::beyond_tokens;
-use super::family::{Family, macro_of};
+use super::generic_job::{GenericJob, macro_of};
 use super::mentions::{IS_INVOCABLE, LATE_QUESTIONS, PROCESSOR_IS, mentions};
-use super::verdicts::{Checked, store_verdict};
-use crate::compile::cache::{File, Inputs, Mention, SourceText};
+use super::verdicts::{SourceVerdict, store_verdict};
+use crate::compile::cache::{InputFile, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{Failure, Hint, Invocation, errors, split_fatal};
+use crate::compile::job::{FailedRun, Hint, Invocation, errors, separate_fatal};
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::tokens::{self, Place};
 use crate::error::{Error, Result};
@@ -20,12 +20,12 @@ use crate::target::Processor;
 /// succeeded.
 pub(crate) fn check(
     context: &Context<'_>,
-    family: &Family<'_>,
+    generic_job: &GenericJob<'_>,
     compiled: Option<Arc<Inputs>>,
-) -> Result<Checked> {
-    let mut check = Check {
+) -> Result<SourceVerdict> {
+    let mut check = SourceCheck {
         context,
-        family,
+        generic_job,
         files: Vec::new(),
         has_failed: false,
     };
@@ -34,21 +34,21 @@ pub(crate) fn check(
         check.files.clone_from(&inputs.files);
         inputs
     } else {
-        of_generic = Some(check.preprocess(family.generic, None)?);
+        of_generic = Some(check.preprocess(generic_job.generic, None)?);
         check.inputs()
     };
 
-    let first_mention = mentions(context, family, &inputs)?.into_iter().next();
+    let first_mention = mentions(context, generic_job, &inputs)?.into_iter().next();
     if first_mention.is_none() && !check.has_failed {
-        let checked = Checked {
+        let checked = SourceVerdict {
             verdict: Verdict::Same,
             inputs,
         };
-        store_verdict(context, family, &checked);
+        store_verdict(context, generic_job, &checked);
         return Ok(checked);
     }
     if let Some(mention) = first_mention {
-        let (source, generic) = (family.job.shown_source(), family.generic.name());
+        let (source, generic) = (generic_job.job.shown_source(), generic_job.generic.name());
         context.note(&format!(
             "{source} is preprocessed for each chip of {generic}, because of {mention}"
         ));
@@ -56,22 +56,22 @@ pub(crate) fn check(
 
     let of_generic = match of_generic {
         Some(preprocessed) => preprocessed,
-        None => check.preprocess(family.generic, None)?,
+        None => check.preprocess(generic_job.generic, None)?,
     };
-    let checked = Checked {
+    let checked = SourceVerdict {
         verdict: check.compare_with(&of_generic)?,
         inputs: check.inputs(),
     };
     // A run that failed does not tell which files it read, so no edit to those would undo a verdict
     // against the generic. A verdict for a macro rests on runs that all succeeded.
     if !check.has_failed || matches!(checked.verdict, Verdict::Define(_)) {
-        store_verdict(context, family, &checked);
+        store_verdict(context, generic_job, &checked);
     }
     Ok(checked)
 }
 
 /// What the preprocessor makes of the source for one target.
-enum Preprocessed {
+enum PreprocessedSource {
     Text {
         text: String,
         /// What the source means or says besides.
@@ -82,13 +82,13 @@ enum Preprocessed {
 }
 
 /// How two results of the preprocessor differ.
-struct Difference {
+struct Mismatch {
     /// Absent unless they have different tokens.
     place: Option<Place>,
 }
 
-impl Preprocessed {
-    fn difference_to(&self, other: &Self) -> Option<Difference> {
+impl PreprocessedSource {
+    fn difference_to(&self, other: &Self) -> Option<Mismatch> {
         match (self, other) {
             (
                 Self::Text {
@@ -101,44 +101,44 @@ impl Preprocessed {
                 },
             ) => {
                 let place = tokens::first_difference(text, other);
-                (place.is_some() || beyond_tokens != beyond_others).then_some(Difference { place })
+                (place.is_some() || beyond_tokens != beyond_others).then_some(Mismatch { place })
             }
             (Self::Rejected, Self::Rejected) => None,
-            _ => Some(Difference { place: None }),
+            _ => Some(Mismatch { place: None }),
         }
     }
 }
 
 /// The preprocessor runs of one check.
-struct Check<'a> {
+struct SourceCheck<'a> {
     context: &'a Context<'a>,
-    family: &'a Family<'a>,
+    generic_job: &'a GenericJob<'a>,
     /// The files that any of them read.
-    files: Vec<Arc<File>>,
+    files: Vec<Arc<InputFile>>,
     has_failed: bool,
 }
 
-impl Check<'_> {
+impl SourceCheck<'_> {
     fn inputs(&self) -> Arc<Inputs> {
         self.context
             .tracker
-            .inputs(self.files.iter().cloned(), &self.family.job.recipe)
+            .inputs(self.files.iter().cloned(), &self.generic_job.job.recipe)
     }
 
     fn preprocess(
         &mut self,
         processor: &'static Processor,
         define: Option<String>,
-    ) -> Result<Preprocessed> {
-        let job = &self.family.job;
+    ) -> Result<PreprocessedSource> {
+        let job = &self.generic_job.job;
         let (recipe, arguments) = (
-            self.family.recipe_for(processor, define),
+            self.generic_job.recipe_for(processor, define),
             job.preprocessing_arguments(),
         );
-        match split_fatal(Invocation::new(self.context, &recipe, &arguments).run())? {
+        match separate_fatal(Invocation::new(self.context, &recipe, &arguments).run())? {
             Ok(product) => {
                 self.files.extend(product.inputs.files.iter().cloned());
-                let beyond_tokens = match split_fatal(beyond_tokens::describe(
+                let beyond_tokens = match separate_fatal(beyond_tokens::describe(
                     self.context,
                     job,
                     &recipe,
@@ -150,33 +150,33 @@ impl Check<'_> {
                     }
                     Err(failure) => return Err(self.crash(processor, &failure)),
                 };
-                Ok(Preprocessed::Text {
+                Ok(PreprocessedSource::Text {
                     text: tokens::text_of(&product.bytes),
                     beyond_tokens,
                 })
             }
             Err(failure) if failure.is_about_source() => {
                 self.has_failed = true;
-                Ok(Preprocessed::Rejected)
+                Ok(PreprocessedSource::Rejected)
             }
             Err(failure) => Err(self.crash(processor, &failure)),
         }
     }
 
     /// A crash says nothing about the source, so it becomes an error and not a verdict.
-    fn crash(&self, processor: &Processor, failure: &Failure) -> Error {
+    fn crash(&self, processor: &Processor, failure: &FailedRun) -> Error {
         let what = format!(
             "preprocess {} for {}",
-            self.family.job.shown_source(),
+            self.generic_job.job.shown_source(),
             processor.name()
         );
         errors::of_program(&what, failure, Hint::NONE)
     }
 
     /// Preprocesses the source for each member, and holds that against the generic's text.
-    fn compare_with(&mut self, of_generic: &Preprocessed) -> Result<Verdict> {
-        let family = self.family;
-        let Some((first, others)) = family.members.split_first() else {
+    fn compare_with(&mut self, of_generic: &PreprocessedSource) -> Result<Verdict> {
+        let generic_job = self.generic_job;
+        let Some((first, others)) = generic_job.members.split_first() else {
             return Ok(Verdict::Same);
         };
         let of_members = self.preprocess(first, None)?;
@@ -188,7 +188,7 @@ impl Check<'_> {
                 );
             }
         }
-        if let Preprocessed::Text { text, .. } = &of_members
+        if let PreprocessedSource::Text { text, .. } = &of_members
             && let Some(reason) = self
                 .late_question(text)
                 .or_else(|| self.doubtful_assembly(text))
@@ -199,10 +199,10 @@ impl Check<'_> {
             return Ok(Verdict::Same);
         };
 
-        if matches!(of_members, Preprocessed::Text { .. }) && !self.may_paste_chip_macro() {
+        if matches!(of_members, PreprocessedSource::Text { .. }) && !self.may_paste_chip_macro() {
             let name = macro_of(first);
             if of_members
-                .difference_to(&self.preprocess(family.generic, Some(name.clone()))?)
+                .difference_to(&self.preprocess(generic_job.generic, Some(name.clone()))?)
                 .is_none()
             {
                 return Ok(Verdict::Define(name));
@@ -212,7 +212,7 @@ impl Check<'_> {
             &difference,
             &format!(
                 "gives {} other code than {}",
-                family.generic.name(),
+                generic_job.generic.name(),
                 first.name()
             ),
         )
@@ -220,8 +220,8 @@ impl Check<'_> {
 
     fn may_paste_chip_macro(&self) -> bool {
         let inputs = self.inputs();
-        let text = SourceText::new(&self.family.job.recipe, &inputs);
-        self.family
+        let text = SourceText::new(&self.generic_job.job.recipe, &inputs);
+        self.generic_job
             .chip_macros()
             .iter()
             .any(|name| text.plausible_piece_of(name).is_some())
@@ -231,7 +231,7 @@ impl Check<'_> {
     /// a member.
     fn late_question(&self, text: &str) -> Option<String> {
         for name in LATE_QUESTIONS {
-            if name == IS_INVOCABLE && !self.family.is_lossy() {
+            if name == IS_INVOCABLE && !self.generic_job.is_lossy() {
                 continue;
             }
             for (rest, place) in tokens::uses_of(text, name) {
@@ -254,7 +254,7 @@ impl Check<'_> {
         let Some((name, rest)) = quoted.split_once('"') else {
             return false;
         };
-        let generic = self.family.generic;
+        let generic = self.generic_job.generic;
         rest.trim_start().starts_with(')')
             && name != generic.name()
             && generic.members().all(|member| member.name() != name)
@@ -263,21 +263,21 @@ impl Check<'_> {
     /// Inline assembly through which the assembler could be asked for the chip.
     fn doubtful_assembly(&self, text: &str) -> Option<String> {
         let mention =
-            SourceText::new(&self.family.job.recipe, &self.inputs()).doubtful_assembly()?;
+            SourceText::new(&self.generic_job.job.recipe, &self.inputs()).doubtful_assembly()?;
         let is_plain =
             inline_assembly::in_preprocessed(tokens::code_of(text).as_bytes()) == Assembly::Plain;
         (!is_plain).then(|| format!("{mention} may ask the assembler for the chip"))
     }
 
     /// The verdict for a difference, naming the mention that most likely caused it.
-    fn blame(&self, difference: &Difference, what: &str) -> Result<Verdict> {
+    fn blame(&self, difference: &Mismatch, what: &str) -> Result<Verdict> {
         let inputs = self.inputs();
-        let mentions = mentions(self.context, self.family, &inputs)?;
+        let mentions = mentions(self.context, self.generic_job, &inputs)?;
         let nearest = difference
             .place
             .as_ref()
             .and_then(|place| self.last_mention_before(place, &mentions));
-        let search = &self.family.job.recipe.search_path;
+        let search = &self.generic_job.job.recipe.search_path;
         let first_own = mentions
             .iter()
             .find(|mention| !search.is_toolchain_header(&mention.file.path));
@@ -287,7 +287,7 @@ impl Check<'_> {
         ) {
             (Some(mention), _) => mention.to_string(),
             (None, Some(place)) => self.shown(place),
-            (None, None) => self.family.job.shown_source(),
+            (None, None) => self.generic_job.job.shown_source(),
         };
         Ok(Verdict::Differs(format!("{culprit} {what}")))
     }

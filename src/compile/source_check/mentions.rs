@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use super::family::Family;
+use super::generic_job::GenericJob;
 use super::predefined;
 use crate::compile::cache::{Inputs, Mention, SourceText};
 use crate::compile::context::Context;
@@ -31,11 +31,11 @@ const TARGET_MACROS: [&str; 4] = [
 /// Every place in these inputs, or in the flags, that may differ between the generic and a member.
 pub(super) fn mentions(
     context: &Context<'_>,
-    family: &Family<'_>,
+    generic_job: &GenericJob<'_>,
     inputs: &Inputs,
 ) -> Result<Vec<Mention>> {
-    let text = SourceText::new(&family.job.recipe, inputs);
-    let mut names = family.chip_macros();
+    let text = SourceText::new(&generic_job.job.recipe, inputs);
+    let mut names = generic_job.chip_macros();
     names.extend(
         TARGET_MACROS
             .into_iter()
@@ -50,19 +50,19 @@ pub(super) fn mentions(
         .collect();
     found.retain(|mention| names.contains(&mention.word.text));
     found.extend(names.iter().filter_map(|name| text.piece_of(name)));
-    found.extend(parts_of_chip_macros(family, &text));
+    found.extend(parts_of_chip_macros(generic_job, &text));
     found.extend(text.doubtful_assembly());
     found.extend(text.unseen());
-    if family.is_lossy() {
-        found.extend(of_lost_instructions(context, family, inputs)?);
+    if generic_job.is_lossy() {
+        found.extend(of_lost_instructions(context, generic_job, inputs)?);
     }
     Ok(found)
 }
 
 /// The source's words such as `gfx1030`, which a macro of the toolchain could paste into a chip's
 /// macro.
-fn parts_of_chip_macros(family: &Family<'_>, text: &SourceText<'_>) -> Vec<Mention> {
-    let macros = family.chip_macros();
+fn parts_of_chip_macros(generic_job: &GenericJob<'_>, text: &SourceText<'_>) -> Vec<Mention> {
+    let macros = generic_job.chip_macros();
     let mut found = text.in_own_text("gfx");
     found.retain(|mention| {
         !macros.contains(&mention.word.text)
@@ -74,17 +74,17 @@ fn parts_of_chip_macros(family: &Family<'_>, text: &SourceText<'_>) -> Vec<Menti
 /// The places that may ask for an instruction which only some members have.
 fn of_lost_instructions(
     context: &Context<'_>,
-    family: &Family<'_>,
+    generic_job: &GenericJob<'_>,
     inputs: &Inputs,
 ) -> Result<Vec<Mention>> {
-    let text = SourceText::new(&family.job.recipe, inputs);
+    let text = SourceText::new(&generic_job.job.recipe, inputs);
     let mut names =
-        predefined::differing_names(context, family, &builtins_that_toolchain_asks_for(inputs))?;
+        predefined::differing_names(context, generic_job, &builtins_that_toolchain_asks_for(inputs))?;
     for feature in Feature::all() {
-        if family
+        if generic_job
             .members
             .iter()
-            .any(|member| member.has(*feature) != family.generic.has(*feature))
+            .any(|member| member.has(*feature) != generic_job.generic.has(*feature))
         {
             names.insert(feature.macro_name());
         }

@@ -5,13 +5,13 @@
 
 mod beyond_tokens;
 mod check;
-mod family;
+mod generic_job;
 mod mentions;
 mod predefined;
-mod suspect;
+mod guess;
 mod verdicts;
 
 pub(super) use check::check;
-pub(super) use family::Family;
-pub(super) use suspect::is_suspect;
-pub(super) use verdicts::{Checked, cached_verdict, store_verdict};
+pub(super) use generic_job::GenericJob;
+pub(super) use guess::likely_asks_for_chip;
+pub(super) use verdicts::{SourceVerdict, cached_verdict, store_verdict};

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::sync::Arc;
 
-use super::family::Family;
+use super::generic_job::GenericJob;
 use crate::compile::context::Context;
-use crate::compile::job::{Failure, Hint, errors};
+use crate::compile::job::{FailedRun, Hint, errors};
 use crate::error::Result;
 use crate::sys::{Digest, fs};
 use crate::target::Processor;
@@ -27,7 +27,7 @@ const FLAGS: [&str; 8] = [
 /// in the family.
 pub(super) fn differing_names(
     context: &Context<'_>,
-    family: &Family<'_>,
+    generic_job: &GenericJob<'_>,
     builtins: &BTreeSet<String>,
 ) -> Result<BTreeSet<String>> {
     let mut question = String::new();
@@ -37,11 +37,11 @@ pub(super) fn differing_names(
             "#if __has_builtin({builtin})\n#define {builtin}\n#endif"
         );
     }
-    let of_generic = macros(context, family, family.generic, &question)?;
+    let of_generic = macros(context, generic_job, generic_job.generic, &question)?;
     let of_generic: BTreeSet<_> = of_generic.lines().collect();
     let mut differing = BTreeSet::new();
-    for member in &family.members {
-        let of_member = macros(context, family, member, &question)?;
+    for member in &generic_job.members {
+        let of_member = macros(context, generic_job, member, &question)?;
         let of_member = of_member.lines().collect();
         for line in of_generic.symmetric_difference(&of_member) {
             let Some(name) = line.split([' ', '(']).nth(1) else {
@@ -58,11 +58,11 @@ pub(super) fn differing_names(
 /// The `#define` lines of all macros at the end of `question`.
 fn macros(
     context: &Context<'_>,
-    family: &Family<'_>,
+    generic_job: &GenericJob<'_>,
     processor: &Processor,
     question: &str,
 ) -> Result<Arc<str>> {
-    let (toolchain, name) = (family.job.recipe.toolchain, processor.name());
+    let (toolchain, name) = (generic_job.job.recipe.toolchain, processor.name());
     context.predefined.get(
         &toolchain
             .id
@@ -79,7 +79,7 @@ fn macros(
                 let what = format!("ask the compiler for the macros of {name}");
                 return Err(errors::of_program(
                     &what,
-                    &Failure { command, finished },
+                    &FailedRun { command, finished },
                     Hint::NONE,
                 ));
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::family::Family;
+use super::generic_job::GenericJob;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
 use crate::plan::Verdict;
@@ -10,15 +10,15 @@ use crate::sys::Digest;
 
 /// A verdict, and the files on which it rests.
 #[derive(Clone, Debug)]
-pub(crate) struct Checked {
+pub(crate) struct SourceVerdict {
     pub(crate) verdict: Verdict,
     pub(crate) inputs: Arc<Inputs>,
 }
 
-pub(crate) fn cached_verdict(context: &Context<'_>, family: &Family<'_>) -> Option<Checked> {
+pub(crate) fn cached_verdict(context: &Context<'_>, generic_job: &GenericJob<'_>) -> Option<SourceVerdict> {
     let hit = context
         .shared
-        .get(key_of(family), &family.job.recipe)
+        .get(key_of(generic_job), &generic_job.job.recipe)
         .ok()?;
     let [kind, text] = hit.fields.try_into().ok()?;
     let text = String::from_utf8(text).ok()?;
@@ -27,13 +27,13 @@ pub(crate) fn cached_verdict(context: &Context<'_>, family: &Family<'_>) -> Opti
         b"define" => Verdict::Define(text),
         _ => Verdict::Differs(text),
     };
-    Some(Checked {
+    Some(SourceVerdict {
         verdict,
         inputs: hit.inputs,
     })
 }
 
-pub(crate) fn store_verdict(context: &Context<'_>, family: &Family<'_>, checked: &Checked) {
+pub(crate) fn store_verdict(context: &Context<'_>, generic_job: &GenericJob<'_>, checked: &SourceVerdict) {
     let (kind, text) = match &checked.verdict {
         Verdict::Same => ("same", ""),
         Verdict::Define(name) => ("define", name.as_str()),
@@ -41,13 +41,13 @@ pub(crate) fn store_verdict(context: &Context<'_>, family: &Family<'_>, checked:
     };
     let fields = [kind.as_bytes(), text.as_bytes()];
     context.warn_if_not_stored(context.shared.put(
-        key_of(family),
-        &family.job.recipe,
+        key_of(generic_job),
+        &generic_job.job.recipe,
         &checked.inputs,
         &fields,
     ));
 }
 
-fn key_of(family: &Family<'_>) -> Digest {
-    family.job.key.with("verdict")
+fn key_of(generic_job: &GenericJob<'_>) -> Digest {
+    generic_job.job.key.with("verdict")
 }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::slot::Slot;
+use super::image_state::Slot;
 use super::unit::{DeviceCode, Goal, TranslationUnit};
 use crate::compile::context::Context;
 use crate::compile::job::Job;

@@ -6,11 +6,11 @@ const MAX_WIDTH: usize = 500;
 
 /// The lines of one diagnostic, with its include stack, its source excerpt and its notes.
 #[derive(Debug, Default)]
-pub(super) struct Block<'a> {
+pub(super) struct Diagnostic<'a> {
     pub(super) lines: Vec<&'a str>,
 }
 
-impl<'a> Block<'a> {
+impl<'a> Diagnostic<'a> {
     /// The line with the message.
     pub(super) fn headline(&self) -> &'a str {
         let headline = self.lines.iter().find(|line| is_headline(line));
@@ -27,8 +27,8 @@ impl<'a> Block<'a> {
 }
 
 /// The diagnostics in a compiler's standard error.
-pub(super) fn blocks_in(stderr: &str) -> Vec<Block<'_>> {
-    let mut blocks = Vec::<Block<'_>>::new();
+pub(super) fn diagnostics_in(stderr: &str) -> Vec<Diagnostic<'_>> {
+    let mut diagnostics = Vec::<Diagnostic<'_>>::new();
     // An include stack stands before its diagnostic, so it waits for the next other line.
     let mut waiting = Vec::new();
     for line in stderr
@@ -39,21 +39,21 @@ pub(super) fn blocks_in(stderr: &str) -> Vec<Block<'_>> {
         if line.starts_with("In file included from ") {
             continue;
         }
-        match blocks.last_mut() {
-            Some(block) if !is_headline(line) => block.lines.append(&mut waiting),
-            _ => blocks.push(Block {
+        match diagnostics.last_mut() {
+            Some(diagnostic) if !is_headline(line) => diagnostic.lines.append(&mut waiting),
+            _ => diagnostics.push(Diagnostic {
                 lines: std::mem::take(&mut waiting),
             }),
         }
     }
-    blocks
+    diagnostics
 }
 
 /// Whether the compiler said nothing about the source.
 pub(crate) fn is_silent(stderr: &str) -> bool {
-    blocks_in(stderr)
+    diagnostics_in(stderr)
         .iter()
-        .all(|block| is_about_unused_flag(block.headline()))
+        .all(|diagnostic| is_about_unused_flag(diagnostic.headline()))
 }
 
 pub(super) fn is_about_unused_flag(line: &str) -> bool {
@@ -116,16 +116,16 @@ fn is_count(line: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::blocks_in;
+    use super::diagnostics_in;
 
     #[test]
     fn only_the_count_of_diagnostics_is_dropped() {
         let stderr = "2d/a.hip:1:2: warning: no code is generated\n    1 | int a;\n2 warnings and \
                       1 error generated when compiling for gfx90a.\n";
-        let blocks = blocks_in(stderr);
-        assert_eq!(blocks.len(), 1);
+        let diagnostics = diagnostics_in(stderr);
+        assert_eq!(diagnostics.len(), 1);
         assert_eq!(
-            blocks[0].lines,
+            diagnostics[0].lines,
             [
                 "2d/a.hip:1:2: warning: no code is generated",
                 "    1 | int a;"
@@ -138,14 +138,14 @@ mod tests {
         let report = "In file included from a.hip:1:\nb.h:1:1: remark: Function Name: k\nb.h:1:1: \
                       remark:     VGPRs: 2\n";
         let stderr = report.repeat(2);
-        let blocks = blocks_in(&stderr);
+        let diagnostics = diagnostics_in(&stderr);
         assert_eq!(
-            blocks
+            diagnostics
                 .iter()
-                .map(|block| block.lines.len())
+                .map(|diagnostic| diagnostic.lines.len())
                 .collect::<Vec<_>>(),
             [3, 3]
         );
-        assert!(blocks[0].is_remark());
+        assert!(diagnostics[0].is_remark());
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
-use crate::compile::job::{Failure, Hint, RunError, errors, split_fatal};
+use crate::compile::job::{FailedRun, Hint, RunError, errors, separate_fatal};
 use crate::error::Result;
 use crate::sys::fs::{self, TempPath};
 use crate::sys::{Command, Digest};
@@ -18,7 +18,7 @@ const UNDEFINED_SYMBOL_HELP: &str =
     "define it in one of the library's own sources: device code is not linked across libraries";
 
 /// One such step.
-pub(super) struct Step<'a> {
+pub(super) struct LinkStep<'a> {
     pub(super) context: &'a Context<'a>,
     /// The library, as a message names it.
     pub(super) library: &'a str,
@@ -29,7 +29,7 @@ pub(super) struct Step<'a> {
     pub(super) kept_directory: Option<PathBuf>,
 }
 
-impl Step<'_> {
+impl LinkStep<'_> {
     /// The step's output as `read_back` takes it, and its warnings.
     ///
     /// Unless they are cached, `make` writes the output into the directory that it is given, and
@@ -80,7 +80,7 @@ impl Step<'_> {
     ) -> Result<(Arc<[u8]>, String)> {
         let scratch = TempPath::directory_in(self.context.runner.scratch())?;
         let directory = self.kept_directory.as_deref().unwrap_or(scratch.path());
-        match split_fatal(make(directory))? {
+        match separate_fatal(make(directory))? {
             Ok(stderr) => Ok((fs::read(&directory.join(OUTPUT))?.into(), stderr)),
             Err(mut failure) => {
                 if self.kept_directory.is_none() {
@@ -114,7 +114,7 @@ pub(super) fn run_in(
     };
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
-        return Err(RunError::Rejected(Box::new(Failure { command, finished })));
+        return Err(RunError::Rejected(Box::new(FailedRun { command, finished })));
     }
     Ok(finished.stderr)
 }

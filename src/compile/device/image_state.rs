@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use super::unit::{Goal, TranslationUnit};
 use crate::compile::context::Context;
-use crate::compile::job::{Built, Failure, Hint, Job, Outcome, errors};
+use crate::compile::job::{JobResult, FailedRun, Hint, Job, JobOutcome, errors};
 use crate::compile::run::compile_plainly;
-use crate::compile::source_check::{self, Checked, Family};
+use crate::compile::source_check::{self, SourceVerdict, GenericJob};
 use crate::error::Result;
 use crate::plan::{Image, Verdict};
 use crate::sys::lock;
@@ -16,11 +16,11 @@ pub(super) struct Slot<'a> {
     pub(super) unit: &'a TranslationUnit<'a>,
     pub(super) planned: &'a Image,
     /// Absent for a chip.
-    family: Option<Family<'a>>,
-    checked: Mutex<Option<Checked>>,
+    family: Option<GenericJob<'a>>,
+    checked: Mutex<Option<SourceVerdict>>,
     /// The outcome of each image that has been tried. An error counts only if its image is still
     /// wanted.
-    tried: Mutex<Vec<(Image, Result<Built>)>>,
+    tried: Mutex<Vec<(Image, Result<JobResult>)>>,
 }
 
 impl<'a> Slot<'a> {
@@ -32,19 +32,19 @@ impl<'a> Slot<'a> {
         Self {
             unit,
             planned,
-            family: job.and_then(Family::of),
+            family: job.and_then(GenericJob::of),
             checked: Mutex::default(),
             tried: Mutex::default(),
         }
     }
 
     /// The result of the source check, once there is one.
-    pub(super) fn checked(&self) -> Option<Checked> {
+    pub(super) fn checked(&self) -> Option<SourceVerdict> {
         lock(&self.checked).clone()
     }
 
     /// The outcome for an image, if it has been tried.
-    pub(super) fn outcome_of(&self, image: &Image) -> Option<Result<Built>> {
+    pub(super) fn outcome_of(&self, image: &Image) -> Option<Result<JobResult>> {
         let tried = lock(&self.tried);
         let (_, outcome) = tried
             .iter()
@@ -59,7 +59,7 @@ impl<'a> Slot<'a> {
             return Ok(());
         };
         let mut checked = source_check::cached_verdict(context, family);
-        if checked.is_none() && (goal == Goal::Plan || source_check::is_suspect(context, family)) {
+        if checked.is_none() && (goal == Goal::Plan || source_check::likely_asks_for_chip(context, family)) {
             checked = Some(source_check::check(context, family, None)?);
         }
         *lock(&self.checked) = checked;
@@ -73,7 +73,7 @@ impl<'a> Slot<'a> {
         context: &Context<'_>,
         job: &Job<'_>,
         image: &Image,
-        outcome: Outcome,
+        outcome: JobOutcome,
     ) -> Result<()> {
         let family = self.family.as_ref().filter(|_| image.target.is_generic());
         let result = match (family, outcome) {
@@ -101,10 +101,10 @@ impl<'a> Slot<'a> {
     fn replace_generic(
         &self,
         context: &Context<'_>,
-        family: &Family<'_>,
+        family: &GenericJob<'_>,
         job: &Job<'_>,
         image: &Image,
-        failure: &Failure,
+        failure: &FailedRun,
     ) -> Result<()> {
         let mut checked = match self.checked() {
             Some(checked) => checked,
@@ -134,7 +134,7 @@ fn verdict_after_failure(
     context: &Context<'_>,
     job: &Job<'_>,
     image: &Image,
-    failure: &Failure,
+    failure: &FailedRun,
 ) -> Result<Verdict> {
     let (lossy, lossless): (Vec<_>, Vec<_>) =
         image.exact.iter().partition(|chip| chip.loss().is_some());

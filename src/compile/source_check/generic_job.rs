@@ -6,7 +6,7 @@ use crate::plan::{Image, ImageMacros};
 use crate::target::{Processor, Target};
 
 /// A generic image of a source, and the same compile for each member.
-pub(crate) struct Family<'a> {
+pub(crate) struct GenericJob<'a> {
     pub(super) job: Job<'a>,
     image: Image,
     pub(super) generic: &'static Processor,
@@ -15,7 +15,7 @@ pub(crate) struct Family<'a> {
     pub(super) members: Vec<&'static Processor>,
 }
 
-impl<'a> Family<'a> {
+impl<'a> GenericJob<'a> {
     /// The family of a job, if that is for a generic.
     pub(crate) fn of(job: Job<'a>) -> Option<Self> {
         let image = job.image()?.clone();
