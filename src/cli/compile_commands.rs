@@ -103,7 +103,7 @@ fn entry(unit: &TranslationUnit<'_>, image: &Image) -> Value {
     let recipe = if setup.group.kind.is_library() {
         setup.host_recipe(source, &image.macros)
     } else {
-        setup.device(source, image)
+        setup.device_recipe(source, image)
     };
     let (compiler, file) = (
         fs::text(&setup.toolchain.compiler.path),

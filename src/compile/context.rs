@@ -8,10 +8,11 @@ use super::cache::{Cache, InputTracker};
 use super::event::{Event, Observer};
 use super::recipe::CheckoutRoots;
 use crate::config::MachineSettings;
+use crate::cxx::macros::MacroTable;
 use crate::error::Result;
-use crate::sys::{Digest, Memo, Runner, Store, lock};
+use crate::sys::{Digest, Memo, Runner, Store, lock, map_in_parallel};
 
-/// The places where a build keeps things.
+/// The places where a build keeps its results.
 #[derive(Clone, Copy)]
 pub(crate) struct Stores<'a> {
     /// Holds nothing of this checkout or machine, so it can be shared.
@@ -21,18 +22,23 @@ pub(crate) struct Stores<'a> {
     pub(crate) out_dir: &'a Path,
 }
 
-/// The state of one build. It holds things, and decides nothing.
+/// What all jobs of one build share: the processes, the caches, and the way to the user. It decides
+/// nothing.
 pub(crate) struct Context<'a> {
     pub(crate) runner: &'a Runner,
     pub(super) machine: &'a MachineSettings,
     pub(super) tracker: &'a InputTracker,
+    /// Results that other checkouts and machines can use.
     pub(super) shared: Cache<'a>,
+    /// Results that are of use in this output directory only.
     pub(super) local: Cache<'a>,
     pub(super) out_dir: &'a Path,
-    /// The macros that the compiler predefines, by the question asked.
-    pub(super) predefined: Memo<Digest, Result<Arc<str>>>,
+    /// The compiler's answers to `-E -dM`, by the hash of the question. Many sources ask the same
+    /// one.
+    pub(super) predefined: Memo<Digest, Result<Arc<MacroTable>>>,
     observer: Observer<'a>,
     warnings: Mutex<Vec<String>>,
+    /// The notes that the observer has had, so that it gets none twice.
     notes: Mutex<BTreeSet<String>>,
 }
 
@@ -58,15 +64,29 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The directories whose paths differ between checkouts.
     pub(super) fn roots(&self) -> &'a CheckoutRoots {
         &self.tracker.files.roots
     }
 
+    /// Maps the items in parallel. The first error stops every running compiler, and is returned.
+    pub(super) fn try_in_parallel<'i, T: Sync, R: Send>(
+        &self,
+        items: &'i [T],
+        map: impl Fn(&'i T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let results = map_in_parallel(self.runner.workers(), items, |item| {
+            map(item).map_err(|error| self.runner.abort(error))
+        });
+        results.into_iter().collect()
+    }
+
+    /// Tells the observer of a step of the build.
     pub(super) fn report(&self, event: Event<'_>) {
         (self.observer)(event);
     }
 
-    /// Tells those who watch why a shortcut is not taken, unless they have been told just that.
+    /// Says why a shortcut is not taken. `build -v` shows each such note once.
     pub(super) fn note(&self, note: &str) {
         if lock(&self.notes).insert(note.to_owned()) {
             self.report(Event::Note(note));
@@ -90,7 +110,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Takes the outcome of writing to a cache. One that cannot be written costs time, and no more.
+    /// Turns a failed write to a cache into a warning, since it only costs time in the next build.
     pub(super) fn warn_if_not_stored(&self, written: Result<()>) {
         if let Err(error) = written {
             self.warn(format!("results are not being cached\n{error}"));

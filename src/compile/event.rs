@@ -1,23 +1,21 @@
-//! What a build tells those who watch it.
+//! The events by which the command shows the progress of a build.
 
 #![cfg_attr(
     not(feature = "cli"),
     expect(dead_code, reason = "only the command watches")
 )]
 
-/// A function that is told of each [`Event`], on any thread.
+/// A function that is called with each [`Event`], on any thread.
 pub(crate) type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 
 /// A step of a build.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Event<'a> {
     /// This many results came from the cache, and this many more jobs will run.
-    Queued {
-        cached: usize,
-        jobs: usize,
-    },
+    Queued { cached: usize, jobs: usize },
+    /// A job begins to run.
     Started(JobLabel<'a>),
-    /// A job has run, with these headers precompiled.
+    /// A job has ended. `pch` names the headers that were precompiled for it.
     Finished {
         job: JobLabel<'a>,
         route: Route,
@@ -27,11 +25,11 @@ pub(crate) enum Event<'a> {
     Note(&'a str),
     /// A job was compiled again by the plain route, with the same result.
     AuditedJob,
-    /// The instructions of a chip were held against those of its generic target.
+    /// The instructions for a chip were compared with those for its generic target.
     AuditedChip,
 }
 
-/// A job as users know it.
+/// How messages name a job.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct JobLabel<'a> {
     pub(crate) source: &'a str,
@@ -47,6 +45,7 @@ pub(crate) enum Route {
     Launcher,
     /// Clang's front end and lld, started by us.
     Frontend,
+    /// Clang's driver, as a user would run it.
     Driver,
 }
 

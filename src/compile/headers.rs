@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::error::Result;
 use crate::sys::fs;
 
+/// Pairs each path below `templates/` with the text of that file.
 macro_rules! templates {
     ($($path:literal),* $(,)?) => {
         &[$(($path, include_str!(concat!("../../templates/", $path)))),*]
@@ -25,9 +26,12 @@ const HEADERS: &[(&str, &str)] = templates![
     "builtin/hip/builtin/wave.h",
 ];
 
-/// Writes `include` and `builtin` into `directory`.
+/// Writes the directories `include` and `builtin` into `directory`.
+///
+/// A file that is there already keeps its time stamp, so that it does not count as edited.
 pub(crate) fn write_own_headers(directory: &Path) -> Result<()> {
-    HEADERS
-        .iter()
-        .try_for_each(|(path, text)| fs::write_if_changed(&directory.join(path), text.as_bytes()))
+    for (path, text) in HEADERS {
+        fs::write_if_changed(&directory.join(path), text.as_bytes())?;
+    }
+    Ok(())
 }

@@ -1,18 +1,28 @@
 //! Running a plan: from sources and planned images to device code and host objects.
 //!
-//! The plain compile, which is one run of clang for a source with its flags and its chip, defines
-//! what is right. Much of this module consists of shortcuts to that result. Each rests on what the
+//! The plain compile defines what is right. It is one run of clang for a source, with its flags and
+//! its chip. Much of this module consists of shortcuts to that result. Each rests on what the
 //! compiler says, or on a short list of forms that are known to be safe. Whatever is not recognised
 //! takes the plain route.
 //!
-//! Each part imports only from those before it: [`recipe`], [`cache`], [`context`], [`job`],
-//! [`pch`], [`source_check`], [`run`], [`device`], [`library`].
+//! Each part imports only from those before it, and this is a good order to read them in:
+//!
+//! 1. [`recipe`] makes command lines.
+//! 2. [`cache`] knows which files a compile read, and stores results by their content.
+//! 3. [`context`] holds what all jobs share.
+//! 4. [`job`] defines one compile, runs the compiler once, and explains how that failed.
+//! 5. [`pch`] precompiles the toolchain's headers.
+//! 6. [`source_check`] finds out whether a generic target gives a source its chips' code.
+//! 7. [`run`] runs many jobs, each by the quickest route that is safe.
+//! 8. [`device`] gets every source the images that it needs.
+//! 9. [`library`] adds host code, and links relocatable device code.
 
 mod cache;
 mod context;
 mod device;
 mod event;
 mod headers;
+mod includes;
 mod job;
 mod library;
 mod pch;
@@ -20,15 +30,21 @@ mod recipe;
 mod run;
 mod source_check;
 
-pub(crate) use cache::{Inputs, InputTracker};
+pub(crate) use cache::InputTracker;
 pub(crate) use context::{Context, Stores};
 pub(crate) use device::{
-    DeviceCode, Goal, TranslationUnit, audit_collapse, build_device_code, over_budget,
+    DeviceCode, Goal, SourceId, TranslationUnit, audit_collapse, build_device_code, over_budget,
 };
 pub(crate) use event::Observer;
 #[cfg(feature = "cli")]
 pub(crate) use event::{Event, JobLabel};
 pub(crate) use headers::write_own_headers;
-pub(crate) use job::{JobResult, CompiledImage, CompilerFiles, Warnings};
-pub(crate) use library::{HostUnit, LinkedImage, compile_hosts, embed, link_images};
-pub(crate) use recipe::{CompilerDefaults, GroupSetup, CheckoutRoots, GroupEnvironment, complete_flags};
+#[cfg(feature = "cli")]
+pub(crate) use includes::follow_includes;
+pub(crate) use job::{BundleFile, CompiledImage, CompilerFiles, JobResult, Warnings};
+pub(crate) use library::{
+    HostResults, HostUnit, LinkedImage, compile_host_code, embed_bundle, link_device_code,
+};
+pub(crate) use recipe::{
+    CheckoutRoots, CompilerDefaults, GroupEnvironment, GroupSetup, complete_flags,
+};

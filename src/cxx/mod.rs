@@ -8,6 +8,7 @@ pub(crate) mod depfile;
 pub(crate) mod has_include;
 pub(crate) mod inline_assembly;
 pub(crate) mod listing;
+pub(crate) mod macros;
 pub(crate) mod outline;
 pub(crate) mod pasting;
 pub(crate) mod plain_lines;

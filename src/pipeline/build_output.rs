@@ -18,8 +18,10 @@ impl BuildOutput {
         }
     }
 
-    /// Cargo watches a directory with all below it. One that is missing, or that builds write to,
-    /// reruns the script for ever.
+    /// Whether Cargo can be told to watch a directory.
+    ///
+    /// Cargo watches all that lies below it. If it is missing, or if builds write there, the script
+    /// would run again in every build.
     pub(super) fn can_watch(&self, directory: &Path) -> bool {
         let resolved = fs::resolved(directory);
         directory.is_dir()
@@ -27,7 +29,7 @@ impl BuildOutput {
             && !resolved.join("target/CACHEDIR.TAG").exists()
     }
 
-    /// Whether a path without links holds one of these directories, or lies in the output
+    /// Whether a path without symlinks holds one of these directories, or lies in the output
     /// directory.
     pub(super) fn overlaps(&self, resolved: &Path) -> bool {
         self.out_dir.starts_with(resolved)

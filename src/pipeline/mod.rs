@@ -1,9 +1,12 @@
-//! The way from a request to its outputs, which `build.rs` and the command both take.
+//! The order of a build's stages, which `build.rs` and the command share.
+//!
+//! [`build`] is the place to start reading.
 
 mod assemble;
 mod build_output;
 mod output_directory;
 mod prepared;
+mod results;
 mod shard;
 mod symlinks;
 mod warnings;
@@ -13,11 +16,10 @@ use std::path::PathBuf;
 
 pub(crate) use output_directory::OutputDirectory;
 pub(crate) use prepared::PreparedBuild;
+use results::SourceResults;
 pub(crate) use shard::Shard;
 
-use crate::compile::{
-    self, JobResult, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer, TranslationUnit,
-};
+use crate::compile::{self, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer};
 use crate::config::{Config, Request, is_build_script};
 use crate::emit::{Directive, link_directives};
 use crate::error::Result;
@@ -28,14 +30,16 @@ use crate::sys::Env;
 /// What a build did.
 #[derive(Debug)]
 pub(crate) struct BuildOutcome {
-    /// With the build's warnings.
+    /// The plan that was carried out, with the build's warnings.
     pub(crate) plan: Plan,
+    /// The files that were published.
     pub(crate) files: Vec<PathBuf>,
     /// The paths to watch and the libraries to link, for a build script.
     directives: Vec<Directive>,
 }
 
-/// The plan that a compiler which knows all our table would get, for sources that ask for no chip.
+/// A plan that needs no compiler. It assumes one that knows every chip in our table, and sources
+/// that ask for no chip.
 pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
     let config = Config::resolve(request, env)?;
     let targets = OutputDirectory::targets_of(&config, env)?;
@@ -54,13 +58,14 @@ pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
 /// The plan of a real build, with every source checked.
 pub(crate) fn plan(request: &Request, env: &Env) -> Result<Plan> {
     let build = PreparedBuild::open(request, env, Goal::Plan)?;
-    let (context, setups) = (build.context(&|_| {}), build.group_setups());
+    let context = build.context(&|_| {});
+    let setups = build.group_setups();
     let units = build.units(&setups);
-    let device_codes = compile::build_device_code(&context, &units, Goal::Plan)?;
-    Ok(checked_plan(&build, &units, &device_codes))
+    let device_code = compile::build_device_code(&context, &units, Goal::Plan)?;
+    Ok(checked_plan(&build, &device_code))
 }
 
-/// Builds everything; or with a `shard`, puts that part into the cache and publishes nothing.
+/// Builds and publishes everything. With a `shard`, it only puts that part into the cache.
 pub(crate) fn build(
     request: &Request,
     env: &Env,
@@ -70,76 +75,57 @@ pub(crate) fn build(
     let build = PreparedBuild::open(request, env, Goal::Build)?;
     let compiler_files = CompilerFiles::in_output_directory(&build.output.out_dir);
     compiler_files.clear();
-    let outcome = build_in(&build, &build.context(observer), shard);
+    let outcome = run_stages(&build, &build.context(observer), shard);
     compiler_files.remove_empty_directories();
     build.output.trim();
     outcome
 }
 
-fn build_in(
+/// Compiles, assembles and publishes. Nothing in the output directory is replaced unless all before
+/// that succeeds.
+fn run_stages(
     build: &PreparedBuild<'_>,
     context: &Context<'_>,
     shard: Option<Shard>,
 ) -> Result<BuildOutcome> {
     let setups = build.group_setups();
-    // A missing runtime is found out before the compiles, not after.
-    let link_lines = link_lines(build, &setups)?;
+    // This fails if the HIP runtime is missing, which the user should learn before the compiles and
+    // not after.
+    let link_directives = directives_for_libraries(build, &setups)?;
 
     let mut units = build.units(&setups);
     if let Some(shard) = shard {
         units = shard.select(&units);
     }
-    let device_codes = compile::build_device_code(context, &units, Goal::Build)?;
+    let device_code = compile::build_device_code(context, &units, Goal::Build)?;
     if build.config.machine.audits {
-        compile::audit_collapse(context, &units, &device_codes)?;
+        compile::audit_collapse(context, &device_code)?;
     }
-    let mut plan = checked_plan(build, &units, &device_codes);
-    let assembled = assemble::assemble(
-        build,
-        context,
-        &plan,
-        &units,
-        &device_codes,
-        shard.is_some(),
-    )?;
+    let mut plan = checked_plan(build, &device_code);
+    let assembled = assemble::assemble(build, context, &plan, &device_code, shard)?;
 
-    let mut results: Vec<Vec<&JobResult>> = Vec::new();
-    for (code, hosts) in device_codes.iter().zip(&assembled.hosts) {
-        results.push(code.built.iter().chain(hosts).collect());
-    }
-    let inputs = results.iter().flatten().map(|built| &built.inputs);
-    let read = watch::files_in(
-        inputs.chain(device_codes.iter().flat_map(|code| &code.checked)),
-        build,
-    );
-
-    plan.warnings.extend(warnings::of_compilers(
-        &units,
+    let results = SourceResults::gather(&device_code, &assembled.host_results);
+    let files_read = watch::files_read(build, &results);
+    let mut all_warnings = plan.warnings;
+    all_warnings.extend(warnings::of_compilers(
         &results,
         &assembled.link_messages,
-        shard.is_some(),
+        shard,
     ));
-    plan.warnings
-        .extend(assembled.warnings.into_iter().chain(context.warnings()));
-    plan.warnings.extend(warnings::of_package(build, &read));
-    let mut watched = watch::paths(build, &setups, read);
-    let unwatchable = warnings::of_unwatchable_files(build, &units, &results);
-    if !unwatchable.is_empty() {
-        // Cargo runs a script every time if it is to watch a path that does not exist.
-        watched.insert(build.output.out_dir.join("hip-build-always-runs"));
-    }
-    plan.warnings = distinct(plan.warnings.into_iter().chain(unwatchable));
+    all_warnings.extend(assembled.size_warning);
+    all_warnings.extend(context.warnings());
+    all_warnings.extend(warnings::of_package(build, &files_read));
+    all_warnings.extend(warnings::of_unwatchable_files(build, &results));
+    plan.warnings = distinct(all_warnings);
 
-    let files = if shard.is_some() {
-        Vec::new()
-    } else {
-        assembled.outputs.publish(&build.output.record())?
+    let watched = watch::paths(build, &setups, &results, files_read);
+    let mut directives: Vec<_> = watched.into_iter().map(Directive::WatchPath).collect();
+    directives.extend(link_directives);
+
+    let files = match shard {
+        Some(_) => Vec::new(),
+        None => assembled.outputs.publish(&build.output.list_of_outputs())?,
     };
-    let directives = watched
-        .into_iter()
-        .map(Directive::WatchPath)
-        .chain(link_lines)
-        .collect();
     Ok(BuildOutcome {
         plan,
         files,
@@ -147,15 +133,20 @@ fn build_in(
     })
 }
 
-/// The lines with which a build script has Cargo link its libraries and their runtime.
-fn link_lines(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Result<Vec<Directive>> {
+/// The directives with which a build script has Cargo link its libraries and their runtimes.
+fn directives_for_libraries(
+    build: &PreparedBuild<'_>,
+    setups: &[GroupSetup<'_>],
+) -> Result<Vec<Directive>> {
     let libraries: Vec<_> = setups
         .iter()
         .filter(|setup| setup.group.kind.is_library())
         .collect();
-    let Some(first) = libraries.first().filter(|_| is_build_script(build.env)) else {
+    if libraries.is_empty() || !is_build_script(build.env) {
         return Ok(Vec::new());
-    };
+    }
+    // Libraries cannot use the built-in headers, so all have the same toolchain.
+    let first = libraries[0];
     let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
     let output = &build.output;
     link_directives(
@@ -167,8 +158,10 @@ fn link_lines(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Result<Ve
     )
 }
 
-/// All that a build script tells Cargo. Even one that failed says what it read, since its caller
-/// may carry on.
+/// All that a build script tells Cargo. `outcome` is absent if the build failed.
+///
+/// The caller may carry on after a failure. Cargo is then told to run the script again in every
+/// build.
 pub(crate) fn directives(
     request: &Request,
     env: &Env,
@@ -190,8 +183,8 @@ pub(crate) fn directives(
                 .map(Directive::Warning),
         );
     } else {
-        // What would fix the build is unknown, and a path that does not exist makes Cargo try again
-        // every time.
+        // We do not know which change would fix the build. Cargo runs a script every time if it is
+        // to watch a path that does not exist.
         let manifest = Config::manifest_path(request, env);
         directives.push(Directive::WatchPath(
             manifest.with_file_name("hip-build-failed"),
@@ -200,20 +193,19 @@ pub(crate) fn directives(
     directives
 }
 
-/// The session's plan, with the images that the source check left to each source.
-fn checked_plan(
-    build: &PreparedBuild<'_>,
-    units: &[TranslationUnit<'_>],
-    device_codes: &[DeviceCode],
-) -> Plan {
+/// The build's plan, with the images that the source check left to each source.
+fn checked_plan(build: &PreparedBuild<'_>, device_code: &[DeviceCode<'_>]) -> Plan {
     let mut plan = build.plan.clone();
-    for (unit, code) in units.iter().zip(device_codes) {
-        let sources = plan
+    for code in device_code {
+        if let Some(group) = plan
             .groups
             .iter_mut()
-            .filter(|group| group.name() == unit.plan.name())
-            .flat_map(|group| &mut group.sources);
-        for source in sources.filter(|source| source.name == unit.source.name) {
+            .find(|group| group.name() == code.unit.plan.name())
+            && let Some(source) = group
+                .sources
+                .iter_mut()
+                .find(|source| source.name == code.unit.source.name)
+        {
             source.images.clone_from(&code.images);
         }
         plan.warnings.extend(code.warnings.iter().cloned());

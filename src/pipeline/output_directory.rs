@@ -10,51 +10,47 @@ use crate::sys::{Env, JobSlots, Runner, Store};
 use crate::target::Target;
 use crate::toolchain::{Prober, resolve_native};
 
-/// The directory of our own state, under a name that no group can have.
+/// The directory for our own state. No group's name has a dot, so no group's directory has this
+/// name.
 const STATE: &str = ".hip-build";
 
-/// An output directory that one build has to itself.
+/// An output directory that one build has locked, with its caches and its runner of processes.
 pub(crate) struct OutputDirectory {
     pub(crate) out_dir: PathBuf,
     pub(crate) runner: Runner,
+    /// The cache that other checkouts can share.
     pub(super) shared: Store,
+    /// Precompiled headers, probes and all else that is of use here only.
     pub(super) local: Store,
     cache_limit: u64,
-    // These two go last: the lock outlives every process, and the directory outlives the lock.
+    // Fields are dropped in order. The lock must outlive every process, and a temporary directory
+    // must outlive the lock.
     _lock: File,
     temporary: Option<TempPath>,
 }
 
 impl OutputDirectory {
-    /// The directory that was named; or Cargo's for a build script; or else one below the target
-    /// directory.
+    /// The output directory of a build: the one that was named, or Cargo's for a build script, or
+    /// one below the target directory.
     pub(crate) fn default_directory(request: &Request, config: &Config, env: &Env) -> PathBuf {
-        let root = &config.root;
-        let of_cargo = || {
-            env.unwatched("OUT_DIR")
-                .filter(|_| is_build_script(env))
-                .map(PathBuf::from)
+        let directory = if let Some(named) = &request.out_dir {
+            named.clone()
+        } else if is_build_script(env)
+            && let Some(of_cargo) = env.unwatched("OUT_DIR")
+        {
+            PathBuf::from(of_cargo)
+        } else {
+            // Only the last part of the name is used, so that no name can lead out of the
+            // directory.
+            let package = Path::new(&config.package).file_name().unwrap_or_default();
+            cargo_target_directory(&config.root, env)
+                .join("hip-build")
+                .join(package)
         };
-        let directory = request
-            .out_dir
-            .clone()
-            .or_else(of_cargo)
-            .unwrap_or_else(|| {
-                let top = root
-                    .ancestors()
-                    .find(|directory| directory.join("Cargo.lock").is_file())
-                    .unwrap_or(root);
-                let target = env
-                    .unwatched("CARGO_TARGET_DIR")
-                    .map_or_else(|| top.join("target"), PathBuf::from);
-                target
-                    .join("hip-build")
-                    .join(Path::new(&config.package).file_name().unwrap_or_default())
-            });
         fs::normalized(&fs::absolute(directory))
     }
 
-    /// Takes the directory, after any other build that has it has ended.
+    /// Creates and locks the directory. This waits for any other build that has it.
     pub(crate) fn open(out_dir: &Path, machine: &MachineSettings, env: &Env) -> Result<Self> {
         if out_dir
             .to_str()
@@ -102,7 +98,7 @@ impl OutputDirectory {
         })
     }
 
-    /// A directory for work that publishes nothing. It is removed afterwards.
+    /// An output directory for work that publishes nothing. It is removed afterwards.
     pub(crate) fn temporary(machine: &MachineSettings, env: &Env) -> Result<Self> {
         let directory = TempPath::directory_in(&std::env::temp_dir())?;
         let mut output = Self::open(directory.path(), machine, env)?;
@@ -110,19 +106,21 @@ impl OutputDirectory {
         Ok(output)
     }
 
-    /// The listed targets, with this machine's GPUs in place of `native`.
+    /// The listed targets, with this machine's GPUs in place of `native`. Finding those may take a
+    /// program, and so a temporary directory.
     pub(crate) fn targets_of(config: &Config, env: &Env) -> Result<Vec<Target>> {
-        match config.targets.as_ref().map(|list| &list.value) {
-            Some(list) if list.has_native() => resolve_native(
-                list,
-                Path::new("/"),
-                env,
-                &Self::temporary(&config.machine, env)?.runner,
-            ),
-            list => Ok(list.map(|list| list.targets().to_vec()).unwrap_or_default()),
+        let Some(given) = &config.targets else {
+            return Ok(Vec::new());
+        };
+        let list = &given.value;
+        if !list.has_native() {
+            return Ok(list.targets().to_vec());
         }
+        let temporary = Self::temporary(&config.machine, env)?;
+        resolve_native(list, Path::new("/"), env, &temporary.runner)
     }
 
+    /// What it takes to probe a toolchain, and to keep the answers here.
     pub(crate) fn prober<'a>(&'a self, env: &'a Env) -> Prober<'a> {
         Prober {
             env,
@@ -131,18 +129,31 @@ impl OutputDirectory {
         }
     }
 
-    /// A directory or file of our own.
+    /// The path of a file or directory among our own state.
     pub(super) fn state(&self, name: &str) -> PathBuf {
         self.out_dir.join(STATE).join(name)
     }
 
-    /// The list of the files that we have published.
-    pub(super) fn record(&self) -> PathBuf {
+    /// The file that lists what we have published, by which the next build removes what is stale.
+    pub(super) fn list_of_outputs(&self) -> PathBuf {
         self.state("outputs")
     }
 
+    /// Removes the least recently used entries of each store that is over the limit.
     pub(super) fn trim(&self) {
         self.shared.trim(self.cache_limit);
         self.local.trim(self.cache_limit);
     }
+}
+
+/// Cargo's target directory, which by default lies beside the `Cargo.lock` of the package's
+/// workspace.
+fn cargo_target_directory(package: &Path, env: &Env) -> PathBuf {
+    if let Some(named) = env.unwatched("CARGO_TARGET_DIR") {
+        return named.into();
+    }
+    let workspace = package
+        .ancestors()
+        .find(|directory| directory.join("Cargo.lock").is_file());
+    workspace.unwrap_or(package).join("target")
 }

@@ -20,7 +20,7 @@ const MAX_LINKS: usize = 40;
 /// The file that marks the directory of a Cargo profile, such as `target/debug`.
 const CARGO_LOCK: &str = ".cargo-lock";
 
-/// The paths to watch for the links behind `paths`.
+/// The directories that Cargo must watch to notice a change of any symlink on the way to `paths`.
 pub(super) fn paths_to_watch(paths: &[PathBuf], output: &BuildOutput) -> Vec<PathBuf> {
     let mut watched = Vec::new();
     let mut tried = Vec::new();
@@ -33,12 +33,13 @@ pub(super) fn paths_to_watch(paths: &[PathBuf], output: &BuildOutput) -> Vec<Pat
             {
                 continue;
             }
-            let Some(directory) =
-                directory_that_shows(&link).filter(|directory| !tried.contains(directory))
-            else {
+            let Some(directory) = directory_that_shows(&link) else {
                 continue;
             };
-            if output.can_watch(&directory) && is_small_and_still(&directory, output) {
+            if tried.contains(&directory) {
+                continue;
+            }
+            if output.can_watch(&directory) && is_small_and_stable(&directory, output) {
                 watched.push(directory.clone());
             }
             tried.push(directory);
@@ -47,6 +48,7 @@ pub(super) fn paths_to_watch(paths: &[PathBuf], output: &BuildOutput) -> Vec<Pat
     watched
 }
 
+/// The directory in whose walk Cargo takes the link's own time stamp.
 fn directory_that_shows(link: &Path) -> Option<PathBuf> {
     if link.is_dir() {
         Some(link.to_owned())
@@ -55,8 +57,8 @@ fn directory_that_shows(link: &Path) -> Option<PathBuf> {
     }
 }
 
-/// Every link that the system follows to reach `path`, in any component. No directory above each of
-/// them is a link.
+/// Every symlink that the system follows to reach `path`, in any of its components. Each is given
+/// by a path that has no other link in it.
 fn links_behind(path: &Path) -> Vec<PathBuf> {
     let mut links = Vec::new();
     let mut reached = PathBuf::new();
@@ -84,7 +86,7 @@ fn links_behind(path: &Path) -> Vec<PathBuf> {
 
 /// Whether Cargo's walk of `directory` is short, and meets nothing that would be newer than every
 /// run of the script.
-fn is_small_and_still(directory: &Path, output: &BuildOutput) -> bool {
+fn is_small_and_stable(directory: &Path, output: &BuildOutput) -> bool {
     let now = SystemTime::now();
     // Like Cargo, we pass over loops and what cannot be read.
     for (count, entry) in walkdir::WalkDir::new(directory)

@@ -4,25 +4,31 @@ use std::path::PathBuf;
 
 use super::assemble::LinkMessage;
 use super::prepared::PreparedBuild;
-use crate::compile::{JobResult, TranslationUnit, Warnings};
+use super::results::SourceResults;
+use super::shard::Shard;
+use crate::compile::Warnings;
 use crate::config::{Stub, is_build_script, packaging_warnings};
 use crate::error::Problem;
 use crate::sys::fs;
 
-/// What the compiler and the linker said. `results` has those of each unit, which for a shard are
-/// not all of them.
+/// What the compiler and the linker said, and the flags that they did not use.
 pub(super) fn of_compilers(
-    units: &[TranslationUnit<'_>],
-    results: &[Vec<&JobResult>],
+    sources: &[SourceResults<'_>],
     links: &[LinkMessage],
-    is_shard: bool,
+    shard: Option<Shard>,
 ) -> Vec<String> {
     let mut warnings = Warnings::default();
-    for (unit, results) in units.iter().zip(results) {
-        for built in results {
-            warnings.add_compile(unit.setup, unit.source, built);
+    for SourceResults {
+        device_code,
+        results,
+    } in sources
+    {
+        let unit = device_code.unit;
+        for result in results {
+            warnings.add_compile(unit.setup, unit.source, result);
         }
-        if !is_shard {
+        // A shard has only some passes, and a flag may be meant for one of the others.
+        if shard.is_none() {
             warnings.add_unused_flags(unit.setup, unit.source, results);
         }
     }
@@ -32,12 +38,14 @@ pub(super) fn of_compilers(
     warnings.into_texts()
 }
 
-/// The warnings about files that `cargo package` would leave out, and about stubs. The build has
-/// `read` those files.
-pub(super) fn of_package(build: &PreparedBuild<'_>, read: &[PathBuf]) -> Vec<String> {
+/// The warnings about files that the build read and `cargo package` would leave out, and about
+/// stubs.
+pub(super) fn of_package(build: &PreparedBuild<'_>, files_read: &[PathBuf]) -> Vec<String> {
     let mut warnings = Vec::new();
     if let Some(manifest) = &build.config.manifest {
-        let own_files = read.iter().filter(|path| !build.is_toolchain_file(path));
+        let own_files = files_read
+            .iter()
+            .filter(|path| !build.is_toolchain_file(path));
         warnings = packaging_warnings(manifest, own_files, build.env, &build.output.runner);
     }
     for group in &build.config.groups {
@@ -54,22 +62,20 @@ pub(super) fn of_package(build: &PreparedBuild<'_>, read: &[PathBuf]) -> Vec<Str
 /// watch.
 pub(super) fn of_unwatchable_files(
     build: &PreparedBuild<'_>,
-    units: &[TranslationUnit<'_>],
-    results: &[Vec<&JobResult>],
+    sources: &[SourceResults<'_>],
 ) -> Vec<String> {
     let mut warnings = Vec::new();
-    for (unit, results) in units.iter().zip(results) {
-        if is_build_script(build.env) && results.iter().any(|built| built.reads_unknown_file()) {
-            warnings.push(
-                Problem::new(format!(
-                    "{} is compiled in every build, since its inline assembly reads a file that \
-                     the compiler does not name",
-                    fs::shown(&unit.source.path, &build.config.root)
-                ))
-                .with_help("use `#embed` or `#include` in place of `.incbin` or `.include`")
-                .to_string(),
-            );
-        }
+    if !is_build_script(build.env) {
+        return warnings;
+    }
+    for source in sources.iter().filter(|source| source.reads_unknown_file()) {
+        let message = format!(
+            "{} is compiled in every build, since its inline assembly reads a file that the \
+             compiler does not name",
+            fs::shown(&source.device_code.unit.source.path, &build.config.root)
+        );
+        let help = "use `#embed` or `#include` in place of `.incbin` or `.include`";
+        warnings.push(Problem::new(message).with_help(help).to_string());
     }
     warnings
 }

@@ -2,97 +2,108 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::build_output::BuildOutput;
 use super::prepared::PreparedBuild;
+use super::results::SourceResults;
 use super::symlinks;
-use crate::compile::{GroupSetup, Inputs};
+use crate::compile::GroupSetup;
 use crate::config::{is_build_script, join};
 
-/// The files that compiles and their flags read, but for those that the build script itself writes.
-pub(super) fn files_in<'a>(
-    inputs: impl Iterator<Item = &'a Arc<Inputs>>,
-    build: &PreparedBuild<'_>,
-) -> Vec<PathBuf> {
+/// The files that compiles, source checks and flags read, except those that the build script itself
+/// writes.
+pub(super) fn files_read(build: &PreparedBuild<'_>, sources: &[SourceResults<'_>]) -> Vec<PathBuf> {
     let mut paths = BTreeSet::new();
+    // The images of a source mostly have the same inputs, which are hundreds of files.
     let mut seen = BTreeSet::new();
-    for inputs in inputs.filter(|inputs| seen.insert(inputs.id)) {
-        paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
+    for source in sources {
+        let of_jobs = source.results.iter().map(|result| &result.inputs);
+        for inputs in of_jobs.chain(&source.device_code.inputs_of_check) {
+            if seen.insert(inputs.id) {
+                paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
+            }
+        }
     }
-    for group in build
-        .config
-        .groups
-        .iter()
-        .filter(|group| group.stub.is_none())
-    {
-        paths.extend(group.flag_files().map(|path| path.as_os_str()));
+    for group in &build.config.groups {
+        if group.stub.is_none() {
+            paths.extend(group.flag_files().map(|path| path.as_os_str()));
+        }
     }
-    paths
-        .into_iter()
-        .map(PathBuf::from)
-        .filter(|path| !path.starts_with(&build.output.out_dir))
-        .collect()
+    let mut files: Vec<_> = paths.into_iter().map(PathBuf::from).collect();
+    files.retain(|path| !path.starts_with(&build.output.out_dir));
+    files
 }
 
-/// Those files, the manifest, the toolchain, and the directories in which a new source or header
-/// would count.
+/// All paths for Cargo to watch: the files that were read, the manifest, the toolchain, and the
+/// directories in which a new source or header would count.
 pub(super) fn paths(
     build: &PreparedBuild<'_>,
     setups: &[GroupSetup<'_>],
-    files: Vec<PathBuf>,
+    sources: &[SourceResults<'_>],
+    files_read: Vec<PathBuf>,
 ) -> BTreeSet<PathBuf> {
-    let PreparedBuild { config, output, .. } = build;
-    let written = BuildOutput::new(&output.out_dir, config.machine.cache_directory.as_deref());
+    let config = &build.config;
+    let out_dir = &build.output.out_dir;
+    let written = BuildOutput::new(out_dir, config.machine.cache_directory.as_deref());
 
-    let mut paths: BTreeSet<_> = files.into_iter().collect();
-    paths.extend(
-        config
-            .manifest
-            .iter()
-            .map(|manifest| manifest.path().to_owned()),
-    );
-    paths.extend(
-        build
-            .toolchains
-            .values()
-            .flat_map(crate::toolchain::Toolchain::files),
-    );
-    // Only Cargo has a use for these, and finding them takes a walk of each directory.
-    if is_build_script(build.env) {
-        let named: Vec<_> = build
-            .toolchains
-            .values()
-            .flat_map(crate::toolchain::Toolchain::named_paths)
-            .collect();
-        paths.extend(symlinks::paths_to_watch(&named, &written));
+    let mut paths = BTreeSet::from_iter(files_read);
+    if let Some(manifest) = &config.manifest {
+        paths.insert(manifest.path().to_owned());
     }
-    // Flags can name include directories too. One outside the package may be as large as a whole
-    // ROCm.
-    let of_flags = setups
-        .iter()
-        .flat_map(GroupSetup::include_directories)
-        .filter(|it| it.starts_with(&config.root));
-    paths.extend(
-        of_flags.filter(|directory| {
-            written.can_watch(directory) && !build.is_toolchain_file(directory)
-        }),
-    );
-    for group in &config.groups {
-        let include = group
-            .settings
-            .include
-            .iter()
-            .filter(|_| group.stub.is_none())
-            .map(|it| join(&config.root, &it.value));
-        let directories = group.directories.iter().cloned().chain(include);
-        paths.extend(directories.filter(|directory| written.can_watch(directory)));
-        let sources = group.sources.iter().map(|source| &source.path);
-        paths.extend(
-            sources
-                .filter(|path| path.is_file() && !path.starts_with(&output.out_dir))
-                .cloned(),
-        );
+    paths.extend(toolchain_paths(build, &written));
+    for directory in package_directories(build, setups) {
+        if written.can_watch(&directory) {
+            paths.insert(directory);
+        }
+    }
+    // A stub compiles nothing, so its sources are not among the files that were read.
+    for source in config.groups.iter().flat_map(|group| &group.sources) {
+        if source.path.is_file() && !source.path.starts_with(out_dir) {
+            paths.insert(source.path.clone());
+        }
+    }
+    if sources.iter().any(SourceResults::reads_unknown_file) {
+        // Cargo runs a script every time if it is to watch a path that does not exist.
+        paths.insert(out_dir.join("hip-build-always-runs"));
     }
     paths
+}
+
+/// The toolchains' programs and libraries, and the directories that show a change of the symlinks
+/// that lead to them.
+fn toolchain_paths(build: &PreparedBuild<'_>, written: &BuildOutput) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    let mut named = Vec::new();
+    for toolchain in build.toolchains.values() {
+        paths.extend(toolchain.files());
+        named.extend(toolchain.named_paths());
+    }
+    // Only Cargo has a use for these, and finding them takes a walk of each directory.
+    if is_build_script(build.env) {
+        paths.extend(symlinks::paths_to_watch(&named, written));
+    }
+    paths
+}
+
+/// The directories in which a new file would join a group, or might be included in place of
+/// another.
+fn package_directories(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Vec<PathBuf> {
+    let root = &build.config.root;
+    let mut directories = Vec::new();
+    for group in &build.config.groups {
+        directories.extend(group.directories.iter().cloned());
+    }
+    for setup in setups {
+        for directory in &setup.group.settings.include {
+            directories.push(join(root, &directory.value));
+        }
+        // Flags can name include directories too. One outside the package may be as large as a
+        // whole ROCm.
+        for directory in setup.include_directories() {
+            if directory.starts_with(root) && !build.is_toolchain_file(&directory) {
+                directories.push(directory);
+            }
+        }
+    }
+    directories
 }

@@ -5,70 +5,49 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::cli::ui::bundles::demangle;
+use crate::compile::follow_includes;
 use crate::config::{GroupConfig, join};
 use crate::cxx::outline::{Line, blanked, outline};
-use crate::sys::fs;
+use crate::cxx::symbol;
 
-/// The kernels in the sources, and in the headers that they include from their own directory or the
-/// group's `include`.
+/// The kernels in the sources, and in the headers that they include from their own directory or
+/// from the group's `include`.
 pub(super) fn kernels_of(group: &GroupConfig, root: &Path) -> BTreeSet<String> {
-    let directories: Vec<_> = group
-        .settings
+    let settings = &group.settings;
+    let directories: Vec<_> = settings
         .include
         .iter()
         .map(|directory| join(root, &directory.value))
         .collect();
-    let mut waiting: Vec<PathBuf> = group
+    let mut files: Vec<PathBuf> = group
         .sources
         .iter()
         .map(|source| source.path.clone())
         .collect();
-    waiting.extend(
-        group
-            .settings
+    files.extend(
+        settings
             .force_include
             .iter()
             .map(|file| join(root, &file.value)),
     );
-    let (mut seen, mut kernels) = (BTreeSet::new(), BTreeSet::new());
-    while let Some(path) = waiting.pop() {
-        let Some(bytes) = seen
-            .insert(fs::resolved(&path))
-            .then(|| std::fs::read(&path).ok())
-            .flatten()
-        else {
-            continue;
-        };
-        let text = code_in(&bytes);
-        kernels.extend(
-            text.split("__global__")
-                .skip(1)
-                .filter_map(function_name)
-                .map(str::to_owned),
-        );
-        for header in outline(&bytes).iter().filter_map(Line::included) {
-            let places = path
-                .parent()
-                .into_iter()
-                .chain(directories.iter().map(PathBuf::as_path));
-            waiting.extend(
-                places
-                    .map(|directory| directory.join(&header.name))
-                    .find(|file| file.is_file()),
-            );
+
+    let mut kernels = BTreeSet::new();
+    follow_includes(files, &directories, |path| {
+        let bytes = std::fs::read(path).unwrap_or_default();
+        for declaration in code_in(&bytes).split("__global__").skip(1) {
+            kernels.extend(function_name(declaration).map(str::to_owned));
         }
-    }
+        outline(&bytes).iter().filter_map(Line::included).collect()
+    });
     kernels
 }
 
 /// A kernel's symbol as its source spells it: with no namespace, template arguments or parameters.
 pub(super) fn name_in_source(symbol: &str) -> String {
-    let full = demangle(symbol).replace("(anonymous namespace)", "");
-    last_word(full.split(['<', '(']).next().unwrap_or_default()).to_owned()
+    last_word(&symbol::readable(symbol)).to_owned()
 }
 
-/// The name in the declaration that `text` starts within.
+/// The name of the function whose declaration `text` is the rest of.
 fn function_name(text: &str) -> Option<&str> {
     let mut depth = 0_usize;
     for (index, letter) in text.char_indices() {
@@ -96,6 +75,7 @@ fn last_word(text: &str) -> &str {
         .unwrap_or_default()
 }
 
+/// The text without its comments and literals.
 fn code_in(text: &[u8]) -> String {
     String::from_utf8_lossy(&blanked(text, false)).into_owned()
 }

@@ -1,4 +1,4 @@
-//! The files that compiles read, each read, hashed and searched once a run.
+//! The files that compiles read. Each is read, hashed and searched only once in a build.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -17,7 +17,7 @@ use crate::sys::{Digest, Memo};
 /// those.
 const COMMON_PARTS: [&str; 3] = ["gfx", "amdgcn", "HIPBUILD_"];
 
-/// A file as this run first saw it.
+/// A file as this build first saw it, with the results of the searches in it so far.
 #[derive(Debug, Default)]
 pub(crate) struct InputFile {
     pub(crate) path: PathBuf,
@@ -33,7 +33,7 @@ pub(crate) struct InputFile {
 }
 
 impl InputFile {
-    /// Text from the command line, as a file with an empty path.
+    /// Makes text from the command line searchable like a file. Such a file has an empty path.
     pub(super) fn of_flags(text: String) -> Self {
         Self {
             text: RawText::new(text.into()),
@@ -41,6 +41,7 @@ impl InputFile {
         }
     }
 
+    /// Whether it was made by [`Self::of_flags`].
     pub(crate) fn is_of_flags(&self) -> bool {
         self.portable.is_empty()
     }
@@ -91,11 +92,12 @@ impl InputFile {
     }
 }
 
-/// All files that this run has looked at.
+/// All files that this build has looked at.
 #[derive(Debug)]
 pub(crate) struct InputFiles {
     pub(crate) roots: CheckoutRoots,
     by_portable: Memo<String, Arc<InputFile>>,
+    /// The same files by the path that the compiler gave, which saves making that portable again.
     by_spelling: Memo<OsString, Arc<InputFile>>,
     /// The names in each directory, in lower case. Absent for a directory that cannot be listed.
     listings: Memo<OsString, Option<Arc<HashSet<OsString>>>>,
@@ -127,8 +129,8 @@ impl InputFiles {
 
     /// The portable paths of the files in `directory` that have one of these names.
     ///
-    /// Hundreds of names are tried in each directory, and few are there. So the directory's listing
-    /// is asked first.
+    /// Hundreds of names are tried in each directory, and few are there. So its listing is asked
+    /// before the file system.
     pub(super) fn existing_in<'n>(
         &self,
         directory: &Path,
@@ -137,8 +139,8 @@ impl InputFiles {
         let listing = self.listings.get(directory.as_os_str(), || list(directory));
         let mut found = Vec::new();
         for name in names {
-            if let (Some(listing), Some(Component::Normal(first))) =
-                (&listing, name.components().next())
+            if let Some(listing) = &listing
+                && let Some(Component::Normal(first)) = name.components().next()
                 && !listing.contains(&first.to_ascii_lowercase())
             {
                 continue;
@@ -152,6 +154,7 @@ impl InputFiles {
     }
 }
 
+/// Reads a file. One that cannot be read has no digest and no text.
 fn read(path: PathBuf, portable: &str) -> InputFile {
     // To read a pipe or a device could take for ever.
     let content = if path.is_file() {
@@ -168,7 +171,7 @@ fn read(path: PathBuf, portable: &str) -> InputFile {
     }
 }
 
-/// Some file systems ignore case, so the listing does too.
+/// The names in a directory. Some file systems ignore case, so they are in lower case.
 fn list(directory: &Path) -> Option<Arc<HashSet<OsString>>> {
     let entries = std::fs::read_dir(directory).ok()?.flatten();
     Some(Arc::new(

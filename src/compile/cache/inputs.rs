@@ -11,14 +11,14 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::files::{InputFile, InputFiles};
-use crate::compile::recipe::{Recipe, CheckoutRoots, SearchPath};
+use crate::compile::recipe::{CheckoutRoots, Recipe, SearchPath};
 use crate::cxx::has_include;
 use crate::sys::{Digest, Memo, fs};
 
 /// How far from our clock a file system's may be for an edit to be noticed.
 const CLOCK_SKEW: Duration = Duration::from_secs(2);
 
-/// The files behind one result.
+/// The files on which one result depends.
 #[derive(Debug)]
 pub(crate) struct Inputs {
     /// In the order of their portable paths.
@@ -27,7 +27,8 @@ pub(crate) struct Inputs {
     pub(crate) own_files: Vec<Arc<InputFile>>,
     /// The header names that `__has_include` asks for.
     probed_names: BTreeSet<String>,
-    /// The portable paths of files that were not read, and have a name that was looked for.
+    /// The portable paths of the files that were not read, and that have the name of one that was,
+    /// or of one that was probed for. If this set changes, the compiler may find other files.
     same_named: BTreeSet<String>,
     /// The roots that an own file spells out, as in `#include "/home/a/crate/v.h"`.
     ///
@@ -39,6 +40,7 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
+    /// Whether the compile read this file.
     pub(crate) fn has(&self, file: &InputFile) -> bool {
         self.files
             .binary_search_by(|listed| listed.portable.cmp(&file.portable))
@@ -60,6 +62,7 @@ impl Inputs {
     }
 }
 
+/// A set of names as one field of a record.
 fn as_lines(names: &BTreeSet<String>) -> Vec<u8> {
     names
         .iter()
@@ -69,6 +72,7 @@ fn as_lines(names: &BTreeSet<String>) -> Vec<u8> {
         .into_bytes()
 }
 
+/// The reverse of [`as_lines`].
 fn from_lines(field: &[u8]) -> BTreeSet<String> {
     String::from_utf8_lossy(field)
         .lines()
@@ -89,24 +93,27 @@ pub(crate) enum InputChange {
     Damaged,
 }
 
-/// How a file stands to a search path.
+/// What is known of one file under one search path. Many jobs share both, so this is worked out
+/// once.
 #[derive(Debug)]
-struct Placement {
+struct FileOnSearchPath {
+    /// Whether it is not one of the toolchain's headers.
     is_own: bool,
     /// The names under which a search of the path finds it.
     names: Vec<PathBuf>,
     /// The other files with one of those names, anywhere on the path.
     same_named: Vec<String>,
+    /// See [`Inputs::spelled_roots`].
     spelled_roots: Vec<String>,
 }
 
-/// Makes and checks [`Inputs`].
+/// Makes the [`Inputs`] of new results, and checks those of stored ones.
 #[derive(Debug)]
 pub(crate) struct InputTracker {
     pub(crate) files: InputFiles,
     started: SystemTime,
     /// By search path, and then by portable path.
-    placements: Memo<Digest, Arc<Memo<String, Arc<Placement>>>>,
+    on_search_path: Memo<Digest, Arc<Memo<String, Arc<FileOnSearchPath>>>>,
 }
 
 impl InputTracker {
@@ -115,7 +122,7 @@ impl InputTracker {
         Self {
             files: InputFiles::new(roots),
             started: SystemTime::now(),
-            placements: Memo::default(),
+            on_search_path: Memo::default(),
         }
     }
 
@@ -135,10 +142,14 @@ impl InputTracker {
         for file in by_path.values() {
             probed_names.extend(file.questions().names.iter().cloned());
         }
-        self.with_same_named_files(by_path.into_values().collect(), probed_names, &recipe.search_path)
+        self.with_same_named_files(
+            by_path.into_values().collect(),
+            probed_names,
+            &recipe.search_path,
+        )
     }
 
-    /// The inputs in a record if they are still so, or else the first thing that changed.
+    /// The inputs in a stored record if they still hold, or else the first thing that changed.
     pub(super) fn restore(
         &self,
         record: &[Vec<u8>],
@@ -173,79 +184,80 @@ impl InputTracker {
         Ok(inputs)
     }
 
-    /// Whether no input changed during this run. If one did, the compiler may have read other bytes
-    /// than we hashed.
+    /// Whether no input changed during this build. If one did, the compiler may have read other
+    /// bytes than we hashed.
     pub(crate) fn are_unchanged(&self, inputs: &Inputs) -> bool {
-        inputs.files.iter().all(|file| self.is_as_hashed(file))
+        inputs.files.iter().all(|file| self.is_unchanged(file))
             && inputs.same_named.iter().all(|path| {
-                self.changed_before_build(&self.files.roots.local(path))
+                self.last_change_before_build(&self.files.roots.local(path))
                     .is_some()
             })
     }
 
-    fn is_as_hashed(&self, file: &InputFile) -> bool {
-        let Some(changed) = self
-            .changed_before_build(&file.path)
-            .filter(|_| file.digest.is_some())
-        else {
+    /// Whether a file has had the content that we hashed for the whole of this build.
+    fn is_unchanged(&self, file: &InputFile) -> bool {
+        let Some(digest) = file.digest else {
             return false;
         };
-        // A file system's clock is coarse, so an edit early in the run can bear a time before it.
-        // The content tells.
-        changed + CLOCK_SKEW < self.started
-            || std::fs::read(&file.path).ok().as_deref().map(Digest::of) == file.digest
+        let Some(changed) = self.last_change_before_build(&file.path) else {
+            return false;
+        };
+        if changed + CLOCK_SKEW < self.started {
+            return true;
+        }
+        // A file system's clock is coarse, so an edit early in the build can have a time stamp from
+        // before it.
+        std::fs::read(&file.path).is_ok_and(|content| Digest::of(&content) == digest)
     }
 
-    /// When the file last changed, unless that was during this run.
-    fn changed_before_build(&self, path: &Path) -> Option<SystemTime> {
+    /// When the file last changed. There is no answer if that was during this build, or if the file
+    /// is gone.
+    fn last_change_before_build(&self, path: &Path) -> Option<SystemTime> {
         let this_run = self.started..SystemTime::now() + CLOCK_SKEW;
         fs::changed_at(path).filter(|time| !this_run.contains(time))
     }
 
-    /// `files` must be in the order of their portable paths.
+    /// Completes the inputs of a compile that read `files`, which must be in the order of their
+    /// portable paths.
     fn with_same_named_files(
         &self,
         files: Vec<Arc<InputFile>>,
         probed_names: BTreeSet<String>,
         search: &SearchPath,
     ) -> Arc<Inputs> {
-        let known = self.placements.get(&search.id, Arc::default);
-        let placements: Vec<_> = files
-            .iter()
-            .map(|file| known.get(&file.portable, || Arc::new(self.place(file, search))))
-            .collect();
-        let own = files
-            .iter()
-            .zip(&placements)
-            .filter(|(_, placement)| placement.is_own);
-        let own_files: Vec<_> = own.map(|(file, _)| Arc::clone(file)).collect();
-
-        let mut same_named: BTreeSet<String> = placements
-            .iter()
-            .flat_map(|it| it.same_named.iter().cloned())
-            .collect();
-        for directory in search.all() {
-            same_named.extend(
-                self.files
-                    .existing_in(directory, probed_names.iter().map(Path::new)),
-            );
+        let known = self.on_search_path.get(&search.id, Arc::default);
+        let mut own_files = Vec::new();
+        let mut same_named = BTreeSet::new();
+        let mut spelled_roots = BTreeSet::new();
+        let mut located = Vec::new();
+        for file in &files {
+            let found = known.get(&file.portable, || Arc::new(self.locate(file, search)));
+            if found.is_own {
+                own_files.push(Arc::clone(file));
+            }
+            same_named.extend(found.same_named.iter().cloned());
+            spelled_roots.extend(found.spelled_roots.iter().cloned());
+            located.push(found);
         }
+
+        let mut names: Vec<&Path> = probed_names.iter().map(Path::new).collect();
+        for directory in search.all() {
+            same_named.extend(self.files.existing_in(directory, names.iter().copied()));
+        }
+
         // A quoted name is first looked for beside the file that has it, and a forced include in
-        // the working directory.
-        let mut near_directories: BTreeSet<&Path> = own_files
+        // the working directory. Those directories are not on the search path, so every name is
+        // tried there too.
+        for found in &located {
+            names.extend(found.names.iter().map(PathBuf::as_path));
+        }
+        let mut nearby: BTreeSet<&Path> = own_files
             .iter()
             .filter_map(|file| file.path.parent())
             .collect();
-        near_directories.insert(&self.files.roots.package);
-        for directory in near_directories {
-            let found_by = placements
-                .iter()
-                .flat_map(|placement| &placement.names)
-                .map(PathBuf::as_path);
-            same_named.extend(
-                self.files
-                    .existing_in(directory, found_by.chain(probed_names.iter().map(Path::new))),
-            );
+        nearby.insert(&self.files.roots.package);
+        for directory in nearby {
+            same_named.extend(self.files.existing_in(directory, names.iter().copied()));
         }
         same_named.retain(|path| {
             files
@@ -253,10 +265,6 @@ impl InputTracker {
                 .is_err()
         });
 
-        let spelled_roots = placements
-            .iter()
-            .flat_map(|placement| placement.spelled_roots.iter().cloned())
-            .collect();
         let mut inputs = Inputs {
             files,
             own_files,
@@ -269,7 +277,8 @@ impl InputTracker {
         Arc::new(inputs)
     }
 
-    fn place(&self, file: &InputFile, search: &SearchPath) -> Placement {
+    /// Finds the names that a file has on a search path, and the other files that have them.
+    fn locate(&self, file: &InputFile, search: &SearchPath) -> FileOnSearchPath {
         let names: Vec<_> = search
             .all()
             .filter_map(|directory| file.path.strip_prefix(directory).ok())
@@ -280,7 +289,7 @@ impl InputTracker {
         }
         same_named.retain(|path| *path != file.portable);
         let is_own = !search.is_toolchain_header(&file.path);
-        Placement {
+        FileOnSearchPath {
             is_own,
             spelled_roots: if is_own {
                 self.files.roots.spelled_in(file.text.bytes())

@@ -1,4 +1,4 @@
-//! What a compile read, and results stored by the content of that.
+//! Which files a compile read, and results that are stored by the content of those files.
 
 mod files;
 mod inputs;
@@ -7,7 +7,7 @@ mod source_text;
 mod untracked;
 
 pub(crate) use files::InputFile;
-pub(crate) use inputs::{Inputs, InputTracker};
-pub(crate) use results::{Cache, CacheMiss};
+pub(crate) use inputs::{InputTracker, Inputs};
+pub(crate) use results::{Cache, CacheMiss, StoredOutput};
 pub(crate) use source_text::{Mention, SourceText};
 pub(crate) use untracked::Untracked;

@@ -1,14 +1,19 @@
-//! Results by the content of their inputs.
+//! Storing results by the content of their inputs.
 //!
 //! A job's key holds what is known before it runs: toolchain, arguments and the name of its source.
-//! Under the key lies a list of the [`Inputs`] that it has had. Under the key and one of those lies
-//! the result.
+//! The store has three kinds of record:
+//!
+//! | Key | Record |
+//! |---|---|
+//! | the job's key | the IDs of the [`Inputs`] that the job has had, the latest first |
+//! | an ID of inputs | the paths and hashes of those files |
+//! | both together | the result |
 
 use std::sync::Arc;
 
-use super::inputs::{InputChange, Inputs, InputTracker};
+use super::inputs::{InputChange, InputTracker, Inputs};
 use super::untracked::Untracked;
-use crate::compile::recipe::{Recipe, CheckoutRoots};
+use crate::compile::recipe::{CheckoutRoots, Recipe};
 use crate::error::Result;
 use crate::sys::{Digest, Memo, Store};
 
@@ -19,6 +24,28 @@ const STATES: usize = 16;
 pub(crate) struct CacheHit {
     pub(crate) fields: Vec<Vec<u8>>,
     pub(crate) inputs: Arc<Inputs>,
+}
+
+/// The two fields that are stored for a compile or a link.
+pub(crate) struct StoredOutput {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) stderr: String,
+}
+
+impl StoredOutput {
+    /// The fields to store.
+    pub(crate) fn fields<'f>(bytes: &'f [u8], stderr: &'f str) -> [&'f [u8]; 2] {
+        [bytes, stderr.as_bytes()]
+    }
+
+    /// The reverse of [`Self::fields`]. It fails for a damaged record.
+    pub(crate) fn from_fields(fields: Vec<Vec<u8>>) -> Option<Self> {
+        let [bytes, stderr] = fields.try_into().ok()?;
+        Some(Self {
+            bytes,
+            stderr: String::from_utf8(stderr).ok()?,
+        })
+    }
 }
 
 /// Why the cache has no result for a job.
@@ -32,10 +59,12 @@ pub(crate) enum CacheMiss {
     Arguments,
     /// The same for a host pass, whose key holds its device code too.
     DeviceCode,
+    /// Its key is known, and one of its inputs is not as it was.
     Inputs(InputChange),
 }
 
 impl CacheMiss {
+    /// The miss for a record that cannot be read.
     pub(crate) const DAMAGED: Self = Self::Inputs(InputChange::Damaged);
 
     /// The reason as users read it.
@@ -45,7 +74,9 @@ impl CacheMiss {
             Self::Toolchain => "the toolchain changed".into(),
             Self::Arguments => "its arguments changed, or its result was not kept".into(),
             Self::DeviceCode => "its arguments or its device code changed".into(),
-            Self::Inputs(InputChange::Edited(path)) => format!("{} changed", roots.shown_text(path)),
+            Self::Inputs(InputChange::Edited(path)) => {
+                format!("{} changed", roots.shown_text(path))
+            }
             Self::Inputs(InputChange::Gone(path)) => format!("{} is gone", roots.shown_text(path)),
             Self::Inputs(InputChange::Shadowed(path)) => {
                 format!("{} is new on the include path", roots.shown_text(path))
@@ -58,12 +89,13 @@ impl CacheMiss {
     }
 }
 
-/// A store of results.
+/// A store in which a result is found only while its inputs are unchanged.
 #[derive(Debug)]
 pub(crate) struct Cache<'a> {
     pub(crate) store: &'a Store,
     tracker: &'a InputTracker,
-    /// By the IDs of the inputs and of the search path: the images of one source mostly share both.
+    /// The inputs that have been checked, by their ID and that of the search path. The images of
+    /// one source mostly share both.
     restored: Memo<Digest, Result<Arc<Inputs>, InputChange>>,
 }
 
@@ -88,17 +120,26 @@ impl<'a> Cache<'a> {
         Err(latest_change.map_or(CacheMiss::New, CacheMiss::Inputs))
     }
 
-    fn get_state(&self, key: Digest, state: Digest, recipe: &Recipe<'_>) -> Result<CacheHit, InputChange> {
+    /// The result for one of the states that a job has had, if its inputs are in that state now.
+    fn get_state(
+        &self,
+        key: Digest,
+        state: Digest,
+        recipe: &Recipe<'_>,
+    ) -> Result<CacheHit, InputChange> {
         let search = &recipe.search_path;
         let inputs = self.restored.get(&state.with(search.id), || {
             let record = self.store.get(state).ok_or(InputChange::Damaged)?;
             self.tracker.restore(&record, search)
         })?;
-        let fields = self.store.get(key.with(state)).ok_or(InputChange::Damaged)?;
+        let fields = self
+            .store
+            .get(key.with(state))
+            .ok_or(InputChange::Damaged)?;
         Ok(CacheHit { fields, inputs })
     }
 
-    /// Keeps a result, unless it may have inputs besides these, or one of them changed while it was
+    /// Stores a result, unless it may have further inputs, or one of them changed while it was
     /// made.
     pub(crate) fn put(
         &self,

@@ -1,7 +1,7 @@
 //! All the text that one compile saw, and the question whether it could use a name.
 //!
-//! The answer errs on one side only: a name in a comment counts, and so does text that we cannot
-//! read.
+//! The answer may be a wrong yes, but not a wrong no: a name in a comment counts, and so does text
+//! that we cannot read. "Own" text is all that is not the toolchain's headers.
 
 use std::sync::Arc;
 
@@ -48,6 +48,7 @@ pub(crate) struct SourceText<'a> {
 }
 
 impl<'a> SourceText<'a> {
+    /// The text of a compile with this recipe that read these inputs.
     pub(crate) fn new(recipe: &'a Recipe<'a>, inputs: &'a Inputs) -> Self {
         Self {
             files: &inputs.files,
@@ -65,8 +66,8 @@ impl<'a> SourceText<'a> {
         }
     }
 
-    /// Something that may hold any text at all: a file that we cannot read, or a flag that we do
-    /// not know.
+    /// Something that may bring in any text at all, if there is one: a file that we cannot read, or
+    /// a flag that we do not know.
     pub(crate) fn unseen(&self) -> Option<Mention> {
         if let Some(file) = self.files.iter().find(|file| file.digest.is_none()) {
             return Some(Mention {
@@ -115,10 +116,12 @@ impl<'a> SourceText<'a> {
         })?)
     }
 
+    /// Whether the own text has this as a whole word.
     fn has_own_word(&self, word: &str) -> bool {
         self.own().any(|file| file.text.has_word(word))
     }
 
+    /// The first place at which the own text has this as a whole word.
     fn mention_of(&self, piece: &str) -> Option<Mention> {
         let file = Arc::clone(self.own().find(|file| file.text.has_word(piece))?);
         let line = file
@@ -145,12 +148,15 @@ impl<'a> SourceText<'a> {
 
     /// The first place outside the toolchain's headers that may read the clock.
     pub(crate) fn clock_macro(&self) -> Option<Mention> {
-        CLOCK_MACROS.into_iter().find_map(|name| {
-            self.in_own_text(name)
-                .into_iter()
-                .next()
-                .or_else(|| self.plausible_piece_of(name))
-        })
+        for name in CLOCK_MACROS {
+            if let Some(mention) = self.in_own_text(name).into_iter().next() {
+                return Some(mention);
+            }
+            if let Some(piece) = self.plausible_piece_of(name) {
+                return Some(piece);
+            }
+        }
+        None
     }
 
     /// The first file outside the toolchain's headers whose inline assembly is not plain as it is
@@ -179,11 +185,13 @@ impl<'a> SourceText<'a> {
         None
     }
 
+    /// The flags, and the files that are not the toolchain's.
     fn own(&self) -> impl Iterator<Item = &Arc<InputFile>> {
         [&self.of_flags].into_iter().chain(self.own_files)
     }
 }
 
+/// The words in these files that contain `part`.
 fn mentions_in<'a>(files: impl Iterator<Item = &'a Arc<InputFile>>, part: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for file in files {

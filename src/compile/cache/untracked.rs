@@ -18,8 +18,9 @@ pub(crate) enum Untracked {
 }
 
 impl Untracked {
-    /// The reason that shows in the flags or in the raw text. Inline assembly takes the
-    /// preprocessor to judge.
+    /// The reason that shows in the flags or in the raw text, if there is one.
+    ///
+    /// Inline assembly is not judged here, since that takes a run of the preprocessor.
     pub(crate) fn in_text(recipe: &Recipe<'_>, inputs: &Inputs) -> Option<Self> {
         if let Some(flag) = recipe.flag_against(Shortcut::Cache) {
             return Some(Self::Other(format!("it has the flag `{flag}`")));
@@ -41,7 +42,7 @@ impl Untracked {
         Some(Self::Other(format!("{mention} may read the clock")))
     }
 
-    /// The reason in inline assembly, as the preprocessor leaves it.
+    /// The reason, if preprocessed inline assembly of this kind is one.
     pub(crate) fn in_assembly(assembly: Assembly) -> Option<Self> {
         match assembly {
             Assembly::Plain | Assembly::AsksForChip => None,

@@ -1,5 +1,7 @@
-//! Holding the instructions of each collapsed image against those of the listed chips that it
-//! replaces.
+//! The part of `--audit` that compares each collapsed image with the listed chips that it replaces.
+//!
+//! A generic's bytes always differ from a chip's, so the assembly listings are compared, kernel by
+//! kernel.
 
 use super::unit::{DeviceCode, TranslationUnit};
 use crate::compile::context::Context;
@@ -11,43 +13,37 @@ use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::plan::Image;
-use crate::sys::{fs, map_in_parallel};
+use crate::sys::fs;
 
 /// How many of the kernels that differ are named in one message.
 const MAX_NAMED: usize = 10;
 
-/// Fails if a chip gets other instructions from its generic than from its own compile. A loss that
-/// the plan has announced gets a warning instead.
-pub(crate) fn audit_collapse(
-    context: &Context<'_>,
-    units: &[TranslationUnit<'_>],
-    codes: &[DeviceCode],
-) -> Result<()> {
+/// Fails if a chip gets other instructions from its generic than from its own compile.
+///
+/// A loss that the plan has announced gets a warning instead.
+pub(crate) fn audit_collapse(context: &Context<'_>, device_code: &[DeviceCode<'_>]) -> Result<()> {
     let mut collapsed = Vec::new();
-    for (unit, code) in units.iter().zip(codes) {
-        for built in &code.built {
-            let Some(image) = built
-                .pass
-                .image()
-                .filter(|image| replaced_chips(image).next().is_some())
-            else {
-                continue;
-            };
-            if !warn_if_it_reads_clock(context, &Job::device(unit.setup, unit.source, image), built)
+    for DeviceCode { unit, results, .. } in device_code {
+        for result in results {
+            if let Some(image) = result.pass.image()
+                && replaced_chips(image).next().is_some()
+                && !warn_if_it_reads_clock(
+                    context,
+                    &Job::device(unit.setup, unit.source, image),
+                    result,
+                )
             {
-                collapsed.push((unit, image));
+                collapsed.push((*unit, image));
             }
         }
     }
-    let mut problems = Vec::new();
-    for found in map_in_parallel(context.runner.workers(), &collapsed, |(unit, image)| {
+    let problems = context.try_in_parallel(&collapsed, |(unit, image)| {
         audit_image(context, unit, image)
-    }) {
-        problems.extend(found?);
-    }
-    Error::if_any(ErrorKind::Check, problems)
+    })?;
+    Error::if_any(ErrorKind::Check, problems.into_iter().flatten())
 }
 
+/// The images that the listed chips would have had without this generic.
 fn replaced_chips(image: &Image) -> impl Iterator<Item = &Image> {
     image
         .exact
@@ -55,7 +51,8 @@ fn replaced_chips(image: &Image) -> impl Iterator<Item = &Image> {
         .filter(|chip| image.serves.contains(&chip.target))
 }
 
-/// The problems of one generic image.
+/// Compiles a source for each chip that a generic replaces, and returns a problem for each whose
+/// code differs.
 fn audit_image(
     context: &Context<'_>,
     unit: &TranslationUnit<'_>,
@@ -95,6 +92,7 @@ fn audit_image(
     Ok(problems)
 }
 
+/// The assembly listing of a plain compile for one image.
 fn listing(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<String> {
     let job = Job::device(unit.setup, unit.source, image);
     let note = "the audit compiles each listed chip that a generic replaces";
@@ -102,6 +100,7 @@ fn listing(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> 
         .map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))
 }
 
+/// The kernels that differ, for a message.
 fn names_of(differences: &[Difference]) -> String {
     let mut names: Vec<_> = differences
         .iter()
@@ -114,6 +113,7 @@ fn names_of(differences: &[Difference]) -> String {
     comma_separated(names)
 }
 
+/// A line of a listing for a message. One listing may end before the other.
 fn shown_line(line: Option<&str>) -> String {
     line.map_or_else(|| "nothing".to_owned(), |line| format!("`{line}`"))
 }

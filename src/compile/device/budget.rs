@@ -7,20 +7,21 @@ use crate::compile::job::CompiledImage;
 use crate::cxx::symbol;
 use crate::error::Problem;
 
-/// One problem for each limit that a kernel exceeds. The code was built from `what`.
+/// One problem for each limit that a kernel of the image exceeds. `what` names its source in
+/// messages.
 pub(crate) fn over_budget(
     what: &str,
-    code: &CompiledImage,
+    compiled: &CompiledImage,
     budget: &BTreeMap<&'static str, u64>,
 ) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for kernel in code.object.kernels() {
+    for kernel in compiled.object.kernels() {
         for (key, limit) in budget {
             let value = usage(kernel, key);
             if value <= *limit {
                 continue;
             }
-            let (name, target) = (symbol::shown(kernel.name()), &code.image.target);
+            let (name, target) = (symbol::shown(kernel.name()), &compiled.image.target);
             problems.push(
                 Problem::new(format!(
                     "the kernel {name} of {what} is over budget on {target}: {key} is {value}, \
@@ -33,6 +34,7 @@ pub(crate) fn over_budget(
     problems
 }
 
+/// How much a kernel takes of the resource that a key of `budget` names.
 fn usage(kernel: &Kernel, key: &str) -> u64 {
     match key {
         "vgprs" => kernel.vgprs(),

@@ -1,160 +1,147 @@
 //! Building the images of all sources, in rounds.
 //!
-//! A generic is compiled first and checked after, since the compile tells for free which files the
-//! source reads, and most sources ask for no chip. A verdict against the generic brings other jobs,
-//! which run in the next round.
+//! Most sources ask for no chip, so a generic is usually compiled first and checked after. A
+//! verdict against it calls for other images, which are compiled in the next round. The rounds end
+//! when every image that the verdicts ask for is there.
 
 use std::collections::BTreeMap;
 
-use super::image_state::Slot;
+use super::decisions::GroupVerdicts;
+use super::image_state::ImageState;
 use super::unit::{DeviceCode, Goal, TranslationUnit};
 use crate::compile::context::Context;
-use crate::compile::job::Job;
+use crate::compile::job::JobList;
 use crate::compile::run::run_batch;
 use crate::error::Result;
-use crate::plan::{Image, Verdict};
-use crate::sys::map_in_parallel;
-use crate::target::Target;
+use crate::plan::Verdict;
 
-/// The device code of each unit.
+/// A source, and the state of each of its planned images.
+struct UnitState<'a> {
+    unit: &'a TranslationUnit<'a>,
+    images: Vec<ImageState<'a>>,
+}
+
+/// The device code of each unit, in the same order.
 pub(crate) fn build_device_code<'a>(
     context: &'a Context<'a>,
     units: &'a [TranslationUnit<'a>],
     goal: Goal,
-) -> Result<Vec<DeviceCode>> {
-    let mut slots_by_unit: Vec<Vec<Slot<'a>>> = Vec::new();
-    for unit in units {
-        slots_by_unit.push(
-            unit.planned
-                .iter()
-                .map(|planned| Slot::new(unit, planned))
-                .collect(),
-        );
-    }
-    let slots: Vec<_> = slots_by_unit.iter().flatten().collect();
-    map_in_parallel(context.runner.workers(), &slots, |slot| {
-        slot.check_early(context, goal)
-            .map_err(|error| context.runner.abort(error))
-    });
-    context.runner.check_alive()?;
-
+) -> Result<Vec<DeviceCode<'a>>> {
+    let mut states = starting_states(context, units, goal)?;
     loop {
-        let verdicts = Verdicts::of(&slots);
-        let wanted = untried_images(&slots, &verdicts, goal)?;
-        if wanted.is_empty() {
-            return Ok(units
+        let verdicts = GroupVerdicts::among(all_images(&states).map(ImageState::finding));
+        let mut jobs = JobList::default();
+        for image in all_images_mut(&mut states) {
+            image.add_missing_jobs(verdicts.in_force_for(image.finding()), goal, &mut jobs)?;
+        }
+        if jobs.is_empty() {
+            return Ok(states
                 .iter()
-                .zip(&slots_by_unit)
-                .map(|(unit, slots)| device_code_of(unit, slots, &verdicts))
+                .map(|state| state.device_code(&verdicts))
                 .collect());
         }
-        let jobs: Vec<_> = wanted
-            .iter()
-            .map(|(slot, image)| Job::device(slot.unit.setup, slot.unit.source, image))
-            .collect();
-        run_batch(context, &jobs, |index, outcome| {
-            let (slot, image) = &wanted[index];
-            slot.finish(context, &jobs[index], image, outcome)
-        })?;
+        run_round(context, &jobs, &mut states)?;
     }
 }
 
-/// The images that the verdicts so far ask for, and that have not been tried. One that has failed
-/// is an error.
-fn untried_images<'s, 'a>(
-    slots: &[&'s Slot<'a>],
-    verdicts: &Verdicts<'_>,
+/// The states before the first round. Some take a run of the source check, so they are made in
+/// parallel.
+fn starting_states<'a>(
+    context: &Context<'_>,
+    units: &'a [TranslationUnit<'a>],
     goal: Goal,
-) -> Result<Vec<(&'s Slot<'a>, Image)>> {
-    let mut untried = Vec::new();
-    for slot in slots {
-        for image in slot.planned.given(verdicts.on(slot)) {
-            // A plan needs the trial compile behind a macro, and no other.
-            if goal == Goal::Plan && image.define.is_none() {
+) -> Result<Vec<UnitState<'a>>> {
+    let mut planned_images = Vec::new();
+    for unit in units {
+        for planned in &unit.planned {
+            planned_images.push((unit, *planned));
+        }
+    }
+    let images = context.try_in_parallel(&planned_images, |(unit, planned)| {
+        ImageState::start(context, unit, planned, goal)
+    })?;
+
+    let mut remaining = images.into_iter();
+    let mut states = Vec::new();
+    for unit in units {
+        let images = remaining.by_ref().take(unit.planned.len()).collect();
+        states.push(UnitState { unit, images });
+    }
+    Ok(states)
+}
+
+/// Runs the jobs of one round, and gives each state the attempts that it asked for.
+fn run_round<'a>(
+    context: &'a Context<'a>,
+    jobs: &JobList<'a>,
+    states: &mut [UnitState<'a>],
+) -> Result<()> {
+    let mut state_of_job = BTreeMap::new();
+    for image in all_images(states) {
+        for id in image.running_jobs() {
+            state_of_job.insert(id, image);
+        }
+    }
+    let mut attempts = run_batch(context, jobs, |id, outcome| {
+        state_of_job[&id].evaluate(context, id, &jobs[id], outcome)
+    })?;
+    for image in all_images_mut(states) {
+        image.take_attempts(&mut attempts);
+    }
+    Ok(())
+}
+
+fn all_images<'s, 'a>(states: &'s [UnitState<'a>]) -> impl Iterator<Item = &'s ImageState<'a>> {
+    states.iter().flat_map(|state| &state.images)
+}
+
+fn all_images_mut<'s, 'a>(
+    states: &'s mut [UnitState<'a>],
+) -> impl Iterator<Item = &'s mut ImageState<'a>> {
+    states.iter_mut().flat_map(|state| &mut state.images)
+}
+
+impl<'a> UnitState<'a> {
+    /// Gathers the source's device code after the last round.
+    fn device_code(&self, verdicts: &GroupVerdicts<'_>) -> DeviceCode<'a> {
+        let images = self.unit.plan.images_given(|planned| {
+            let state = self
+                .images
+                .iter()
+                .find(|state| state.planned().target == planned.target)?;
+            verdicts.in_force_for(state.finding())
+        });
+
+        let mut results = Vec::new();
+        for image in &images {
+            if let Some(Ok(result)) = self.images.iter().find_map(|state| state.result_for(image)) {
+                results.push(result.clone());
+            }
+        }
+
+        let mut inputs_of_check = Vec::new();
+        let mut warnings = Vec::new();
+        for state in &self.images {
+            let Some(found) = state.verdict() else {
                 continue;
-            }
-            if slot.outcome_of(&image).transpose()?.is_none() {
-                untried.push((*slot, image));
-            }
-        }
-    }
-    Ok(untried)
-}
-
-fn device_code_of(
-    unit: &TranslationUnit<'_>,
-    slots: &[Slot<'_>],
-    verdicts: &Verdicts<'_>,
-) -> DeviceCode {
-    let images = unit.plan.images_given(|image| {
-        verdicts.on(slots
-            .iter()
-            .find(|slot| slot.planned.target == image.target)?)
-    });
-    let mut code = DeviceCode {
-        images,
-        built: Vec::new(),
-        checked: Vec::new(),
-        warnings: Vec::new(),
-    };
-    for image in &code.images {
-        code.built
-            .extend(slots.iter().find_map(|slot| slot.outcome_of(image)?.ok()));
-    }
-    for slot in slots {
-        let Some(checked) = slot.checked() else {
-            continue;
-        };
-        if let Verdict::Differs(reason) = &checked.verdict
-            && slot.planned.is_listed()
-        {
-            let target = &slot.planned.target;
-            code.warnings.push(format!(
-                "{target} is built as listed, although {reason}; list its chips instead to keep \
-                 their code"
-            ));
-        }
-        code.checked.push(checked.inputs);
-    }
-    code
-}
-
-/// The verdicts that hold in one round.
-///
-/// Relocatable code is linked image by image, so one source's verdict against a generic holds for
-/// its whole group.
-struct Verdicts<'a> {
-    /// By the group's name and the generic.
-    of_groups: BTreeMap<(&'a str, &'a Target), Verdict>,
-}
-
-impl<'a> Verdicts<'a> {
-    fn of(slots: &[&Slot<'a>]) -> Self {
-        let mut of_groups = BTreeMap::new();
-        // With no chip to take its place, the generic stays, and each source keeps the macro that
-        // it needs.
-        for slot in slots
-            .iter()
-            .filter(|slot| slot.unit.setup.group.kind.has_rdc() && !slot.planned.exact.is_empty())
-        {
-            if let Some(verdict @ Verdict::Differs(_)) =
-                slot.checked().map(|checked| checked.verdict)
+            };
+            inputs_of_check.push(found.inputs.clone());
+            if let Verdict::Differs(reason) = &found.verdict
+                && state.planned().is_listed()
             {
-                of_groups
-                    .entry((slot.unit.plan.name(), &slot.planned.target))
-                    .or_insert(verdict);
+                warnings.push(format!(
+                    "{} is built as listed, although {reason}; list its chips instead to keep \
+                     their code",
+                    state.planned().target
+                ));
             }
         }
-        Self { of_groups }
-    }
-
-    fn on(&self, slot: &Slot<'_>) -> Option<Verdict> {
-        match self
-            .of_groups
-            .get(&(slot.unit.plan.name(), &slot.planned.target))
-        {
-            Some(verdict) => Some(verdict.clone()),
-            None => Some(slot.checked()?.verdict),
+        DeviceCode {
+            unit: self.unit,
+            images,
+            results,
+            inputs_of_check,
+            warnings,
         }
     }
 }

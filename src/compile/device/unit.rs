@@ -1,4 +1,4 @@
-//! What is wanted of one source, and what became of it.
+//! What a build wants of one source, and what it got.
 
 use std::sync::Arc;
 
@@ -8,31 +8,39 @@ use crate::compile::recipe::GroupSetup;
 use crate::config::Source;
 use crate::plan::{GroupPlan, Image};
 
-/// How far to go.
+/// How far a build goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {
-    /// Know the images of each source, and compile no more than that takes.
+    /// Find out which images each source gets, and compile no more than that takes.
     Plan,
+    /// Compile every image.
     Build,
 }
 
-/// A source and those of its group's planned images that are wanted.
+/// Identifies a source of a group within one build. A file that two groups list has two IDs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SourceId(pub(crate) usize);
+
+/// A source of a group, and the planned images that this build is to make of it.
 #[derive(Clone, Debug)]
 pub(crate) struct TranslationUnit<'a> {
+    pub(crate) id: SourceId,
     pub(crate) setup: &'a GroupSetup<'a>,
     pub(crate) plan: &'a GroupPlan,
     pub(crate) source: &'a Source,
+    /// All images of the group's plan, unless the build is one shard of several.
     pub(crate) planned: Vec<&'a Image>,
 }
 
-/// What became of a unit.
+/// The device code of one source.
 #[derive(Clone, Debug)]
-pub(crate) struct DeviceCode {
-    /// In the order of the bundle.
+pub(crate) struct DeviceCode<'a> {
+    pub(crate) unit: &'a TranslationUnit<'a>,
+    /// The images that the source check left to the source, in the order of the bundle.
     pub(crate) images: Vec<Image>,
-    /// For [`Goal::Build`], the result of each wanted image.
-    pub(crate) built: Vec<JobResult>,
-    /// The files on which the verdicts of the source check rest.
-    pub(crate) checked: Vec<Arc<Inputs>>,
+    /// The result for each of those images that was compiled, in the same order.
+    pub(crate) results: Vec<JobResult>,
+    /// The files that the source check read. An edit to one of them can change the images.
+    pub(crate) inputs_of_check: Vec<Arc<Inputs>>,
     pub(crate) warnings: Vec<String>,
 }

@@ -9,10 +9,10 @@ use super::definition::Job;
 use crate::error::Result;
 use crate::sys::fs;
 
-/// The dot keeps this apart from the directories of groups.
+/// No group's name has a dot, so no group's directory has this name.
 const NAME: &str = "compiler.files";
 
-/// That directory of one output directory.
+/// The directory `compiler.files` in an output directory.
 pub(crate) struct CompilerFiles(PathBuf);
 
 impl CompilerFiles {
@@ -49,7 +49,10 @@ impl CompilerFiles {
         Ok(directory)
     }
 
-    /// The output file of a job, if it has a flag that may write beside that.
+    /// The path for the output of a job whose flags may make the compiler write files beside that
+    /// output.
+    ///
+    /// Other jobs have none, and write into a scratch directory.
     pub(crate) fn output_of(&self, job: &Job<'_>) -> Result<Option<PathBuf>> {
         if job.is_for_comparison || !job.recipe.may_write_files() {
             return Ok(None);

@@ -27,10 +27,19 @@ impl Pass {
         }
     }
 
+    /// The target as messages name it: a chip, a generic, or "host".
     pub(crate) fn shown_target(&self) -> String {
         self.image()
             .map_or_else(|| "host".into(), |image| image.target.to_string())
     }
+}
+
+/// A bundle on disk, which a host object is to embed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BundleFile<'a> {
+    pub(crate) path: &'a Path,
+    /// The path is new in every build, so this hash of the content stands for it in cache keys.
+    pub(crate) digest: Digest,
 }
 
 /// One compile.
@@ -40,9 +49,10 @@ pub(crate) struct Job<'a> {
     pub(crate) source: &'a Source,
     pub(crate) pass: Pass,
     pub(crate) recipe: Recipe<'a>,
-    /// What follows the recipe, but for the output. The source is the last.
+    /// The arguments that follow the recipe's and end with the source. The output is not among
+    /// them.
     pub(crate) arguments: Vec<String>,
-    /// The hash of all that is known of it before it runs.
+    /// Its cache key: the hash of all that is known of it before it runs.
     pub(crate) key: Digest,
     /// Whether its result is only compared with another, so that the user has no use for its files.
     pub(crate) is_for_comparison: bool,
@@ -51,7 +61,7 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     /// The job that compiles a source for one image.
     pub(crate) fn device(setup: &'a GroupSetup<'a>, source: &'a Source, image: &Image) -> Self {
-        let recipe = setup.device(source, image);
+        let recipe = setup.device_recipe(source, image);
         if setup.group.kind.has_rdc() {
             return Self::new(
                 setup,
@@ -70,36 +80,31 @@ impl<'a> Job<'a> {
         )
     }
 
-    /// The job that compiles a source's host code, and embeds the bundle at a path, which has that
-    /// hash.
+    /// The job that compiles a source's host code, with the macros of one of its images.
     ///
-    /// Relocatable code has no bundle here, since its whole group shares one.
+    /// Relocatable code has no `bundle` here, since its whole group shares one that another object
+    /// holds.
     pub(crate) fn host(
         setup: &'a GroupSetup<'a>,
         source: &'a Source,
         macros: &ImageMacros,
-        bundle: Option<(&Path, Digest)>,
+        bundle: Option<BundleFile<'_>>,
     ) -> Self {
         let recipe = setup.host_recipe(source, macros);
-        let Some((path, digest)) = bundle else {
-            // Clang 15's driver drops the ID from a host-only compile, and `static` names then miss
-            // the device's.
-            return Self::new(
-                setup,
-                source,
-                Pass::Host,
-                recipe,
-                for_frontend([setup.cuid_flag(source)]).collect(),
-            );
+        let Some(bundle) = bundle else {
+            // Clang 15's driver drops `-cuid` from a host-only compile. The names of `static`
+            // variables would then not match those in the device code.
+            let cuid = for_frontend([setup.cuid_flag(source)]).collect();
+            return Self::new(setup, source, Pass::Host, recipe, cuid);
         };
-        let embedding = for_frontend(["-fcuda-include-gpubinary", &fs::text(path)]).collect();
-        let job = Self::new(setup, source, Pass::Host, recipe, embedding);
-        Self {
-            key: job.key.with(digest),
-            ..job
-        }
+        let embedding =
+            for_frontend(["-fcuda-include-gpubinary", &fs::text(bundle.path)]).collect();
+        let mut job = Self::new(setup, source, Pass::Host, recipe, embedding);
+        job.key = job.key.with(bundle.digest);
+        job
     }
 
+    /// A job with the arguments of its pass, which are `more`, and those that every job has.
     fn new(
         setup: &'a GroupSetup<'a>,
         source: &'a Source,
@@ -112,7 +117,8 @@ impl<'a> Job<'a> {
             .id
             .with(&cuid_flag)
             .with(setup.roots.portable(&source.path));
-        // Whoever turns precompiled headers off must not get what was made with them.
+        // A user who turns precompiled headers off must not get a cached result that was made with
+        // them.
         let key = key.with([u8::from(setup.config.machine.precompiles)]);
         let arguments = [
             vec![cuid_flag, "-c".into()],
@@ -136,7 +142,7 @@ impl<'a> Job<'a> {
         self.pass.image()
     }
 
-    /// The arguments after the recipe that only preprocess the source.
+    /// The arguments to use in place of the job's own, to only preprocess the source.
     pub(crate) fn preprocessing_arguments(&self) -> Vec<String> {
         vec![
             self.setup.cuid_flag(self.source),
@@ -146,11 +152,12 @@ impl<'a> Job<'a> {
         ]
     }
 
-    /// The source as users know it.
+    /// The path of the source as messages show it.
     pub(crate) fn shown_source(&self) -> String {
         fs::shown(&self.source.path, &self.setup.config.root)
     }
 
+    /// The target as messages name it.
     pub(crate) fn shown_target(&self) -> String {
         self.pass.shown_target()
     }

@@ -4,7 +4,8 @@
 const MAX_LINES: usize = 60;
 const MAX_WIDTH: usize = 500;
 
-/// The lines of one diagnostic, with its include stack, its source excerpt and its notes.
+/// The lines of one error, warning or remark, with its include stack, its source excerpt and its
+/// notes.
 #[derive(Debug, Default)]
 pub(super) struct Diagnostic<'a> {
     pub(super) lines: Vec<&'a str>,
@@ -17,10 +18,12 @@ impl<'a> Diagnostic<'a> {
         headline.or(self.lines.first()).copied().unwrap_or_default()
     }
 
+    /// Whether it is a report that a flag such as `-Rpass` asked for.
     pub(super) fn is_remark(&self) -> bool {
         severity_of(self.headline()) == Some("remark: ")
     }
 
+    /// Whether any of its lines has this text.
     pub(super) fn contains(&self, text: &str) -> bool {
         self.lines.iter().any(|line| line.contains(text))
     }
@@ -49,13 +52,14 @@ pub(super) fn diagnostics_in(stderr: &str) -> Vec<Diagnostic<'_>> {
     diagnostics
 }
 
-/// Whether the compiler said nothing about the source.
+/// Whether the compiler said nothing, or only that a flag was unused.
 pub(crate) fn is_silent(stderr: &str) -> bool {
     diagnostics_in(stderr)
         .iter()
         .all(|diagnostic| is_about_unused_flag(diagnostic.headline()))
 }
 
+/// Whether the line is clang's warning that it did not use a flag.
 pub(super) fn is_about_unused_flag(line: &str) -> bool {
     line.ends_with("[-Wunused-command-line-argument]")
 }
@@ -73,13 +77,15 @@ pub(super) fn shortened(lines: &[&str]) -> String {
     shown.join("\n")
 }
 
+/// Whether a line starts a diagnostic.
+///
 /// A report of several lines, such as a kernel's resource usage, comes as one remark a line. Those
-/// after the first are indented.
+/// after the first are indented, and belong to it.
 fn is_headline(line: &str) -> bool {
     severity_of(line).is_some() && !line.contains("remark:   ")
 }
 
-/// The first label in a line that is not quoted source.
+/// The first severity label in a line. An indented line quotes source text, and has none.
 fn severity_of(line: &str) -> Option<&'static str> {
     if line.starts_with(' ') {
         return None;
@@ -90,6 +96,7 @@ fn severity_of(line: &str) -> Option<&'static str> {
         .min_by_key(|label| line.find(label))
 }
 
+/// Whether a line tells the user nothing.
 fn is_noise(line: &str) -> bool {
     // Clang 19 says this of every generic target, and has no flag to stop it.
     line.ends_with(

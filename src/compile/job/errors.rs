@@ -1,9 +1,9 @@
 //! The error for a program that failed: its first diagnostic, the likely cause, and a way to
 //! reproduce it.
 
-use super::diagnostics::{self, diagnostics_in};
 use super::breakdown;
 use super::definition::Job;
+use super::diagnostics::{self, diagnostics_in};
 use super::failure::FailedRun;
 use crate::config::Headers;
 use crate::error::{Error, ErrorKind, Problem};
@@ -19,6 +19,7 @@ const SIGNS_OF_MISSING_NAME: [&str; 5] = [
     "undefined symbol",
 ];
 
+/// The note for a source that needs more than the built-in headers have.
 const BUILTIN_SUBSET: &str = "the built-in headers have only a subset of HIP, and no C or C++ \
                               library; for the rest, set `headers = \"hip\"`";
 
@@ -53,7 +54,7 @@ impl<'a> Hint<'a> {
     }
 }
 
-/// The error for a job that failed.
+/// The error for a job that failed. Where the toolchain is at fault, it says that instead.
 pub(crate) fn of_job(job: &Job<'_>, failure: &FailedRun, mut hint: Hint<'_>) -> Error {
     let (toolchain, roots) = (job.recipe.toolchain, job.setup.roots);
     let stderr = &failure.finished.stderr;
@@ -71,7 +72,7 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &FailedRun, mut hint: Hint<'_>) -> 
     let mut failure = failure.clone();
     failure.finished.stderr = roots.shown_text(&roots.portable_text(stderr));
     remove_bundle(&mut failure.command.args);
-    // The package may be read-only, and should not be littered.
+    // Without `-o`, the command would write into the package, which may be read-only.
     failure.command.args.extend([
         "-o".into(),
         fs::text(&job.setup.own_headers.with_file_name("reproduced.o")),
@@ -79,7 +80,8 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &FailedRun, mut hint: Hint<'_>) -> 
     of_program(&format!("compile {job}"), &failure, hint)
 }
 
-/// The bundle of a host pass is gone when the user reads the error, and has no part in it.
+/// Takes the bundle out of a host pass's arguments. Its file is gone by the time the user runs the
+/// command.
 fn remove_bundle(arguments: &mut Vec<String>) {
     if let Some(start) = arguments
         .windows(4)
@@ -89,7 +91,7 @@ fn remove_bundle(arguments: &mut Vec<String>) {
     }
 }
 
-/// The error for a program that could not do `what`.
+/// The error for a program that could not do `what`, such as "compile a.hip for gfx90a".
 pub(crate) fn of_program(what: &str, failure: &FailedRun, hint: Hint<'_>) -> Error {
     let FailedRun { command, finished } = failure;
     if let Some(cause) = breakdown::lack_of_room(finished) {
@@ -114,7 +116,8 @@ pub(crate) fn of_program(what: &str, failure: &FailedRun, hint: Hint<'_>) -> Err
     Error::new(ErrorKind::Compile, problem)
 }
 
-/// How the program ended, unless it says why itself.
+/// How the program ended, as the end of a sentence. This is empty if it printed an error of its
+/// own.
 fn unexplained_ending(finished: &ProcessOutput) -> String {
     match finished.status.code() {
         None => format!(": the compiler was killed ({})", finished.status),
@@ -125,7 +128,7 @@ fn unexplained_ending(finished: &ProcessOutput) -> String {
     }
 }
 
-/// Warnings must not push the error out of what is shown.
+/// The diagnostics from the first error on, so that warnings do not push it out of what is shown.
 fn from_first_error(stderr: &str) -> String {
     let diagnostics = diagnostics_in(stderr);
     let first_error = diagnostics

@@ -4,7 +4,7 @@ use super::breakdown;
 use crate::error::{Error, Result};
 use crate::sys::{Command, ProcessOutput};
 
-/// Why a run has no product.
+/// Why a run of the compiler has no output.
 #[derive(Debug)]
 pub(crate) enum RunError {
     /// The program ended with an error. Whether that ends the build is for the caller to say.
@@ -28,14 +28,14 @@ pub(crate) struct FailedRun {
 }
 
 impl FailedRun {
-    /// Whether the compiler turned the source down, as opposed to being killed or running out of
+    /// Whether the compiler rejected the source, as opposed to being killed or running out of
     /// something.
     pub(crate) fn is_about_source(&self) -> bool {
-        self.finished.stderr.contains("error: ") && !breakdown::is_one(&self.finished)
+        self.finished.stderr.contains("error: ") && !breakdown::has_broken_down(&self.finished)
     }
 }
 
-/// Lets `?` pass a fatal error on, and leaves a rejection to the caller.
+/// Lets `?` pass a fatal error on, and leaves a rejection for the caller to handle.
 pub(crate) fn separate_fatal<T>(outcome: Result<T, RunError>) -> Result<Result<T, Box<FailedRun>>> {
     match outcome {
         Ok(product) => Ok(Ok(product)),

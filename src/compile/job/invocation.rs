@@ -24,7 +24,7 @@ pub(crate) struct CompilerOutput {
 pub(crate) struct Invocation<'a> {
     context: &'a Context<'a>,
     recipe: &'a Recipe<'a>,
-    /// What follows the recipe, but for the output.
+    /// The arguments that follow the recipe's. The output is not among them.
     arguments: &'a [String],
     /// A precompiled header, and the files that it was made from.
     pch: Option<(&'a Path, &'a Inputs)>,
@@ -33,6 +33,7 @@ pub(crate) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
+    /// A run with these arguments after those of the recipe.
     pub(crate) fn new(
         context: &'a Context<'a>,
         recipe: &'a Recipe<'a>,
@@ -68,8 +69,9 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// Has `compile` do the work, given the output file and further arguments for clang's front
-    /// end.
+    /// Lets `compile` run the compiler in its own way, and collects what that wrote.
+    ///
+    /// `compile` gets the output file, and further arguments for clang's front end.
     pub(crate) fn run_through(
         &self,
         compile: impl FnOnce(&Path, Vec<String>) -> Result<ProcessOutput>,
@@ -102,7 +104,7 @@ impl<'a> Invocation<'a> {
             })));
         }
         let bytes = std::fs::read(&output).map_err(|cause| self.unusable("output", &cause))?;
-        // Of a kept directory, only what the flags asked for is to remain.
+        // If the directory is kept, only the files that the flags asked for should remain in it.
         let _ = std::fs::remove_file(&output);
         let listing =
             std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
@@ -115,7 +117,8 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// The inputs, which are the same with and without a precompiled header.
+    /// The inputs of the run, given the files that the compiler listed. They are the same with and
+    /// without a PCH.
     fn inputs(&self, listed: &[PathBuf]) -> Arc<Inputs> {
         let tracker = self.context.tracker;
         let mut files = Vec::new();
@@ -132,6 +135,7 @@ impl<'a> Invocation<'a> {
         tracker.inputs(files, self.recipe)
     }
 
+    /// The error for a compiler that reported success, and did not write a file that we can read.
     fn unusable(&self, what: &str, cause: &dyn std::fmt::Display) -> Error {
         let problem = Problem::new(format!(
             "the compiler succeeded, but left no usable {what}: {cause}"

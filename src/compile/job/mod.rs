@@ -1,12 +1,13 @@
 //! One job: what it is, how its compiler runs, how it fails, and what is read back from it.
 
-mod diagnostics;
 mod breakdown;
 mod compiler_files;
 mod definition;
+mod diagnostics;
 pub(super) mod errors;
 mod failure;
 mod invocation;
+mod list;
 mod narrowing;
 mod old_macro;
 mod readback;
@@ -14,14 +15,16 @@ mod result;
 mod unused_flags;
 mod warnings;
 
-pub(super) use diagnostics::is_silent;
 pub(crate) use compiler_files::CompilerFiles;
+pub(crate) use definition::BundleFile;
 pub(super) use definition::{Job, Pass};
+pub(super) use diagnostics::is_silent;
 pub(super) use errors::Hint;
 pub(super) use failure::{FailedRun, RunError, separate_fatal};
-pub(super) use invocation::{Invocation, CompilerOutput};
+pub(super) use invocation::{CompilerOutput, Invocation};
+pub(super) use list::{JobId, JobList};
 pub(crate) use readback::CompiledImage;
 pub(super) use readback::check_host_object;
-pub(crate) use result::JobResult;
 pub(super) use result::JobOutcome;
+pub(crate) use result::JobResult;
 pub(crate) use warnings::Warnings;

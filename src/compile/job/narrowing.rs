@@ -20,15 +20,19 @@ const MASK_FUNCTIONS: [&str; 6] = [
 /// How the warning names the types in which code keeps a mask.
 const MASK_TYPES: [&str; 2] = ["'unsigned long long'", "uint64_t'"];
 
+/// The line that is added to such a warning.
 pub(super) const WHY: &str = "note: at wave size 64 a lane mask has 64 bits, so this may drop \
                               half the lanes; keep it in an `unsigned long long`";
 
+/// Whether the diagnostic says that a 64-bit integer is cut to 32 bits.
 pub(super) fn is_narrowing(diagnostic: &Diagnostic<'_>) -> bool {
     diagnostic.headline().ends_with("[-Wshorten-64-to-32]")
 }
 
-/// Whether the narrowed value may be a lane mask: the line takes one, or its file does and the type
-/// fits.
+/// Whether the narrowed value may be a lane mask.
+///
+/// That is so if its line calls a function that gives one, or if its file does and the value has
+/// the type of a mask.
 pub(super) fn is_of_lane_mask(diagnostic: &Diagnostic<'_>, inputs: &Inputs) -> bool {
     if MASK_FUNCTIONS.iter().any(|name| diagnostic.contains(name)) {
         return true;

@@ -26,7 +26,8 @@ pub(super) fn warnings(inputs: &Inputs, setup: &GroupSetup<'_>) -> Vec<String> {
     warnings
 }
 
-/// This is advice, so a guess at what is a comment will do.
+/// The first use of the macro outside comments. This is only advice, so a guess at what is a
+/// comment will do.
 fn first_use(file: &InputFile) -> Option<Word> {
     if file.words_with(OLD_MACRO).is_empty() {
         return None;

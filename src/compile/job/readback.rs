@@ -1,4 +1,4 @@
-//! Holding each output against what it was to be, before it is used or cached.
+//! Reading each output back, and checking that it is what was planned, before it is used or cached.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::plan::Image;
 /// The first bytes of LLVM bitcode.
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
-/// A code object that is what its plan says.
+/// A code object that has the target, version and wave size of its planned image.
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledImage {
     pub(crate) image: Image,
@@ -19,7 +19,7 @@ pub(crate) struct CompiledImage {
 }
 
 impl CompiledImage {
-    /// Reads back what was built from `what`.
+    /// Checks a code object against its image. `what` names its source in messages.
     pub(crate) fn read(what: &str, image: &Image, version: u32, bytes: Arc<[u8]>) -> Result<Self> {
         match planned_object(&bytes, image, version) {
             Ok(object) => Ok(Self {
@@ -60,6 +60,7 @@ fn planned_object(bytes: &[u8], image: &Image, version: u32) -> Result<CodeObjec
     Ok(object)
 }
 
+/// Checks that relocatable device code is bitcode. Its target is checked after the device link.
 pub(super) fn check_bitcode(job: &str, bytes: &[u8]) -> Result<()> {
     if bytes.starts_with(BITCODE_MAGIC) {
         return Ok(());
@@ -70,6 +71,8 @@ pub(super) fn check_bitcode(job: &str, bytes: &[u8]) -> Result<()> {
     ))
 }
 
+/// Checks that we can list the kernels and variables that a host object registers, as the host
+/// checks must.
 pub(crate) fn check_host_object(source: &str, bytes: &[u8]) -> Result<()> {
     match registered_names(bytes) {
         Ok(_) => Ok(()),
@@ -80,6 +83,7 @@ pub(crate) fn check_host_object(source: &str, bytes: &[u8]) -> Result<()> {
     }
 }
 
+/// The error for an output that fails one of these checks.
 fn not_as_planned(output: &str, fault: &str) -> Error {
     let problem = Problem::new(format!("{output} is not what was planned: {fault}"))
         .with_help("look for a flag, an attribute or a compiler wrapper that changes it");

@@ -17,16 +17,17 @@ pub(crate) struct JobResult {
     pub(crate) pass: Pass,
     pub(crate) bytes: Arc<[u8]>,
     /// The code object, unless the result is bitcode or a host object.
-    pub(crate) code: Option<CompiledImage>,
+    pub(crate) compiled: Option<CompiledImage>,
     pub(crate) inputs: Arc<Inputs>,
-    /// Why it may have inputs besides those, if it may.
+    /// The reason, if it may have further inputs that we do not know. It is then not cached.
     pub(in crate::compile) untracked: Option<Untracked>,
     /// The compiler's warnings, with portable paths.
     pub(crate) stderr: String,
 }
 
 impl JobResult {
-    /// The result of a job, if its output is what it was to be.
+    /// Makes the result of a job from the compiler's output, and fails if that is not what was
+    /// planned.
     pub(in crate::compile) fn read_back(
         job: &Job<'_>,
         bytes: Vec<u8>,
@@ -34,10 +35,10 @@ impl JobResult {
         stderr: String,
     ) -> Result<Self> {
         let bytes = Arc::<[u8]>::from(bytes);
-        let mut code = None;
+        let mut compiled = None;
         match &job.pass {
             Pass::Device(image) => {
-                code = Some(CompiledImage::read(
+                compiled = Some(CompiledImage::read(
                     &job.shown_source(),
                     image,
                     job.recipe.code_object_version,
@@ -50,15 +51,15 @@ impl JobResult {
         Ok(Self {
             pass: job.pass.clone(),
             bytes,
-            code,
+            compiled,
             inputs,
             untracked: None,
             stderr,
         })
     }
 
-    /// Whether it was made from a file whose name we do not know, so that nobody can watch that
-    /// file.
+    /// Whether it was made from a file whose name we do not know, so that Cargo cannot be told to
+    /// watch it.
     pub(crate) fn reads_unknown_file(&self) -> bool {
         self.untracked == Some(Untracked::AssemblyReadsFile)
     }

@@ -44,6 +44,7 @@ pub(super) fn warnings<'a>(
     warnings
 }
 
+/// Whether the compiler warned in `stderr` that it did not use this flag.
 fn is_reported_unused(flag: &Flag, stderr: &str) -> bool {
     // Clang puts spaces where it sees fit, as in `-u se_fast_math`.
     let spelling = flag.to_string().replace(' ', "");
@@ -64,6 +65,7 @@ fn is_reported_unused(flag: &Flag, stderr: &str) -> bool {
     reports.any(|report| report.contains(&quoted) || report.contains(&bare))
 }
 
+/// The help for a flag that has no effect.
 fn fix_for(flag: &Flag) -> &'static str {
     if flag.target().is_some() {
         "after `-Xarch_`, write a listed target in full, with its xnack and sramecc settings"

@@ -1,10 +1,10 @@
-//! What users read of the text of compiles that succeeded: each warning once, and each remark with
+//! The compiler's warnings and remarks as users get them: each warning once, and each remark with
 //! its image.
 
 use std::collections::BTreeSet;
 
-use super::diagnostics::{self, Diagnostic, diagnostics_in};
 use super::definition::Pass;
+use super::diagnostics::{self, Diagnostic, diagnostics_in};
 use super::result::JobResult;
 use super::unused_flags::{self, PassOutput};
 use super::{narrowing, old_macro};
@@ -20,8 +20,8 @@ const MAX_PER_COMPILE: usize = 100;
 #[derive(Debug, Default)]
 pub(crate) struct Warnings {
     texts: Vec<String>,
-    /// What each text is known by. A warning has the same headline in every image and every source
-    /// that has it.
+    /// What makes each text a repeat of another. For a warning that is its headline, which is the
+    /// same in every image and source that has it.
     keys: BTreeSet<String>,
     /// The inputs that have been searched for the old wave size macro.
     searched: BTreeSet<Digest>,
@@ -29,17 +29,23 @@ pub(crate) struct Warnings {
 
 impl Warnings {
     /// Adds what the compiler said in one pass over a source.
-    pub(crate) fn add_compile(&mut self, setup: &GroupSetup<'_>, source: &Source, built: &JobResult) {
-        if self.searched.insert(built.inputs.id) {
-            for warning in old_macro::warnings(&built.inputs, setup) {
+    pub(crate) fn add_compile(
+        &mut self,
+        setup: &GroupSetup<'_>,
+        source: &Source,
+        result: &JobResult,
+    ) {
+        if self.searched.insert(result.inputs.id) {
+            for warning in old_macro::warnings(&result.inputs, setup) {
                 self.add(warning.clone(), warning);
             }
         }
-        let stderr = setup.roots.shown_text(&built.stderr);
+        let stderr = setup.roots.shown_text(&result.stderr);
         let mut diagnostics = diagnostics_in(&stderr);
         if !asks_for_narrowing_warnings(&setup.group.flags_of(source).collect::<Vec<_>>()) {
             diagnostics.retain(|diagnostic| {
-                !narrowing::is_narrowing(diagnostic) || narrowing::is_of_lane_mask(diagnostic, &built.inputs)
+                !narrowing::is_narrowing(diagnostic)
+                    || narrowing::is_of_lane_mask(diagnostic, &result.inputs)
             });
             for diagnostic in diagnostics
                 .iter_mut()
@@ -51,7 +57,7 @@ impl Warnings {
         self.add_diagnostics(
             diagnostics,
             &fs::shown(&source.path, &setup.config.root),
-            &built.pass.shown_target(),
+            &result.pass.shown_target(),
         );
     }
 
@@ -69,10 +75,10 @@ impl Warnings {
         results: &[&JobResult],
     ) {
         let mut passes = Vec::new();
-        for built in results {
+        for result in results {
             passes.push(PassOutput {
-                is_host: matches!(built.pass, Pass::Host),
-                stderr: &built.stderr,
+                is_host: matches!(result.pass, Pass::Host),
+                stderr: &result.stderr,
             });
         }
         let mut flags: Vec<_> = setup.group.flags_of(source).collect();
@@ -86,10 +92,12 @@ impl Warnings {
         }
     }
 
+    /// All warnings, each as one text.
     pub(crate) fn into_texts(self) -> Vec<String> {
         self.texts
     }
 
+    /// Adds the diagnostics of one run of the compiler or the linker for `what` and `target`.
     fn add_diagnostics(&mut self, mut diagnostics: Vec<Diagnostic<'_>>, what: &str, target: &str) {
         diagnostics.retain(|diagnostic| !diagnostics::is_about_unused_flag(diagnostic.headline()));
         for diagnostic in diagnostics.iter().take(MAX_PER_COMPILE) {
@@ -111,6 +119,7 @@ impl Warnings {
         }
     }
 
+    /// Adds a text, unless one with this key is there already.
     fn add(&mut self, key: String, text: String) {
         if self.keys.insert(key) {
             self.texts.push(text);

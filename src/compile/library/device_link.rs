@@ -2,64 +2,59 @@
 
 use std::path::Path;
 
+use super::link_step::{LinkStep, OUTPUT, run_in};
 use super::statics;
-use super::link_step::{OUTPUT, LinkStep, run_in};
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
-use crate::compile::job::{JobResult, CompiledImage, CompilerFiles, Job, RunError};
+use crate::compile::job::{CompiledImage, CompilerFiles, Job, JobResult, RunError};
 use crate::compile::recipe::{GroupSetup, Recipe};
 use crate::config::Source;
 use crate::config::flags::Shortcut;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Image;
-use crate::sys::{Command, Digest, fs, map_in_parallel};
+use crate::sys::{Command, Digest, fs};
 use crate::toolchain::{commands_in, is_lld};
 
 /// One linked image.
 #[derive(Clone, Debug)]
 pub(crate) struct LinkedImage {
-    pub(crate) code: CompiledImage,
+    pub(crate) compiled: CompiledImage,
     /// The linker's warnings.
     pub(crate) stderr: String,
 }
 
-/// Links the bitcode of all sources of a group, image by image. `codes` has the device code of each
-/// source.
-pub(crate) fn link_images(
+/// Links the bitcode of all sources of a group, with one link for each image.
+pub(crate) fn link_device_code(
     context: &Context<'_>,
-    setup: &GroupSetup<'_>,
-    codes: &[DeviceCode],
+    sources: &[DeviceCode<'_>],
 ) -> Result<Vec<LinkedImage>> {
+    let Some(first) = sources.first() else {
+        return Ok(Vec::new());
+    };
+    let setup = first.unit.setup;
     let mut links = Vec::new();
-    for (index, image) in codes
-        .iter()
-        .take(1)
-        .flat_map(|first| first.images.iter().enumerate())
-    {
+    // In a group with relocatable code, every source has the same targets in the same order.
+    for (index, image) in first.images.iter().enumerate() {
         let mut inputs = Vec::new();
-        for (source, code) in setup.group.sources.iter().zip(codes) {
+        for code in sources {
             inputs.push(BitcodeInput {
-                source,
+                source: code.unit.source,
                 image: &code.images[index],
-                built: &code.built[index],
+                result: &code.results[index],
             });
         }
         links.push(DeviceLink {
             context,
             setup,
             image,
-            recipe: setup.link(image),
+            recipe: setup.link_recipe(image),
             inputs,
         });
     }
-    let runner = context.runner;
-    map_in_parallel(runner.workers(), &links, |link| {
-        link.result().map_err(|error| runner.abort(error))
-    })
-    .into_iter()
-    .collect()
+    context.try_in_parallel(&links, DeviceLink::cached_or_linked)
 }
 
+/// The link of one image of a library.
 struct DeviceLink<'a> {
     context: &'a Context<'a>,
     setup: &'a GroupSetup<'a>,
@@ -73,7 +68,7 @@ struct BitcodeInput<'a> {
     source: &'a Source,
     /// The link's image, with the chip's macro if this source needs that.
     image: &'a Image,
-    built: &'a JobResult,
+    result: &'a JobResult,
 }
 
 impl BitcodeInput<'_> {
@@ -84,15 +79,15 @@ impl BitcodeInput<'_> {
 }
 
 impl DeviceLink<'_> {
-    fn result(&self) -> Result<LinkedImage> {
-        let (group, target) = (&self.setup.group.name, self.image.target.to_string());
+    /// The linked image, from the cache or from lld.
+    fn cached_or_linked(&self) -> Result<LinkedImage> {
+        let group = &self.setup.group.name;
+        let target = self.image.target.to_string();
         let library = format!("the library `{group}`");
         let mut kept_directory = None;
         if self.recipe.may_write_files() {
-            kept_directory = Some(
-                CompilerFiles::in_output_directory(self.context.out_dir)
-                    .directory_for(group, "linked", &target)?,
-            );
+            let files = CompilerFiles::in_output_directory(self.context.out_dir);
+            kept_directory = Some(files.directory_for(group, "linked", &target)?);
         }
         let step = LinkStep {
             context: self.context,
@@ -101,16 +96,22 @@ impl DeviceLink<'_> {
             key: self.key(),
             kept_directory,
         };
-        let (code, stderr) = step.cached_or_made(
+        let (compiled, stderr) = step.cached_or_made(
             |directory| self.link_in(directory),
-            |bytes| CompiledImage::read(&library, self.image, self.recipe.code_object_version, bytes),
+            |bytes| {
+                CompiledImage::read(&library, self.image, self.recipe.code_object_version, bytes)
+            },
         )?;
-        Ok(LinkedImage { code, stderr })
+        Ok(LinkedImage { compiled, stderr })
     }
 
+    /// The cache key of the link. There is none if it may have inputs that we do not know.
     fn key(&self) -> Option<Digest> {
         if self.recipe.flag_against(Shortcut::Cache).is_some()
-            || self.inputs.iter().any(|input| input.built.untracked.is_some())
+            || self
+                .inputs
+                .iter()
+                .any(|input| input.result.untracked.is_some())
         {
             return None;
         }
@@ -118,11 +119,13 @@ impl DeviceLink<'_> {
         for input in &self.inputs {
             key = key
                 .with(&input.source.name)
-                .with(Digest::of(&input.built.bytes));
+                .with(Digest::of(&input.result.bytes));
             // Such a source may be compiled again, so its bitcode is not all that the link depends
             // on.
-            if statics::has_renamed(&input.built.bytes) {
-                key = key.with(self.job_of(input).key).with(input.built.inputs.id);
+            if statics::has_renamed(&input.result.bytes) {
+                key = key
+                    .with(self.job_of(input).key)
+                    .with(input.result.inputs.id);
             }
         }
         for path in &self.recipe.named_files {
@@ -131,13 +134,18 @@ impl DeviceLink<'_> {
         Some(key)
     }
 
+    /// The job that made an input.
     fn job_of<'a>(&'a self, input: &BitcodeInput<'a>) -> Job<'a> {
         Job::device(self.setup, input.source, input.image)
     }
 
+    /// Writes the bitcode into a directory and links it there. Returns the warnings.
+    ///
+    /// If a symbol is undefined, that may be the fault which [`statics`] describes. The link is
+    /// then tried again with that fixed.
     fn link_in(&self, directory: &Path) -> Result<String, RunError> {
         for input in &self.inputs {
-            fs::write(&directory.join(input.file_name()), &input.built.bytes)?;
+            fs::write(&directory.join(input.file_name()), &input.result.bytes)?;
         }
         let command = self.command()?;
         match run_in(self.context, directory, command.clone()) {
@@ -147,18 +155,20 @@ impl DeviceLink<'_> {
         for input in self
             .inputs
             .iter()
-            .filter(|input| statics::has_renamed(&input.built.bytes))
+            .filter(|input| statics::has_renamed(&input.result.bytes))
         {
             fs::write(
                 &directory.join(input.file_name()),
-                &statics::fixed(self.context, &self.job_of(input))?,
+                &statics::fixed_bitcode(self.context, &self.job_of(input))?,
             )?;
         }
         run_in(self.context, directory, command)
     }
 
-    /// The driver knows the linker's options for a recipe. It links bitcode only as part of a whole
-    /// program, so we take its command for one source, and give it all of our files.
+    /// The command of lld for this link.
+    ///
+    /// Only the driver knows lld's options for a recipe, and it links bitcode only as part of a
+    /// whole program. So we take its command for one source, and give that all of our files.
     fn command(&self) -> Result<Command> {
         let question = self.recipe.command([
             "-###",

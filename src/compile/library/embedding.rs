@@ -5,35 +5,35 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::link_step::{OUTPUT, LinkStep, run_in};
+use super::link_step::{LinkStep, OUTPUT, run_in};
 use crate::bundle::{registered_names, undefined_symbols};
 use crate::compile::context::Context;
-use crate::compile::job::{JobResult, RunError, check_host_object};
+use crate::compile::job::{RunError, check_host_object};
 use crate::compile::recipe::GroupSetup;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Command, Digest, fs};
 
-/// How the symbols start by which host objects refer to their bundle, and to the runtime's handle
-/// for it.
+/// Host objects refer to their bundle by symbols that start like this.
 const BUNDLE_SYMBOL: &str = "__hip_fatbin";
+/// They refer to the runtime's handle for that bundle by symbols that start like this.
 const HANDLE_SYMBOL: &str = "__hip_gpubin_handle";
 
-/// The object that gives the host objects of a group their bundle, and one handle to it that they
-/// all share.
-pub(crate) fn embed(
+/// Makes the object that holds the bundle for the host objects of a group, and the one handle to it
+/// that they all share.
+pub(crate) fn embed_bundle(
     context: &Context<'_>,
     setup: &GroupSetup<'_>,
     bundle: &[u8],
-    hosts: &[&JobResult],
+    host_objects: &[&[u8]],
 ) -> Result<Arc<[u8]>> {
     let library = format!("the library `{}`", setup.group.name);
-    let undefined: BTreeSet<_> = hosts
+    let undefined: BTreeSet<_> = host_objects
         .iter()
-        .flat_map(|host| undefined_symbols(&host.bytes))
+        .flat_map(|object| undefined_symbols(object))
         .collect();
-    let has_device_code = hosts
+    let has_device_code = host_objects
         .iter()
-        .any(|host| registered_names(&host.bytes).is_ok_and(|names| !names.is_empty()));
+        .any(|object| registered_names(object).is_ok_and(|names| !names.is_empty()));
     if has_device_code
         && !undefined
             .iter()
@@ -78,6 +78,7 @@ pub(crate) fn embed(
     Ok(object)
 }
 
+/// Writes the bundle and the assembly that includes it into a directory, and assembles that.
 fn assemble_in(
     context: &Context<'_>,
     directory: &Path,
@@ -90,7 +91,8 @@ fn assemble_in(
     run_in(context, directory, command)
 }
 
-/// The text that defines those of these symbols that stand for the bundle or the handle.
+/// The assembly that defines each symbol for the bundle, and each for the handle, among these
+/// undefined ones.
 fn assembly_for(symbols: &BTreeSet<String>, is_elf: bool) -> String {
     let section_flags = if is_elf { "\"a\",%progbits" } else { "\"dr\"" };
     let ending = if is_elf {
@@ -106,6 +108,8 @@ fn assembly_for(symbols: &BTreeSet<String>, is_elf: bool) -> String {
     )
 }
 
+/// A global label for each of the symbols that starts with `prefix`. All stand for the same
+/// address.
 fn labels(symbols: &BTreeSet<String>, prefix: &str, is_elf: bool) -> String {
     let mut text = String::new();
     for symbol in symbols.iter().filter(|symbol| symbol.starts_with(prefix)) {

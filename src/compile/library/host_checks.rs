@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use crate::bundle::{first_differing_symbol, is_device_constant, registered_names};
 use crate::compile::cache::SourceText;
-use crate::compile::job::{JobResult, CompiledImage, Job};
+use crate::compile::job::{CompiledImage, Job, JobResult};
 use crate::config::rust_module;
 use crate::cxx::symbol;
 use crate::error::Problem;
 use crate::lists::comma_separated;
 use crate::plan::ImageMacros;
-use crate::target::{Feature, WaveSize, release};
+use crate::target::{Feature, release};
 
 /// The macros that give the wave size.
 const WAVE_SIZE_MACROS: [&str; 3] = [
@@ -23,10 +23,10 @@ const WAVE_SIZE_MACROS: [&str; 3] = [
 pub(super) struct HostVariant<'a> {
     pub(super) macros: ImageMacros,
     pub(super) job: Job<'a>,
-    pub(super) built: JobResult,
+    pub(super) result: JobResult,
 }
 
-/// Those of the values that differ between images which a source could see.
+/// Which of the values that differ between images a source could see.
 #[derive(Debug, Default)]
 pub(super) struct VisibleMacros {
     wave_size: bool,
@@ -34,12 +34,14 @@ pub(super) struct VisibleMacros {
 }
 
 impl VisibleMacros {
-    /// The toolchain's headers use these values in device code only, so they are not searched.
+    /// Searches the own text of all variants. The toolchain's headers use these values in device
+    /// code only.
     pub(super) fn in_variants(variants: &[HostVariant<'_>]) -> Self {
         let mut visible = Self::default();
-        for HostVariant { job, built, .. } in variants {
-            let text = SourceText::new(&job.recipe, &built.inputs);
+        for HostVariant { job, result, .. } in variants {
+            let text = SourceText::new(&job.recipe, &result.inputs);
             let hip = job.recipe.toolchain.hip.as_ref();
+            // In older headers `warpSize` is a constant, which host code can use too.
             let constant = hip
                 .is_some_and(|hip| hip.version < release::VARIABLE_WARP_SIZE)
                 .then_some("warpSize");
@@ -56,17 +58,9 @@ impl VisibleMacros {
         visible
     }
 
-    /// The part of an image's values that the source could see.
-    pub(super) fn part_of(&self, macros: &ImageMacros) -> (Option<WaveSize>, Vec<Feature>) {
-        let features = macros
-            .features
-            .iter()
-            .copied()
-            .filter(|feature| self.features.contains(feature));
-        (
-            self.wave_size.then_some(macros.wave_size),
-            features.collect(),
-        )
+    /// Whether two images differ in a value that the source could see.
+    pub(super) fn can_tell_apart(&self, first: &ImageMacros, second: &ImageMacros) -> bool {
+        !self.differences(first, second).is_empty()
     }
 
     /// The names of the visible values in which two images differ.
@@ -84,15 +78,19 @@ impl VisibleMacros {
     }
 }
 
+/// Whether the own text has the name, could paste it, or cannot all be read.
 fn may_use(text: &SourceText<'_>, name: &str) -> bool {
     text.unseen().is_some() || text.own_use_of(name).is_some()
 }
 
 /// The problem, if the host code is not the same in all variants.
-pub(super) fn dependence_on_image(variants: &[HostVariant<'_>], codes: &[CompiledImage]) -> Option<Problem> {
+pub(super) fn dependence_on_image(
+    variants: &[HostVariant<'_>],
+    images: &[CompiledImage],
+) -> Option<Problem> {
     let (first, others) = variants.split_first()?;
     for other in others {
-        let Some(name) = first_differing_symbol(&first.built.bytes, &other.built.bytes) else {
+        let Some(name) = first_differing_symbol(&first.result.bytes, &other.result.bytes) else {
             continue;
         };
         return Some(
@@ -103,8 +101,8 @@ pub(super) fn dependence_on_image(variants: &[HostVariant<'_>], codes: &[Compile
                 VisibleMacros::in_variants(variants)
                     .differences(&first.macros, &other.macros)
                     .join(" or "),
-                target_with(&first.macros, codes),
-                target_with(&other.macros, codes)
+                target_with(&first.macros, images),
+                target_with(&other.macros, images)
             ))
             .with_note("host code is compiled once, and runs with every GPU")
             .with_help(format!(
@@ -117,26 +115,31 @@ pub(super) fn dependence_on_image(variants: &[HostVariant<'_>], codes: &[Compile
     None
 }
 
-fn target_with(macros: &ImageMacros, codes: &[CompiledImage]) -> String {
+/// The target of the first image that has these macros, for a message.
+fn target_with(macros: &ImageMacros, images: &[CompiledImage]) -> String {
     comma_separated(
-        codes
+        images
             .iter()
-            .find(|code| code.image.macros == *macros)
-            .map(|code| &code.image.target),
+            .find(|compiled| compiled.image.macros == *macros)
+            .map(|compiled| &compiled.image.target),
     )
 }
 
 /// The problem, if the host registers a kernel or a variable that an image lacks.
-pub(super) fn missing_from_image(variant: &HostVariant<'_>, codes: &[CompiledImage]) -> Option<Problem> {
-    let object = &variant.built.bytes;
+pub(super) fn missing_from_image(
+    variant: &HostVariant<'_>,
+    images: &[CompiledImage],
+) -> Option<Problem> {
+    let object = &variant.result.bytes;
     // The object has been read back, so its names can be read.
     for name in registered_names(object).unwrap_or_default() {
-        let lacking: Vec<_> = codes
+        let lacking: Vec<_> = images
             .iter()
-            .filter(|code| code.object.symbols().binary_search(&name).is_err())
+            .filter(|compiled| compiled.object.symbols().binary_search(&name).is_err())
             .collect();
         // Clang registers a constant that host code refers to, but exports it from no image.
-        if lacking.is_empty() || (lacking.len() == codes.len() && is_device_constant(object, &name))
+        if lacking.is_empty()
+            || (lacking.len() == images.len() && is_device_constant(object, &name))
         {
             continue;
         }
@@ -145,7 +148,7 @@ pub(super) fn missing_from_image(variant: &HostVariant<'_>, codes: &[CompiledIma
                 "{}: the host code registers {}, which is missing from the image for {}",
                 variant.job.shown_source(),
                 symbol::shown(&name),
-                comma_separated(lacking.iter().map(|code| &code.image.target))
+                comma_separated(lacking.iter().map(|compiled| &compiled.image.target))
             ))
             .with_note(
                 "using it there would fail with \"invalid device function\" or \"invalid device \

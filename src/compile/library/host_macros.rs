@@ -4,7 +4,7 @@
 //! code in silence. But it also defines `__FAST_MATH__`, and a source that picks a type by that
 //! macro then has two layouts of the type.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::host_checks::HostVariant;
@@ -13,6 +13,7 @@ use crate::compile::context::Context;
 use crate::compile::job::{Hint, Invocation, Job, errors, separate_fatal};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::{Flag, Shortcut};
+use crate::cxx::macros::MacroTable;
 use crate::cxx::{RawText, outline};
 use crate::error::{Problem, Result};
 use crate::plan::Image;
@@ -36,7 +37,7 @@ pub(super) fn warn_of_differences(
         return Ok(());
     };
 
-    let text = SourceText::new(recipe, &host.built.inputs);
+    let text = SourceText::new(recipe, &host.result.inputs);
     for name in differing_names(context, host, image)? {
         let Some(mention) = first_use(&text, &name) else {
             continue;
@@ -75,51 +76,44 @@ fn differing_names(
         ..
     } = &host.job;
     let with_flags = predefined(context, recipe)?;
-    let without_flags = predefined(context, &setup.host_with_common_flags(source, &host.macros))?;
-    if with_flags == without_flags {
-        return Ok(BTreeSet::new());
-    }
-    let of_device = predefined(context, &setup.preprocessing(source, image))?;
-
-    let (with_flags, without_flags, of_device) = (
-        by_name(&with_flags),
-        by_name(&without_flags),
-        by_name(&of_device),
-    );
-    let mut names = BTreeSet::new();
-    for name in with_flags.keys().chain(without_flags.keys()) {
-        let definition = with_flags.get(name);
-        if definition != without_flags.get(name) && definition != of_device.get(name) {
-            names.insert((*name).to_owned());
-        }
+    let without_flags = predefined(
+        context,
+        &setup.host_recipe_with_common_flags(source, &host.macros),
+    )?;
+    let mut names = with_flags.differing_names(&without_flags);
+    if !names.is_empty() {
+        let of_device = predefined(context, &setup.preprocessing_recipe(source, image))?;
+        names.retain(|name| with_flags.definition(name) != of_device.definition(name));
     }
     Ok(names)
 }
 
-/// The `#define` lines of all macros that an empty source has under a recipe. Sources with the same
-/// flags share them.
-fn predefined(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Arc<str>> {
+/// The macros that an empty source has under a recipe. Sources with the same flags share the
+/// answer, and so do later builds.
+fn predefined(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Arc<MacroTable>> {
     let key = recipe.id.with(Digest::of(b"predefined macros"));
     context.predefined.get(&key, || {
+        let store = context.local.store;
         let may_cache = recipe.flag_against(Shortcut::Cache).is_none();
-        if may_cache && let Some([lines]) = context.local.store.get_text(key).as_deref() {
-            return Ok(lines.as_str().into());
+        if may_cache && let Some([lines]) = store.get_text(key).as_deref() {
+            return Ok(Arc::new(MacroTable::parse(lines)));
         }
         let lines = ask_compiler(context, recipe)?;
         if may_cache {
-            context.warn_if_not_stored(context.local.store.put(key, [&lines]));
+            context.warn_if_not_stored(store.put(key, [&lines]));
         }
-        Ok(lines.into())
+        Ok(Arc::new(MacroTable::parse(&lines)))
     })
 }
 
+/// The output of `-E -dM` for an empty source, without any header.
 fn ask_compiler(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<String> {
     let source = context.runner.temporary("hip");
     fs::write(source.path(), b"")?;
     let arguments = ["-nogpuinc", "-E", "-dM", "-w", &fs::text(source.path())].map(String::from);
-    let without_forced_includes = recipe.for_pch();
+    let without_forced_includes = recipe.without_user_files();
     match separate_fatal(Invocation::new(context, &without_forced_includes, &arguments).run())? {
-        Ok(product) => Ok(String::from_utf8_lossy(&product.bytes).into_owned()),
+        Ok(output) => Ok(String::from_utf8_lossy(&output.bytes).into_owned()),
         Err(failure) => Err(errors::of_program(
             "ask the compiler which macros CXXFLAGS changes",
             &failure,
@@ -128,14 +122,8 @@ fn ask_compiler(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<String> {
     }
 }
 
-fn by_name(lines: &str) -> BTreeMap<&str, &str> {
-    lines
-        .lines()
-        .filter_map(|line| Some((line.split([' ', '(']).nth(1)?, line)))
-        .collect()
-}
-
-/// This is advice, so a guess at what is a comment will do.
+/// The first use of a macro outside comments. This is only advice, so a guess at what is a comment
+/// will do.
 fn first_use(text: &SourceText<'_>, name: &str) -> Option<Mention> {
     for Mention { file, .. } in text.in_own_text(name) {
         let code = RawText::new(outline::blanked(file.text.original(), false));

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::compile::cache::StoredOutput;
 use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
 use crate::compile::job::{FailedRun, Hint, RunError, errors, separate_fatal};
@@ -17,7 +18,7 @@ pub(super) const OUTPUT: &str = "output";
 const UNDEFINED_SYMBOL_HELP: &str =
     "define it in one of the library's own sources: device code is not linked across libraries";
 
-/// One such step.
+/// One device link, or one embedding of a bundle.
 pub(super) struct LinkStep<'a> {
     pub(super) context: &'a Context<'a>,
     /// The library, as a message names it.
@@ -40,8 +41,8 @@ impl LinkStep<'_> {
         read_back: impl Fn(Arc<[u8]>) -> Result<T>,
     ) -> Result<(T, String)> {
         let context = self.context;
-        if let Some((bytes, stderr)) = self.cached()
-            && let Ok(output) = read_back(bytes)
+        if let Some(StoredOutput { bytes, stderr }) = self.cached()
+            && let Ok(output) = read_back(bytes.into())
         {
             context.report(Event::Queued { cached: 1, jobs: 0 });
             return Ok((output, stderr));
@@ -57,7 +58,12 @@ impl LinkStep<'_> {
         let (bytes, stderr) = self.run(make)?;
         let output = read_back(Arc::clone(&bytes))?;
         if let Some(key) = self.key {
-            context.warn_if_not_stored(context.shared.store.put(key, [&bytes, stderr.as_bytes()]));
+            context.warn_if_not_stored(
+                context
+                    .shared
+                    .store
+                    .put(key, StoredOutput::fields(&bytes, &stderr)),
+            );
         }
         context.report(Event::Finished {
             job: label,
@@ -67,13 +73,17 @@ impl LinkStep<'_> {
         Ok((output, stderr))
     }
 
-    fn cached(&self) -> Option<(Arc<[u8]>, String)> {
+    /// The stored output, if there is one and it may be used.
+    fn cached(&self) -> Option<StoredOutput> {
         // The cache is the only shortcut of such a step, so an audit does without it.
-        let key = self.key.filter(|_| !self.context.machine.audits)?;
-        let [bytes, stderr] = self.context.shared.store.get(key)?.try_into().ok()?;
-        Some((bytes.into(), String::from_utf8(stderr).ok()?))
+        if self.context.machine.audits {
+            return None;
+        }
+        StoredOutput::from_fields(self.context.shared.store.get(self.key?)?)
     }
 
+    /// Calls `make` in a directory, and reads the output. After a failure the directory is kept, so
+    /// that the user can run the command.
     fn run(
         &self,
         make: impl FnOnce(&Path) -> Result<String, RunError>,
@@ -114,7 +124,10 @@ pub(super) fn run_in(
     };
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
-        return Err(RunError::Rejected(Box::new(FailedRun { command, finished })));
+        return Err(RunError::Rejected(Box::new(FailedRun {
+            command,
+            finished,
+        })));
     }
     Ok(finished.stderr)
 }

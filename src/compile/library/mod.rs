@@ -6,9 +6,9 @@ mod embedding;
 mod host;
 mod host_checks;
 mod host_macros;
-mod statics;
 mod link_step;
+mod statics;
 
-pub(crate) use device_link::{LinkedImage, link_images};
-pub(crate) use embedding::embed;
-pub(crate) use host::{HostUnit, compile_hosts};
+pub(crate) use device_link::{LinkedImage, link_device_code};
+pub(crate) use embedding::embed_bundle;
+pub(crate) use host::{HostResults, HostUnit, compile_host_code};

@@ -1,8 +1,8 @@
 //! Fixing relocatable code in which clang gave one `static` device variable two names.
 //!
 //! Clang renames such a variable when it sees host code use it. Device code above that use keeps
-//! the old name, which nothing defines. An alias at link time would not do: the optimiser takes two
-//! names for two variables.
+//! the old name, which nothing defines. An alias at link time would not do, since the optimiser
+//! takes two names for two variables.
 
 use std::path::Path;
 
@@ -15,6 +15,7 @@ use crate::toolchain::commands_in;
 
 const HELP: &str = "take `static` off the device variables that host code uses";
 
+/// What clang puts between the old name and a hash.
 const SUFFIX: &str = ".static.";
 
 /// Whether bitcode has a renamed variable.
@@ -22,8 +23,9 @@ pub(super) fn has_renamed(bitcode: &[u8]) -> bool {
     !find_all(bitcode, SUFFIX).is_empty()
 }
 
-/// The bitcode of a job, with the names made one before it is optimised.
-pub(super) fn fixed(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
+/// Compiles a job again to unoptimised LLVM assembly, gives each variable one name there, and
+/// optimises that.
+pub(super) fn fixed_bitcode(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let arguments = [
         &job.arguments[..],
         &["-S", "-Xclang", "-disable-llvm-passes"].map(String::from),
@@ -31,10 +33,8 @@ pub(super) fn fixed(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     .concat();
     let unoptimised = separate_fatal(Invocation::new(context, &job.recipe, &arguments).run())?;
     let unoptimised = unoptimised.map_err(|failure| errors::of_job(job, &failure, Hint::NONE))?;
-    let (input, output) = (
-        context.runner.temporary("ll"),
-        context.runner.temporary("bc"),
-    );
+    let input = context.runner.temporary("ll");
+    let output = context.runner.temporary("bc");
     fs::write(
         input.path(),
         with_one_name(&String::from_utf8_lossy(&unoptimised.bytes)).as_bytes(),
@@ -66,39 +66,47 @@ pub(super) fn fixed(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     ))
 }
 
-/// LLVM assembly in which each variable that has both names has the new one alone.
+/// LLVM assembly in which each variable that had both names has only the new one.
 fn with_one_name(assembly: &str) -> String {
-    let globals = assembly
-        .lines()
-        .filter(|line| line.starts_with('@'))
-        .filter_map(|line| line.split(' ').next());
     let mut text = assembly.to_owned();
-    for new in globals {
-        let Some((old, _)) = new
-            .split_once(SUFFIX)
-            .filter(|it| it.1.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        else {
-            continue;
-        };
-        let Some(start) = text.find(&format!("\n{old} = external ")) else {
-            continue;
-        };
-        let end = text[start + 1..]
-            .find('\n')
-            .map_or(text.len(), |length| start + 1 + length);
-        text.replace_range(start..end, "");
-        let mut parts = text.split(old);
-        let mut renamed = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let goes_on = part
-                .bytes()
-                .next()
-                .is_some_and(|byte| is_name_byte(byte) || b".$".contains(&byte));
-            renamed.extend([if goes_on { old } else { new }, part]);
+    for line in assembly.lines().filter(|line| line.starts_with('@')) {
+        let new = line.split(' ').next().unwrap_or_default();
+        if let Some((old, hash)) = new.split_once(SUFFIX)
+            && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && remove_declaration(&mut text, old)
+        {
+            text = with_name_replaced(&text, old, new);
         }
-        text = renamed;
     }
     text
+}
+
+/// Removes the line that declares a variable as external, and returns whether there was one.
+fn remove_declaration(text: &mut String, name: &str) -> bool {
+    let Some(start) = text.find(&format!("\n{name} = external ")) else {
+        return false;
+    };
+    let end = match text[start + 1..].find('\n') {
+        Some(length) => start + 1 + length,
+        None => text.len(),
+    };
+    text.replace_range(start..end, "");
+    true
+}
+
+/// The text with `new` in place of `old`, except where that is only the start of a longer name.
+fn with_name_replaced(text: &str, old: &str, new: &str) -> String {
+    let mut pieces = text.split(old);
+    let mut replaced = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_longer_name = piece
+            .bytes()
+            .next()
+            .is_some_and(|byte| is_name_byte(byte) || b".$".contains(&byte));
+        replaced.push_str(if is_longer_name { old } else { new });
+        replaced.push_str(piece);
+    }
+    replaced
 }
 
 #[cfg(test)]

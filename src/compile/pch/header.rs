@@ -24,8 +24,9 @@ const AFTER_WRAPPER: &str =
 pub(crate) struct Pch {
     path: PathBuf,
     digest: Digest,
-    /// The hashes of the generated files that clang wants to find beside it.
-    companions: Vec<Digest>,
+    /// The hashes of the other files in the store that clang opens with it, such as its generated
+    /// source.
+    generated_files: Vec<Digest>,
     /// The headers after clang's wrapper.
     pub(super) headers: Vec<KnownHeader>,
     /// The PCH of the first of those headers, which this one builds on.
@@ -50,6 +51,7 @@ pub(super) enum StoredPch {
     Ready(Arc<Pch>),
     /// It would hold a header that is not the toolchain's, or making it gives a warning.
     Unusable,
+    /// It has not been made, or one of its files has changed or is gone.
     Missing,
 }
 
@@ -64,6 +66,7 @@ pub(super) struct PchRequest<'a> {
 }
 
 impl PchRequest<'_> {
+    /// Looks for the PCH in the output directory, where an earlier build may have left it.
     pub(super) fn look_up(&self) -> StoredPch {
         let Ok(hit) = self.context.local.get(self.key(), self.recipe) else {
             return StoredPch::Missing;
@@ -73,17 +76,17 @@ impl PchRequest<'_> {
             .iter()
             .filter_map(|field| Digest::from_bytes(field))
             .collect();
-        let Some((digest, companions)) = digests.split_first() else {
+        let Some((digest, generated_files)) = digests.split_first() else {
             return StoredPch::Unusable;
         };
         let store = self.context.local.store;
         match store.get_file(*digest) {
             Some(path)
-                if companions
+                if generated_files
                     .iter()
-                    .all(|companion| store.get_file(*companion).is_some()) =>
+                    .all(|file| store.get_file(*file).is_some()) =>
             {
-                StoredPch::Ready(self.ready(path, *digest, companions.to_vec(), hit.inputs))
+                StoredPch::Ready(self.to_pch(path, *digest, generated_files.to_vec(), hit.inputs))
             }
             _ => StoredPch::Missing,
         }
@@ -95,12 +98,7 @@ impl PchRequest<'_> {
         // templates that are instantiated in the PCH, functions come out in another order. And in a
         // PCH that builds on another, clang forgets that a default argument makes a temporary,
         // which is then destroyed too late.
-        if self
-            .recipe
-            .arguments()
-            .iter()
-            .any(|argument| argument == "--cuda-host-only")
-        {
+        if self.recipe.is_for_host {
             return self.compile(&self.include_lines(), None, &[], Vec::new());
         }
         let text = if self.headers.is_empty() {
@@ -118,29 +116,31 @@ impl PchRequest<'_> {
         )
     }
 
-    /// Makes the PCH out of another recipe's, given the directives that turn that recipe's macros
-    /// into ours.
-    pub(super) fn adapt(&self, other: &Pch, directives: &str) -> Result<Option<Arc<Pch>>> {
-        let companions = [&[other.digest], &other.companions[..]].concat();
-        // Clang holds only the last PCH of a chain against a command line, and this will be that
-        // one.
+    /// Makes the PCH out of another recipe's, which is much quicker than to read the headers again.
+    ///
+    /// `directives` turn the other recipe's predefined macros into those of this one.
+    pub(super) fn derive_from(&self, other: &Pch, directives: &str) -> Result<Option<Arc<Pch>>> {
+        let generated_files = [&[other.digest], &other.generated_files[..]].concat();
+        // The other PCH does not match this command line. Later compiles check only the last PCH of
+        // a chain, which will be this one.
         self.compile(
             directives,
             Some(other),
             &["-fno-validate-pch", "-w"],
-            companions,
+            generated_files,
         )
     }
 
-    /// Precompiles `text` on top of `base`.
+    /// Precompiles `text` on top of `base`, with these flags for the front end, and stores the
+    /// result.
     fn compile(
         &self,
         text: &str,
         base: Option<&Pch>,
         flags: &[&str],
-        mut companions: Vec<Digest>,
+        mut generated_files: Vec<Digest>,
     ) -> Result<Option<Arc<Pch>>> {
-        let Some(source) = self.store_source(text, &mut companions)? else {
+        let Some(source) = self.store_source(text, &mut generated_files)? else {
             return Ok(None);
         };
         let mut arguments = ["-cuid=0", "-S", "-emit-llvm", &source]
@@ -151,57 +151,74 @@ impl PchRequest<'_> {
         ));
         let invocation = Invocation::new(self.context, self.recipe, &arguments)
             .with_pch(base.map(Pch::path_and_inputs));
-        let Ok(product) = separate_fatal(invocation.run())? else {
+        let Ok(output) = separate_fatal(invocation.run())? else {
             return Ok(None);
         };
 
-        // A warning of the PCH would be missing where the plain compile has it.
-        if !is_silent(&product.stderr) || !product.inputs.own_files.is_empty() {
-            self.remember(&product.inputs, &[]);
+        // A source that used the PCH would not get its warning. And a user's file gets in if it has
+        // the name of a toolchain header.
+        if !is_silent(&output.stderr) || !output.inputs.own_files.is_empty() {
+            self.store_record(&output.inputs, &[]);
             return Ok(None);
         }
-        let Ok((digest, path)) = self.context.local.store.put_file(&product.bytes) else {
+        let Ok((digest, path)) = self.context.local.store.put_file(&output.bytes) else {
             return Ok(None);
         };
-        self.remember(&product.inputs, &[&[digest], &companions[..]].concat());
-        Ok(Some(self.ready(path, digest, companions, product.inputs)))
+        self.store_record(&output.inputs, &[&[digest], &generated_files[..]].concat());
+        Ok(Some(self.to_pch(
+            path,
+            digest,
+            generated_files,
+            output.inputs,
+        )))
     }
 
     /// Stores the source of the PCH, and returns its path.
     ///
-    /// A launcher preprocesses each source, and for that clang includes this file in place of the
-    /// PCH. To read all headers again would cost as much as the compile. So it then gets their
-    /// macros alone, the guards among them.
-    fn store_source(&self, text: &str, companions: &mut Vec<Digest>) -> Result<Option<String>> {
+    /// A launcher preprocesses each job's source, and clang then includes this file in place of the
+    /// PCH. To read all headers again would cost as much as the compile. So when this file is
+    /// included it gives only the headers' macros, whose guards keep the headers from being read.
+    fn store_source(
+        &self,
+        text: &str,
+        generated_files: &mut Vec<Digest>,
+    ) -> Result<Option<String>> {
         if self.context.machine.launcher.is_none() {
-            return Ok(self.store_companion(text.as_bytes(), companions));
+            return Ok(self.store_generated_file(text.as_bytes(), generated_files));
         }
-        let Some(includes) = self.store_companion(self.include_lines().as_bytes(), companions)
+        let Some(includes) =
+            self.store_generated_file(self.include_lines().as_bytes(), generated_files)
         else {
             return Ok(None);
         };
         let arguments = ["-E", "-dM", "-w", &includes].map(String::from);
-        let Ok(product) =
+        let Ok(output) =
             separate_fatal(Invocation::new(self.context, self.recipe, &arguments).run())?
         else {
             return Ok(None);
         };
-        let macros = [b"#pragma clang system_header\n", &product.bytes[..]].concat();
-        let Some(macros) = self.store_companion(&macros, companions) else {
+        let macros = [b"#pragma clang system_header\n", &output.bytes[..]].concat();
+        let Some(macros) = self.store_generated_file(&macros, generated_files) else {
             return Ok(None);
         };
         let text = format!("#if __INCLUDE_LEVEL__\n#include \"{macros}\"\n#else\n{text}#endif\n");
-        Ok(self.store_companion(text.as_bytes(), companions))
+        Ok(self.store_generated_file(text.as_bytes(), generated_files))
     }
 
-    fn store_companion(&self, content: &[u8], companions: &mut Vec<Digest>) -> Option<String> {
+    /// Stores a file that the PCH needs, adds it to the list, and returns its path.
+    fn store_generated_file(
+        &self,
+        content: &[u8],
+        generated_files: &mut Vec<Digest>,
+    ) -> Option<String> {
         let (digest, path) = self.context.local.store.put_file(content).ok()?;
-        companions.push(digest);
+        generated_files.push(digest);
         Some(fs::text(&path))
     }
 
-    /// Notes the files of the PCH, itself first. An unusable one has none.
-    fn remember(&self, inputs: &Inputs, files: &[Digest]) {
+    /// Records the files of the PCH for [`Self::look_up`], the PCH itself first. An unusable one
+    /// has none.
+    fn store_record(&self, inputs: &Inputs, files: &[Digest]) {
         let fields: Vec<&[u8]> = files.iter().map(AsRef::as_ref).collect();
         self.context.warn_if_not_stored(self.context.local.put(
             self.key(),
@@ -211,23 +228,25 @@ impl PchRequest<'_> {
         ));
     }
 
-    fn ready(
+    /// The PCH for this request, given its files in the store.
+    fn to_pch(
         &self,
         path: PathBuf,
         digest: Digest,
-        companions: Vec<Digest>,
+        generated_files: Vec<Digest>,
         inputs: Arc<Inputs>,
     ) -> Arc<Pch> {
         Arc::new(Pch {
             path,
             digest,
-            companions,
+            generated_files,
             headers: self.headers.to_vec(),
             parent: self.parent.cloned(),
             inputs,
         })
     }
 
+    /// An `#include` line for each of the headers.
     fn include_lines(&self) -> String {
         self.headers
             .iter()
@@ -235,7 +254,8 @@ impl PchRequest<'_> {
             .collect()
     }
 
-    /// A PCH holds absolute paths, so its key does too.
+    /// The key in the store. A PCH holds absolute paths, so the key has the real arguments and not
+    /// the portable ones.
     fn key(&self) -> Digest {
         let of_recipe = self
             .recipe

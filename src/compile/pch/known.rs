@@ -44,6 +44,7 @@ pub(super) fn is_read_whole(header: KnownHeader) -> bool {
         .any(|listed| listed == header)
 }
 
+/// Whether a header adds too little to the wrapper to be worth a PCH of its own.
 pub(super) fn is_cheap(header: KnownHeader) -> bool {
     CHEAP.split_whitespace().any(|listed| listed == header)
 }

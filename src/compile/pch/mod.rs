@@ -1,8 +1,12 @@
 //! Precompiled headers (PCHs), which hold the toolchain's own headers and nothing else.
 //!
 //! Clang does not treat precompiled code quite as it treats text: it reorders initialisers, drops
-//! some variables and forgets pragmas. So a PCH holds only headers from a short list, for which
-//! tests show that this makes no difference.
+//! some variables and forgets pragmas. So a PCH holds only headers from the short list in
+//! [`known`], for which tests show that this makes no difference.
+//!
+//! [`prefix`] finds the headers with which a source begins, [`tree`] decides which lists of them
+//! are worth a PCH, [`header`] makes one, and [`prepare`] does all that for a batch of jobs. Every
+//! PCH begins with clang's [`wrapper`] header.
 
 mod header;
 mod known;

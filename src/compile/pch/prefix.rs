@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 8;
 /// How the names of include guards end, but for underscores.
 const GUARD_ENDINGS: [&str; 6] = ["_H", "_HH", "_HPP", "_HXX", "_CUH", "_INCLUDED"];
 
-/// The beginning of a source.
+/// The headers from the list with which a source begins, in their order.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prefix {
     pub(super) headers: Vec<KnownHeader>,
@@ -27,6 +27,7 @@ pub(super) struct Prefix {
     macros: Vec<EarlyMacro>,
 }
 
+/// A macro that comes before some of those headers. A PCH whose files have its name cannot be used.
 #[derive(Clone, Debug)]
 struct EarlyMacro {
     name: String,
@@ -35,9 +36,9 @@ struct EarlyMacro {
 }
 
 impl Prefix {
-    /// Reads the forced includes of a recipe, and then the source.
+    /// Finds the prefix of a source, which starts with the forced includes of its recipe.
     pub(super) fn of(source: &Path, recipe: &Recipe<'_>, tracker: &InputTracker) -> Self {
-        let mut reader = Reader {
+        let mut reader = PrefixReader {
             recipe,
             tracker,
             prefix: Self::default(),
@@ -81,8 +82,10 @@ impl Prefix {
     }
 }
 
-/// Follows the start of a source. Each of its steps returns nothing where the prefix ends.
-struct Reader<'a> {
+/// Follows the start of a source, and builds up its prefix.
+///
+/// Each step returns `None` where the prefix ends, so that `?` stops the reading there.
+struct PrefixReader<'a> {
     recipe: &'a Recipe<'a>,
     tracker: &'a InputTracker,
     prefix: Prefix,
@@ -92,7 +95,9 @@ struct Reader<'a> {
     read_once: Vec<PathBuf>,
 }
 
-impl Reader<'_> {
+impl PrefixReader<'_> {
+    /// Follows the plain lines at the start of a file. The prefix goes on after it only if those
+    /// are the whole file.
     fn read_file(&mut self, path: &Path) -> Option<()> {
         let identity = fs::resolved(path);
         if self.read_once.contains(&identity) {
@@ -127,12 +132,16 @@ impl Reader<'_> {
                     conditions.push(is_guard && !self.may_be_defined(name));
                     self.add_macro(name)?;
                 }
-                Directive::EndIf => drop(conditions.pop()?),
+                Directive::EndIf => {
+                    conditions.pop()?;
+                }
             }
         }
         conditions.is_empty().then_some(())
     }
 
+    /// Follows one `#include`: a listed toolchain header joins the prefix, and a header of the
+    /// project is read.
     fn include(&mut self, name: &str, is_quoted: bool) -> Option<()> {
         let search = &self.recipe.search_path;
         let mut nearby = Vec::new();
@@ -162,6 +171,8 @@ impl Reader<'_> {
         self.read_file(only)
     }
 
+    /// Notes a macro that the source defines or tests. The prefix ends if a toolchain header might
+    /// use it unseen.
     fn add_macro(&mut self, name: &str) -> Option<()> {
         // A toolchain header could reach the macro through the value of another.
         let mut values = self
@@ -179,8 +190,9 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// Whether the command line or an earlier line may define a macro. If a toolchain header does,
-    /// no PCH is used.
+    /// Whether the command line or an earlier line may define a macro.
+    ///
+    /// If a toolchain header defines it, that header's PCH has the name and is not used.
     fn may_be_defined(&self, name: &str) -> bool {
         self.recipe
             .definitions

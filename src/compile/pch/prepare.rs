@@ -6,124 +6,115 @@ use std::sync::Arc;
 use super::header::{Pch, PchRequest, StoredPch};
 use super::known::{self, KnownHeader};
 use super::prefix::Prefix;
-use super::tree::{self, MIN_JOBS};
+use super::tree::{self, PchDemand};
 use super::wrapper::{self, Wrapper};
 use crate::compile::context::Context;
-use crate::compile::job::Job;
+use crate::compile::job::{Job, JobId, JobList};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
 use crate::error::Result;
 use crate::lists::distinct;
-use crate::sys::{Digest, Memo, fs, map_in_parallel};
+use crate::sys::{Digest, Memo, fs};
 
-/// The jobs that share a recipe.
-struct Tree<'a> {
+/// The PCHs of the jobs that share a recipe. See [`tree`] for its shape.
+struct PchTree<'a> {
     context: &'a Context<'a>,
-    /// The recipe of their PCHs.
+    /// The recipe that makes the PCHs.
     recipe: Recipe<'a>,
-    /// Cached jobs shape the tree too, so that it stays the same from build to build.
-    members: Vec<Member>,
-    /// With a slot for every job, to wait for a PCH would only make the build longer.
-    has_queue: bool,
+    /// Cached jobs are here too and shape the tree, so that it stays the same from build to build.
+    jobs: Vec<TreeJob>,
+    /// Whether the batch has more jobs to run than job slots.
+    jobs_must_wait: bool,
+    /// The PCH of clang's wrapper. Without it there is no other.
     root: Option<Arc<Pch>>,
     branch_points: Vec<Vec<KnownHeader>>,
-    at_branch_point: Memo<Vec<KnownHeader>, Result<Option<Arc<Pch>>>>,
+    /// For each branch point, its own PCH or else that of its nearest ancestor.
+    pch_at: Memo<Vec<KnownHeader>, Result<Option<Arc<Pch>>>>,
 }
 
-struct Member {
-    /// Its index in the batch.
-    job: usize,
+/// A job, and the headers with which its source begins.
+struct TreeJob {
+    id: JobId,
+    /// Whether it missed the cache, and so has to run.
     is_pending: bool,
     prefix: Prefix,
 }
 
-/// The PCH for each of the `pending` jobs that can get one, by the job's index.
+/// Finds or makes the PCHs for the `pending` jobs, and returns the one for each job that gets any.
 pub(crate) fn prepare<'a>(
     context: &'a Context<'a>,
-    jobs: &[Job<'a>],
-    pending: &BTreeSet<usize>,
-) -> Result<BTreeMap<usize, Arc<Pch>>> {
+    jobs: &JobList<'a>,
+    pending: &BTreeSet<JobId>,
+) -> Result<BTreeMap<JobId, Arc<Pch>>> {
     let mut trees = trees_of(context, jobs, pending);
-    let wrappers: Vec<_> = trees
-        .iter()
-        .map(|tree| Wrapper::new(context, &tree.recipe, tree.is_worth_making(&[])))
-        .collect();
-    let roots = wrapper::precompile(context, &wrappers)?;
-    for (tree, root) in trees.iter_mut().zip(roots) {
-        tree.grow_from(root);
-    }
+    add_roots(context, &mut trees)?;
+    make_branch_points(context, &trees)?;
 
-    let mut wanted = Vec::new();
-    for tree in &trees {
-        let points = tree
-            .branch_points
-            .iter()
-            .filter(|point| tree.count_waiting(point) > 0);
-        wanted.extend(points.map(|point| (tree, point)));
-    }
-    // A PCH waits for its parent, so the short ones of all trees go first.
-    wanted.sort_by_key(|(_, point)| point.len());
-    map_in_parallel(context.runner.workers(), &wanted, |(tree, point)| {
-        tree.longest_pch_for(point)
-    });
-
-    let mentions = Memo::default();
+    let names_in_pchs = Memo::default();
     let mut chosen = BTreeMap::new();
     for tree in &trees {
-        for member in tree.members.iter().filter(|member| member.is_pending) {
-            let longest = tree.longest_pch_for(&member.prefix.headers)?;
-            chosen.extend(
-                usable_part(longest, &member.prefix, &mentions).map(|pch| (member.job, pch)),
-            );
+        for job in tree.jobs.iter().filter(|job| job.is_pending) {
+            if let Some(longest) = tree.longest_pch_for(&job.prefix.headers)?
+                && let Some(pch) = usable_ancestor(longest, &job.prefix, &names_in_pchs)
+            {
+                chosen.insert(job.id, pch);
+            }
         }
     }
     Ok(chosen)
 }
 
-/// The trees in which some job waits.
+/// One tree for each recipe that has a pending job and allows PCHs.
 fn trees_of<'a>(
     context: &'a Context<'a>,
-    jobs: &[Job<'a>],
-    pending: &BTreeSet<usize>,
-) -> Vec<Tree<'a>> {
+    jobs: &JobList<'a>,
+    pending: &BTreeSet<JobId>,
+) -> Vec<PchTree<'a>> {
     let mut trees = BTreeMap::new();
-    for job in pending
-        .iter()
-        .map(|index| &jobs[*index])
-        .filter(|job| may_use_pch(context, job))
-    {
-        trees.entry(job.recipe.id).or_insert_with(|| Tree {
+    for &id in pending {
+        let job = &jobs[id];
+        if !may_use_pch(context, job) {
+            continue;
+        }
+        trees.entry(job.recipe.id).or_insert_with(|| PchTree {
             context,
-            recipe: job.recipe.for_pch(),
-            members: Vec::new(),
-            has_queue: pending.len() > context.runner.workers(),
+            recipe: job.recipe.without_user_files(),
+            jobs: Vec::new(),
+            jobs_must_wait: pending.len() > context.runner.workers(),
             root: None,
             branch_points: Vec::new(),
-            at_branch_point: Memo::default(),
+            pch_at: Memo::default(),
         });
     }
-    // The images of a source begin alike, so its start is read once.
+
+    // The images of a source mostly begin alike, so its start is read once for all of them.
     let prefixes = Memo::<Digest, Prefix>::default();
-    for (index, job) in jobs.iter().enumerate() {
+    for id in jobs.ids() {
+        let job = &jobs[id];
         let Some(tree) = trees.get_mut(&job.recipe.id) else {
             continue;
         };
-        let key = Digest::of_all([&job.setup.group.name, &fs::text(&job.source.path)]);
-        let key = key
-            .with(Digest::of_all(&job.recipe.definitions))
-            .with(job.recipe.search_path.id);
-        let prefix = prefixes.get(&key, || {
+        let prefix = prefixes.get(&key_of_prefix(job), || {
             Prefix::of(&job.source.path, &job.recipe, context.tracker)
         });
-        tree.members.push(Member {
-            job: index,
-            is_pending: pending.contains(&index),
+        tree.jobs.push(TreeJob {
+            id,
+            is_pending: pending.contains(&id),
             prefix,
         });
     }
     trees.into_values().collect()
 }
 
+/// The hash of all that the prefix of a job depends on.
+fn key_of_prefix(job: &Job<'_>) -> Digest {
+    let source = Digest::of_all([&job.setup.group.name, &fs::text(&job.source.path)]);
+    source
+        .with(Digest::of_all(&job.recipe.definitions))
+        .with(job.recipe.search_path.id)
+}
+
+/// Whether the settings and the flags of a job allow a PCH.
 fn may_use_pch(context: &Context<'_>, job: &Job<'_>) -> bool {
     // The built-in headers are too small to gain, and debug information would name the PCH.
     context.machine.precompiles
@@ -132,97 +123,144 @@ fn may_use_pch(context: &Context<'_>, job: &Job<'_>) -> bool {
         && job.recipe.flag_against(Shortcut::Pch).is_none()
 }
 
-impl Tree<'_> {
-    /// Finds the branch points, now that it is known what the wrapper reads.
-    fn grow_from(&mut self, root: Option<Arc<Pch>>) {
-        let Some(root) = root else { return };
-        // A header that the wrapper has read does nothing later, and need not part two sources.
-        for header in distinct(
-            self.members
-                .iter()
-                .flat_map(|member| member.prefix.headers.clone()),
-        ) {
-            if self.has_read(&root, header) {
-                for member in &mut self.members {
-                    member.prefix.remove(header);
-                }
+/// Gives each tree the PCH of clang's wrapper, and then its branch points.
+fn add_roots(context: &Context<'_>, trees: &mut [PchTree<'_>]) -> Result<()> {
+    let mut wrappers = Vec::new();
+    for tree in trees.iter() {
+        wrappers.push(Wrapper::new(
+            tree.context,
+            &tree.recipe,
+            tree.demand().is_worth_making(&[]),
+        ));
+    }
+    let roots = wrapper::precompile(context, &wrappers)?;
+    for (tree, root) in trees.iter_mut().zip(roots) {
+        if let Some(root) = root {
+            tree.set_root(root);
+        }
+    }
+    Ok(())
+}
+
+/// Finds or makes, on all job slots, the PCH at each branch point that a pending job starts with.
+fn make_branch_points(context: &Context<'_>, trees: &[PchTree<'_>]) -> Result<()> {
+    let mut wanted = Vec::new();
+    for tree in trees {
+        let demand = tree.demand();
+        for point in &tree.branch_points {
+            if demand.jobs_starting_with(point) > 0 {
+                wanted.push((tree, point));
+            }
+        }
+    }
+    // A PCH waits for its parent, so the short ones of all trees go first.
+    wanted.sort_by_key(|(_, point)| point.len());
+    context.try_in_parallel(&wanted, |(tree, point)| tree.longest_pch_for(point))?;
+    Ok(())
+}
+
+impl PchTree<'_> {
+    /// The jobs that have to run.
+    fn demand(&self) -> PchDemand<'_> {
+        let pending = self.jobs.iter().filter(|job| job.is_pending);
+        PchDemand {
+            prefixes: pending.map(|job| &job.prefix.headers[..]).collect(),
+            jobs_must_wait: self.jobs_must_wait,
+        }
+    }
+
+    /// Sets the root and finds the branch points, which depend on what the wrapper reads.
+    fn set_root(&mut self, root: Arc<Pch>) {
+        // A header that the wrapper has read does nothing later, so sources that differ only in it
+        // can share a PCH.
+        let all_headers = distinct(self.jobs.iter().flat_map(|job| job.prefix.headers.clone()));
+        for header in all_headers {
+            if !self.has_read_whole(&root, header) {
+                continue;
+            }
+            for job in &mut self.jobs {
+                job.prefix.remove(header);
             }
         }
         let prefixes: Vec<_> = self
-            .members
+            .jobs
             .iter()
-            .map(|member| &member.prefix.headers[..])
+            .map(|job| &job.prefix.headers[..])
             .collect();
         self.branch_points = tree::branch_points(&prefixes);
         self.root = Some(root);
     }
 
-    fn has_read(&self, pch: &Pch, header: KnownHeader) -> bool {
+    /// Whether the PCH has read the whole of every file that an `#include` of this header could
+    /// find.
+    fn has_read_whole(&self, pch: &Pch, header: KnownHeader) -> bool {
         if !known::is_read_whole(header) {
             return false;
         }
+        let files = &self.context.tracker.files;
         let candidates = self.recipe.search_path.candidates(header, false);
         !candidates.is_empty()
             && candidates
                 .iter()
-                .all(|path| pch.inputs.has(&self.context.tracker.files.at(path)))
+                .all(|path| pch.inputs.has(&files.at(path)))
     }
 
-    /// How many pending jobs begin with these headers.
-    fn count_waiting(&self, headers: &[KnownHeader]) -> usize {
-        self.members
-            .iter()
-            .filter(|member| member.is_pending && member.prefix.headers.starts_with(headers))
-            .count()
-    }
-
-    fn is_worth_making(&self, headers: &[KnownHeader]) -> bool {
-        self.has_queue && self.count_waiting(headers) >= MIN_JOBS
-    }
-
-    /// The longest PCH that can be had for the start of these headers.
+    /// The longest PCH that can be had for the start of these headers. It is made if that is worth
+    /// it.
     fn longest_pch_for(&self, headers: &[KnownHeader]) -> Result<Option<Arc<Pch>>> {
         let point = tree::longest_start_of(headers, &self.branch_points);
         let Some((_, before_last)) = point.split_last() else {
             return Ok(self.root.clone());
         };
-        self.at_branch_point.get(point, || {
+        self.pch_at.get(point, || {
             let parent = self.longest_pch_for(before_last)?;
-            let request = PchRequest {
-                context: self.context,
-                recipe: &self.recipe,
-                headers: point,
-                parent: parent.as_ref(),
-            };
-            let pch = match request.look_up() {
-                StoredPch::Ready(pch) => Some(pch),
-                StoredPch::Missing if self.is_worth_making(point) => request.make()?,
-                StoredPch::Missing | StoredPch::Unusable => None,
-            };
-            Ok(pch.or(parent))
+            let own = self.find_or_make(point, parent.as_ref())?;
+            Ok(own.or(parent))
         })
+    }
+
+    /// The PCH of exactly these headers, from an earlier build or made now.
+    fn find_or_make(
+        &self,
+        headers: &[KnownHeader],
+        parent: Option<&Arc<Pch>>,
+    ) -> Result<Option<Arc<Pch>>> {
+        let request = PchRequest {
+            context: self.context,
+            recipe: &self.recipe,
+            headers,
+            parent,
+        };
+        match request.look_up() {
+            StoredPch::Ready(pch) => Ok(Some(pch)),
+            StoredPch::Missing if self.demand().is_worth_making(headers) => request.make(),
+            StoredPch::Missing | StoredPch::Unusable => Ok(None),
+        }
     }
 }
 
-/// The PCH or its nearest ancestor whose files mention none of the macros that the source has
-/// before their headers.
-fn usable_part(
-    longest: Option<Arc<Pch>>,
+/// The PCH itself or its nearest ancestor that is safe for a source with this prefix.
+///
+/// A PCH was made without the source's early macros, so none of its files may have the name of one.
+fn usable_ancestor(
+    longest: Arc<Pch>,
     prefix: &Prefix,
-    mentions: &Memo<Digest, bool>,
+    names_in_pchs: &Memo<Digest, bool>,
 ) -> Option<Arc<Pch>> {
-    let mut pch = longest?;
+    let mut pch = longest;
     while prefix
         .macros_before(pch.headers.len())
-        .any(|name| is_mentioned(name, &pch, mentions))
+        .any(|name| has_name(&pch, name, names_in_pchs))
     {
         pch = pch.parent.clone()?;
     }
     Some(pch)
 }
 
-fn is_mentioned(name: &str, pch: &Pch, mentions: &Memo<Digest, bool>) -> bool {
-    mentions.get(&pch.inputs.id.with(name), || {
+/// Whether a file of the PCH has this word. The answers are kept, since each takes a search of
+/// megabytes.
+fn has_name(pch: &Pch, name: &str, answers: &Memo<Digest, bool>) -> bool {
+    answers.get(&pch.inputs.id.with(name), || {
         pch.inputs
             .files
             .iter()

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::known::{self, KnownHeader};
 
 /// How many sources must share a PCH for it to pay.
-pub(super) const MIN_JOBS: usize = 2;
+const MIN_SOURCES: usize = 2;
 
 /// The lists of headers to precompile after the root. Each comes after those that it starts with.
 pub(super) fn branch_points(prefixes: &[&[KnownHeader]]) -> Vec<Vec<KnownHeader>> {
@@ -22,10 +22,11 @@ pub(super) fn branch_points(prefixes: &[&[KnownHeader]]) -> Vec<Vec<KnownHeader>
     let mut points: Vec<Vec<KnownHeader>> = Vec::new();
     let mut sorted = sharers.into_iter().peekable();
     while let Some((headers, count)) = sorted.next() {
+        // If all these sources go on with the same header, the tree does not branch here.
         let all_go_on = sorted
             .peek()
             .is_some_and(|(next, next_count)| next.starts_with(headers) && *next_count == count);
-        if count < MIN_JOBS || all_go_on {
+        if count < MIN_SOURCES || all_go_on {
             continue;
         }
         let useful = without_cheap_end(headers);
@@ -37,6 +38,7 @@ pub(super) fn branch_points(prefixes: &[&[KnownHeader]]) -> Vec<Vec<KnownHeader>
     points
 }
 
+/// The headers without the cheap ones at their end, for which a PCH would gain nothing.
 fn without_cheap_end(headers: &[KnownHeader]) -> &[KnownHeader] {
     let length = headers
         .iter()
@@ -46,16 +48,56 @@ fn without_cheap_end(headers: &[KnownHeader]) -> &[KnownHeader] {
 }
 
 /// The last of the branch points that `headers` starts with, or else the root, which is empty.
-pub(super) fn longest_start_of<'a>(headers: &[KnownHeader], points: &'a [Vec<KnownHeader>]) -> &'a [KnownHeader] {
+pub(super) fn longest_start_of<'a>(
+    headers: &[KnownHeader],
+    points: &'a [Vec<KnownHeader>],
+) -> &'a [KnownHeader] {
     points
         .iter()
         .rfind(|point| headers.starts_with(point))
         .map_or(&[], Vec::as_slice)
 }
 
+/// The jobs of one recipe that have to run, as far as the decision to make a PCH depends on them.
+pub(super) struct PchDemand<'a> {
+    pub(super) prefixes: Vec<&'a [KnownHeader]>,
+    /// Whether the batch has more jobs than job slots.
+    pub(super) jobs_must_wait: bool,
+}
+
+impl PchDemand<'_> {
+    /// How many of the jobs begin with these headers.
+    pub(super) fn jobs_starting_with(&self, headers: &[KnownHeader]) -> usize {
+        self.prefixes
+            .iter()
+            .filter(|prefix| prefix.starts_with(headers))
+            .count()
+    }
+
+    /// Whether a PCH that is not there yet saves more time than it takes to make.
+    ///
+    /// With a slot for every job, to wait for a PCH would only make the build longer.
+    pub(super) fn is_worth_making(&self, headers: &[KnownHeader]) -> bool {
+        self.jobs_must_wait && self.jobs_starting_with(headers) >= MIN_SOURCES
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{branch_points, longest_start_of};
+    use super::{PchDemand, branch_points, longest_start_of};
+
+    #[test]
+    fn a_pch_is_made_only_for_several_jobs_that_would_wait_anyway() {
+        let mut demand = PchDemand {
+            prefixes: vec![&["a", "b"], &["a"], &["c"]],
+            jobs_must_wait: true,
+        };
+        assert!(demand.is_worth_making(&[]));
+        assert!(demand.is_worth_making(&["a"]));
+        assert!(!demand.is_worth_making(&["a", "b"]));
+        demand.jobs_must_wait = false;
+        assert!(!demand.is_worth_making(&["a"]));
+    }
 
     #[test]
     fn a_pch_ends_where_its_sharers_part() {

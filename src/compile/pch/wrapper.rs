@@ -1,16 +1,18 @@
 //! Precompiling clang's wrapper header once for all images.
 //!
-//! The wrapper is mostly the C++ library, which takes half of all header time and knows nothing of
-//! GPUs. The preprocessor is asked what the wrapper is for each image. Where its answers are the
-//! same, one image's PCH serves the other, once the predefined macros are set right.
+//! Clang includes the wrapper before every HIP source. It is mostly the C++ library, which takes
+//! half of all header time and knows nothing of GPUs. So the preprocessor is asked what the wrapper
+//! is for each image. Where it is the same, one image's PCH is made in full, and the others are
+//! derived from it by setting the predefined macros right.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::header::{Pch, PchRequest, StoredPch};
 use crate::compile::context::Context;
 use crate::compile::recipe::Recipe;
 use crate::cxx::find_all;
+use crate::cxx::macros::{self, MacroTable};
 use crate::error::Result;
 use crate::sys::{Digest, fs, map_in_parallel};
 
@@ -21,66 +23,78 @@ const END_OF_PREDEFINED: &str = "\n# 1 \"<built-in>\" 2";
 pub(super) struct Wrapper<'a> {
     request: PchRequest<'a>,
     is_worth_making: bool,
-    /// Set once it is settled whether there is a PCH.
+    /// Set once it is known whether this wrapper gets a PCH.
     pch: OnceLock<Option<Arc<Pch>>>,
     preprocessed: OnceLock<Option<WrapperText>>,
 }
 
-/// A piece of work that waits for no other.
-enum Task<'a> {
-    Make(&'a Wrapper<'a>),
-    Preprocess(&'a Wrapper<'a>),
+/// A wrapper whose PCH may be derived from that of another.
+struct Derivation<'w, 'a> {
+    base: &'w Wrapper<'a>,
+    derived: &'w Wrapper<'a>,
 }
 
-/// The PCH of each wrapper that gets one.
+/// A piece of work that waits for no other. Both kinds share the job slots, so that none is idle
+/// while a base is made.
+enum FirstStep<'w, 'a> {
+    Make(&'w Wrapper<'a>),
+    Preprocess(&'w Wrapper<'a>),
+}
+
+/// The PCH of each wrapper, in the same order. A wrapper has none if it is not worth making, or
+/// cannot be made.
 pub(super) fn precompile(
     context: &Context<'_>,
     wrappers: &[Wrapper<'_>],
 ) -> Result<Vec<Option<Arc<Pch>>>> {
-    let workers = context.runner.workers();
-    map_in_parallel(workers, wrappers, Wrapper::look_up);
+    map_in_parallel(context.runner.workers(), wrappers, Wrapper::look_up);
 
-    // Of the missing wrappers whose recipes differ only in their target, the first is made and the
-    // others borrow it.
-    let mut lenders: Vec<&Wrapper<'_>> = Vec::new();
-    let mut loans = Vec::new();
+    // Of the missing wrappers whose recipes differ only in their target, the first is the base of
+    // the others.
+    let mut bases: Vec<&Wrapper<'_>> = Vec::new();
+    let mut derivations = Vec::new();
     for wrapper in wrappers
         .iter()
         .filter(|wrapper| wrapper.pch.get().is_none())
     {
-        match lenders.iter().find(|lender| lender.could_lend_to(wrapper)) {
-            Some(lender) => loans.push((*lender, wrapper)),
-            None => lenders.push(wrapper),
+        match bases
+            .iter()
+            .find(|base| base.differs_only_in_target_from(wrapper))
+        {
+            Some(base) => derivations.push(Derivation {
+                base,
+                derived: wrapper,
+            }),
+            None => bases.push(wrapper),
         }
     }
 
-    let mut tasks: Vec<_> = lenders.into_iter().map(Task::Make).collect();
-    for (lender, borrower) in &loans {
-        tasks.extend([Task::Preprocess(lender), Task::Preprocess(borrower)]);
+    let mut steps: Vec<_> = bases.into_iter().map(FirstStep::Make).collect();
+    for Derivation { base, derived } in &derivations {
+        steps.extend([FirstStep::Preprocess(base), FirstStep::Preprocess(derived)]);
     }
-    map_in_parallel(workers, &tasks, Task::run)
-        .into_iter()
-        .collect::<Result<()>>()?;
-    map_in_parallel(workers, &loans, |(lender, borrower)| {
-        borrower.borrow_from(lender)
-    })
-    .into_iter()
-    .collect::<Result<()>>()?;
+    context.try_in_parallel(&steps, FirstStep::run)?;
+    context.try_in_parallel(&derivations, |Derivation { base, derived }| {
+        derived.derive_or_make(base)
+    })?;
     Ok(wrappers.iter().map(Wrapper::pch).collect())
 }
 
-impl Task<'_> {
+impl FirstStep<'_, '_> {
     fn run(&self) -> Result<()> {
         match self {
-            Self::Make(wrapper) => wrapper.settle(wrapper.request.make()?),
-            Self::Preprocess(wrapper) => drop(wrapper.preprocessed()),
+            Self::Make(wrapper) => wrapper.set_pch(wrapper.request.make()?),
+            Self::Preprocess(wrapper) => {
+                wrapper.preprocessed();
+            }
         }
         Ok(())
     }
 }
 
 impl<'a> Wrapper<'a> {
-    /// If it is not worth making, it is used only if it is there already.
+    /// The wrapper of a recipe. If its PCH is not worth making, one is used only if an earlier
+    /// build left it.
     pub(super) fn new(
         context: &'a Context<'a>,
         recipe: &'a Recipe<'a>,
@@ -100,33 +114,39 @@ impl<'a> Wrapper<'a> {
         }
     }
 
+    /// Takes the PCH from the store. The question stays open only if it is missing and worth
+    /// making.
     fn look_up(&self) {
         match self.request.look_up() {
-            StoredPch::Ready(pch) => self.settle(Some(pch)),
+            StoredPch::Ready(pch) => self.set_pch(Some(pch)),
             StoredPch::Missing if self.is_worth_making => {}
-            StoredPch::Missing | StoredPch::Unusable => self.settle(None),
+            StoredPch::Missing | StoredPch::Unusable => self.set_pch(None),
         }
     }
 
-    fn could_lend_to(&self, other: &Wrapper<'_>) -> bool {
+    /// Whether the two recipes have the same flags but for their target and its macros.
+    fn differs_only_in_target_from(&self, other: &Wrapper<'_>) -> bool {
         let id = self.request.recipe.id_without_target;
         id.is_some() && id == other.request.recipe.id_without_target
     }
 
-    fn borrow_from(&self, lender: &Wrapper<'_>) -> Result<()> {
-        if let (Some(lent), Some(from), Some(to)) =
-            (lender.pch(), lender.preprocessed(), self.preprocessed())
-            && let Some(directives) = from.directives_to(to)
-            && let Some(pch) = self.request.adapt(&lent, &directives)?
+    /// Derives the PCH from that of `base` if the preprocessor shows that to be right, and makes it
+    /// in full otherwise.
+    fn derive_or_make(&self, base: &Wrapper<'_>) -> Result<()> {
+        if let Some(base_pch) = base.pch()
+            && let Some(of_base) = base.preprocessed()
+            && let Some(own) = self.preprocessed()
+            && let Some(directives) = of_base.directives_to(own)
+            && let Some(pch) = self.request.derive_from(&base_pch, &directives)?
         {
-            self.settle(Some(pch));
+            self.set_pch(Some(pch));
             return Ok(());
         }
-        self.settle(self.request.make()?);
+        self.set_pch(self.request.make()?);
         Ok(())
     }
 
-    fn settle(&self, pch: Option<Arc<Pch>>) {
+    fn set_pch(&self, pch: Option<Arc<Pch>>) {
         self.pch.get_or_init(|| pch);
     }
 
@@ -134,11 +154,13 @@ impl<'a> Wrapper<'a> {
         self.pch.get()?.clone()
     }
 
+    /// What the preprocessor makes of the wrapper. It runs once, however many threads ask.
     fn preprocessed(&self) -> Option<&WrapperText> {
         self.preprocessed.get_or_init(|| self.preprocess()).as_ref()
     }
 
-    /// Whatever fails here fails again where it counts.
+    /// Preprocesses an empty source. A failure is not reported, since the real compile will meet it
+    /// again.
     fn preprocess(&self) -> Option<WrapperText> {
         let PchRequest {
             context, recipe, ..
@@ -162,8 +184,8 @@ impl<'a> Wrapper<'a> {
 
 /// What `-E -dD` gives for an empty source.
 struct WrapperText {
-    /// The `#define` line of each macro that is defined before the wrapper.
-    predefined: BTreeMap<String, String>,
+    /// The macros that are defined before the wrapper.
+    predefined: MacroTable,
     /// The hash of the wrapper's code and of its own macros.
     body: Digest,
     /// The macros that the wrapper defines or removes.
@@ -171,23 +193,20 @@ struct WrapperText {
 }
 
 impl WrapperText {
+    /// Splits the output where the predefined macros end.
     fn parse(output: &[u8]) -> Option<Self> {
         let (head, body) = output.split_at(*find_all(output, END_OF_PREDEFINED).first()?);
-        let mut predefined = BTreeMap::new();
-        for line in std::str::from_utf8(head).ok()?.lines() {
-            if let Some(rest) = line.strip_prefix("#define ") {
-                predefined.insert(macro_name(rest.as_bytes()), line.to_owned());
-            } else if let Some(rest) = line.strip_prefix("#undef ") {
-                predefined.remove(&macro_name(rest.as_bytes()));
-            }
+        let predefined = MacroTable::parse(std::str::from_utf8(head).ok()?);
+        if predefined.is_empty() {
+            return None;
         }
         let mut changed = BTreeSet::new();
         for directive in ["#define ", "#undef "] {
             for offset in find_all(body, directive) {
-                changed.insert(macro_name(&body[offset + directive.len()..]));
+                changed.insert(macros::leading_name(&body[offset + directive.len()..]));
             }
         }
-        (!predefined.is_empty()).then(|| Self {
+        Some(Self {
             predefined,
             body: Digest::of(body),
             changed,
@@ -201,32 +220,16 @@ impl WrapperText {
             return None;
         }
         let mut lines = Vec::new();
-        let names: BTreeSet<_> = self
-            .predefined
-            .keys()
-            .chain(other.predefined.keys())
-            .collect();
-        for name in names {
-            let wanted = other.predefined.get(name);
-            if self.predefined.get(name) == wanted {
-                continue;
-            }
-            if self.changed.contains(name) {
+        for name in self.predefined.differing_names(&other.predefined) {
+            // The macro's predefined value is then not the one that it has after the wrapper.
+            if self.changed.contains(&name) {
                 return None;
             }
             lines.push(format!("#undef {name}"));
-            lines.extend(wanted.cloned());
+            lines.extend(other.predefined.definition(&name).map(str::to_owned));
         }
         Some(lines.join("\n") + "\n")
     }
-}
-
-fn macro_name(text: &[u8]) -> String {
-    let length = text
-        .iter()
-        .take_while(|byte| !matches!(byte, b' ' | b'(' | b'\r' | b'\n'))
-        .count();
-    String::from_utf8_lossy(&text[..length]).into_owned()
 }
 
 #[cfg(test)]

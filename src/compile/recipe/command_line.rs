@@ -14,7 +14,7 @@ pub(crate) struct Recipe<'a> {
     pub(crate) toolchain: &'a Toolchain,
     /// The hash of the toolchain with its configuration files.
     pub(crate) toolchain_id: Digest,
-    /// The hash of that and of the portable arguments.
+    /// The hash of that and of all arguments, with portable paths. Cache keys are made from it.
     pub(crate) id: Digest,
     /// For a device pass whose flags are the same for all targets, the ID without the target and
     /// its macros.
@@ -27,17 +27,18 @@ pub(crate) struct Recipe<'a> {
     pub(crate) flags: Vec<&'a Flag>,
     /// The macro definitions among the settings and flags, each as `NAME` or `NAME=VALUE`.
     pub(crate) definitions: Vec<String>,
-    /// What may be files that flags name. No dependency file lists those.
+    /// The files that flags name, or may name. No dependency file lists those.
     pub(crate) named_files: Vec<PathBuf>,
     pub(crate) search_path: SearchPath,
-    /// The code object version that a device pass gives.
+    pub(crate) is_for_host: bool,
+    /// The code object version that a device pass gives. It is 0 for the host pass.
     pub(crate) code_object_version: u32,
     /// The working directory, which is the package's.
     pub(crate) directory: &'a Path,
 }
 
 impl<'a> Recipe<'a> {
-    /// The arguments for the compiler.
+    /// The arguments for the compiler, in their order.
     pub(crate) fn arguments(&self) -> Vec<String> {
         let mut arguments = self.args.real.clone();
         for header in &self.forced_includes {
@@ -58,7 +59,8 @@ impl<'a> Recipe<'a> {
         }
     }
 
-    /// The command for a program that the driver would run.
+    /// The command for a program that the driver would run, in the driver's directory and
+    /// environment.
     pub(crate) fn program(&self, program: &Path, args: Vec<String>) -> Command {
         Command {
             program: program.to_owned(),
@@ -69,7 +71,8 @@ impl<'a> Recipe<'a> {
 
     /// The definitions as one text to search.
     pub(crate) fn definitions_as_text(&self) -> String {
-        // With the semicolon, no definition ends in a backslash and a line end.
+        // Without the semicolon, a definition that ends in a backslash would be spliced with the
+        // next.
         self.definitions.join(";\n")
     }
 
@@ -81,6 +84,7 @@ impl<'a> Recipe<'a> {
             .find(|flag| !flag.kind.allows(shortcut))
     }
 
+    /// Whether one of its flags is of this kind.
     pub(crate) fn has_flag(&self, kind: FlagKind) -> bool {
         self.flags.iter().any(|flag| flag.kind == kind)
     }
@@ -90,9 +94,9 @@ impl<'a> Recipe<'a> {
         self.flags.iter().any(|flag| flag.kind.may_write_files())
     }
 
-    /// The recipe that precompiles the toolchain's headers for this one. It reads none of the
-    /// user's files.
-    pub(crate) fn for_pch(&self) -> Self {
+    /// The same recipe without forced includes and named files, for a run that must read none of
+    /// the user's files.
+    pub(crate) fn without_user_files(&self) -> Self {
         Self {
             forced_includes: Vec::new(),
             named_files: Vec::new(),

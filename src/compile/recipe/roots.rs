@@ -1,113 +1,138 @@
-//! Paths without the place of the checkout, so that cache keys and outputs are the same wherever it
-//! lies.
+//! Portable paths, which have a name such as `<package>/` in place of the directory of the
+//! checkout.
+//!
+//! With them, cache keys and outputs are the same wherever the checkout lies.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::cxx::find_all;
 use crate::sys::fs;
 
-/// The directories that differ between checkouts, each with the name that stands for it.
+/// The name that stands for the package's directory.
+const PACKAGE: &str = "<package>/";
+
+/// The directories that differ between checkouts.
 #[derive(Clone, Debug)]
 pub(crate) struct CheckoutRoots {
     pub(crate) package: PathBuf,
-    /// Directories with a separator at their end, longest first, and their names.
-    names: Vec<(String, &'static str)>,
+    /// The longest comes first, since one may lie in another.
+    roots: Vec<Root>,
 }
 
-impl CheckoutRoots {
-    /// `build_scripts` is the directory in which Cargo keeps the output of all build scripts, hence
-    /// of `DEP_*` paths.
-    pub(crate) fn new(package: &Path, out_dir: &Path, build_scripts: Option<&Path>) -> Self {
-        let directories = [
-            (Some(package), "<package>/"),
-            (Some(out_dir), "<out>/"),
-            (build_scripts, "<build>/"),
-        ];
-        let entry =
-            |(directory, name): (Option<&Path>, _)| Some((fs::text(&directory?.join("")), name));
-        let mut names: Vec<_> = directories.into_iter().filter_map(entry).collect();
-        names.sort_by_key(|(directory, _)| std::cmp::Reverse(directory.len()));
-        names.dedup_by(|a, b| a.0 == b.0);
+/// A directory, and the name that stands for it. Both end in a separator.
+#[derive(Clone, Debug)]
+struct Root {
+    directory: String,
+    name: &'static str,
+}
+
+impl Root {
+    fn new(directory: &Path, name: &'static str) -> Self {
         Self {
-            package: package.to_owned(),
-            names,
+            directory: fs::text(&directory.join("")),
+            name,
         }
     }
 
-    /// The path with a name in place of its root.
+    /// The directory as a path to it is usually written.
+    fn without_separator(&self) -> &str {
+        self.directory.trim_end_matches(MAIN_SEPARATOR)
+    }
+}
+
+impl CheckoutRoots {
+    /// `build_scripts` is the directory in which Cargo keeps the output of all build scripts. The
+    /// paths in `DEP_*` variables lie there.
+    pub(crate) fn new(package: &Path, out_dir: &Path, build_scripts: Option<&Path>) -> Self {
+        let mut roots = vec![Root::new(package, PACKAGE), Root::new(out_dir, "<out>/")];
+        if let Some(directory) = build_scripts {
+            roots.push(Root::new(directory, "<build>/"));
+        }
+        roots.sort_by_key(|root| std::cmp::Reverse(root.directory.len()));
+        roots.dedup_by(|root, earlier| root.directory == earlier.directory);
+        Self {
+            package: package.to_owned(),
+            roots,
+        }
+    }
+
+    /// The path with a name in place of its root. A path outside all roots stays as it is.
     pub(crate) fn portable(&self, path: &Path) -> String {
         let path = fs::text(path);
-        let below = |(directory, name): &(String, &str)| {
-            let rest = if path == directory.trim_end_matches(MAIN_SEPARATOR) {
-                ""
-            } else {
-                path.strip_prefix(directory)?
-            };
-            Some(format!("{name}{rest}"))
-        };
-        self.names.iter().find_map(below).unwrap_or(path)
+        for root in &self.roots {
+            if path == root.without_separator() {
+                return root.name.to_owned();
+            }
+            if let Some(rest) = path.strip_prefix(&root.directory) {
+                return format!("{}{rest}", root.name);
+            }
+        }
+        path
     }
 
     /// The reverse of [`Self::portable`].
     pub(crate) fn local(&self, portable: &str) -> PathBuf {
-        let below = |(directory, name): &(String, &str)| {
-            Some(format!("{directory}{}", portable.strip_prefix(name)?))
-        };
-        self.names
-            .iter()
-            .find_map(below)
-            .as_deref()
-            .unwrap_or(portable)
-            .into()
+        for root in &self.roots {
+            if let Some(rest) = portable.strip_prefix(root.name) {
+                return format!("{}{rest}", root.directory).into();
+            }
+        }
+        portable.into()
     }
 
-    /// Compiler text with names in place of the roots, for the cache.
+    /// The compiler's text with names in place of the roots, as the cache stores it.
     pub(crate) fn portable_text(&self, text: &str) -> String {
-        self.names
-            .iter()
-            .fold(text.to_owned(), |text, (directory, name)| {
-                text.replace(directory, name)
-            })
+        let mut text = text.to_owned();
+        for root in &self.roots {
+            text = text.replace(&root.directory, root.name);
+        }
+        text
     }
 
-    /// Portable text as users read it: the package's files from its directory, and all others in
-    /// full.
+    /// Portable text as users read it: the package's files by their relative paths, and all others
+    /// in full.
     pub(crate) fn shown_text(&self, text: &str) -> String {
-        let text = text.replace("<package>/", "");
-        self.names.iter().fold(text, |text, (directory, name)| {
-            text.replace(name, directory)
-        })
+        let mut text = text.replace(PACKAGE, "");
+        for root in &self.roots {
+            text = text.replace(root.name, &root.directory);
+        }
+        text
     }
 
     /// The roots that a file's text spells out.
     pub(crate) fn spelled_in(&self, text: &[u8]) -> Vec<String> {
-        let directories = self.names.iter().map(|(directory, _)| directory);
-        directories
-            .filter(|directory| !find_all(text, directory).is_empty())
-            .cloned()
-            .collect()
+        let mut spelled = Vec::new();
+        for root in &self.roots {
+            if !find_all(text, &root.directory).is_empty() {
+                spelled.push(root.directory.clone());
+            }
+        }
+        spelled
     }
 
-    /// Puts each root into the key that one of these texts spells out.
+    /// Puts each root into the cache key that one of these texts spells out.
     ///
-    /// A file below a root is recorded by the root's name, and another checkout then checks its own
-    /// copy. But a path that is spelled out leads every checkout to the same file, so they must not
-    /// share the result.
-    pub(super) fn key_those_named_in<'t>(
+    /// A file below a root is recorded by its portable path, and another checkout then checks its
+    /// own copy. But a path that is spelled out leads every checkout to the same file, so they must
+    /// not share the result.
+    pub(super) fn add_to_key_if_spelled_in<'t>(
         &self,
         texts: impl Iterator<Item = &'t String>,
         args: &mut KeyedArguments,
     ) {
-        // This drops the doubled separators and the `.` parts that the paths of inputs lose too.
-        let texts: Vec<_> = texts
-            .map(|text| fs::text(&Path::new(text).components().collect::<PathBuf>()))
-            .collect();
-        for (directory, _) in &self.names {
-            if texts
+        let mut cleaned = Vec::new();
+        for text in texts {
+            // This drops the doubled separators and the `.` parts that the paths of inputs lose
+            // too.
+            let path: PathBuf = Path::new(text).components().collect();
+            cleaned.push(fs::text(&path));
+        }
+        for root in &self.roots {
+            if cleaned
                 .iter()
-                .any(|text| text.contains(directory.trim_end_matches(MAIN_SEPARATOR)))
+                .any(|text| text.contains(root.without_separator()))
             {
-                args.portable.push(directory.clone());
+                args.portable.push(root.directory.clone());
             }
         }
     }
@@ -115,16 +140,16 @@ impl CheckoutRoots {
     /// Adds the flags that keep the roots out of `__FILE__` and debug information.
     pub(super) fn add_prefix_maps(&self, args: &mut KeyedArguments) {
         // Of several maps that fit, clang takes the last.
-        for (directory, name) in self.names.iter().rev() {
-            let short = if *name == "<package>/" { "" } else { name };
+        for Root { directory, name } in self.roots.iter().rev() {
             if directory.contains('=') {
-                // The flag cannot name this directory, so outputs may hold it, and it must be part
+                // The flag cannot name this directory. So outputs may hold it, and it must be part
                 // of their key.
                 args.portable.push(directory.clone());
-            } else {
-                args.real
-                    .push(format!("-ffile-prefix-map={directory}={short}"));
+                continue;
             }
+            let replacement = if *name == PACKAGE { "" } else { name };
+            args.real
+                .push(format!("-ffile-prefix-map={directory}={replacement}"));
         }
     }
 }
@@ -149,12 +174,19 @@ impl KeyedArguments {
 
     /// Adds an option and its path: as one argument if the option ends in `=`, or else as two.
     pub(crate) fn add_path(&mut self, option: &str, path: &Path, roots: &CheckoutRoots) {
-        let joined = if option.ends_with('=') { option } else { "" };
-        if joined.is_empty() {
+        let mut prefix = option;
+        if !option.ends_with('=') {
             self.add([option]);
+            prefix = "";
         }
-        self.real.push(format!("{joined}{}", path.display()));
+        self.real.push(format!("{prefix}{}", path.display()));
         self.portable
-            .push(format!("{joined}{}", roots.portable(path)));
+            .push(format!("{prefix}{}", roots.portable(path)));
+    }
+
+    /// Adds all of `other` at the end.
+    pub(super) fn append(&mut self, other: Self) {
+        self.real.extend(other.real);
+        self.portable.extend(other.portable);
     }
 }

@@ -1,7 +1,6 @@
-//! The directories in which a compile looks for headers, and which of the headers are the
-//! toolchain's own.
+//! The directories in which a compile looks for headers.
 //!
-//! The order of the directories is left to the compiler. No result depends on our idea of it.
+//! Their order is left to the compiler. No result depends on our idea of it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,6 +19,7 @@ pub(crate) struct SearchPath {
     /// The directories that both kinds of `#include` search.
     pub(crate) angled: Vec<PathBuf>,
     toolchain: Arc<ToolchainHeaders>,
+    /// The hash of the directories, by which work on one path is shared.
     pub(crate) id: Digest,
 }
 
@@ -52,14 +52,18 @@ impl SearchPath {
         }
     }
 
+    /// Every directory that any `#include` may search.
     pub(crate) fn all(&self) -> impl Iterator<Item = &PathBuf> {
         self.quoted.iter().chain(&self.angled)
     }
 
     /// Every file on the path that has this name. An `#include` takes one of them.
     pub(crate) fn candidates(&self, name: &str, is_quoted: bool) -> Vec<PathBuf> {
-        let quoted = self.quoted.iter().filter(|_| is_quoted);
-        files_named(name, quoted.chain(&self.angled))
+        if is_quoted {
+            files_named(name, self.all())
+        } else {
+            files_named(name, &self.angled)
+        }
     }
 
     /// Whether a header is clang's, HIP's, the C or C++ library's, or one of the built-in ones.

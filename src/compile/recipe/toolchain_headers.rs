@@ -58,6 +58,7 @@ impl ToolchainHeaders {
         headers
     }
 
+    /// Whether this header is the toolchain's own.
     pub(super) fn contains(&self, path: &Path) -> bool {
         if self.trees.iter().any(|tree| path.starts_with(tree)) {
             return true;
@@ -69,6 +70,7 @@ impl ToolchainHeaders {
     }
 }
 
+/// Whether the file is named like a header of the C library.
 fn has_name_of_c_header(path: &Path) -> bool {
     let stem = path
         .file_name()
@@ -100,6 +102,7 @@ fn is_in_include_directory(path: &Path) -> bool {
         .any(|directory| directory.ends_with("include"))
 }
 
+/// Whether the directory has one of these files.
 fn has_any(directory: &Path, files: &[&str]) -> bool {
     files.iter().any(|file| directory.join(file).is_file())
 }

@@ -1,11 +1,11 @@
-//! Holding the result of a job against that of the plain route.
+//! The part of `--audit` that compares the result of each job with that of a plain compile.
 
 use super::plain::{compile_plainly, listing_of_bitcode};
 use crate::bundle::{first_differing_kernel, first_differing_symbol};
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{JobResult, Hint, Job, Pass, errors, separate_fatal};
+use crate::compile::job::{Hint, Job, JobResult, Pass, errors, separate_fatal};
 use crate::cxx::{listing, symbol};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
@@ -13,24 +13,25 @@ const ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and \
                       HIPBUILD_LAUNCHER=\"\", and remove the cache; please report this as a fault \
                       of hip-build";
 
-/// How many more plain compiles may show that clang itself lays a result out in no fixed order.
+/// How often a plain compile is repeated, to see whether clang's own output varies.
 const MAX_REPEATS: usize = 12;
 
 /// Compiles a job again by the plain route, and fails unless that gives the same bytes.
-pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &JobResult) -> Result<()> {
-    // Such an output may hold the name of its scratch directory, and it is not shipped.
+pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, result: &JobResult) -> Result<()> {
+    // Such an output may hold the name of its scratch directory, so no two are equal. It is not
+    // shipped either.
     if job.is_for_comparison && job.recipe.may_write_files() {
         return Ok(());
     }
     let plain = plain_bytes(context, job)?;
-    if plain == *built.bytes {
+    if plain == *result.bytes {
         context.report(Event::AuditedJob);
         return Ok(());
     }
-    if warn_if_it_reads_clock(context, job, built) {
+    if warn_if_it_reads_clock(context, job, result) {
         return Ok(());
     }
-    let place = match differing_symbol(context, job, &built.bytes, &plain) {
+    let place = match differing_symbol(context, job, &result.bytes, &plain) {
         Some(name) => format!("in {}", symbol::shown(&name)),
         None if plain_compiles_vary(context, job, &plain)? => {
             context.warn(format!(
@@ -49,10 +50,14 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, built: &JobResult) -> 
     Err(Error::new(ErrorKind::Check, problem))
 }
 
-/// Two compiles of a source that reads the clock differ, so it cannot be audited. Returns whether
-/// that is the case.
-pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built: &JobResult) -> bool {
-    let Some(mention) = SourceText::new(&job.recipe, &built.inputs).clock_macro() else {
+/// Warns and returns true if the source may read the clock. Two compiles of it then differ, so it
+/// cannot be audited.
+pub(crate) fn warn_if_it_reads_clock(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    result: &JobResult,
+) -> bool {
+    let Some(mention) = SourceText::new(&job.recipe, &result.inputs).clock_macro() else {
         return false;
     };
     context.warn(format!(
@@ -62,6 +67,7 @@ pub(crate) fn warn_if_it_reads_clock(context: &Context<'_>, job: &Job<'_>, built
     true
 }
 
+/// The output of a plain compile of the job.
 fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
     let note = "the build has a result for this, and the audit's plain compile has none";
     let outcome = separate_fatal(compile_plainly(context, job))?;
@@ -81,6 +87,7 @@ fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Re
     Ok(false)
 }
 
+/// The first kernel, function or variable in which two outputs of a job differ.
 fn differing_symbol(
     context: &Context<'_>,
     job: &Job<'_>,

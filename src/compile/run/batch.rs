@@ -1,4 +1,4 @@
-//! Running many jobs: the cache first, then precompiled headers, then the queue on all slots.
+//! Running many jobs: the cache first, then precompiled headers, then the queue on all job slots.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -12,127 +12,127 @@ use super::routes::{self, PreparedShortcuts};
 use crate::compile::cache::CacheMiss;
 use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
-use crate::compile::job::{Job, JobOutcome, separate_fatal};
+use crate::compile::job::{Job, JobId, JobList, JobOutcome, separate_fatal};
 use crate::compile::pch::{self, Pch};
 use crate::config::flags::{Flag, FlagKind, Shortcut};
 use crate::error::Result;
 use crate::lists::comma_separated;
-use crate::sys::{Digest, lock, map_in_parallel, on_workers};
+use crate::sys::{Digest, lock, on_workers};
 
-/// Runs the jobs, and hands each outcome with its job's index to `finish`, on the thread that got
-/// it.
+/// Runs the jobs, and returns what `finish` makes of each one's outcome.
 ///
-/// Returns what `finish` made of each, in the order of the jobs. Its first error ends all jobs.
+/// `finish` is called as soon as a job ends, on that job's thread. Its first error stops all jobs.
 pub(crate) fn run_batch<'a, T: Send>(
     context: &'a Context<'a>,
-    jobs: &[Job<'a>],
-    finish: impl Fn(usize, JobOutcome) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let runner = context.runner;
+    jobs: &JobList<'a>,
+    finish: impl Fn(JobId, JobOutcome) -> Result<T> + Sync,
+) -> Result<BTreeMap<JobId, T>> {
     let batch = Batch {
         context,
         jobs,
         finish,
-        results: Mutex::default(),
+        finished: Mutex::default(),
     };
-    let indices: Vec<_> = (0..jobs.len()).collect();
-    let misses = map_in_parallel(runner.workers(), &indices, |index| {
-        batch.take_from_cache(*index)
-    });
-    runner.check_alive()?;
-    let misses: BTreeMap<_, _> = misses
-        .into_iter()
-        .enumerate()
-        .filter_map(|(index, miss)| Some((index, miss?)))
-        .collect();
+    let misses = batch.finish_cached_jobs()?;
+    let cached = lock(&batch.finished).len();
     context.report(Event::Queued {
-        cached: jobs.len() - misses.len(),
+        cached,
         jobs: misses.len(),
     });
 
-    let pending = Pending::prepare(context, jobs, misses)?;
-    on_workers(runner.workers().min(pending.misses.len()), || {
-        while let Some(index) = pending.next().filter(|_| runner.check_alive().is_ok()) {
-            batch.deliver(index, pending.run(context, &jobs[index], index));
+    let pending = PendingJobs::prepare(context, jobs, misses)?;
+    let workers = context.runner.workers().min(pending.misses.len());
+    on_workers(workers, || {
+        if let Err(error) = batch.work_through(&pending) {
+            context.runner.abort(error);
         }
     });
-    runner.check_alive()?;
-    Ok(std::mem::take(&mut *lock(&batch.results))
-        .into_values()
-        .collect())
+    context.runner.check_alive()?;
+    Ok(std::mem::take(&mut *lock(&batch.finished)))
 }
 
-struct Batch<'a, F, T> {
+/// The arguments of one call of [`run_batch`], and what it will return.
+struct Batch<'b, 'a, F, T> {
     context: &'a Context<'a>,
-    jobs: &'a [Job<'a>],
+    jobs: &'b JobList<'a>,
     finish: F,
-    /// By the job's index.
-    results: Mutex<BTreeMap<usize, T>>,
+    finished: Mutex<BTreeMap<JobId, T>>,
 }
 
-impl<F: Fn(usize, JobOutcome) -> Result<T>, T> Batch<'_, F, T> {
-    /// Delivers the job's cached result, or else says why there is none.
-    fn take_from_cache(&self, index: usize) -> Option<CacheMiss> {
-        match routes::look_up(self.context, &self.jobs[index]) {
-            Ok(built) => self.deliver(index, Ok(Ok(built))),
-            Err(miss) => return Some(miss),
-        }
-        None
+impl<F: Fn(JobId, JobOutcome) -> Result<T> + Sync, T: Send> Batch<'_, '_, F, T> {
+    /// Finishes each job whose result is cached, and returns why each of the others must run.
+    fn finish_cached_jobs(&self) -> Result<BTreeMap<JobId, CacheMiss>> {
+        let ids: Vec<_> = self.jobs.ids().collect();
+        let misses = Mutex::new(BTreeMap::new());
+        self.context.try_in_parallel(&ids, |&id| {
+            match routes::look_up(self.context, &self.jobs[id]) {
+                Ok(result) => self.finish_job(id, Ok(result)),
+                Err(miss) => {
+                    lock(&misses).insert(id, miss);
+                    Ok(())
+                }
+            }
+        })?;
+        Ok(std::mem::take(&mut *lock(&misses)))
     }
 
-    fn deliver(&self, index: usize, outcome: Result<JobOutcome>) {
-        match outcome.and_then(|outcome| self.audit_and_finish(index, outcome)) {
-            Ok(result) => drop(lock(&self.results).insert(index, result)),
-            Err(error) => drop(self.context.runner.abort(error)),
+    /// The loop of one worker thread: it runs jobs until none is left or the build has failed.
+    fn work_through(&self, pending: &PendingJobs<'_>) -> Result<()> {
+        while let Some(id) = pending.next() {
+            self.context.runner.check_alive()?;
+            let outcome = pending.run(self.context, id, &self.jobs[id])?;
+            self.finish_job(id, outcome)?;
         }
+        Ok(())
     }
 
-    fn audit_and_finish(&self, index: usize, outcome: JobOutcome) -> Result<T> {
-        if let (true, Ok(built)) = (self.context.machine.audits, &outcome) {
-            audit(self.context, &self.jobs[index], built)?;
+    /// Audits a job's result if the user asked for that, and hands its outcome to the caller.
+    fn finish_job(&self, id: JobId, outcome: JobOutcome) -> Result<()> {
+        if self.context.machine.audits
+            && let Ok(result) = &outcome
+        {
+            audit(self.context, &self.jobs[id], result)?;
         }
-        (self.finish)(index, outcome)
+        let value = (self.finish)(id, outcome)?;
+        lock(&self.finished).insert(id, value);
+        Ok(())
     }
 }
 
-/// The jobs that must run, and what has been prepared for them.
-struct Pending<'a> {
-    /// By the job's index, as are the PCHs.
-    misses: BTreeMap<usize, CacheMiss>,
-    pchs: BTreeMap<usize, Arc<Pch>>,
-    /// By the recipe's ID.
+/// The jobs that must run, and the shortcuts that have been prepared for them.
+struct PendingJobs<'a> {
+    misses: BTreeMap<JobId, CacheMiss>,
+    pchs: BTreeMap<JobId, Arc<Pch>>,
+    /// By the ID of the recipe.
     frontends: BTreeMap<Digest, Frontend>,
-    queue: Mutex<Queue<'a>>,
+    queue: Mutex<Queue<'a, JobId>>,
 }
 
-impl<'a> Pending<'a> {
+impl<'a> PendingJobs<'a> {
+    /// Queues the jobs that missed the cache, precompiles their headers, and asks the driver for
+    /// their commands.
     fn prepare(
         context: &'a Context<'a>,
-        jobs: &[Job<'a>],
-        misses: BTreeMap<usize, CacheMiss>,
+        jobs: &JobList<'a>,
+        misses: BTreeMap<JobId, CacheMiss>,
     ) -> Result<Self> {
         let mut queue = Queue::default();
-        for index in misses.keys() {
-            let job = &jobs[*index];
-            let size = context
-                .tracker
-                .files
-                .at(&job.source.path)
-                .text
-                .original()
-                .len();
+        for &id in misses.keys() {
+            let job = &jobs[id];
+            let source = context.tracker.files.at(&job.source.path);
+            let last_duration = LastRun::of(context, job).map(|last| last.duration);
             queue.add(
-                *index,
+                id,
                 &job.source.path,
-                size,
-                LastRun::of(context, job).map(|last| last.duration),
+                source.text.original().len(),
+                last_duration,
             );
-            for note in job.recipe.flags.iter().filter_map(|flag| note_on(flag)) {
-                context.note(&note);
+            for flag in &job.recipe.flags {
+                note_lost_shortcuts(context, flag);
             }
         }
         let pchs = pch::prepare(context, jobs, &misses.keys().copied().collect())?;
-        let frontends = Frontend::for_recipes(context, misses.keys().map(|index| &jobs[*index]))?;
+        let frontends = Frontend::for_recipes(context, misses.keys().map(|&id| &jobs[id]))?;
         Ok(Self {
             misses,
             pchs,
@@ -141,12 +141,15 @@ impl<'a> Pending<'a> {
         })
     }
 
-    fn next(&self) -> Option<usize> {
+    /// Takes the job that should start next.
+    fn next(&self) -> Option<JobId> {
         lock(&self.queue).next()
     }
 
-    fn run(&self, context: &Context<'_>, job: &Job<'_>, index: usize) -> Result<JobOutcome> {
-        let why = self.misses[&index].describe(context.roots());
+    /// Runs one job with its shortcuts, reports its start and its end, and records how long it
+    /// took.
+    fn run(&self, context: &Context<'_>, id: JobId, job: &Job<'_>) -> Result<JobOutcome> {
+        let why = self.misses[&id].describe(context.roots());
         let label = JobLabel {
             source: &job.shown_source(),
             target: &job.shown_target(),
@@ -154,11 +157,11 @@ impl<'a> Pending<'a> {
         };
         context.report(Event::Started(label));
 
-        let started = Instant::now();
         let shortcuts = PreparedShortcuts {
-            pch: self.pchs.get(&index).map(Arc::as_ref),
+            pch: self.pchs.get(&id).map(Arc::as_ref),
             frontend: self.frontends.get(&job.recipe.id),
         };
+        let started = Instant::now();
         let outcome = separate_fatal(routes::compile(context, job, shortcuts))?;
         lock(&self.queue).record(&job.source.path, started.elapsed());
 
@@ -170,7 +173,7 @@ impl<'a> Pending<'a> {
                     route: compiled.route,
                     pch: &compiled.precompiled,
                 });
-                Ok(Ok(compiled.built))
+                Ok(Ok(compiled.result))
             }
             Err(failure) => {
                 context.report(Event::Finished {
@@ -184,23 +187,25 @@ impl<'a> Pending<'a> {
     }
 }
 
-/// What to tell users of a flag that turns shortcuts off.
-fn note_on(flag: &Flag) -> Option<String> {
-    let turned_off: Vec<_> = Shortcut::ALL
-        .into_iter()
-        .filter(|shortcut| !flag.kind.allows(*shortcut))
-        .collect();
-    if turned_off.is_empty() {
-        return None;
+/// Tells the user which shortcuts a flag turns off, if any.
+fn note_lost_shortcuts(context: &Context<'_>, flag: &Flag) {
+    let mut lost = Vec::new();
+    for shortcut in Shortcut::ALL {
+        if !flag.kind.allows(shortcut) {
+            lost.push(shortcut.name());
+        }
+    }
+    if lost.is_empty() {
+        return;
     }
     let unknown = if flag.kind == FlagKind::Unknown {
         ", which hip-build does not know,"
     } else {
         ""
     };
-    let names = comma_separated(turned_off.into_iter().map(Shortcut::name));
-    Some(format!(
-        "the flag `{flag}` in {}{unknown} turns off {names}",
-        flag.origin
-    ))
+    context.note(&format!(
+        "the flag `{flag}` in {}{unknown} turns off {}",
+        flag.origin,
+        comma_separated(lost)
+    ));
 }

@@ -11,16 +11,17 @@ use crate::compile::job::{Job, Pass};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
 use crate::error::Result;
-use crate::sys::{Command, Digest, ProcessOutput, fs, map_in_parallel};
+use crate::sys::{Command, Digest, ProcessOutput, fs};
 use crate::toolchain::{commands_in, is_lld};
 
-/// How many jobs must share a recipe for the question to pay.
+/// How many jobs must share a recipe for the extra run of the driver to pay.
 const MIN_JOBS: usize = 3;
 
-/// The argument that stands for a source's ID.
+/// The `-cuid` flag that the driver is asked with. Each job puts its own in that place.
 const CUID_PLACEHOLDER: &str = "-cuid=placeholder";
 
-/// The two commands that make a code object.
+/// The two commands that the driver would run for a recipe, with gaps for what differs between
+/// jobs.
 #[derive(Debug)]
 pub(super) struct Frontend {
     compile: Vec<TemplateWord>,
@@ -29,7 +30,7 @@ pub(super) struct Frontend {
     warnings: String,
 }
 
-/// A word of a command.
+/// A word of such a command: fixed text, or a gap that each job fills.
 #[derive(Debug, PartialEq, Eq)]
 enum TemplateWord {
     Fixed(String),
@@ -49,31 +50,35 @@ struct CompilePaths<'a> {
 }
 
 impl Frontend {
-    /// The commands of each recipe that has enough of these jobs, by its ID.
-    pub(super) fn for_recipes<'a>(
+    /// Asks the driver about each recipe that enough of these jobs share. The answers are by the
+    /// recipe's ID.
+    pub(super) fn for_recipes<'j, 'a: 'j>(
         context: &Context<'_>,
-        jobs: impl Iterator<Item = &'a Job<'a>>,
+        jobs: impl Iterator<Item = &'j Job<'a>>,
     ) -> Result<BTreeMap<Digest, Self>> {
-        let mut sharers = BTreeMap::<Digest, Vec<&Recipe<'_>>>::new();
-        // The other passes have one step, which the driver runs in its own process.
+        let mut job_counts = BTreeMap::<Digest, usize>::new();
+        let mut recipes = Vec::new();
+        // The other passes have only one step, which the driver runs without starting a process.
         for job in jobs.filter(|job| matches!(job.pass, Pass::Device(_))) {
-            sharers.entry(job.recipe.id).or_default().push(&job.recipe);
+            let count = job_counts.entry(job.recipe.id).or_default();
+            *count += 1;
+            if *count == MIN_JOBS {
+                recipes.push(&job.recipe);
+            }
         }
-        let recipes: Vec<_> = sharers
-            .into_values()
-            .filter(|all| all.len() >= MIN_JOBS)
-            .map(|all| all[0])
-            .collect();
-        let answers = map_in_parallel(context.runner.workers(), &recipes, |recipe| {
-            Self::ask_driver(context, recipe)
-        });
+        let answers =
+            context.try_in_parallel(&recipes, |recipe| Self::ask_driver(context, recipe))?;
         let mut frontends = BTreeMap::new();
         for (recipe, answer) in recipes.into_iter().zip(answers) {
-            frontends.extend(answer?.map(|frontend| (recipe.id, frontend)));
+            if let Some(frontend) = answer {
+                frontends.insert(recipe.id, frontend);
+            }
         }
         Ok(frontends)
     }
 
+    /// Has the driver print its commands for an empty source. There is no answer where it is not
+    /// safe to skip the driver.
     fn ask_driver(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Option<Self>> {
         // A wrapper script may do anything, so it always runs.
         let compiler = &recipe.toolchain.compiler;
@@ -82,10 +87,8 @@ impl Frontend {
         if is_wrapped || recipe.flag_against(Shortcut::Frontend).is_some() {
             return Ok(None);
         }
-        let (source, output) = (
-            context.runner.temporary("hip"),
-            context.runner.temporary("o"),
-        );
+        let source = context.runner.temporary("hip");
+        let output = context.runner.temporary("o");
         fs::write(source.path(), b"")?;
         let question = [
             CUID_PLACEHOLDER,
@@ -102,7 +105,10 @@ impl Frontend {
         Ok(Self::parse(&answer.stderr, source.path(), output.path()))
     }
 
-    /// Nothing, unless the driver has just these two commands, and uses our names in no other way.
+    /// Reads the commands that `-###` printed for these files.
+    ///
+    /// Only one form is accepted: a front end and then lld, with each of our file names as a whole
+    /// argument.
     fn parse(printed: &str, source: &Path, output: &Path) -> Option<Self> {
         let [compile, link] = <[_; 2]>::try_from(commands_in(printed)).ok()?;
         if compile.get(1)? != "-cc1" || !is_lld(&link) {
@@ -114,7 +120,8 @@ impl Frontend {
             object: Path::new(object),
             output,
         };
-        let (compile, link) = (paths.words_of(&compile)?, paths.words_of(&link)?);
+        let compile = paths.words_of(&compile)?;
+        let link = paths.words_of(&link)?;
 
         let mut warnings = String::new();
         for line in printed
@@ -126,7 +133,10 @@ impl Frontend {
             }
             warnings.extend([line, "\n"]);
         }
-        (compile.contains(&TemplateWord::Cuid) && link.contains(&TemplateWord::Object)).then_some(Self {
+        if !compile.contains(&TemplateWord::Cuid) || !link.contains(&TemplateWord::Object) {
+            return None;
+        }
+        Some(Self {
             compile,
             link,
             warnings,
@@ -162,11 +172,13 @@ impl Frontend {
 }
 
 impl CompilePaths<'_> {
-    /// A printed command with these paths taken out, unless some word holds a part of one.
+    /// A printed command, with gaps in place of these paths. Fails if a word holds only a part of
+    /// one, since we could not fill that in.
     fn words_of(&self, command: &[String]) -> Option<Vec<TemplateWord>> {
         command.iter().map(|text| self.word_of(text)).collect()
     }
 
+    /// The gap or the fixed text for one printed word.
     fn word_of(&self, text: &str) -> Option<TemplateWord> {
         let path = Path::new(text);
         if text == CUID_PLACEHOLDER {
@@ -186,13 +198,15 @@ impl CompilePaths<'_> {
         }
     }
 
+    /// Whether the text holds the stem of the source or of the output. Both stems are unique names
+    /// of ours.
     fn are_mentioned_in(&self, text: &str) -> bool {
         [self.source, self.output]
             .iter()
             .any(|path| text.contains(name_of(path).split('.').next().unwrap_or_default()))
     }
 
-    /// The command with these paths put in.
+    /// The command for a job, with these paths in its gaps.
     fn command(&self, words: &[TemplateWord], job: &Job<'_>) -> Command {
         let mut texts = words.iter().map(|word| match word {
             TemplateWord::Fixed(text) => text.clone(),
@@ -207,6 +221,7 @@ impl CompilePaths<'_> {
     }
 }
 
+/// The last part of a path.
 fn name_of(path: &Path) -> String {
     path.file_name()
         .unwrap_or_default()

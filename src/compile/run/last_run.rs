@@ -14,6 +14,7 @@ pub(super) struct LastRun {
 }
 
 impl LastRun {
+    /// The last run of a job, if this output directory has seen one.
     pub(super) fn of(context: &Context<'_>, job: &Job<'_>) -> Option<Self> {
         let [toolchain_id, millis] = context.local.store.get(key_of(job))?.try_into().ok()?;
         let millis = String::from_utf8(millis).ok()?.parse().ok()?;
@@ -23,6 +24,7 @@ impl LastRun {
         })
     }
 
+    /// Remembers a run that succeeded.
     pub(super) fn record(context: &Context<'_>, job: &Job<'_>, duration: Duration) {
         let millis = duration.as_millis().to_string();
         let fields = [job.recipe.toolchain_id.as_ref(), millis.as_bytes()];
@@ -30,6 +32,8 @@ impl LastRun {
     }
 }
 
+/// The key leaves out the job's arguments and toolchain, so that it is found after they have
+/// changed.
 fn key_of(job: &Job<'_>) -> Digest {
     Digest::of_all([
         "history",

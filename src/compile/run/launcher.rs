@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::plain::untracked_inputs;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, Job, CompilerOutput, separate_fatal};
+use crate::compile::job::{CompilerOutput, Invocation, Job, separate_fatal};
 use crate::compile::pch::Pch;
 use crate::compile::recipe::for_frontend;
 use crate::config::flags::Shortcut;
@@ -22,7 +22,8 @@ use crate::sys::{Command, fs};
 /// is new.
 const CCACHE_SLOPPINESS: &str = "pch_defines,time_macros,include_file_ctime,include_file_mtime";
 
-/// The product of a job, if there is a launcher and it delivers one.
+/// Compiles a job through the launcher. There is no output if none is set, if the job cannot be
+/// cached, or if the launcher fails.
 pub(super) fn compile(
     context: &Context<'_>,
     job: &Job<'_>,
@@ -65,7 +66,9 @@ pub(super) fn compile(
     let mut stderr = String::new();
     if let Ok(finished) = context.runner.run(&command) {
         stderr = finished.stderr;
-        if let (true, Ok(bytes)) = (finished.status.success(), std::fs::read(output.path())) {
+        if finished.status.success()
+            && let Ok(bytes) = std::fs::read(output.path())
+        {
             return Ok(Some(CompilerOutput {
                 bytes,
                 inputs,
@@ -83,7 +86,8 @@ pub(super) fn compile(
     Ok(None)
 }
 
-/// The inputs of a job, unless it may have others.
+/// Has the preprocessor list the inputs of a job. There is no answer if the job may have others
+/// too.
 fn all_inputs(
     context: &Context<'_>,
     job: &Job<'_>,

@@ -1,4 +1,4 @@
-//! Running jobs: the queue, and the routes by which a job can run.
+//! Running jobs: the cache first, then the queue, and for each job the quickest route that is safe.
 
 mod audit;
 mod batch;

@@ -3,31 +3,38 @@
 use crate::compile::cache::{Inputs, SourceText, Untracked};
 use crate::compile::context::Context;
 use crate::compile::job::{
-    CompilerFiles, FailedRun, Invocation, Job, Pass, CompilerOutput, RunError, separate_fatal,
+    CompilerFiles, CompilerOutput, FailedRun, Invocation, Job, Pass, RunError, separate_fatal,
 };
 use crate::config::flags::FlagKind;
 use crate::cxx::{inline_assembly, tokens};
 use crate::error::Result;
 use crate::sys::fs;
 
-pub(crate) fn compile_plainly(context: &Context<'_>, job: &Job<'_>) -> Result<CompilerOutput, RunError> {
+/// Compiles a job with one run of the driver, and no precompiled header.
+pub(crate) fn compile_plainly(
+    context: &Context<'_>,
+    job: &Job<'_>,
+) -> Result<CompilerOutput, RunError> {
     let output = CompilerFiles::in_output_directory(context.out_dir).output_of(job)?;
-    let mut product = Invocation::new(context, &job.recipe, &job.arguments)
+    let mut output = Invocation::new(context, &job.recipe, &job.arguments)
         .with_output(output)
         .run()?;
     if job.recipe.has_flag(FlagKind::SaveTemps) {
         // The driver then runs the front end in stages, and each overwrites the dependency file of
         // the one before.
-        product.inputs = preprocess(context, job)?.inputs;
+        output.inputs = preprocess(context, job)?.inputs;
     }
-    Ok(product)
+    Ok(output)
 }
 
+/// Runs only the preprocessor on a job's source.
 fn preprocess(context: &Context<'_>, job: &Job<'_>) -> Result<CompilerOutput, RunError> {
     Invocation::new(context, &job.recipe, &job.preprocessing_arguments()).run()
 }
 
-/// Why a job that read these files may have other inputs too, if it may.
+/// The reason why a job that read these files may have further inputs, if there is one.
+///
+/// Inline assembly that is not plain text takes a run of the preprocessor to judge.
 pub(super) fn untracked_inputs(
     context: &Context<'_>,
     job: &Job<'_>,
@@ -39,8 +46,8 @@ pub(super) fn untracked_inputs(
         .is_some()
     {
         in_assembly = match separate_fatal(preprocess(context, job))? {
-            Ok(product) => {
-                let code = tokens::code_of(&tokens::text_of(&product.bytes));
+            Ok(output) => {
+                let code = tokens::code_of(&tokens::text_of(&output.bytes));
                 Untracked::in_assembly(inline_assembly::in_preprocessed(code.as_bytes()))
             }
             Err(_) => Some(Untracked::Other("it cannot be preprocessed".into())),
@@ -65,22 +72,22 @@ pub(crate) fn listing_of(context: &Context<'_>, job: &Job<'_>) -> Result<String,
     ))
 }
 
-/// The instructions that a job's bitcode would become by itself. The real ones come about only in
-/// the device link.
+/// The instructions that a job's bitcode would become by itself.
+///
+/// They are for comparisons only, since the real ones are made in the device link.
 pub(super) fn listing_of_bitcode(
     context: &Context<'_>,
     job: &Job<'_>,
     bitcode: &[u8],
 ) -> Result<String, RunError> {
-    let (input, output) = (
-        context.runner.temporary("bc"),
-        context.runner.temporary("s"),
-    );
+    let input = context.runner.temporary("bc");
+    let output = context.runner.temporary("s");
     fs::write(input.path(), bitcode)?;
     let chip = format!("-mcpu={}", job.shown_target());
     let version = format!("-mcode-object-version={}", job.recipe.code_object_version);
     let level = job.setup.group.settings.opt_flag();
-    let (from, to) = (fs::text(input.path()), fs::text(output.path()));
+    let from = fs::text(input.path());
+    let to = fs::text(output.path());
     let arguments = [
         "--target=amdgcn-amd-amdhsa",
         &chip,
@@ -95,7 +102,10 @@ pub(super) fn listing_of_bitcode(
     let command = job.recipe.toolchain.command(arguments);
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
-        return Err(RunError::Rejected(Box::new(FailedRun { command, finished })));
+        return Err(RunError::Rejected(Box::new(FailedRun {
+            command,
+            finished,
+        })));
     }
     Ok(tokens::text_of(&fs::read(output.path())?))
 }

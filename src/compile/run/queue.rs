@@ -7,33 +7,46 @@ use std::time::{Duration, Instant};
 
 /// The jobs that wait. Those of one source take about equally long, so the first tells how long the
 /// others will.
-#[derive(Default)]
-pub(super) struct Queue<'a> {
-    sources: BTreeMap<&'a Path, WaitingSource>,
+pub(super) struct Queue<'a, Id> {
+    sources: BTreeMap<&'a Path, WaitingSource<Id>>,
 }
 
-struct WaitingSource {
-    /// The indices of its jobs in the batch.
-    jobs: Vec<usize>,
+impl<Id> Default for Queue<'_, Id> {
+    fn default() -> Self {
+        Self {
+            sources: BTreeMap::new(),
+        }
+    }
+}
+
+/// The waiting jobs of one source.
+struct WaitingSource<Id> {
+    jobs: Vec<Id>,
+    /// The length of the file, which is the only hint at first.
     size: usize,
     first_start: Option<Instant>,
     /// How long its latest job took, in this build or an earlier one.
     duration: Option<Duration>,
 }
 
-impl WaitingSource {
+impl<Id> WaitingSource<Id> {
+    /// How long its next job will take. While the first is still running, that is at least its time
+    /// so far.
     fn expected_duration(&self, now: Instant) -> Duration {
-        self.duration
-            .or(self.first_start.map(|start| now - start))
-            .unwrap_or(Duration::MAX)
+        match (self.duration, self.first_start) {
+            (Some(duration), _) => duration,
+            (None, Some(start)) => now - start,
+            // A source that has never run may be the longest of all.
+            (None, None) => Duration::MAX,
+        }
     }
 }
 
-impl<'a> Queue<'a> {
+impl<'a, Id> Queue<'a, Id> {
     /// Adds a job of a source that has `size` bytes.
     pub(super) fn add(
         &mut self,
-        job: usize,
+        job: Id,
         source: &'a Path,
         size: usize,
         last_duration: Option<Duration>,
@@ -49,7 +62,7 @@ impl<'a> Queue<'a> {
 
     /// The job that should start next: one of an untried source, the largest first, or else one of
     /// the slowest.
-    pub(super) fn next(&mut self) -> Option<usize> {
+    pub(super) fn next(&mut self) -> Option<Id> {
         let now = Instant::now();
         let waiting = self
             .sources
@@ -60,6 +73,7 @@ impl<'a> Queue<'a> {
         Some(source.jobs.remove(0))
     }
 
+    /// Notes how long a job of this source took.
     pub(super) fn record(&mut self, source: &Path, duration: Duration) {
         if let Some(source) = self.sources.get_mut(source) {
             source.duration = Some(duration);

@@ -4,15 +4,17 @@ use super::frontend::Frontend;
 use super::last_run::LastRun;
 use super::launcher;
 use super::plain::{compile_plainly, untracked_inputs};
-use crate::compile::cache::CacheMiss;
+use crate::compile::cache::{CacheMiss, StoredOutput};
 use crate::compile::context::Context;
 use crate::compile::event::Route;
-use crate::compile::job::{JobResult, Invocation, Job, Pass, CompilerOutput, RunError, separate_fatal};
+use crate::compile::job::{
+    CompilerOutput, Invocation, Job, JobResult, Pass, RunError, separate_fatal,
+};
 use crate::compile::pch::Pch;
 use crate::error::Result;
 use crate::sys::fs;
 
-/// What has been prepared for a job.
+/// The shortcuts that are ready for a job.
 #[derive(Clone, Copy)]
 pub(super) struct PreparedShortcuts<'a> {
     pub(super) pch: Option<&'a Pch>,
@@ -20,28 +22,30 @@ pub(super) struct PreparedShortcuts<'a> {
 }
 
 /// A result, and how it came about.
-pub(super) struct Compiled {
-    pub(super) built: JobResult,
+pub(super) struct CompiledJob {
+    pub(super) result: JobResult,
     pub(super) route: Route,
     /// The headers that were precompiled.
     pub(super) precompiled: Vec<&'static str>,
 }
 
-/// The cached result of a job, or why it must run.
+/// The cached result of a job, or why it must run. A cached output is read back like a new one.
 pub(super) fn look_up(context: &Context<'_>, job: &Job<'_>) -> Result<JobResult, CacheMiss> {
     let hit = match context.shared.get(job.key, &job.recipe) {
-        Err(CacheMiss::New) => return Err(why_new(context, job)),
-        outcome => outcome?,
+        Ok(hit) => hit,
+        Err(CacheMiss::New) => return Err(why_key_is_new(context, job)),
+        Err(miss) => return Err(miss),
     };
-    let Ok([bytes, stderr]) = <[_; 2]>::try_from(hit.fields) else {
+    let Some(stored) = StoredOutput::from_fields(hit.fields) else {
         return Err(CacheMiss::DAMAGED);
     };
-    let stderr = String::from_utf8(stderr).map_err(|_| CacheMiss::DAMAGED)?;
-    JobResult::read_back(job, bytes, hit.inputs, stderr).map_err(|_| CacheMiss::DAMAGED)
+    JobResult::read_back(job, stored.bytes, hit.inputs, stored.stderr)
+        .map_err(|_| CacheMiss::DAMAGED)
 }
 
-/// Why nothing is stored under a job's key.
-fn why_new(context: &Context<'_>, job: &Job<'_>) -> CacheMiss {
+/// Explains why nothing is stored under a job's key, from what this output directory remembers of
+/// its last run.
+fn why_key_is_new(context: &Context<'_>, job: &Job<'_>) -> CacheMiss {
     match LastRun::of(context, job) {
         None => CacheMiss::New,
         Some(last) if last.toolchain_id != job.recipe.toolchain_id => CacheMiss::Toolchain,
@@ -55,65 +59,67 @@ pub(super) fn compile(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
-) -> Result<Compiled, RunError> {
-    let (product, route, pch) = match by_shortcut(context, job, shortcuts)? {
-        Some((product, route)) if !mentions_pch(context, &product) => {
-            (product, route, shortcuts.pch)
-        }
-        // An error, or a warning that leads through a PCH, must read as it does without us.
+) -> Result<CompiledJob, RunError> {
+    let (output, route, pch) = match by_shortcut(context, job, shortcuts)? {
+        Some((output, route)) if !mentions_pch(context, &output) => (output, route, shortcuts.pch),
+        // An error must read as it does in a plain compile, and so must a warning whose include
+        // stack leads through a PCH.
         _ => (compile_plainly(context, job)?, Route::Driver, None),
     };
-    let stderr = context.roots().portable_text(&product.stderr);
-    let mut built = JobResult::read_back(job, product.bytes, product.inputs, stderr)?;
-    built.untracked = untracked_inputs(context, job, &built.inputs)?;
-    if let Some(reason) = &built.untracked {
+    let stderr = context.roots().portable_text(&output.stderr);
+    let mut result = JobResult::read_back(job, output.bytes, output.inputs, stderr)?;
+    result.untracked = untracked_inputs(context, job, &result.inputs)?;
+    if let Some(reason) = &result.untracked {
         context.note(&format!(
             "{} is not cached, since {reason}",
             job.shown_source()
         ));
     } else {
-        let fields = [&built.bytes, built.stderr.as_bytes()];
+        let fields = StoredOutput::fields(&result.bytes, &result.stderr);
         context.warn_if_not_stored(context.shared.put(
             job.key,
             &job.recipe,
-            &built.inputs,
+            &result.inputs,
             &fields,
         ));
     }
-    Ok(Compiled {
-        built,
+    Ok(CompiledJob {
+        result,
         route,
         precompiled: pch.map(Pch::names).unwrap_or_default(),
     })
 }
 
-/// The product of the best route that is quicker than the plain one, if there is one and it
-/// succeeds.
+/// The output of the first route that is quicker than the plain one. There is none if no such route
+/// is open, or if it fails.
 fn by_shortcut(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
 ) -> Result<Option<(CompilerOutput, Route)>> {
-    if let Some(product) = launcher::compile(context, job, shortcuts.pch)? {
-        return Ok(Some((product, Route::Launcher)));
+    if let Some(output) = launcher::compile(context, job, shortcuts.pch)? {
+        return Ok(Some((output, Route::Launcher)));
     }
-    let invocation = Invocation::new(context, &job.recipe, &job.arguments)
-        .with_pch(shortcuts.pch.map(Pch::path_and_inputs));
+    let pch = shortcuts.pch.map(Pch::path_and_inputs);
+    let invocation = Invocation::new(context, &job.recipe, &job.arguments).with_pch(pch);
     let (outcome, route) = if let Some(frontend) = shortcuts.frontend {
-        (
-            invocation.run_through(|output, more| frontend.run(context, job, output, more)),
-            Route::Frontend,
-        )
-    } else if shortcuts.pch.is_some() {
+        let outcome = invocation.run_through(|path, more| frontend.run(context, job, path, more));
+        (outcome, Route::Frontend)
+    } else if pch.is_some() {
         (invocation.run(), Route::Driver)
     } else {
         return Ok(None);
     };
-    Ok(separate_fatal(outcome)?.ok().map(|product| (product, route)))
+    match separate_fatal(outcome)? {
+        Ok(output) => Ok(Some((output, route))),
+        Err(_) => Ok(None),
+    }
 }
 
-fn mentions_pch(context: &Context<'_>, product: &CompilerOutput) -> bool {
-    product
+/// Whether the compiler's text names a file of the store in which PCHs and their generated sources
+/// lie.
+fn mentions_pch(context: &Context<'_>, output: &CompilerOutput) -> bool {
+    output
         .stderr
         .contains(&fs::text(context.local.store.directory()))
 }

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
-use crate::compile::job::{Invocation, Job, CompilerOutput, RunError};
+use crate::compile::job::{CompilerOutput, Invocation, Job, RunError};
 use crate::compile::recipe::Recipe;
 use crate::cxx::{pragmas, tokens};
 
-/// These print the macro definitions too, and let only `#warning` be heard.
+/// With these the preprocessor prints macro definitions too, and gives no warning but that of
+/// `#warning`.
 const FLAGS: [&str; 4] = [
     "-dD",
     "-Wno-everything",
@@ -17,9 +18,10 @@ const FLAGS: [&str; 4] = [
     "-Wno-error=#warnings",
 ];
 
-/// That part of a source as text, given its output of `-E` under this recipe.
+/// The definitions behind a source's pragmas and its `#warning` lines, as one text to compare.
 ///
-/// It is empty for most sources. For the others it takes a second run of the preprocessor.
+/// `preprocessed` is its output of `-E` under this recipe. For most sources the text is empty. For
+/// the others it takes a second run of the preprocessor.
 pub(super) fn describe(
     context: &Context<'_>,
     job: &Job<'_>,
@@ -42,8 +44,8 @@ pub(super) fn describe(
     let mut arguments = job.preprocessing_arguments();
     arguments.retain(|argument| argument != "-w");
     arguments.extend(FLAGS.map(String::from));
-    let product = Invocation::new(context, recipe, &arguments).run()?;
-    let text = tokens::text_of(&product.bytes);
+    let output = Invocation::new(context, recipe, &arguments).run()?;
+    let text = tokens::text_of(&output.bytes);
 
     let mut lines = if names.is_empty() {
         Vec::new()
@@ -54,7 +56,7 @@ pub(super) fn describe(
         pragmas::lines_behind(&names, &text)
     };
     lines.extend(
-        product
+        output
             .stderr
             .lines()
             .filter(|line| line.ends_with("[-W#warnings]")),

@@ -1,4 +1,5 @@
-//! Reaching the verdict on one source and one generic.
+//! Reaching the verdict on one source and one generic, by comparing what the preprocessor makes of
+//! it.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,8 +17,10 @@ use crate::error::{Error, Result};
 use crate::plan::Verdict;
 use crate::target::Processor;
 
-/// Checks a source. `compiled` are the inputs of its compile for the generic, if that has
-/// succeeded.
+/// Checks a source against a generic, and caches the verdict.
+///
+/// `compiled` has the inputs of its compile for the generic, if that has run. Otherwise the
+/// preprocessor finds them.
 pub(crate) fn check(
     context: &Context<'_>,
     generic_job: &GenericJob<'_>,
@@ -27,7 +30,7 @@ pub(crate) fn check(
         context,
         generic_job,
         files: Vec::new(),
-        has_failed: false,
+        was_rejected: false,
     };
     let mut of_generic = None;
     let inputs = if let Some(inputs) = compiled {
@@ -38,46 +41,50 @@ pub(crate) fn check(
         check.inputs()
     };
 
-    let first_mention = mentions(context, generic_job, &inputs)?.into_iter().next();
-    if first_mention.is_none() && !check.has_failed {
-        let checked = SourceVerdict {
+    if let Some(mention) = mentions(context, generic_job, &inputs)?.first() {
+        context.note(&format!(
+            "{} is preprocessed for each chip of {}, because of {mention}",
+            generic_job.job.shown_source(),
+            generic_job.generic.name()
+        ));
+    } else if !check.was_rejected {
+        // Nothing in these files can tell a member from the generic, so each member would read just
+        // these files too.
+        let found = SourceVerdict {
             verdict: Verdict::Same,
             inputs,
         };
-        store_verdict(context, generic_job, &checked);
-        return Ok(checked);
-    }
-    if let Some(mention) = first_mention {
-        let (source, generic) = (generic_job.job.shown_source(), generic_job.generic.name());
-        context.note(&format!(
-            "{source} is preprocessed for each chip of {generic}, because of {mention}"
-        ));
+        store_verdict(context, generic_job, &found);
+        return Ok(found);
     }
 
     let of_generic = match of_generic {
         Some(preprocessed) => preprocessed,
         None => check.preprocess(generic_job.generic, None)?,
     };
-    let checked = SourceVerdict {
-        verdict: check.compare_with(&of_generic)?,
+    let verdict = check.compare_members_with(&of_generic)?;
+    let found = SourceVerdict {
+        verdict,
         inputs: check.inputs(),
     };
-    // A run that failed does not tell which files it read, so no edit to those would undo a verdict
-    // against the generic. A verdict for a macro rests on runs that all succeeded.
-    if !check.has_failed || matches!(checked.verdict, Verdict::Define(_)) {
-        store_verdict(context, generic_job, &checked);
+    // A rejected run does not tell which files it read. A verdict that rests on one is not cached,
+    // since no edit to those files would undo it. A verdict for a macro rests only on runs that
+    // succeeded.
+    if !check.was_rejected || matches!(found.verdict, Verdict::Define(_)) {
+        store_verdict(context, generic_job, &found);
     }
-    Ok(checked)
+    Ok(found)
 }
 
 /// What the preprocessor makes of the source for one target.
 enum PreprocessedSource {
     Text {
         text: String,
-        /// What the source means or says besides.
+        /// The macros behind its pragmas, and its `#warning` lines.
         beyond_tokens: String,
     },
-    /// It turns the source down, as with an `#error` for another chip.
+    /// The preprocessor rejects the source, as it does at an `#error` that is meant for another
+    /// chip.
     Rejected,
 }
 
@@ -88,7 +95,8 @@ struct Mismatch {
 }
 
 impl PreprocessedSource {
-    fn difference_to(&self, other: &Self) -> Option<Mismatch> {
+    /// How this differs from `other`, if it does.
+    fn mismatch_with(&self, other: &Self) -> Option<Mismatch> {
         match (self, other) {
             (
                 Self::Text {
@@ -115,16 +123,20 @@ struct SourceCheck<'a> {
     generic_job: &'a GenericJob<'a>,
     /// The files that any of them read.
     files: Vec<Arc<InputFile>>,
-    has_failed: bool,
+    /// Whether any of them rejected the source.
+    was_rejected: bool,
 }
 
 impl SourceCheck<'_> {
+    /// The inputs of all runs so far.
     fn inputs(&self) -> Arc<Inputs> {
         self.context
             .tracker
             .inputs(self.files.iter().cloned(), &self.generic_job.job.recipe)
     }
 
+    /// Preprocesses the source for a member or for the generic. `define` is a member's macro to set
+    /// as well.
     fn preprocess(
         &mut self,
         processor: &'static Processor,
@@ -136,13 +148,13 @@ impl SourceCheck<'_> {
             job.preprocessing_arguments(),
         );
         match separate_fatal(Invocation::new(self.context, &recipe, &arguments).run())? {
-            Ok(product) => {
-                self.files.extend(product.inputs.files.iter().cloned());
+            Ok(output) => {
+                self.files.extend(output.inputs.files.iter().cloned());
                 let beyond_tokens = match separate_fatal(beyond_tokens::describe(
                     self.context,
                     job,
                     &recipe,
-                    &product,
+                    &output,
                 ))? {
                     Ok(description) => description,
                     Err(failure) if failure.is_about_source() => {
@@ -151,12 +163,12 @@ impl SourceCheck<'_> {
                     Err(failure) => return Err(self.crash(processor, &failure)),
                 };
                 Ok(PreprocessedSource::Text {
-                    text: tokens::text_of(&product.bytes),
+                    text: tokens::text_of(&output.bytes),
                     beyond_tokens,
                 })
             }
             Err(failure) if failure.is_about_source() => {
-                self.has_failed = true;
+                self.was_rejected = true;
                 Ok(PreprocessedSource::Rejected)
             }
             Err(failure) => Err(self.crash(processor, &failure)),
@@ -173,17 +185,18 @@ impl SourceCheck<'_> {
         errors::of_program(&what, failure, Hint::NONE)
     }
 
-    /// Preprocesses the source for each member, and holds that against the generic's text.
-    fn compare_with(&mut self, of_generic: &PreprocessedSource) -> Result<Verdict> {
+    /// Preprocesses the source for each member, and compares the members with each other and then
+    /// with the generic.
+    fn compare_members_with(&mut self, of_generic: &PreprocessedSource) -> Result<Verdict> {
         let generic_job = self.generic_job;
         let Some((first, others)) = generic_job.members.split_first() else {
             return Ok(Verdict::Same);
         };
         let of_members = self.preprocess(first, None)?;
         for other in others {
-            if let Some(difference) = of_members.difference_to(&self.preprocess(other, None)?) {
-                return self.blame(
-                    &difference,
+            if let Some(mismatch) = of_members.mismatch_with(&self.preprocess(other, None)?) {
+                return self.verdict_for_mismatch(
+                    &mismatch,
                     &format!("gives {} and {} different code", first.name(), other.name()),
                 );
             }
@@ -195,21 +208,23 @@ impl SourceCheck<'_> {
         {
             return Ok(Verdict::Differs(reason));
         }
-        let Some(difference) = of_members.difference_to(of_generic) else {
+        let Some(mismatch) = of_members.mismatch_with(of_generic) else {
             return Ok(Verdict::Same);
         };
 
+        // The members agree, and only the generic differs. It may do as they do once it has a
+        // member's macro.
         if matches!(of_members, PreprocessedSource::Text { .. }) && !self.may_paste_chip_macro() {
             let name = macro_of(first);
             if of_members
-                .difference_to(&self.preprocess(generic_job.generic, Some(name.clone()))?)
+                .mismatch_with(&self.preprocess(generic_job.generic, Some(name.clone()))?)
                 .is_none()
             {
                 return Ok(Verdict::Define(name));
             }
         }
-        self.blame(
-            &difference,
+        self.verdict_for_mismatch(
+            &mismatch,
             &format!(
                 "gives {} other code than {}",
                 generic_job.generic.name(),
@@ -218,6 +233,8 @@ impl SourceCheck<'_> {
         )
     }
 
+    /// Whether the source may build a chip's macro with `##`. The generic is then not given one, to
+    /// be safe.
     fn may_paste_chip_macro(&self) -> bool {
         let inputs = self.inputs();
         let text = SourceText::new(&self.generic_job.job.recipe, &inputs);
@@ -227,18 +244,20 @@ impl SourceCheck<'_> {
             .any(|name| text.plausible_piece_of(name).is_some())
     }
 
-    /// A question whose answer the tokens do not show, and that a generic may answer otherwise than
-    /// a member.
+    /// The reason to keep the chips apart, if the preprocessed text asks for the chip through a
+    /// builtin.
+    ///
+    /// The compiler answers such a question after preprocessing, so equal tokens prove nothing.
     fn late_question(&self, text: &str) -> Option<String> {
         for name in LATE_QUESTIONS {
             if name == IS_INVOCABLE && !self.generic_job.is_lossy() {
                 continue;
             }
             for (rest, place) in tokens::uses_of(text, name) {
-                if name != PROCESSOR_IS || !self.names_other_family(rest) {
+                if name != PROCESSOR_IS || !self.names_unrelated_chip(rest) {
                     return Some(format!(
                         "{} asks for the chip through {name}",
-                        self.shown(&place)
+                        self.shown_place(&place)
                     ));
                 }
             }
@@ -246,8 +265,9 @@ impl SourceCheck<'_> {
         None
     }
 
-    /// Whether these arguments name a processor that is neither the generic nor one of its members.
-    fn names_other_family(&self, arguments: &str) -> bool {
+    /// Whether the arguments of `__builtin_amdgcn_processor_is` name a chip outside the family. All
+    /// get the same answer then.
+    fn names_unrelated_chip(&self, arguments: &str) -> bool {
         let Some(quoted) = arguments.trim_start_matches(['(', ' ']).strip_prefix('"') else {
             return false;
         };
@@ -260,7 +280,7 @@ impl SourceCheck<'_> {
             && generic.members().all(|member| member.name() != name)
     }
 
-    /// Inline assembly through which the assembler could be asked for the chip.
+    /// The reason to keep the chips apart, if inline assembly could ask the assembler for the chip.
     fn doubtful_assembly(&self, text: &str) -> Option<String> {
         let mention =
             SourceText::new(&self.generic_job.job.recipe, &self.inputs()).doubtful_assembly()?;
@@ -269,11 +289,12 @@ impl SourceCheck<'_> {
         (!is_plain).then(|| format!("{mention} may ask the assembler for the chip"))
     }
 
-    /// The verdict for a difference, naming the mention that most likely caused it.
-    fn blame(&self, difference: &Mismatch, what: &str) -> Result<Verdict> {
+    /// The verdict against the generic. Its reason names the mention that most likely caused the
+    /// mismatch, and ends with `what`.
+    fn verdict_for_mismatch(&self, mismatch: &Mismatch, what: &str) -> Result<Verdict> {
         let inputs = self.inputs();
         let mentions = mentions(self.context, self.generic_job, &inputs)?;
-        let nearest = difference
+        let nearest = mismatch
             .place
             .as_ref()
             .and_then(|place| self.last_mention_before(place, &mentions));
@@ -281,17 +302,16 @@ impl SourceCheck<'_> {
         let first_own = mentions
             .iter()
             .find(|mention| !search.is_toolchain_header(&mention.file.path));
-        let culprit = match (
-            nearest.or(first_own).or(mentions.first()),
-            &difference.place,
-        ) {
+        let culprit = match (nearest.or(first_own).or(mentions.first()), &mismatch.place) {
             (Some(mention), _) => mention.to_string(),
-            (None, Some(place)) => self.shown(place),
+            (None, Some(place)) => self.shown_place(place),
             (None, None) => self.generic_job.job.shown_source(),
         };
         Ok(Verdict::Differs(format!("{culprit} {what}")))
     }
 
+    /// The nearest mention above a place in the same file. It is most likely the `#if` that chose
+    /// that code.
     fn last_mention_before<'m>(
         &self,
         place: &Place,
@@ -304,7 +324,8 @@ impl SourceCheck<'_> {
         before.max_by_key(|mention| mention.word.line)
     }
 
-    fn shown(&self, place: &Place) -> String {
+    /// A place in preprocessed text as `file:line`.
+    fn shown_place(&self, place: &Place) -> String {
         format!(
             "{}:{}",
             self.context

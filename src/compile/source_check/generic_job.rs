@@ -1,11 +1,13 @@
-//! A generic target and the chips that it stands for.
+//! The compile of a source for a generic target, and the chips that the generic stands for.
 
 use crate::compile::job::Job;
-use crate::compile::recipe::Recipe;
+use crate::compile::recipe::{GroupSetup, Recipe};
+use crate::config::Source;
 use crate::plan::{Image, ImageMacros};
 use crate::target::{Processor, Target};
 
-/// A generic image of a source, and the same compile for each member.
+/// The job that compiles a source for a generic, with what the source check needs to repeat it for
+/// each member.
 pub(crate) struct GenericJob<'a> {
     pub(super) job: Job<'a>,
     image: Image,
@@ -16,19 +18,22 @@ pub(crate) struct GenericJob<'a> {
 }
 
 impl<'a> GenericJob<'a> {
-    /// The family of a job, if that is for a generic.
-    pub(crate) fn of(job: Job<'a>) -> Option<Self> {
-        let image = job.image()?.clone();
+    /// The job for a planned image, if that is a generic's.
+    pub(crate) fn new(
+        setup: &'a GroupSetup<'a>,
+        source: &'a Source,
+        image: &Image,
+    ) -> Option<Self> {
         let generic = image.target.info().filter(|info| info.is_generic())?;
-        let members = generic
-            .members()
-            .filter(|member| job.recipe.toolchain.compiler.knows(member.name()))
-            .collect();
+        let compiler = &setup.toolchain.compiler;
         Some(Self {
-            job,
-            image,
+            job: Job::device(setup, source, image),
+            image: image.clone(),
             generic,
-            members,
+            members: generic
+                .members()
+                .filter(|member| compiler.knows(member.name()))
+                .collect(),
         })
     }
 
@@ -47,8 +52,8 @@ impl<'a> GenericJob<'a> {
             .collect()
     }
 
-    /// The recipe that preprocesses the source for a member or for the generic, perhaps with a
-    /// member's macro.
+    /// The recipe that preprocesses the source for a member or for the generic. `define` is a
+    /// member's macro to set as well.
     pub(super) fn recipe_for(
         &self,
         processor: &'static Processor,
@@ -60,7 +65,7 @@ impl<'a> GenericJob<'a> {
             wave_size: self.image.wave_size(),
             features: processor.features().collect(),
         };
-        self.job.setup.preprocessing(
+        self.job.setup.preprocessing_recipe(
             self.job.source,
             &Image {
                 target,

@@ -1,59 +1,47 @@
-//! A guess, before a source is compiled, at whether it asks for a chip. It changes the order of
-//! work, and no result.
+//! A guess, before a source is compiled, at whether it asks for a chip.
+//!
+//! If it does, the generic's compile would likely be thrown away, so the source check had better
+//! come first. The guess changes only the order of work, and no result.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use super::generic_job::GenericJob;
-use crate::compile::cache::{InputFile, SourceText};
+use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
-use crate::compile::recipe::files_named;
-use crate::cxx::outline::HeaderName;
+use crate::compile::includes::follow_includes;
 use crate::target::Feature;
 
-/// How many of the project's headers are looked through.
+/// How many of the project's files are looked through.
 const MAX_FILES: usize = 200;
 
-/// Whether to check the source before its compile for the generic is likely to save that compile.
+/// Whether the source, or a header that it seems to include, has the macro of a chip in the
+/// generic's family.
 pub(crate) fn likely_asks_for_chip(context: &Context<'_>, generic_job: &GenericJob<'_>) -> bool {
-    let mut files = vec![context.tracker.files.at(&generic_job.job.source.path)];
-    let mut next = 0;
-    while let Some(file) = files.get(next).cloned() {
-        next += 1;
-        for header in file.likely_includes() {
-            // This is the one header of HIP that is known to ask for such a chip.
-            if header.name.ends_with("hip_fp8.h") && generic_job.generic.has(Feature::Fp8Ocp) {
-                return true;
-            }
-            if let Some(found) = own_header(context, generic_job, header, &file)
-                && files.len() < MAX_FILES
-                && !files.iter().any(|seen| Arc::ptr_eq(seen, &found))
-            {
-                files.push(found);
-            }
+    let job = &generic_job.job;
+    let search = &job.recipe.search_path;
+    let directories: Vec<PathBuf> = search.all().cloned().collect();
+    let mut files = Vec::new();
+    follow_includes(vec![job.source.path.clone()], &directories, |path| {
+        if files.len() == MAX_FILES || search.is_toolchain_header(path) {
+            return Vec::new();
         }
+        let file = context.tracker.files.at(path);
+        let headers = file.likely_includes().to_vec();
+        files.push(file);
+        headers
+    });
+
+    // The toolchain's headers are not searched. This is the only one that is known to ask for such
+    // a chip.
+    let mut headers = files.iter().flat_map(|file| file.likely_includes());
+    if generic_job.generic.has(Feature::Fp8Ocp)
+        && headers.any(|header| header.name.ends_with("hip_fp8.h"))
+    {
+        return true;
     }
     let macros = generic_job.chip_macros();
-    let mentions = SourceText::of_own_files(&generic_job.job.recipe, &files).in_own_text("gfx");
+    let mentions = SourceText::of_own_files(&job.recipe, &files).in_own_text("gfx");
     mentions
         .iter()
         .any(|mention| macros.contains(&mention.word.text))
-}
-
-/// The file that `includer` likely gets for a header, unless that is the toolchain's.
-fn own_header(
-    context: &Context<'_>,
-    generic_job: &GenericJob<'_>,
-    header: &HeaderName,
-    includer: &InputFile,
-) -> Option<Arc<InputFile>> {
-    let search = &generic_job.job.recipe.search_path;
-    let beside = includer
-        .path
-        .parent()
-        .filter(|_| header.is_quoted)
-        .map(std::path::Path::to_owned);
-    let path = files_named(&header.name, beside.iter().chain(search.all()))
-        .into_iter()
-        .next()?;
-    (!search.is_toolchain_header(&path)).then(|| context.tracker.files.at(&path))
 }

@@ -13,11 +13,14 @@ use crate::compile::context::Context;
 use crate::error::Result;
 use crate::target::Feature;
 
+/// The builtin that asks whether the code is for a given chip.
 pub(super) const PROCESSOR_IS: &str = "__builtin_amdgcn_processor_is";
+/// The builtin that asks whether the chip has another builtin.
 pub(super) const IS_INVOCABLE: &str = "__builtin_amdgcn_is_invocable";
+/// The device libraries' variable that holds the number of the chip.
 const ISA_VERSION: &str = "__oclc_ISA_version";
 
-/// The names that ask for the chip after preprocessing.
+/// The names that ask for the chip, and that are answered only after preprocessing.
 pub(super) const LATE_QUESTIONS: [&str; 3] = [PROCESSOR_IS, IS_INVOCABLE, ISA_VERSION];
 
 /// The macros that describe the target ID.
@@ -28,7 +31,8 @@ const TARGET_MACROS: [&str; 4] = [
     "__amdgcn_feature_sramecc__",
 ];
 
-/// Every place in these inputs, or in the flags, that may differ between the generic and a member.
+/// Every place in these inputs, or in the flags, through which the source might tell the generic
+/// from a member.
 pub(super) fn mentions(
     context: &Context<'_>,
     generic_job: &GenericJob<'_>,
@@ -43,7 +47,8 @@ pub(super) fn mentions(
             .map(String::from),
     );
 
-    // Three searches of the toolchain's headers find all of those names.
+    // Each of those names contains one of three parts, so three searches of the toolchain's headers
+    // are enough.
     let mut found: Vec<_> = ["gfx", "amdgcn", ISA_VERSION]
         .into_iter()
         .flat_map(|part| text.anywhere(part))
@@ -78,8 +83,11 @@ fn of_lost_instructions(
     inputs: &Inputs,
 ) -> Result<Vec<Mention>> {
     let text = SourceText::new(&generic_job.job.recipe, inputs);
-    let mut names =
-        predefined::differing_names(context, generic_job, &builtins_that_toolchain_asks_for(inputs))?;
+    let mut names = predefined::differing_names(
+        context,
+        generic_job,
+        &builtins_that_toolchain_asks_for(inputs),
+    )?;
     for feature in Feature::all() {
         if generic_job
             .members
@@ -109,7 +117,7 @@ fn of_lost_instructions(
     Ok(found)
 }
 
-/// The GPU's builtins that share a line with `__has_builtin`, which is how the toolchain's headers
+/// The GPU builtins that stand on a line with `__has_builtin`, which is how the toolchain's headers
 /// ask for them.
 fn builtins_that_toolchain_asks_for(inputs: &Inputs) -> BTreeSet<String> {
     let mut builtins = BTreeSet::new();

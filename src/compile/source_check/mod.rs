@@ -1,14 +1,15 @@
 //! The source check: whether a generic target gives a source the code that its chips would.
 //!
-//! Clang's preprocessor decides that. It is spared only if the raw bytes of every file that the
-//! generic's compile read hold no name through which the source could tell the generic from a chip.
+//! Clang's preprocessor decides that, by preprocessing the source for the generic and for each of
+//! its members. Those runs are skipped only if no file that the generic's compile read has a name
+//! through which the source could tell the generic from a chip.
 
 mod beyond_tokens;
 mod check;
 mod generic_job;
+mod guess;
 mod mentions;
 mod predefined;
-mod guess;
 mod verdicts;
 
 pub(super) use check::check;

@@ -8,10 +8,13 @@ use std::sync::Arc;
 use super::generic_job::GenericJob;
 use crate::compile::context::Context;
 use crate::compile::job::{FailedRun, Hint, errors};
+use crate::cxx::macros::MacroTable;
 use crate::error::Result;
 use crate::sys::{Digest, fs};
 use crate::target::Processor;
+use crate::toolchain::Toolchain;
 
+/// These print the macros of a device compile without any header.
 const FLAGS: [&str; 8] = [
     "-x",
     "hip",
@@ -23,13 +26,17 @@ const FLAGS: [&str; 8] = [
     "-dM",
 ];
 
-/// The predefined macros, other than those that name the chip, and those of `builtins` that differ
-/// in the family.
+/// The names that differ between the generic and a member: predefined macros, and those of
+/// `builtins` that only some have.
+///
+/// The macros that name the chip always differ, and are left out.
 pub(super) fn differing_names(
     context: &Context<'_>,
     generic_job: &GenericJob<'_>,
     builtins: &BTreeSet<String>,
 ) -> Result<BTreeSet<String>> {
+    // This source turns each builtin that exists into a macro, so that one comparison finds both
+    // kinds.
     let mut question = String::new();
     for builtin in builtins {
         let _ = writeln!(
@@ -37,53 +44,57 @@ pub(super) fn differing_names(
             "#if __has_builtin({builtin})\n#define {builtin}\n#endif"
         );
     }
-    let of_generic = macros(context, generic_job, generic_job.generic, &question)?;
-    let of_generic: BTreeSet<_> = of_generic.lines().collect();
-    let mut differing = BTreeSet::new();
+    let toolchain = generic_job.job.recipe.toolchain;
+    let of_generic = macros_for(context, toolchain, generic_job.generic, &question)?;
+    let mut names = BTreeSet::new();
     for member in &generic_job.members {
-        let of_member = macros(context, generic_job, member, &question)?;
-        let of_member = of_member.lines().collect();
-        for line in of_generic.symmetric_difference(&of_member) {
-            let Some(name) = line.split([' ', '(']).nth(1) else {
-                continue;
-            };
-            if !name.contains("gfx") && !name.starts_with("__amdgcn_") {
-                differing.insert(name.to_owned());
-            }
-        }
+        let of_member = macros_for(context, toolchain, member, &question)?;
+        names.extend(of_generic.differing_names(&of_member));
     }
-    Ok(differing)
+    names.retain(|name| !name.contains("gfx") && !name.starts_with("__amdgcn_"));
+    Ok(names)
 }
 
-/// The `#define` lines of all macros at the end of `question`.
-fn macros(
+/// The macros at the end of the source `question`. The compiler is asked once in a build.
+fn macros_for(
     context: &Context<'_>,
-    generic_job: &GenericJob<'_>,
+    toolchain: &Toolchain,
     processor: &Processor,
     question: &str,
-) -> Result<Arc<str>> {
-    let (toolchain, name) = (generic_job.job.recipe.toolchain, processor.name());
-    context.predefined.get(
-        &toolchain
-            .id
-            .with(name)
-            .with(Digest::of(question.as_bytes())),
-        || {
-            let source = context.runner.temporary("hip");
-            fs::write(source.path(), question.as_bytes())?;
-            let more = [format!("--offload-arch={name}"), fs::text(source.path())];
-            let command = toolchain.command(FLAGS.into_iter().map(String::from).chain(more));
-            let finished = context.runner.run(&command)?;
-            // An empty answer would say that nothing differs.
-            if !finished.status.success() || !finished.stdout.contains("#define __AMDGCN__ ") {
-                let what = format!("ask the compiler for the macros of {name}");
-                return Err(errors::of_program(
-                    &what,
-                    &FailedRun { command, finished },
-                    Hint::NONE,
-                ));
-            }
-            Ok(finished.stdout.into())
-        },
-    )
+) -> Result<Arc<MacroTable>> {
+    let key = toolchain
+        .id
+        .with(processor.name())
+        .with(Digest::of(question.as_bytes()));
+    context.predefined.get(&key, || {
+        ask_compiler(context, toolchain, processor.name(), question).map(Arc::new)
+    })
+}
+
+fn ask_compiler(
+    context: &Context<'_>,
+    toolchain: &Toolchain,
+    processor: &str,
+    question: &str,
+) -> Result<MacroTable> {
+    let source = context.runner.temporary("hip");
+    fs::write(source.path(), question.as_bytes())?;
+    let mut command = toolchain.command(FLAGS);
+    command.args.extend([
+        format!("--offload-arch={processor}"),
+        fs::text(source.path()),
+    ]);
+    let finished = context.runner.run(&command)?;
+    let macros = MacroTable::parse(&finished.stdout);
+    // An empty answer would say that nothing differs, so a macro that is always there must be in
+    // it.
+    if !finished.status.success() || macros.definition("__AMDGCN__").is_none() {
+        let what = format!("ask the compiler for the macros of {processor}");
+        return Err(errors::of_program(
+            &what,
+            &FailedRun { command, finished },
+            Hint::NONE,
+        ));
+    }
+    Ok(macros)
 }

@@ -1,4 +1,4 @@
-//! The verdicts of the source check in the cache.
+//! Keeping the source check's verdicts in the cache.
 
 use std::sync::Arc;
 
@@ -15,7 +15,11 @@ pub(crate) struct SourceVerdict {
     pub(crate) inputs: Arc<Inputs>,
 }
 
-pub(crate) fn cached_verdict(context: &Context<'_>, generic_job: &GenericJob<'_>) -> Option<SourceVerdict> {
+/// The verdict of an earlier build, if none of the files on which it rests has changed.
+pub(crate) fn cached_verdict(
+    context: &Context<'_>,
+    generic_job: &GenericJob<'_>,
+) -> Option<SourceVerdict> {
     let hit = context
         .shared
         .get(key_of(generic_job), &generic_job.job.recipe)
@@ -33,8 +37,13 @@ pub(crate) fn cached_verdict(context: &Context<'_>, generic_job: &GenericJob<'_>
     })
 }
 
-pub(crate) fn store_verdict(context: &Context<'_>, generic_job: &GenericJob<'_>, checked: &SourceVerdict) {
-    let (kind, text) = match &checked.verdict {
+/// Caches a verdict, as its kind and its text.
+pub(crate) fn store_verdict(
+    context: &Context<'_>,
+    generic_job: &GenericJob<'_>,
+    found: &SourceVerdict,
+) {
+    let (kind, text) = match &found.verdict {
         Verdict::Same => ("same", ""),
         Verdict::Define(name) => ("define", name.as_str()),
         Verdict::Differs(reason) => ("differs", reason.as_str()),
@@ -43,11 +52,13 @@ pub(crate) fn store_verdict(context: &Context<'_>, generic_job: &GenericJob<'_>,
     context.warn_if_not_stored(context.shared.put(
         key_of(generic_job),
         &generic_job.job.recipe,
-        &checked.inputs,
+        &found.inputs,
         &fields,
     ));
 }
 
+/// A verdict holds for the same toolchain and arguments as the generic's job, so its key derives
+/// from the job's.
 fn key_of(generic_job: &GenericJob<'_>) -> Digest {
     generic_job.job.key.with("verdict")
 }

@@ -1,0 +1,241 @@
+//! Making the bundles of a group out of its device code.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use crate::bundle::{self, Bundle, BundleError};
+use crate::compile::{self, BundleFile, CompiledImage, Context, DeviceCode, LinkedImage};
+use crate::config::GroupConfig;
+use crate::emit::{FatBinary, Outputs};
+use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::sys::{Digest, fs, map_in_parallel};
+use crate::target::Target;
+
+/// The name of the one bundle of a library with relocatable device code.
+const LINKED: &str = "linked";
+
+/// The images that are to share a bundle.
+pub(super) struct BundleContents<'a> {
+    pub(super) group: &'a GroupConfig,
+    /// The stem of the bundle's file.
+    name: &'a str,
+    /// The source or the library, as messages name it.
+    what: String,
+    /// The sources that the images were made from.
+    pub(super) sources: &'a [DeviceCode<'a>],
+    pub(super) images: Vec<CompiledImage>,
+    /// What the device link said, if there was one.
+    pub(super) link_messages: Vec<LinkMessage>,
+}
+
+/// The standard error of one device link.
+#[derive(Clone)]
+pub(crate) struct LinkMessage {
+    pub(crate) library: String,
+    pub(crate) target: String,
+    pub(crate) stderr: String,
+}
+
+/// A bundle that has been written, and waits to be published.
+pub(super) struct StagedBundle<'a> {
+    pub(super) contents: &'a BundleContents<'a>,
+    pub(super) binary: FatBinary,
+    path: PathBuf,
+    digest: Digest,
+}
+
+impl<'a> BundleContents<'a> {
+    /// The bundle of one source.
+    pub(super) fn of_source(code: &'a DeviceCode<'a>) -> Self {
+        let unit = code.unit;
+        Self {
+            group: unit.setup.group,
+            name: &unit.source.name,
+            what: fs::shown(&unit.source.path, &unit.setup.config.root),
+            sources: std::slice::from_ref(code),
+            images: code
+                .results
+                .iter()
+                .filter_map(|result| result.compiled.clone())
+                .collect(),
+            link_messages: Vec::new(),
+        }
+    }
+
+    /// Links the relocatable code of all sources of a group, for the one bundle that they share.
+    pub(super) fn link(
+        context: &Context<'_>,
+        group: &'a GroupConfig,
+        sources: &'a [DeviceCode<'a>],
+    ) -> Result<Self> {
+        let what = format!("the library `{}`", group.name);
+        let mut images = Vec::new();
+        let mut link_messages = Vec::new();
+        for LinkedImage { compiled, stderr } in compile::link_device_code(context, sources)? {
+            link_messages.push(LinkMessage {
+                library: what.clone(),
+                target: compiled.image.target.to_string(),
+                stderr,
+            });
+            images.push(compiled);
+        }
+        Ok(Self {
+            group,
+            name: LINKED,
+            what,
+            sources,
+            images,
+            link_messages,
+        })
+    }
+
+    /// One problem for each limit of the group's `budget` that a kernel exceeds.
+    pub(super) fn over_budget(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for image in &self.images {
+            problems.extend(compile::over_budget(
+                &self.what,
+                image,
+                &self.group.settings.budget,
+            ));
+        }
+        problems
+    }
+
+    /// The bytes of the bundle, and its description for the generated Rust.
+    fn write(&self) -> Result<(FatBinary, Vec<u8>)> {
+        let mut images = Vec::new();
+        for compiled in &self.images {
+            images.push((compiled.image.target.clone(), &compiled.bytes[..]));
+        }
+        let bytes = encode(&images, self.group).map_err(|error| self.cannot_bundle(&error))?;
+
+        let mut binary = FatBinary {
+            file: format!("{}/{}.hipfb", self.group.name, self.name),
+            size: bytes.len(),
+            ranges: self.read_back(&bytes, &images)?,
+            ..FatBinary::default()
+        };
+        for compiled in &self.images {
+            binary.kernels.extend(
+                compiled
+                    .object
+                    .kernels()
+                    .iter()
+                    .map(|kernel| kernel.name().to_owned()),
+            );
+        }
+        Ok((binary, bytes))
+    }
+
+    /// Checks that a bundle holds just these images, and returns the bytes that a program must load
+    /// for each.
+    fn read_back(&self, bytes: &[u8], images: &[(Target, &[u8])]) -> Result<Vec<Range<usize>>> {
+        let read = Bundle::parse(bytes).map_err(|error| self.cannot_bundle(&error))?;
+        let mut entries = Vec::new();
+        let mut ranges = Vec::new();
+        for entry in read.entries() {
+            // The host's placeholder has no target.
+            let Some(target) = entry.target() else {
+                continue;
+            };
+            let image = entry.bytes();
+            entries.push((target.clone(), image));
+            if self.group.settings.compresses() {
+                // An image cannot be cut out of a compressed bundle.
+                ranges.push(0..bytes.len());
+            } else {
+                let start = image.as_ptr().addr() - bytes.as_ptr().addr();
+                ranges.push(start..start + image.len());
+            }
+        }
+        if entries != images {
+            return Err(self.cannot_bundle(&"it does not read back as it was written"));
+        }
+        Ok(ranges)
+    }
+
+    fn cannot_bundle(&self, fault: &dyn std::fmt::Display) -> Error {
+        let message = format!("cannot bundle {}: {fault}", self.what);
+        Error::new(ErrorKind::Check, Problem::new(message))
+    }
+}
+
+/// The bundle of these images, compressed if the group asks for that. Without the Cargo feature
+/// `zstd`, no group can.
+#[cfg_attr(not(feature = "zstd"), expect(unused_variables))]
+fn encode(images: &[(Target, &[u8])], group: &GroupConfig) -> Result<Vec<u8>, BundleError> {
+    #[cfg(feature = "zstd")]
+    if group.settings.compresses() {
+        return bundle::compress(&bundle::write(images)?);
+    }
+    bundle::write(images)
+}
+
+/// Writes each bundle into the staging directory.
+pub(super) fn stage<'a>(
+    all_contents: &'a [BundleContents<'a>],
+    workers: usize,
+    outputs: &mut Outputs,
+) -> Result<Vec<StagedBundle<'a>>> {
+    let mut staged = Vec::new();
+    // Compressing is slow, so it runs in parallel. Working in chunks keeps only a few bundles in
+    // memory.
+    for chunk in all_contents.chunks(workers) {
+        let written = map_in_parallel(workers, chunk, BundleContents::write);
+        for (contents, result) in chunk.iter().zip(written) {
+            let (binary, bytes) = result?;
+            let path = outputs.stage(&binary.file, &bytes)?;
+            staged.push(StagedBundle {
+                contents,
+                binary,
+                path,
+                digest: Digest::of(&bytes),
+            });
+        }
+    }
+    Ok(staged)
+}
+
+impl StagedBundle<'_> {
+    /// Its file, for a host object to embed.
+    pub(super) fn file(&self) -> BundleFile<'_> {
+        BundleFile {
+            path: &self.path,
+            digest: self.digest,
+        }
+    }
+}
+
+/// The warning for device code that nears the size at which a program no longer links.
+///
+/// A program may leave modules out, but it gets the whole of every library. So libraries beyond
+/// that size are an error.
+pub(super) fn check_sizes(bundles: &[StagedBundle<'_>]) -> Result<Option<String>> {
+    let mut sizes_by_target = Vec::new();
+    let mut size_of_libraries = 0;
+    for StagedBundle {
+        contents, binary, ..
+    } in bundles
+    {
+        let size = binary.size as u64;
+        let total = contents
+            .images
+            .iter()
+            .map(|image| image.bytes.len() as u64)
+            .sum();
+        for compiled in &contents.images {
+            let share = bundle::share_of_bundle(compiled.bytes.len() as u64, total, size);
+            sizes_by_target.push((compiled.image.target.clone(), share));
+        }
+        if contents.group.kind.is_library() {
+            size_of_libraries += size;
+        }
+    }
+    match bundle::size_advice(&sizes_by_target) {
+        Some(advice) if size_of_libraries >= bundle::REACH => {
+            Err(Error::new(ErrorKind::Check, Problem::new(advice)))
+        }
+        advice => Ok(advice),
+    }
+}

@@ -1,0 +1,114 @@
+//! From device code to the outputs of a build: bundles, libraries and generated Rust.
+
+mod bundles;
+mod groups;
+
+pub(super) use bundles::LinkMessage;
+use bundles::{BundleContents, StagedBundle};
+use groups::GroupWriter;
+
+use super::prepared::PreparedBuild;
+use super::shard::Shard;
+use crate::compile::{self, Context, DeviceCode, HostResults, HostUnit};
+use crate::config::GroupKind;
+use crate::emit::{Outputs, RustFile};
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::Plan;
+
+/// All outputs, made and not yet published.
+pub(super) struct Assembled {
+    pub(super) outputs: Outputs,
+    pub(super) host_results: HostResults,
+    pub(super) link_messages: Vec<LinkMessage>,
+    /// The warning for device code that is almost too large to link.
+    pub(super) size_warning: Option<String>,
+}
+
+/// Makes all outputs. `device_code` has the sources group by group, as `plan` has them.
+///
+/// Each step is taken for all groups together, so that they share the job slots and one error has
+/// the problems of all.
+pub(super) fn assemble(
+    build: &PreparedBuild<'_>,
+    context: &Context<'_>,
+    plan: &Plan,
+    device_code: &[DeviceCode<'_>],
+    shard: Option<Shard>,
+) -> Result<Assembled> {
+    let contents = bundle_contents(context, device_code)?;
+    Error::if_any(
+        ErrorKind::Check,
+        contents.iter().flat_map(BundleContents::over_budget),
+    )?;
+
+    let mut outputs = Outputs::new(&build.output.out_dir, context.runner.scratch())?;
+    let staged = bundles::stage(&contents, context.runner.workers(), &mut outputs)?;
+    let size_warning = bundles::check_sizes(&staged)?;
+    let host_results = compile::compile_host_code(context, &host_units(&staged))?;
+
+    let mut writer = GroupWriter {
+        context,
+        env: build.env,
+        host_results: &host_results,
+        is_shard: shard.is_some(),
+        rust: RustFile::new(),
+        outputs: &mut outputs,
+    };
+    for group in plan.groups() {
+        let of_group = staged
+            .iter()
+            .filter(|bundle| bundle.contents.group.name == group.name());
+        writer.add(group, &of_group.collect::<Vec<_>>())?;
+    }
+    let rust = writer.rust.into_text();
+    outputs.stage("hip_build.rs", rust.as_bytes())?;
+
+    let link_messages = contents
+        .iter()
+        .flat_map(|bundle| bundle.link_messages.clone())
+        .collect();
+    Ok(Assembled {
+        outputs,
+        host_results,
+        link_messages,
+        size_warning,
+    })
+}
+
+/// Decides which images share a bundle: those of one source, or with relocatable code those of a
+/// whole group.
+fn bundle_contents<'a>(
+    context: &Context<'_>,
+    device_code: &'a [DeviceCode<'a>],
+) -> Result<Vec<BundleContents<'a>>> {
+    let mut contents = Vec::new();
+    for sources in device_code.chunk_by(|a, b| a.unit.plan.name() == b.unit.plan.name()) {
+        let group = sources[0].unit.setup.group;
+        if group.kind.has_rdc() {
+            contents.push(BundleContents::link(context, group, sources)?);
+        } else {
+            contents.extend(sources.iter().map(BundleContents::of_source));
+        }
+    }
+    Ok(contents)
+}
+
+/// The sources that have host code, each with the images that this must agree with.
+fn host_units<'a>(bundles: &'a [StagedBundle<'a>]) -> Vec<HostUnit<'a>> {
+    let mut units = Vec::new();
+    for staged in bundles {
+        let bundle = match staged.contents.group.kind {
+            GroupKind::Modules => continue,
+            GroupKind::Library { rdc: false } => Some(staged.file()),
+            GroupKind::Library { rdc: true } => None,
+        };
+        for code in staged.contents.sources {
+            units.push(HostUnit {
+                unit: code.unit,
+                images: &staged.contents.images,
+                bundle,
+            });
+        }
+    }
+    units
+}
