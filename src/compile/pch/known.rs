@@ -14,19 +14,26 @@ const OF_HIP: &str = "hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_complex.h \
                       hip/hip_math_constants.h hip/hip_runtime.h hip/hip_runtime_api.h \
                       hip/hip_vector_types.h hip/hip_version.h";
 
-const OF_C_LIBRARY: &str = "ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h \
+const OF_C_LIBRARY: &str = "ctype.h errno.h inttypes.h limits.h math.h stdarg.h stdbool.h \
                             stddef.h stdint.h stdio.h stdlib.h string.h time.h";
 
-const OF_CPP_LIBRARY: &str = "algorithm array atomic bitset cctype cerrno cfloat chrono cinttypes climits cmath complex \
-     cstdarg cstddef cstdint cstdio cstdlib cstring ctime deque exception fstream functional \
+const OF_CPP_LIBRARY: &str = "algorithm array atomic bitset cctype cerrno chrono cinttypes climits cmath complex cstdarg \
+     cstddef cstdint cstdio cstdlib cstring ctime deque exception fstream functional \
      initializer_list iomanip iosfwd iostream iterator limits list map memory mutex new numeric \
      optional ostream random set sstream stdexcept string string_view tuple type_traits \
      unordered_map unordered_set utility variant vector";
 
 /// The headers that are not worth a PCH of their own, since the wrapper has read most of what they
 /// include.
-const CHEAP: &str = "cfloat climits cmath cstddef cstdint cstdlib float.h limits limits.h math.h \
-                     stddef.h stdint.h stdlib.h type_traits utility";
+const CHEAP: &str = "climits cmath cstddef cstdint cstdlib limits limits.h math.h stddef.h \
+                     stdint.h stdlib.h type_traits utility";
+
+/// The headers that only define the limits of floating-point types, as macros that no header above
+/// tests.
+///
+/// It makes no difference whether one comes before or after those. So it stays out of PCHs, and
+/// sources with and without it share one.
+pub(super) const FLOAT_LIMITS: [KnownHeader; 2] = ["cfloat", "float.h"];
 
 /// The header of this name, if it is on the list.
 pub(super) fn header_named(name: &str) -> Option<KnownHeader> {

@@ -44,6 +44,7 @@ impl Prefix {
             prefix: Self::default(),
             directories: vec![recipe.directory.to_owned()],
             read_once: Vec::new(),
+            has_float_limits: false,
         };
         // The compiler looks for a forced include as if a file in its working directory had it in
         // quotes.
@@ -93,6 +94,8 @@ struct PrefixReader<'a> {
     directories: Vec<PathBuf>,
     /// The files that have said `#pragma once`.
     read_once: Vec<PathBuf>,
+    /// Whether one of [`known::FLOAT_LIMITS`] has been passed over.
+    has_float_limits: bool,
 }
 
 impl PrefixReader<'_> {
@@ -153,7 +156,12 @@ impl PrefixReader<'_> {
             // On Windows, clang goes on to look beside the files that included that one.
             nearby = files_named(name, self.directories.iter().chain(&search.quoted));
         }
-        if let Some(header) = known::header_named(name).filter(|_| nearby.is_empty()) {
+        if nearby.is_empty() && known::FLOAT_LIMITS.contains(&name) {
+            return self.pass_over_float_limits();
+        }
+        if nearby.is_empty()
+            && let Some(header) = known::header_named(name)
+        {
             // If the project has a header of this name on its path, the PCH is found to hold it,
             // and is not used.
             if !self.prefix.headers.contains(&header) {
@@ -169,6 +177,22 @@ impl PrefixReader<'_> {
             return None;
         }
         self.read_file(only)
+    }
+
+    /// Goes on past `<cfloat>` or `<float.h>`, unless the project has a header of either name.
+    fn pass_over_float_limits(&mut self) -> Option<()> {
+        let search = &self.recipe.search_path;
+        for name in known::FLOAT_LIMITS {
+            if !search
+                .candidates(name, true)
+                .iter()
+                .all(|path| search.is_toolchain_header(path))
+            {
+                return None;
+            }
+        }
+        self.has_float_limits = true;
+        Some(())
     }
 
     /// Notes a macro that the source defines or tests. The prefix ends if a toolchain header might
@@ -194,6 +218,11 @@ impl PrefixReader<'_> {
     ///
     /// If a toolchain header defines it, that header's PCH has the name and is not used.
     fn may_be_defined(&self, name: &str) -> bool {
+        // No PCH has `<float.h>`, so its macros would go unnoticed. Of those, only its own guards
+        // look like one.
+        if self.has_float_limits && (!is_like_guard(name) || name.contains("FLOAT")) {
+            return true;
+        }
         self.recipe
             .definitions
             .iter()
@@ -208,12 +237,16 @@ fn is_project_name(name: &str) -> bool {
     if name.contains(|letter: char| letter.is_ascii_lowercase()) {
         return false;
     }
-    let is_like_guard = GUARD_ENDINGS
-        .iter()
-        .any(|ending| name.trim_end_matches('_').ends_with(ending));
-    is_like_guard
+    is_like_guard(name)
         || (name.starts_with(|letter: char| letter.is_ascii_uppercase())
             && !name.starts_with("HIP"))
+}
+
+/// Whether a name ends as those of include guards do.
+fn is_like_guard(name: &str) -> bool {
+    GUARD_ENDINGS
+        .iter()
+        .any(|ending| name.trim_end_matches('_').ends_with(ending))
 }
 
 #[cfg(test)]

@@ -74,7 +74,8 @@ fn files_of_wrapper(toolchain: &Toolchain) -> String {
 }
 
 fn check_listed_headers(toolchain: &Toolchain, headers: &[&str]) {
-    let mut includes = String::new();
+    // These two are never precompiled, and so come after all the others with a PCH.
+    let mut includes = String::from("#include <cfloat>\n#include <float.h>\n");
     for header in headers {
         writeln!(includes, "#include <{header}>").unwrap();
     }
@@ -158,4 +159,35 @@ fn host_code_that_shares_templates_and_default_arguments_with_a_pch_keeps_its_by
     project.manifest("targets = \"gfx90a\"\nopt-level = 0\nlibraries.k.sources = [\"k\"]");
     project.write("k/a.hip", source).write("k/b.hip", source);
     build_both_ways(&mut project, &toolchain).assert_precompiled(&["a", "b"], "random");
+}
+
+#[test]
+fn float_limits_are_passed_over_unless_their_place_could_matter() {
+    let toolchain = need!(toolchains::clang22_hip7());
+    let mut project = serial_project(&toolchain);
+    let runtime = "#include <hip/hip_runtime.h>\n";
+    let kernel = "__global__ void k(float* x) { *x = FLT_MAX; }\n";
+    let unsure = format!("#ifndef FLT_MAX\n#define FLT_MAX 1\n{runtime}#endif\n");
+    project.modules("gfx90a", "");
+    project.write(
+        "k/before.hip",
+        format!("#include <cfloat>\n{runtime}{kernel}"),
+    );
+    project.write(
+        "k/after.hip",
+        format!("{runtime}#include <float.h>\n{kernel}"),
+    );
+    project.write(
+        "k/tested.hip",
+        format!("#include <cfloat>\n{unsure}{kernel}"),
+    );
+    let report = build_both_ways(&mut project, &toolchain);
+    report.assert_precompiled(&["before", "after"], "hip/hip_runtime.h");
+    assert!(!report.had_precompiled("tested", "hip/hip_runtime.h"));
+
+    // The C++ header includes the C one, which is now the project's.
+    project
+        .modules("gfx90a", "include = 'own'")
+        .write("own/float.h", "#define FLT_MAX 2\n");
+    assert!(!Report::of_build(&project).had_precompiled("before", "hip/hip_runtime.h"));
 }
