@@ -1,16 +1,21 @@
-//! The environment, read through one value that remembers what was asked.
+//! Reading environment variables, and recording which of them the build depends on.
+//!
+//! A variable that is read through [`Env::get`], [`Env::raw`] or a method built on them is
+//! *watched*: a change of it reruns the build script.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use super::lock;
+use super::fs;
+use super::parallel::lock;
 
 /// A copy of some environment variables.
 #[derive(Debug)]
 pub(crate) struct Env {
     variables: BTreeMap<OsString, OsString>,
+    /// The names of the watched variables.
     asked: Mutex<BTreeSet<String>>,
     is_process: bool,
 }
@@ -28,6 +33,7 @@ impl Env {
         }
     }
 
+    /// An environment that has only these names and values.
     pub(crate) fn new(
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Self {
@@ -42,72 +48,70 @@ impl Env {
         }
     }
 
-    /// Whether the descriptors and output that the variables speak of are this process's own.
+    /// Whether this is the environment of this process. Only then do the file descriptors and the
+    /// output that the variables refer to belong to us.
     pub(crate) fn is_process(&self) -> bool {
         self.is_process
     }
 
-    /// A variable on which the build depends, even if it is empty.
+    /// Reads and watches a variable. An empty value is returned as it is.
     pub(crate) fn raw(&self, name: &str) -> Option<String> {
         lock(&self.asked).insert(name.to_owned());
         self.unwatched(name)
     }
 
-    /// A variable on which the build depends. An empty one counts as unset.
+    /// Reads and watches a variable. An empty one counts as unset.
     pub(crate) fn get(&self, name: &str) -> Option<String> {
         self.raw(name).filter(|value| !value.is_empty())
     }
 
-    /// The absolute form of a path in a variable on which the build depends.
+    /// Reads and watches a variable that holds a path, and makes the path absolute.
     pub(crate) fn path(&self, name: &str) -> Option<PathBuf> {
-        self.get(name).map(super::fs::absolute)
+        self.get(name).map(fs::absolute)
     }
 
-    /// The names and values of a C tool's variable in the spellings that `cc` reads for a target,
-    /// least specific first.
+    /// Reads and watches a variable of a C tool, such as `AR`, in every spelling that the `cc`
+    /// crate reads for the target `triple`.
+    ///
+    /// Returns the name and the value of each spelling that is set, the least specific first.
     pub(crate) fn for_target(&self, name: &str, triple: &str) -> Vec<(String, String)> {
-        let kind = if self.unwatched("HOST").is_none_or(|host| host == triple) {
-            "HOST"
-        } else {
-            "TARGET"
-        };
-        let plain = triple.replace(['-', '.'], "_");
-        let names = [
+        let is_native = self.unwatched("HOST").is_none_or(|host| host == triple);
+        let prefix = if is_native { "HOST" } else { "TARGET" };
+        let triple_with_underscores = triple.replace(['-', '.'], "_");
+        let spellings = [
             name.to_owned(),
-            format!("{kind}_{name}"),
-            format!("{name}_{plain}"),
+            format!("{prefix}_{name}"),
+            format!("{name}_{triple_with_underscores}"),
             format!("{name}_{triple}"),
         ];
-        names
-            .into_iter()
-            .filter_map(|name| self.raw(&name).map(|value| (name, value)))
-            .collect()
+        let mut found = Vec::new();
+        for spelling in spellings {
+            if let Some(value) = self.raw(&spelling) {
+                found.push((spelling, value));
+            }
+        }
+        found
     }
 
-    /// A variable that must not rerun a build script: one that Cargo sets, `PATH`, or one that
-    /// alters no output.
+    /// Reads a variable that must not rerun a build script: one that Cargo sets, `PATH`, or one
+    /// that alters no output.
     pub(crate) fn unwatched(&self, name: &str) -> Option<String> {
-        self.variables
-            .get(&fold_case(name.into()))
-            .map(|value| value.to_string_lossy().into_owned())
+        let value = self.variables.get(&fold_case(name.into()))?;
+        Some(value.to_string_lossy().into_owned())
     }
 
-    /// A program given by name or by path.
+    /// Finds a program that is given by its name on `PATH`, or by a path.
     pub(crate) fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
-        which::which_in(
-            program,
-            self.variables.get(OsStr::new("PATH")),
-            super::fs::absolute("."),
-        )
-        .ok()
+        let search_path = self.variables.get(OsStr::new("PATH"));
+        which::which_in(program, search_path, fs::absolute(".")).ok()
     }
 
     /// The directories on `PATH`.
     pub(crate) fn path_directories(&self) -> Vec<PathBuf> {
-        self.variables
-            .get(OsStr::new("PATH"))
-            .map(|path| std::env::split_paths(path).collect())
-            .unwrap_or_default()
+        match self.variables.get(OsStr::new("PATH")) {
+            Some(search_path) => std::env::split_paths(search_path).collect(),
+            None => Vec::new(),
+        }
     }
 
     /// Every variable, for a child process.
@@ -115,13 +119,14 @@ impl Env {
         self.variables.iter()
     }
 
-    /// The variables on which the build has depended so far.
+    /// The names of the variables that are watched so far.
     pub(crate) fn asked(&self) -> BTreeSet<String> {
         lock(&self.asked).clone()
     }
 }
 
-/// Windows ignores the case of names, and spells `PATH` as `Path`.
+/// The spelling under which a name is stored. Windows ignores the case of names, and spells `PATH`
+/// as `Path`.
 fn fold_case(name: OsString) -> OsString {
     if cfg!(windows) {
         name.to_ascii_uppercase()

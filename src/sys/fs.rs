@@ -1,4 +1,4 @@
-//! File operations whose errors name the path, and writes that are whole or absent.
+//! File operations whose errors name the path, atomic writes, and helpers for paths.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,21 +10,31 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))
 }
 
+/// Creates a directory and its parents, unless they exist.
 pub(crate) fn create_directory(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path).map_err(|cause| Error::io("create the directory", path, &cause))
 }
 
-/// Writes a file and its directory. A reader, or the build after a kill, sees the old content or
-/// the new.
+/// Creates the directory in which the file `path` is to lie.
+pub(crate) fn create_parent_directory(path: &Path) -> Result<()> {
+    match path.parent() {
+        Some(parent) => create_directory(parent),
+        None => Ok(()),
+    }
+}
+
+/// Writes a file atomically, and creates its directory if needed. A reader, or the build after a
+/// kill, sees either the old content or the new.
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
+    create_parent_directory(path)?;
     let temporary = path.with_file_name(format!("{}.tmp", unique_name()));
-    path.parent().map_or(Ok(()), create_directory)?;
-    std::fs::write(&temporary, content)
-        .and_then(|()| std::fs::rename(&temporary, path))
-        .map_err(|cause| {
-            let _ = std::fs::remove_file(&temporary);
-            Error::io("write", path, &cause)
-        })
+    let written =
+        std::fs::write(&temporary, content).and_then(|()| std::fs::rename(&temporary, path));
+    if let Err(cause) = written {
+        let _ = std::fs::remove_file(&temporary);
+        return Err(Error::io("write", path, &cause));
+    }
+    Ok(())
 }
 
 /// Like [`write`], but a file that has this content already keeps its time stamp.
@@ -36,6 +46,7 @@ pub(crate) fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
     }
 }
 
+/// Whether the file can be read and holds exactly `content`.
 pub(crate) fn has_content(path: &Path, content: &[u8]) -> bool {
     std::fs::read(path).is_ok_and(|old| old == content)
 }
@@ -43,23 +54,20 @@ pub(crate) fn has_content(path: &Path, content: &[u8]) -> bool {
 /// A file name that no other thread, process or machine picks.
 pub(crate) fn unique_name() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
-    let now = SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default()
-        .as_nanos();
-    format!(
-        "{:x}-{now:x}-{}",
-        std::process::id(),
-        COUNT.fetch_add(1, Ordering::Relaxed)
-    )
+    let process = std::process::id();
+    let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
+    let nanoseconds = since_epoch.unwrap_or_default().as_nanos();
+    let count = COUNT.fetch_add(1, Ordering::Relaxed);
+    format!("{process:x}-{nanoseconds:x}-{count}")
 }
 
-/// The path from the root, with no link resolved.
+/// The absolute form of a path, with no symlink resolved.
 pub(crate) fn absolute(path: impl AsRef<Path>) -> PathBuf {
     std::path::absolute(&path).unwrap_or_else(|_| path.as_ref().to_owned())
 }
 
-/// The path with its links resolved, or as it is if it does not exist.
+/// The path with its symlinks resolved. If it does not exist, and on Windows, it is only
+/// [`normalized`].
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     // On Windows the resolved form starts with `\\?\`, which few tools accept.
     if cfg!(windows) {
@@ -73,9 +81,12 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
 pub(crate) fn normalized(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for part in path.components() {
-        match (part, result.components().next_back()) {
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(result.pop()),
-            (Component::CurDir, _) => {}
+        let follows_name = matches!(result.components().next_back(), Some(Component::Normal(_)));
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if follows_name => {
+                result.pop();
+            }
             _ => result.push(part),
         }
     }
@@ -87,22 +98,27 @@ pub(crate) fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-/// A path as users know it: from `base` where it lies below it, and with forward slashes there.
+/// A path as it is shown to users: relative to `base` and with forward slashes if it lies below
+/// `base`, and otherwise as it is.
 pub(crate) fn shown(path: &Path, base: &Path) -> String {
-    path.strip_prefix(base).map_or_else(
-        |_| text(path),
-        |below| text(below).replace(std::path::MAIN_SEPARATOR, "/"),
-    )
+    match path.strip_prefix(base) {
+        Ok(relative) => text(relative).replace(std::path::MAIN_SEPARATOR, "/"),
+        Err(_) => text(path),
+    }
 }
 
-/// The entries of a directory whose names start with `prefix`, highest version first. A missing
-/// directory has none.
+/// The entries of a directory whose names start with `prefix`, sorted by the version number in the
+/// name, the highest first. A directory that cannot be read has none.
 pub(crate) fn newest_first(directory: &Path, prefix: &str) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix))
-        .map(|it| it.path())
-        .collect();
+    let Ok(entries) = std::fs::read_dir(directory) else {
+        return Vec::new();
+    };
+    let mut paths = Vec::new();
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(prefix) {
+            paths.push(entry.path());
+        }
+    }
     paths.sort_by_cached_key(|path| (std::cmp::Reverse(numbers_in_name(path)), path.clone()));
     paths
 }
@@ -121,11 +137,9 @@ pub(crate) fn changed_at(path: &Path) -> Option<SystemTime> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
-        let (seconds, nanos) = (
-            metadata.ctime().try_into().ok()?,
-            metadata.ctime_nsec().try_into().ok()?,
-        );
-        UNIX_EPOCH.checked_add(std::time::Duration::new(seconds, nanos))
+        let seconds = metadata.ctime().try_into().ok()?;
+        let nanoseconds = metadata.ctime_nsec().try_into().ok()?;
+        UNIX_EPOCH.checked_add(std::time::Duration::new(seconds, nanoseconds))
     }
     #[cfg(not(unix))]
     metadata.modified().ok()
@@ -133,33 +147,37 @@ pub(crate) fn changed_at(path: &Path) -> Option<SystemTime> {
 
 /// A file or directory that is removed when this value is dropped.
 #[derive(Debug)]
-pub(crate) struct TempPath(PathBuf);
+pub(crate) struct TempPath {
+    path: PathBuf,
+}
 
 impl TempPath {
     /// A new, empty directory below `parent`.
     pub(crate) fn directory_in(parent: &Path) -> Result<Self> {
         let path = parent.join(unique_name());
         create_directory(parent)?;
-        // One that exists is someone else's, which matters where all users can write.
+        // This fails if the directory exists. It would then be someone else's, which matters where
+        // all users can write to `parent`.
         std::fs::create_dir(&path)
             .map_err(|cause| Error::io("create the directory", &path, &cause))?;
-        Ok(Self(path))
+        Ok(Self { path })
     }
 
-    /// A free name in `directory`.
+    /// An unused file name in `directory`. The file is not created.
     pub(crate) fn file_in(directory: &Path, suffix: &str) -> Self {
-        Self(directory.join(format!("{}.{suffix}", unique_name())))
+        let path = directory.join(format!("{}.{suffix}", unique_name()));
+        Self { path }
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 }
 
 impl Drop for TempPath {
     fn drop(&mut self) {
-        if std::fs::remove_file(&self.0).is_err() {
-            let _ = std::fs::remove_dir_all(&self.0);
+        if std::fs::remove_file(&self.path).is_err() {
+            let _ = std::fs::remove_dir_all(&self.path);
         }
     }
 }

@@ -21,47 +21,56 @@ pub(crate) fn on_workers(count: usize, work: impl Fn() + Sync) {
     });
 }
 
-/// Maps the items on up to `workers` threads, starting them in order.
+/// Maps the items on up to `workers` threads. The items are started in order, and the results have
+/// the same order.
 pub(crate) fn map_in_parallel<'a, T: Sync, R: Send>(
     workers: usize,
     items: &'a [T],
     map: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
-    let (next, results) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
+    let next_index = AtomicUsize::new(0);
+    let results = Mutex::new(BTreeMap::new());
     on_workers(workers.min(items.len()), || {
         loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
+            let index = next_index.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { break };
             let result = map(item);
             lock(&results).insert(index, result);
         }
     });
-    std::mem::take(&mut *lock(&results)).into_values().collect()
+    let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.into_values().collect()
 }
 
 /// Values that are computed once for each key. A thread that asks while another computes waits for
 /// it.
 #[derive(Debug)]
-pub(crate) struct Memo<K, V>(Mutex<BTreeMap<K, Arc<OnceLock<V>>>>);
+pub(crate) struct Memo<K, V> {
+    cells: Mutex<BTreeMap<K, Arc<OnceLock<V>>>>,
+}
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self(Mutex::default())
+        Self {
+            cells: Mutex::default(),
+        }
     }
 }
 
 impl<K: Ord, V: Clone> Memo<K, V> {
+    /// The value for `key`. Only the first call for a key runs `compute`.
     pub(crate) fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
     where
         K: Borrow<Q>,
         Q: Ord + ToOwned<Owned = K> + ?Sized,
     {
+        // The map is unlocked before `compute` runs, so that other keys need not wait for it.
         let cell = {
-            let mut cells = lock(&self.0);
-            cells
-                .get(key)
-                .cloned()
-                .unwrap_or_else(|| Arc::clone(cells.entry(key.to_owned()).or_default()))
+            let mut cells = lock(&self.cells);
+            match cells.get(key) {
+                Some(cell) => Arc::clone(cell),
+                None => Arc::clone(cells.entry(key.to_owned()).or_default()),
+            }
         };
         cell.get_or_init(compute).clone()
     }

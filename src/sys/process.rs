@@ -1,19 +1,19 @@
 //! Running a program in a job slot, with no shell between us and it.
 
 use std::ffi::OsString;
-use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::OnceLock;
 
 use super::capture::Capture;
+use super::env::Env;
 use super::fs::{self, TempPath};
+use super::slots::JobSlots;
 use super::watchdog::Watchdog;
-use super::{Env, JobSlots};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
-/// The length from which arguments go into a response file. Windows allows 32,767 characters in
-/// all.
+/// The length above which the arguments go into a response file. Windows allows 32,767 characters
+/// for a whole command line.
 const COMMAND_LIMIT: usize = 30_000;
 
 /// The variable that sets up the GNU C library's allocator. Other systems ignore it.
@@ -22,9 +22,12 @@ const TUNABLES: &str = "GLIBC_TUNABLES";
 /// Clang allocates tens of megabytes in small pieces and exits, so a tenth of a short compile is
 /// page faults. With these settings the heap grows in large steps, in huge pages where the kernel
 /// has them, and never shrinks.
-const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.\
-                                 malloc.trim_threshold=268435456:glibc.malloc.\
-                                 mmap_threshold=33554432";
+const FEWER_PAGE_FAULTS: &str = concat!(
+    "glibc.malloc.hugetlb=1",
+    ":glibc.malloc.top_pad=16777216",
+    ":glibc.malloc.trim_threshold=268435456",
+    ":glibc.malloc.mmap_threshold=33554432",
+);
 
 /// A program and its arguments.
 #[derive(Clone, Debug, Default)]
@@ -50,22 +53,29 @@ impl Command {
 
     /// The command as a user would paste it into a POSIX shell.
     pub(crate) fn for_shell(&self) -> String {
-        let quote =
-            |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
-        let mut line = self
-            .directory
-            .as_ref()
-            .map(|it| format!("cd {} && ", quote(&fs::text(it))))
-            .unwrap_or_default();
-        line += &quote(&fs::text(&self.program));
-        for arg in &self.args {
-            let _ = write!(line, " {}", quote(arg));
+        let mut words = Vec::new();
+        if let Some(directory) = &self.directory {
+            words.push(format!("cd {} &&", shell_quoted(&fs::text(directory))));
         }
-        line
+        words.push(shell_quoted(&fs::text(&self.program)));
+        words.extend(self.args.iter().map(|arg| shell_quoted(arg)));
+        words.join(" ")
+    }
+
+    /// The program that we start: the launcher, if there is one.
+    fn executable(&self) -> &Path {
+        self.launcher.as_ref().unwrap_or(&self.program)
+    }
+
+    /// Whether the arguments are too long for a command line.
+    fn needs_response_file(&self) -> bool {
+        // Each argument may take two quotes and a space besides its text.
+        let length: usize = self.args.iter().map(|arg| arg.len() + 3).sum();
+        length > COMMAND_LIMIT
     }
 }
 
-/// What a program left behind.
+/// How a program ended, and what it printed.
 #[derive(Clone, Debug)]
 pub(crate) struct ProcessOutput {
     pub(crate) status: ExitStatus,
@@ -76,9 +86,12 @@ pub(crate) struct ProcessOutput {
 /// Runs the processes of one build.
 pub(crate) struct Runner {
     slots: JobSlots,
+    /// The environment that every process starts from.
     variables: Vec<(OsString, OsString)>,
+    /// The error that aborted the build, once one has.
     failure: OnceLock<Error>,
-    // Dropped before the scratch directory, so that nothing still writes there.
+    // This field must come before `scratch`. Fields are dropped in order, so no process still
+    // writes to the scratch directory when it is removed.
     watchdog: Watchdog,
     scratch: TempPath,
 }
@@ -105,25 +118,29 @@ impl Runner {
         self.slots.limit()
     }
 
+    /// The directory for temporary files, which is removed when the runner is dropped.
     pub(crate) fn scratch(&self) -> &Path {
         self.scratch.path()
     }
 
-    /// A free file name in the scratch directory.
+    /// An unused file name in the scratch directory.
     pub(crate) fn temporary(&self, suffix: &str) -> TempPath {
         TempPath::file_in(self.scratch(), suffix)
     }
 
-    /// Moves a scratch directory to where it lasts until the next build, so that a failed command
-    /// can be run again.
+    /// Moves a directory out of the scratch directory, to where it lasts until the next build, so
+    /// that a failed command can be run again. Returns where the directory is now.
     pub(crate) fn keep(&self, directory: &Path) -> PathBuf {
-        let kept = self
-            .scratch()
-            .with_file_name(directory.file_name().unwrap_or_default());
-        std::fs::rename(directory, &kept).map_or_else(|_| directory.to_owned(), |()| kept)
+        let name = directory.file_name().unwrap_or_default();
+        let kept = self.scratch().with_file_name(name);
+        match std::fs::rename(directory, &kept) {
+            Ok(()) => kept,
+            Err(_) => directory.to_owned(),
+        }
     }
 
-    /// Ends all running processes and lets no other start. Returns the first error that did so.
+    /// Kills all running processes and lets no other start. Returns the error that aborted the
+    /// build first, which may be an earlier one than `error`.
     pub(crate) fn abort(&self, error: Error) -> Error {
         let first = self.failure.get_or_init(|| error).clone();
         self.watchdog.kill_all();
@@ -132,23 +149,55 @@ impl Runner {
 
     /// Fails once the build was aborted.
     pub(crate) fn check_alive(&self) -> Result<()> {
-        self.failure.get().cloned().map_or(Ok(()), Err)
+        match self.failure.get() {
+            Some(error) => Err(error.clone()),
+            None => Ok(()),
+        }
     }
 
     /// Runs a command to its end. A status other than success is not an error here.
     pub(crate) fn run(&self, command: &Command) -> Result<ProcessOutput> {
-        let (stdout, stderr) = (Capture::new(self.scratch()), Capture::new(self.scratch()));
-        let response = self.temporary("rsp");
-        let program = command.launcher.as_ref().unwrap_or(&command.program);
-        let mut process = std::process::Command::new(program);
-        process.env_clear().envs(self.variables.iter().cloned());
+        let mut process = std::process::Command::new(command.executable());
+        self.set_environment(&mut process, command);
+        process.current_dir(command.directory.as_deref().unwrap_or(self.scratch()));
+
         if command.launcher.is_some() {
-            // A launcher may start a server that outlives the scratch directory, so it keeps its
-            // own temporary one.
             process.arg(&command.program);
+        }
+        let response_file = self.temporary("rsp");
+        if command.needs_response_file() {
+            let text = response_file_text(&command.args);
+            fs::write(response_file.path(), text.as_bytes())?;
+            process.arg(format!("@{}", response_file.path().display()));
         } else {
-            process.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.scratch())));
-            if self.variables.iter().all(|(name, _)| name != TUNABLES) {
+            process.args(&command.args);
+        }
+
+        let stdout = Capture::new(self.scratch());
+        let stderr = Capture::new(self.scratch());
+        process.stdin(Stdio::null());
+        process.stdout(stdout.open()?);
+        process.stderr(stderr.open_with_reserved_block()?);
+
+        let status = self.run_in_slot(&mut process)?;
+        Ok(ProcessOutput {
+            status,
+            stdout: stdout.text()?,
+            stderr: stderr.text()?,
+        })
+    }
+
+    /// Gives `process` the variables of the build, then ours, then those of `command`.
+    fn set_environment(&self, process: &mut std::process::Command, command: &Command) {
+        process.env_clear().envs(self.variables.iter().cloned());
+        // A launcher may start a server that outlives the scratch directory, so it keeps its own
+        // temporary directory.
+        if command.launcher.is_none() {
+            for name in ["TMPDIR", "TMP", "TEMP"] {
+                process.env(name, self.scratch());
+            }
+            let user_set_tunables = self.variables.iter().any(|(name, _)| name == TUNABLES);
+            if !user_set_tunables {
                 process.env(TUNABLES, FEWER_PAGE_FAULTS);
             }
         }
@@ -158,43 +207,40 @@ impl Runner {
                 None => process.env_remove(name),
             };
         }
-        if command.args.iter().map(|arg| arg.len() + 3).sum::<usize>() > COMMAND_LIMIT {
-            fs::write(response.path(), response_file(&command.args).as_bytes())?;
-            process.arg(format!("@{}", response.path().display()));
-        } else {
-            process.args(&command.args);
-        }
-        process.current_dir(command.directory.as_deref().unwrap_or(self.scratch()));
-        process
-            .stdin(Stdio::null())
-            .stdout(stdout.open()?)
-            .stderr(stderr.open_with_room()?);
+    }
 
+    /// Waits for a job slot, starts the process, and waits for its end.
+    fn run_in_slot(&self, process: &mut std::process::Command) -> Result<ExitStatus> {
         let slot = self.slots.acquire();
         self.check_alive()?;
-        let status = self
-            .watchdog
-            .spawn(&mut process)
-            .and_then(|mut child| child.wait());
+        let child = self.watchdog.spawn(process);
+        let status = child.and_then(|mut child| child.wait());
         drop(slot);
+        // If the build was aborted meanwhile, the process was killed and its status means nothing.
         self.check_alive()?;
-        let status = status.map_err(|cause| {
-            Error::new(
-                ErrorKind::Toolchain,
-                Problem::new(format!("cannot run {}: {cause}", program.display())),
-            )
-        })?;
-        Ok(ProcessOutput {
-            status,
-            stdout: stdout.text()?,
-            stderr: stderr.text()?,
+        status.map_err(|cause| {
+            let program = process.get_program().display();
+            let problem = Problem::new(format!("cannot run {program}: {cause}"));
+            Error::new(ErrorKind::Toolchain, problem)
         })
     }
 }
 
-/// The arguments with the quoting that clang reads in response files on every system.
-fn response_file(args: &[String]) -> String {
-    args.iter().fold(String::new(), |text, arg| {
-        text + "\"" + &arg.replace('\\', "\\\\").replace('"', "\\\"") + "\"\n"
-    })
+/// A word quoted for a POSIX shell, or as it is if it cannot be quoted.
+fn shell_quoted(word: &str) -> String {
+    match shlex::try_quote(word) {
+        Ok(quoted) => quoted.into_owned(),
+        Err(_) => word.to_owned(),
+    }
+}
+
+/// The arguments, one a line, with the quoting that clang reads in response files on every system.
+fn response_file_text(args: &[String]) -> String {
+    let mut text = String::new();
+    for arg in args {
+        text.push('"');
+        text.push_str(&arg.replace('\\', "\\\\").replace('"', "\\\""));
+        text.push_str("\"\n");
+    }
+    text
 }

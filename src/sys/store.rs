@@ -1,4 +1,4 @@
-//! A directory of checked records that several builds can use at once.
+//! A directory of records with checksums, which several builds can use at once.
 //!
 //! A record is a list of byte strings, each behind its 64-bit length, and ends with a hash of its
 //! key and content. Records appear by renaming, so none is ever seen half written; a damaged one
@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
+use walkdir::WalkDir;
+
 use super::fs;
 use crate::error::Result;
 
@@ -17,19 +19,26 @@ use crate::error::Result;
 const FORMAT: &str = "v2";
 
 /// The hash of this crate's own source, from its build script. It is part of every record's key, so
-/// that no change of our logic can be served a result from before that change.
-const OWN_LOGIC: &str = env!("HIPBUILD_SOURCE_HASH");
+/// that after any change to this crate no result from before the change is used.
+const SOURCE_HASH: &str = env!("HIPBUILD_SOURCE_HASH");
 
 /// How old a record's time stamp may get before a use renews it.
 const RENEW_AFTER: Duration = Duration::from_secs(60);
 
+/// The end of the name of a file from [`Store::put_file`]. The name of a record has no suffix.
+const FILE_SUFFIX: &str = ".file";
+
 /// A BLAKE3 hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Digest([u8; 32]);
+pub(crate) struct Digest {
+    bytes: [u8; 32],
+}
 
 impl Digest {
     pub(crate) fn of(bytes: &[u8]) -> Self {
-        Self(*blake3::hash(bytes).as_bytes())
+        Self {
+            bytes: *blake3::hash(bytes).as_bytes(),
+        }
     }
 
     /// The hash of a list, in which the boundaries between the parts count.
@@ -37,26 +46,28 @@ impl Digest {
         Self::of(&encode(parts))
     }
 
+    /// The digest that `as_ref` turned into these bytes, if they have the right length.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        bytes.try_into().ok().map(Self)
+        let bytes = bytes.try_into().ok()?;
+        Some(Self { bytes })
     }
 
-    /// A key for the record of one `kind` that belongs to this one.
-    pub(crate) fn with(self, kind: impl AsRef<[u8]>) -> Self {
-        Self::of_all([self.as_ref(), kind.as_ref()])
+    /// The hash of this digest and `part` together. This derives one key from another.
+    pub(crate) fn with(self, part: impl AsRef<[u8]>) -> Self {
+        Self::of_all([self.as_ref(), part.as_ref()])
     }
 }
 
 impl AsRef<[u8]> for Digest {
     fn as_ref(&self) -> &[u8] {
-        &self.0
+        &self.bytes
     }
 }
 
 /// The first 128 bits in hexadecimal, which keeps paths short enough for Windows.
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&blake3::Hash::from_bytes(self.0).to_hex()[..32])
+        f.write_str(&blake3::Hash::from_bytes(self.bytes).to_hex()[..32])
     }
 }
 
@@ -65,9 +76,12 @@ impl fmt::Display for Digest {
 pub(crate) struct Store {
     /// The directory that holds the directories of all formats.
     root: PathBuf,
+    /// The directory of the current format.
     directory: PathBuf,
-    logic: &'static str,
-    grew: AtomicBool,
+    /// [`SOURCE_HASH`], except in tests.
+    source_hash: &'static str,
+    /// Whether anything was written through this value. If not, there is nothing to trim.
+    has_grown: AtomicBool,
 }
 
 impl Store {
@@ -75,8 +89,8 @@ impl Store {
         Self {
             root: directory.to_owned(),
             directory: directory.join(FORMAT),
-            logic: OWN_LOGIC,
-            grew: AtomicBool::new(false),
+            source_hash: SOURCE_HASH,
+            has_grown: AtomicBool::new(false),
         }
     }
 
@@ -84,26 +98,21 @@ impl Store {
         &self.directory
     }
 
+    /// The fields of the record with this key, unless it is absent or damaged.
     pub(crate) fn get(&self, key: Digest) -> Option<Vec<Vec<u8>>> {
-        let key = key.with(self.logic);
+        let key = key.with(self.source_hash);
         let path = self.path(key, "");
         let bytes = std::fs::read(&path).ok()?;
-        let (mut rest, check) = bytes.split_last_chunk::<32>()?;
-        if Digest::of(rest).with(key).0 != *check {
+        let (content, stored_checksum) = bytes.split_last_chunk::<32>()?;
+        if checksum(key, content) != *stored_checksum {
             return None;
         }
-        let mut fields = Vec::new();
-        while let Some((length, tail)) = rest.split_first_chunk::<8>() {
-            let (field, tail) =
-                tail.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
-            fields.push(field.to_vec());
-            rest = tail;
-        }
-        renew(&path);
+        let fields = decode(content)?;
+        mark_as_used(&path);
         Some(fields)
     }
 
-    /// A record whose fields are all text.
+    /// Like [`Self::get`], for a record whose fields are all text.
     pub(crate) fn get_text(&self, key: Digest) -> Option<Vec<String>> {
         self.get(key)?
             .into_iter()
@@ -111,69 +120,73 @@ impl Store {
             .collect()
     }
 
+    /// Writes a record, in place of any that has this key.
     pub(crate) fn put(
         &self,
         key: Digest,
         fields: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Result<()> {
-        let key = key.with(self.logic);
+        let key = key.with(self.source_hash);
         let mut bytes = encode(fields);
-        bytes.extend(Digest::of(&bytes).with(key).0);
-        self.grew.store(true, Ordering::Relaxed);
+        bytes.extend(checksum(key, &bytes));
+        self.has_grown.store(true, Ordering::Relaxed);
         fs::write(&self.path(key, ""), &bytes)
     }
 
-    /// Keeps a file that another program must open, under the hash of its content.
+    /// Stores a plain file that another program must open, under the hash of its content. Returns
+    /// that hash and the path of the file.
     pub(crate) fn put_file(&self, content: &[u8]) -> Result<(Digest, PathBuf)> {
         let digest = Digest::of(content);
-        let path = self.path(digest, ".file");
-        self.grew.store(true, Ordering::Relaxed);
-        fs::write_if_changed(&path, content).map(|()| (digest, path))
+        let path = self.path(digest, FILE_SUFFIX);
+        self.has_grown.store(true, Ordering::Relaxed);
+        fs::write_if_changed(&path, content)?;
+        Ok((digest, path))
     }
 
-    /// Where the file with this content is, if it is whole.
+    /// The path of the file whose content has this hash, unless it is absent or damaged.
     pub(crate) fn get_file(&self, digest: Digest) -> Option<PathBuf> {
-        let path = self.path(digest, ".file");
-        (Digest::of(&std::fs::read(&path).ok()?) == digest).then(|| renew(&path))?;
+        let path = self.path(digest, FILE_SUFFIX);
+        let content = std::fs::read(&path).ok()?;
+        if Digest::of(&content) != digest {
+            return None;
+        }
+        mark_as_used(&path);
         Some(path)
     }
 
     /// Removes the least recently used records, of any format, until the rest fit in `limit` bytes.
     pub(crate) fn trim(&self, limit: u64) {
-        if !self.grew.load(Ordering::Relaxed) {
+        if !self.has_grown.load(Ordering::Relaxed) {
             return;
         }
-        let mut records = self.stored_files();
-        records.sort();
-        let mut total: u64 = records.iter().map(|record| record.size).sum();
-        for record in records {
+        let mut files = self.stored_files();
+        files.sort();
+        let mut total: u64 = files.iter().map(|file| file.size).sum();
+        for file in files {
             if total <= limit {
                 break;
             }
-            let _ = std::fs::remove_file(record.path);
-            total -= record.size;
+            let _ = std::fs::remove_file(file.path);
+            total -= file.size;
         }
     }
 
-    /// The directory may be one that the user also uses, so only names of our own making count.
+    /// The files of all formats. The user may keep other files in the same directory, so only those
+    /// count that have the kind of name that we give.
     fn stored_files(&self) -> Vec<StoredFile> {
         let mut files = Vec::new();
-        for directory in fs::newest_first(&self.root, "v")
-            .into_iter()
-            .filter(|directory| is_format_directory(directory))
-        {
-            for entry in walkdir::WalkDir::new(directory)
-                .min_depth(2)
-                .max_depth(2)
-                .into_iter()
-                .flatten()
-            {
-                if entry.file_name().to_str().is_some_and(is_record_name)
+        for directory in fs::newest_first(&self.root, "v") {
+            if !is_format_directory(&directory) {
+                continue;
+            }
+            let entries = WalkDir::new(directory).min_depth(2).max_depth(2);
+            for entry in entries.into_iter().flatten() {
+                if entry.file_name().to_str().is_some_and(is_stored_file_name)
                     && let Ok(metadata) = entry.metadata()
-                    && let Ok(used) = metadata.modified()
+                    && let Ok(last_used) = metadata.modified()
                 {
                     files.push(StoredFile {
-                        used,
+                        last_used,
                         size: metadata.len(),
                         path: entry.into_path(),
                     });
@@ -183,6 +196,7 @@ impl Store {
         files
     }
 
+    /// The path for a key. The first digit of the key names a subdirectory.
     fn path(&self, key: Digest, suffix: &str) -> PathBuf {
         let name = key.to_string();
         self.directory.join(&name[..1]).join(name + suffix)
@@ -192,11 +206,12 @@ impl Store {
 /// A file of a store. The least recently used sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct StoredFile {
-    used: SystemTime,
+    last_used: SystemTime,
     size: u64,
     path: PathBuf,
 }
 
+/// Whether a directory is named as [`FORMAT`] is: `v` and a number.
 fn is_format_directory(directory: &Path) -> bool {
     let version = directory
         .file_name()
@@ -204,14 +219,23 @@ fn is_format_directory(directory: &Path) -> bool {
     version.is_some_and(|version| version.parse::<u32>().is_ok())
 }
 
-fn is_record_name(name: &str) -> bool {
-    let stem = name.trim_end_matches(".file").trim_end_matches(".tmp");
+/// Whether this can be the name of a record, of a plain file, or of a temporary file that an
+/// interrupted write has left.
+fn is_stored_file_name(name: &str) -> bool {
+    let stem = name.trim_end_matches(FILE_SUFFIX).trim_end_matches(".tmp");
     stem.len() >= 20
         && stem
             .bytes()
             .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
+/// The hash at the end of a record. It covers the key too, so a record under another's name reads
+/// as damaged.
+fn checksum(key: Digest, content: &[u8]) -> [u8; 32] {
+    Digest::of(content).with(key).bytes
+}
+
+/// Joins fields, each behind its 64-bit length.
 fn encode(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
     let mut bytes = Vec::new();
     for field in fields {
@@ -221,16 +245,29 @@ fn encode(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
     bytes
 }
 
-/// Marks a record as used. In a read-only store this does nothing.
-fn renew(path: &Path) {
-    let age = std::fs::metadata(path)
-        .and_then(|metadata| metadata.modified())
-        .map(|time| time.elapsed());
-    if matches!(age, Ok(Ok(age)) if age > RENEW_AFTER) {
-        let _ = File::options()
-            .append(true)
-            .open(path)
-            .and_then(|file| file.set_modified(SystemTime::now()));
+/// Splits what [`encode`] has joined.
+fn decode(bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
+    let mut fields = Vec::new();
+    let mut rest = bytes;
+    while let Some((length, after_length)) = rest.split_first_chunk::<8>() {
+        let length = usize::try_from(u64::from_le_bytes(*length)).ok()?;
+        let (field, after_field) = after_length.split_at_checked(length)?;
+        fields.push(field.to_vec());
+        rest = after_field;
+    }
+    Some(fields)
+}
+
+/// Renews the time stamp of a file, so that [`Store::trim`] removes it later. In a read-only store
+/// this does nothing.
+fn mark_as_used(path: &Path) {
+    if let Ok(metadata) = std::fs::metadata(path)
+        && let Ok(last_used) = metadata.modified()
+        && let Ok(age) = last_used.elapsed()
+        && age > RENEW_AFTER
+        && let Ok(file) = File::options().append(true).open(path)
+    {
+        let _ = file.set_modified(SystemTime::now());
     }
 }
 
@@ -239,15 +276,16 @@ mod tests {
     use super::*;
 
     fn path_of(store: &Store, key: Digest) -> PathBuf {
-        store.path(key.with(store.logic), "")
+        store.path(key.with(store.source_hash), "")
     }
 
     #[test]
-    fn a_record_of_other_logic_is_absent() {
+    fn a_record_of_other_source_code_is_absent() {
         let directory = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::new(directory.path()), Digest::of(b"key"));
+        let store = Store::new(directory.path());
+        let key = Digest::of(b"key");
         let older = Store {
-            logic: "before a fix",
+            source_hash: "before a fix",
             ..Store::new(directory.path())
         };
         older.put(key, ["wrong"]).unwrap();
@@ -262,7 +300,8 @@ mod tests {
     #[test]
     fn a_record_with_any_damage_is_absent() {
         let directory = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::new(directory.path()), Digest::of(b"key"));
+        let store = Store::new(directory.path());
+        let key = Digest::of(b"key");
         store.put(key, ["one", "", "three"]).unwrap();
         assert_eq!(store.get_text(key).unwrap(), ["one", "", "three"]);
 
