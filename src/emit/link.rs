@@ -115,7 +115,7 @@ pub(crate) fn runtime(toolchain: &Toolchain, host: &Host, env: &Env) -> Result<P
         .map_or_else(|| installed.collect(), |directory| vec![directory]);
     directories
         .iter()
-        .find_map(|directory| HipInstallation::runtime_in(directory, host.is_windows()))
+        .find_map(|directory| HipInstallation::runtime_in(directory, host))
         .ok_or_else(|| {
             let places = comma_separated(directories.iter().map(|directory| directory.display()));
             let cause = match named {

@@ -6,7 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// The commands in the output of `-###`, each as its program and arguments. None is empty.
+/// The commands in the output of `-###`, each as its program and arguments. No command is empty.
 pub(crate) fn commands_in(printed: &str) -> Vec<Vec<String>> {
     let mut commands = Vec::new();
     let mut rest = printed;
@@ -22,8 +22,8 @@ pub(crate) fn commands_in(printed: &str) -> Vec<Vec<String>> {
     }
 }
 
-/// The command with which `text` starts and the text after it, if its line has nothing but quoted
-/// words.
+/// Splits `text` into the command at its start and the text after it. A line is a command only if
+/// it has nothing but quoted words.
 fn leading_command(text: &str) -> Option<(Vec<String>, &str)> {
     let mut words = Vec::new();
     let mut rest = text;
@@ -39,15 +39,16 @@ fn leading_command(text: &str) -> Option<(Vec<String>, &str)> {
     Some((words, rest))
 }
 
-/// A word without its escapes, and the text after its closing quote. The word may hold line breaks.
+/// Splits the text after an opening quote into the word, without its escapes, and the text after
+/// the closing quote. The word may hold line breaks.
 fn up_to_closing_quote(text: &str) -> Option<(String, &str)> {
     let mut word = String::new();
-    let mut letters = text.chars();
+    let mut characters = text.chars();
     loop {
-        match letters.next()? {
-            '"' => return Some((word, letters.as_str())),
-            '\\' => word.push(letters.next()?),
-            letter => word.push(letter),
+        match characters.next()? {
+            '"' => return Some((word, characters.as_str())),
+            '\\' => word.push(characters.next()?),
+            character => word.push(character),
         }
     }
 }

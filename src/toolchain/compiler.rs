@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::probe::{Answer, Prober, unreadable};
+use super::probe::{Answer, FreshAnswer, Prober};
 use super::trial::Trial;
 use super::{fingerprint, shared_libraries};
 use crate::config::Host;
 use crate::error::Result;
 use crate::lists::distinct;
-use crate::sys::{Digest, fs};
+use crate::sys::{Digest, Env, fs};
 
 /// A clang that has compiled and linked device code.
 #[derive(Clone, Debug)]
@@ -20,17 +20,19 @@ pub(crate) struct Compiler {
     pub(crate) triple: String,
     /// The program that it runs as `-cc1`: itself, unless it is a wrapper.
     pub(crate) frontend: Option<PathBuf>,
+    /// The lld that links its device code.
     #[cfg_attr(
         not(feature = "cli"),
         allow(dead_code, reason = "only `doctor` shows it")
     )]
     pub(crate) linker: Option<PathBuf>,
     pub(crate) resource_directory: PathBuf,
-    /// Where it looks for headers. A directory may not exist yet, and may be relative to that of
-    /// the compile.
+    /// Where it looks for headers. A directory may not exist yet, and may be relative to the
+    /// working directory of a compile.
     pub(crate) include_directories: Vec<PathBuf>,
     /// The GCC installation whose C++ library it uses.
     pub(super) gcc: Option<PathBuf>,
+    /// The AMD GPUs for which it can compile.
     pub(crate) processors: Vec<String>,
     pub(crate) default_code_object_version: u32,
     /// Whether it leaves the registration of relocatable device code to its own linker wrapper,
@@ -51,29 +53,37 @@ impl std::fmt::Display for Compiler {
 }
 
 impl Compiler {
+    /// Examines the clang at `path`, unless the cache has its answers.
     pub(super) fn probe(path: &Path, prober: Prober<'_>) -> Result<Self> {
-        prober.remembered(
+        prober.ask_cached(
             path,
             Digest::of(b"trial"),
             || ask(path, prober),
-            |fields| read_answer(path, fields),
+            |answer| Self::from_answer(path, answer),
         )
     }
 
-    /// All that a trial shows, with the shared `libraries` of its programs. The caller fills in the
-    /// fingerprint.
-    fn from_trial(path: &Path, trial: &Trial, libraries: &[PathBuf]) -> Result<Self> {
+    fn from_answer(path: &Path, answer: CompilerAnswer) -> Result<Self> {
+        let compiler = Self::without_fingerprint(path, &answer.trial, &answer.shared_libraries)?;
+        Ok(Self {
+            fingerprint: answer.fingerprint,
+            ..compiler
+        })
+    }
+
+    /// Reads all that a trial shows. The fingerprint is left empty, since it is computed from the
+    /// `files` of the result.
+    fn without_fingerprint(
+        path: &Path,
+        trial: &Trial,
+        shared_libraries: &[PathBuf],
+    ) -> Result<Self> {
         let steps = trial.steps(path)?;
         let configuration_files = trial.configuration_files();
-        let files = distinct(
-            [
-                &[path.to_owned()],
-                &steps.programs[..],
-                libraries,
-                &configuration_files,
-            ]
-            .concat(),
-        );
+        let mut files = vec![path.to_owned()];
+        files.extend(steps.programs);
+        files.extend_from_slice(shared_libraries);
+        files.extend_from_slice(&configuration_files);
         Ok(Self {
             path: path.to_owned(),
             version: trial.version(path)?,
@@ -87,17 +97,18 @@ impl Compiler {
             default_code_object_version: trial.code_object_version,
             uses_new_offload_driver: steps.uses_new_offload_driver,
             configuration_files,
-            files,
+            files: distinct(files),
             fingerprint: String::new(),
         })
     }
 
+    /// Whether it can compile for this processor.
     pub(crate) fn knows(&self, processor: &str) -> bool {
         self.processors.iter().any(|known| known == processor)
     }
 
-    /// Whether it finds a C++ library, which HIP's headers include. Clang's own wrapper of `cmath`
-    /// is none.
+    /// Whether it finds a C++ standard library, which HIP's headers include. Clang's own wrapper of
+    /// `cmath` does not count as one.
     pub(super) fn has_cpp_library(&self) -> bool {
         self.include_directories.iter().any(|directory| {
             !directory.ends_with("cuda_wrappers") && directory.join("cmath").is_file()
@@ -116,83 +127,112 @@ impl Compiler {
 
     /// The `--target` flag that it needs to compile for `host`, if it needs one.
     pub(crate) fn target_flag(&self, host: &Host) -> Option<String> {
-        self.is_cross_to(host)
-            .then(|| format!("--target={}", host.clang_triple()))
+        if self.is_cross_to(host) {
+            Some(format!("--target={}", host.clang_triple()))
+        } else {
+            None
+        }
     }
 }
 
-/// Runs the trial, and gives the fields that [`read_answer`] takes.
-fn ask(path: &Path, prober: Prober<'_>) -> Result<Answer> {
+/// What is cached about a clang. A [`Compiler`] is read from it without running a program.
+struct CompilerAnswer {
+    trial: Trial,
+    /// The libraries of LLVM that the programs of the trial load.
+    shared_libraries: Vec<PathBuf>,
+    fingerprint: String,
+}
+
+impl Answer for CompilerAnswer {
+    fn to_fields(&self) -> Vec<String> {
+        let mut fields = vec![
+            self.trial.verbose.clone(),
+            self.trial.dry_run.clone(),
+            self.trial.cpus.clone(),
+            self.trial.code_object_version.to_string(),
+            self.fingerprint.clone(),
+        ];
+        fields.extend(self.shared_libraries.iter().map(|path| fs::text(path)));
+        fields
+    }
+
+    fn from_fields(fields: &[String]) -> Option<Self> {
+        let [
+            verbose,
+            dry_run,
+            cpus,
+            code_object_version,
+            fingerprint,
+            shared_libraries @ ..,
+        ] = fields
+        else {
+            return None;
+        };
+        Some(Self {
+            trial: Trial {
+                verbose: verbose.clone(),
+                dry_run: dry_run.clone(),
+                cpus: cpus.clone(),
+                code_object_version: code_object_version.parse().ok()?,
+            },
+            shared_libraries: shared_libraries.iter().map(PathBuf::from).collect(),
+            fingerprint: fingerprint.clone(),
+        })
+    }
+}
+
+/// Runs the trial compile, lists the shared libraries of its programs, and hashes all these files.
+fn ask(path: &Path, prober: Prober<'_>) -> Result<FreshAnswer<CompilerAnswer>> {
     let trial = Trial::run(path, prober)?;
     let mut libraries = Vec::new();
     for program in distinct(trial.steps(path)?.programs) {
         libraries.extend(shared_libraries::loaded_by(&program, prober)?);
     }
-    let compiler = Compiler::from_trial(path, &trial, &libraries)?;
-    let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?.to_string();
+    let compiler = Compiler::without_fingerprint(path, &trial, &libraries)?;
+    let fingerprint = fingerprint::of(&compiler.files, prober.runner.workers())?;
+    let depends_on = dependencies_of_answer(&compiler, &trial, &libraries, prober.env);
+    let answer = CompilerAnswer {
+        trial,
+        shared_libraries: libraries,
+        fingerprint: fingerprint.to_string(),
+    };
+    Ok(FreshAnswer { answer, depends_on })
+}
+
+/// The files and directories whose change could make the compiler answer differently.
+fn dependencies_of_answer(
+    compiler: &Compiler,
+    trial: &Trial,
+    libraries: &[PathBuf],
+    env: &Env,
+) -> Vec<PathBuf> {
+    let mut paths = compiler.files.clone();
+    paths.extend(shared_libraries::possible_replacements(libraries, env));
 
     // Clang looks for configuration files beside itself and in directories for them. A new file
     // changes its directory.
-    let own_directories = compiler
-        .frontend
-        .iter()
-        .chain([&compiler.path])
-        .filter_map(|program| program.parent());
-    let mut rests_on: Vec<_> = own_directories.map(Path::to_owned).collect();
-    rests_on.extend(trial.configuration_directories());
-    rests_on.extend(compiler.files);
-    rests_on.extend(
-        compiler
-            .include_directories
-            .into_iter()
-            .filter(|directory| directory.is_absolute()),
-    );
-    rests_on.extend(shared_libraries::possible_replacements(
-        &libraries, prober.env,
-    ));
-    // Installing a GCC changes the directory of all GCCs, and with it the headers that clang picks.
-    rests_on.extend(
-        compiler
-            .gcc
-            .iter()
-            .flat_map(|gcc| gcc.ancestors().take(2))
-            .map(Path::to_owned),
-    );
+    if let Some(frontend) = &compiler.frontend
+        && let Some(directory) = frontend.parent()
+    {
+        paths.push(directory.to_owned());
+    }
+    if let Some(directory) = compiler.path.parent() {
+        paths.push(directory.to_owned());
+    }
+    paths.extend(trial.configuration_directories());
 
-    let mut fields = vec![
-        trial.verbose,
-        trial.dry_run,
-        trial.cpus,
-        trial.code_object_version.to_string(),
-        fingerprint,
-    ];
-    fields.extend(libraries.iter().map(|library| fs::text(library)));
-    Ok(Answer { fields, rests_on })
-}
-
-fn read_answer(path: &Path, fields: &[String]) -> Result<Compiler> {
-    let [
-        verbose,
-        dry_run,
-        cpus,
-        code_object_version,
-        fingerprint,
-        libraries @ ..,
-    ] = fields
-    else {
-        return Err(unreadable(path, "a part of its answer is missing"));
-    };
-    let code_object_version = code_object_version
-        .parse()
-        .map_err(|_| unreadable(path, "it gave no code object version"))?;
-    let trial = Trial {
-        verbose: verbose.clone(),
-        dry_run: dry_run.clone(),
-        cpus: cpus.clone(),
-        code_object_version,
-    };
-    let libraries: Vec<_> = libraries.iter().map(PathBuf::from).collect();
-    let mut compiler = Compiler::from_trial(path, &trial, &libraries)?;
-    compiler.fingerprint.clone_from(fingerprint);
-    Ok(compiler)
+    for directory in &compiler.include_directories {
+        if directory.is_absolute() {
+            paths.push(directory.clone());
+        }
+    }
+    if let Some(gcc) = &compiler.gcc {
+        paths.push(gcc.clone());
+        // Installing a GCC changes the directory of all GCCs, and with it the headers that clang
+        // picks.
+        if let Some(all_gccs) = gcc.parent() {
+            paths.push(all_gccs.to_owned());
+        }
+    }
+    paths
 }

@@ -18,17 +18,19 @@ const START_BYTES: u64 = 1 << 20;
 /// The hash of the contents of `files`. Their paths have no part in it.
 pub(super) fn of(files: &[PathBuf], workers: usize) -> Result<Digest> {
     let hashes = map_in_parallel(workers, files, |file| {
-        hash(file).map_err(|cause| Error::io("read", file, &cause))
+        hash_file(file).map_err(|cause| Error::io("read", file, &cause))
     });
     let hashes = hashes.into_iter().collect::<Result<Vec<_>>>()?;
-    // How many names lead to one file depends on the links of a machine, so each content counts
+    // How many names lead to one file depends on the symlinks of a machine, so each content counts
     // once.
     Ok(Digest::of_all(distinct(hashes)))
 }
 
-/// A build ID is the linker's hash of all that it wrote, which saves reading the hundreds of
-/// megabytes of LLVM.
-fn hash(path: &Path) -> io::Result<[u8; 32]> {
+/// The hash of a file's size and content.
+///
+/// If the start of the file has a build ID, the rest is not read. That ID is the linker's hash of
+/// all that it wrote, and using it saves reading the hundreds of megabytes of LLVM.
+fn hash_file(path: &Path) -> io::Result<[u8; 32]> {
     let mut file = File::open(path)?;
     let mut start = Vec::new();
     file.by_ref().take(START_BYTES).read_to_end(&mut start)?;

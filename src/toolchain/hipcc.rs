@@ -1,13 +1,14 @@
 //! Getting a clang and its flags out of a hipcc.
 //!
-//! hipcc joins its arguments into one string for a shell, so users' text never goes through it.
+//! hipcc joins its arguments into one string for a shell, so we never pass a user's text to it. We
+//! ask it once how it would run clang, and then run that clang ourselves.
 
 use std::path::{Path, PathBuf};
 
-use super::advice::excerpt;
 use super::commands::program_file;
-use super::probe::{Answer, Prober, unreadable};
-use crate::error::{Error, ErrorKind, Problem, Result};
+use super::errors::{excerpt, toolchain_error, unreadable_answer};
+use super::probe::{Answer, FreshAnswer, Prober};
+use crate::error::{Problem, Result};
 use crate::sys::{Command, fs};
 
 /// The variables that change hipcc's answer.
@@ -26,37 +27,105 @@ const VARIABLES: [&str; 12] = [
     "ROCM_PATH",
 ];
 
+/// The name of the empty source for which hipcc is asked to print its command.
 const SOURCE: &str = "hipcc_probe.hip";
 
 /// How a hipcc would run clang.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Invocation {
+pub(super) struct HipccCommand {
     pub(super) clang: PathBuf,
-    /// Its flags, less those for which we have settings and those that name the installation.
+    /// The flags, except those for which we have settings and those that name the installation.
     pub(super) flags: Vec<String>,
+    /// The installations that the flags name, `--hip-path` before `--rocm-path`.
     pub(super) roots: Vec<PathBuf>,
+    /// The directory that `--hip-device-lib-path` names.
     pub(super) device_libraries: Option<PathBuf>,
 }
 
+impl HipccCommand {
+    /// Asks `hipcc` how it would run clang, unless the cache has its answer.
+    pub(super) fn probe(hipcc: &Path, prober: Prober<'_>) -> Result<Self> {
+        prober.ask_cached(
+            hipcc,
+            prober.hash_of_variables(&VARIABLES),
+            || ask(hipcc, prober),
+            |answer| Self::from_answer(hipcc, &answer),
+        )
+    }
+
+    fn from_answer(hipcc: &Path, answer: &HipccAnswer) -> Result<Self> {
+        let line = &answer.command_line;
+        Self::parse(line).ok_or_else(|| {
+            let cause = format!("its command has a quote that is not closed:{line}");
+            unreadable_answer(hipcc, &cause)
+        })
+    }
+
+    /// Reads the shell command that hipcc prints.
+    fn parse(line: &str) -> Option<Self> {
+        let (clang, arguments) = split_off_clang(line)?;
+        let mut command = Self {
+            clang,
+            ..Self::default()
+        };
+        let mut words = shlex::split(&arguments)?.into_iter();
+        while let Some(word) = words.next() {
+            if word == "-x" || word == "-o" {
+                // These two belong to the probe, and so does the value that follows each.
+                words.next();
+                continue;
+            }
+            let belongs_to_probe = ["-###", "-c", SOURCE].contains(&word.as_str());
+            if belongs_to_probe || setting_in_place_of(&word).is_some() {
+                continue;
+            }
+            match word.split_once('=') {
+                Some(("--rocm-path", path)) => command.roots.push(path.into()),
+                Some(("--hip-path", path)) => command.roots.insert(0, path.into()),
+                Some(("--hip-device-lib-path", path)) => {
+                    command.device_libraries = Some(path.into());
+                }
+                Some(("--hip-version", _)) => {}
+                _ => command.flags.push(word),
+            }
+        }
+        Some(command)
+    }
+}
+
+/// What is cached about a hipcc.
+struct HipccAnswer {
+    /// The shell command that it printed.
+    command_line: String,
+}
+
+impl Answer for HipccAnswer {
+    fn to_fields(&self) -> Vec<String> {
+        vec![self.command_line.clone()]
+    }
+
+    fn from_fields(fields: &[String]) -> Option<Self> {
+        let [command_line] = fields else {
+            return None;
+        };
+        Some(Self {
+            command_line: command_line.clone(),
+        })
+    }
+}
+
+/// Whether a program is a hipcc, going by its name or by the name of the file that it links to.
 pub(super) fn is_hipcc(path: &Path) -> bool {
-    [path.to_owned(), fs::resolved(path)].iter().any(|it| {
-        it.file_name()
-            .is_some_and(|name| name.to_string_lossy().contains("hipcc"))
-    })
+    has_hipcc_in_name(path) || has_hipcc_in_name(&fs::resolved(path))
 }
 
-pub(super) fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<Invocation> {
-    let question = prober.hash_of_variables(&VARIABLES);
-    prober.remembered(
-        hipcc,
-        question,
-        || run(hipcc, prober),
-        |fields| read_answer(hipcc, fields),
-    )
+fn has_hipcc_in_name(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.to_string_lossy().contains("hipcc"))
 }
 
-/// Has hipcc print its command, which is the one field of the answer.
-fn run(hipcc: &Path, prober: Prober<'_>) -> Result<Answer> {
+/// Has hipcc print the command with which it would compile an empty source.
+fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<FreshAnswer<HipccAnswer>> {
     fs::write(&prober.runner.scratch().join(SOURCE), b"")?;
     // With a target given, hipcc does not look for a GPU.
     let mut command = Command::new(hipcc, ["--offload-arch=gfx90a", "-###", "-c", SOURCE]);
@@ -65,47 +134,40 @@ fn run(hipcc: &Path, prober: Prober<'_>) -> Result<Answer> {
         ("HIP_PLATFORM", Some("amd".into())),
     ];
     let run = prober.runner.run(&command)?;
-    if let Some(line) = run
+    let command_line = run
         .stdout
         .lines()
-        .find_map(|line| line.strip_prefix("hipcc-cmd:"))
-        && let Some((clang, _)) = split_off_clang(line)
+        .find_map(|line| line.strip_prefix("hipcc-cmd:"));
+    if let Some(command_line) = command_line
+        && let Some((clang, _arguments)) = split_off_clang(command_line)
     {
-        return Ok(Answer {
-            fields: vec![line.to_owned()],
-            rests_on: vec![hipcc.to_owned(), clang],
+        return Ok(FreshAnswer {
+            answer: HipccAnswer {
+                command_line: command_line.to_owned(),
+            },
+            depends_on: vec![hipcc.to_owned(), clang],
         });
     }
+
+    let output = if run.stderr.trim().is_empty() {
+        &run.stdout
+    } else {
+        &run.stderr
+    };
     let problem = Problem::new(format!(
         "{} names no clang that exists ({}):\n{}",
         hipcc.display(),
         run.status,
-        excerpt(if run.stderr.trim().is_empty() {
-            &run.stdout
-        } else {
-            &run.stderr
-        })
+        excerpt(output)
     ))
     .with_help(
         "hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and HIP_PATH; correct those, or \
          set HIPBUILD_COMPILER to the clang itself",
     );
-    Err(Error::new(ErrorKind::Toolchain, problem))
+    Err(toolchain_error(problem))
 }
 
-fn read_answer(hipcc: &Path, fields: &[String]) -> Result<Invocation> {
-    let [line] = fields else {
-        return Err(unreadable(hipcc, "it printed no command"));
-    };
-    parse(line).ok_or_else(|| {
-        unreadable(
-            hipcc,
-            &format!("its command has a quote that is not closed:{line}"),
-        )
-    })
-}
-
-/// The compiler in a command of hipcc's, and the text of its arguments.
+/// Splits a command that hipcc printed into the compiler and the text of the arguments.
 fn split_off_clang(line: &str) -> Option<(PathBuf, String)> {
     let line = line.trim();
     let line = if cfg!(windows) {
@@ -115,8 +177,8 @@ fn split_off_clang(line: &str) -> Option<(PathBuf, String)> {
     };
     // On Linux hipcc does not quote the compiler's path, so it ends at the first space before which
     // a file exists.
-    for (at, _) in line.match_indices(' ') {
-        let (program, arguments) = line.split_at(at);
+    for (space, _) in line.match_indices(' ') {
+        let (program, arguments) = line.split_at(space);
         if let Some(clang) = program_file(program.trim_matches('"')) {
             return Some((clang, arguments.to_owned()));
         }
@@ -124,39 +186,16 @@ fn split_off_clang(line: &str) -> Option<(PathBuf, String)> {
     None
 }
 
-/// Reads the shell command that hipcc prints.
-fn parse(line: &str) -> Option<Invocation> {
-    let (clang, arguments) = split_off_clang(line)?;
-    let mut invocation = Invocation {
-        clang,
-        ..Invocation::default()
-    };
-    let mut words = shlex::split(&arguments)?.into_iter();
-    while let Some(word) = words.next() {
-        match word.split_once('=') {
-            Some(("--rocm-path", path)) => invocation.roots.push(path.into()),
-            Some(("--hip-path", path)) => invocation.roots.insert(0, path.into()),
-            Some(("--hip-device-lib-path", path)) => {
-                invocation.device_libraries = Some(path.into());
-            }
-            Some(("--hip-version", _)) => {}
-            _ if setting_in_place_of(&word).is_some() => {}
-            _ if word == "-x" || word == "-o" => drop(words.next()),
-            _ if ["-###", "-c", SOURCE].contains(&word.as_str()) => {}
-            _ => invocation.flags.push(word),
-        }
-    }
-    Some(invocation)
-}
-
-/// The setting that replaces this flag of hipcc's, which is therefore not passed on.
+/// The setting that takes the place of this flag, if one does. Such a flag of hipcc's is not passed
+/// on to clang.
 pub(crate) fn setting_in_place_of(flag: &str) -> Option<&'static str> {
+    if ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"].contains(&flag) {
+        return Some("opt-level");
+    }
     match flag.split_once('=') {
         Some(("--offload-arch" | "--cuda-gpu-arch", _)) => Some("targets"),
         Some(("-std", _)) => Some("std"),
-        _ => ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"]
-            .contains(&flag)
-            .then_some("opt-level"),
+        _ => None,
     }
 }
 
@@ -175,13 +214,13 @@ mod tests {
             clang.display()
         );
         let flags = ["-isystem", "/a b", "-DEXTRA=1"].map(String::from).into();
-        let expected = Invocation {
+        let expected = HipccCommand {
             clang,
             flags,
             roots: vec!["/h".into(), "/r".into()],
             device_libraries: Some("/bit code".into()),
         };
-        assert_eq!(parse(&line), Some(expected));
-        assert_eq!(parse("/no/such/clang -c"), None);
+        assert_eq!(HipccCommand::parse(&line), Some(expected));
+        assert_eq!(HipccCommand::parse("/no/such/clang -c"), None);
     }
 }

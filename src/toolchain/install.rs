@@ -2,17 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::lists::distinct;
+use super::errors::toolchain_error;
+use crate::config::Host;
+use crate::error::{Error, Problem, Result};
 use crate::sys::{Digest, fs};
 use crate::target::HipVersion;
+
+/// The header by which an installation is recognised, relative to its root.
+pub(super) const RUNTIME_HEADER: &str = "include/hip/hip_runtime.h";
+
+/// The device library by which a directory of them is recognised.
+pub(super) const MATH_LIBRARY: &str = "ocml.bc";
 
 /// An installed HIP.
 #[derive(Clone, Debug)]
 pub(crate) struct HipInstallation {
     pub(crate) root: PathBuf,
     pub(crate) version: HipVersion,
-    /// With the patch number, as clang takes it.
+    /// The version with its patch number, as clang takes it.
     pub(crate) full_version: String,
     pub(crate) device_libraries: DeviceLibraries,
 }
@@ -21,59 +28,39 @@ pub(crate) struct HipInstallation {
 #[derive(Clone, Debug)]
 pub(crate) struct DeviceLibraries {
     pub(crate) directory: PathBuf,
+    /// The file names of the libraries, without `.bc`.
     names: Vec<String>,
 }
 
+/// Whether `root` is the root of an installation that has HIP's headers.
 pub(super) fn has_headers(root: &Path) -> bool {
-    root.join("include/hip/hip_runtime.h").is_file()
+    root.join(RUNTIME_HEADER).is_file()
+}
+
+pub(super) fn has_device_libraries(directory: &Path) -> bool {
+    directory.join(MATH_LIBRARY).is_file()
 }
 
 impl HipInstallation {
-    /// Reads the installation at `root`, whose device libraries are in the first of `places` that
-    /// has any.
-    pub(super) fn read(root: &Path, places: &[PathBuf]) -> Result<Self> {
+    /// Reads the installation at `root`. Its device libraries are those in the first of
+    /// `library_directories` that has any.
+    pub(super) fn read(root: &Path, library_directories: &[PathBuf]) -> Result<Self> {
         let header = root.join("include/hip/hip_version.h");
         let full_version = version_in(&header)?;
-        let version = full_version
-            .parse()
-            .map_err(|_| no_version(&header, &format!("it says {full_version}")))?;
-        let Some(directory) = places.iter().find(|place| place.join("ocml.bc").is_file()) else {
-            let tried = places.iter().fold(String::new(), |list, place| {
-                list + "\n  " + &fs::text(place)
-            });
-            return Err(missing(
-                Problem::new(format!(
-                    "HIP {version} in {} has no device libraries (ocml.bc). Tried:{tried}",
-                    root.display()
-                ))
-                .with_help(
-                    "install the package rocm-device-libs, or set HIP_DEVICE_LIB_PATH to their \
-                     directory",
-                ),
-            ));
+        let Ok(version) = full_version.parse() else {
+            return Err(no_version(&header, &format!("it says {full_version}")));
         };
-        let files = fs::newest_first(directory, "").into_iter();
-        let names: Vec<_> = files
-            .filter_map(|file| Some(file.file_name()?.to_str()?.strip_suffix(".bc")?.to_owned()))
-            .collect();
-        if names.is_empty() {
-            let cause = format!(
-                "cannot list the device libraries in {}",
-                directory.display()
-            );
-            return Err(missing(
-                Problem::new(cause).with_help("check the permissions of that directory"),
-            ));
-        }
-        let device_libraries = DeviceLibraries {
-            directory: directory.clone(),
-            names,
+        let library_directory = library_directories
+            .iter()
+            .find(|directory| has_device_libraries(directory));
+        let Some(library_directory) = library_directory else {
+            return Err(no_device_libraries(root, version, library_directories));
         };
         Ok(Self {
             root: root.to_owned(),
             version,
             full_version,
-            device_libraries,
+            device_libraries: DeviceLibraries::read(library_directory)?,
         })
     }
 
@@ -84,27 +71,81 @@ impl HipInstallation {
     /// The directories in which this installation may have its runtime, for a host of this
     /// architecture.
     pub(crate) fn runtime_directories(&self, architecture: &str) -> Vec<PathBuf> {
-        ["lib", "lib64", &format!("lib/{architecture}-linux-gnu")]
-            .map(|directory| self.root.join(directory))
-            .into()
+        vec![
+            self.root.join("lib"),
+            self.root.join("lib64"),
+            self.root.join(format!("lib/{architecture}-linux-gnu")),
+        ]
     }
 
-    /// The runtime library in a directory. Wheels have no unversioned link to it.
-    pub(crate) fn runtime_in(directory: &Path, for_windows: bool) -> Option<PathBuf> {
-        let plain = directory.join(if for_windows {
-            "amdhip64.lib"
+    /// The runtime library for `host` in a directory, if it is there.
+    pub(crate) fn runtime_in(directory: &Path, host: &Host) -> Option<PathBuf> {
+        let mut files = Vec::new();
+        if host.is_windows() {
+            files.push(directory.join("amdhip64.lib"));
         } else {
-            "libamdhip64.so"
-        });
-        let versioned = if for_windows {
-            Vec::new()
-        } else {
-            fs::newest_first(directory, "libamdhip64.so.")
-        };
-        [plain]
-            .into_iter()
-            .chain(versioned)
-            .find(|file| file.is_file())
+            files.push(directory.join("libamdhip64.so"));
+            // AMD's pip wheels have only the file with a version in its name.
+            files.extend(fs::newest_first(directory, "libamdhip64.so."));
+        }
+        files.into_iter().find(|file| file.is_file())
+    }
+}
+
+impl DeviceLibraries {
+    /// Lists the libraries in a directory that is known to have some.
+    fn read(directory: &Path) -> Result<Self> {
+        let mut names = Vec::new();
+        for file in fs::newest_first(directory, "") {
+            if let Some(file_name) = file.file_name().and_then(|name| name.to_str())
+                && let Some(name) = file_name.strip_suffix(".bc")
+            {
+                names.push(name.to_owned());
+            }
+        }
+        if names.is_empty() {
+            let problem = Problem::new(format!(
+                "cannot list the device libraries in {}",
+                directory.display()
+            ))
+            .with_help("check the permissions of that directory");
+            return Err(toolchain_error(problem));
+        }
+        Ok(Self {
+            directory: directory.to_owned(),
+            names,
+        })
+    }
+
+    /// Whether clang finds here what it needs for this processor.
+    pub(super) fn support_processor(&self, processor: &str) -> bool {
+        self.support_variant("oclc_isa_version_", processor.trim_start_matches("gfx"))
+    }
+
+    /// Whether clang finds here what it needs for this code object version.
+    pub(super) fn support_code_object_version(&self, version: u32) -> bool {
+        self.support_variant("oclc_abi_version_", &format!("{version}00"))
+    }
+
+    /// Whether there is a library `<prefix><variant>.bc`, or none is needed. None is needed if no
+    /// library at all has this prefix.
+    fn support_variant(&self, prefix: &str, variant: &str) -> bool {
+        let variants: Vec<_> = self
+            .names
+            .iter()
+            .filter_map(|name| name.strip_prefix(prefix))
+            .collect();
+        variants.is_empty() || variants.contains(&variant)
+    }
+
+    /// The hash of the names and the contents of all libraries.
+    pub(super) fn hash(&self) -> Result<Digest> {
+        let mut hashes = Vec::new();
+        for name in &self.names {
+            let content = fs::read(&self.directory.join(format!("{name}.bc")))?;
+            hashes.push(Digest::of(&content).with(name));
+        }
+        Ok(Digest::of_all(hashes))
     }
 }
 
@@ -118,93 +159,45 @@ fn version_in(header: &Path) -> Result<String> {
         "HIP_VERSION_MINOR",
         "HIP_VERSION_PATCH",
     ] {
-        let Some(number) = text
-            .lines()
-            .find_map(|line| line.split_once(name)?.1.trim().parse::<u32>().ok())
-        else {
-            return Err(no_version(
-                header,
-                &format!("it does not define {name} as a number"),
-            ));
+        let Some(number) = number_defined_as(name, &text) else {
+            let cause = format!("it does not define {name} as a number");
+            return Err(no_version(header, &cause));
         };
         numbers.push(number.to_string());
     }
     Ok(numbers.join("."))
 }
 
-fn no_version(header: &Path, cause: &str) -> Error {
-    missing(
-        Problem::new(format!(
-            "{} gives no HIP version: {cause}",
-            header.display()
-        ))
-        .with_help("install HIP's headers again"),
-    )
-}
-
-fn missing(problem: Problem) -> Error {
-    Error::new(ErrorKind::Toolchain, problem)
-}
-
-impl DeviceLibraries {
-    /// Whether there is a library `<family><name>.bc`. Libraries with none of that family need
-    /// none.
-    pub(super) fn has(&self, family: &str, name: &str) -> bool {
-        let mut members = self
-            .names
-            .iter()
-            .filter_map(|it| it.strip_prefix(family))
-            .peekable();
-        members.peek().is_none() || members.any(|member| member == name)
-    }
-
-    pub(super) fn hash(&self) -> Result<Digest> {
-        let hash = |name: &String| {
-            Ok(Digest::of(&fs::read(&self.directory.join(format!("{name}.bc")))?).with(name))
-        };
-        Ok(Digest::of_all(
-            self.names.iter().map(hash).collect::<Result<Vec<_>>>()?,
-        ))
-    }
-}
-
-/// Where the layouts that we know keep device libraries, for these roots and a compiler's resource
-/// directory.
-pub(super) fn device_library_places(roots: &[PathBuf], resource_directory: &Path) -> Vec<PathBuf> {
-    let below_resource = |directory: &Path| [directory.to_owned(), directory.join("lib")];
-    let mut places = Vec::new();
-    for root in roots {
-        // A compiler of the installation has the libraries that were built for it.
-        if fs::resolved(resource_directory).starts_with(fs::resolved(root)) {
-            places.extend(below_resource(resource_directory));
-        }
-        places.extend([root.clone(), root.join("lib"), root.join("lib64")]);
-        let directories = fs::newest_first(&root.join("lib"), "");
-        places.extend(
-            directories
-                .iter()
-                .filter(|directory| fs::text(directory).ends_with("-linux-gnu"))
-                .cloned(),
-        );
-        let llvms =
-            ["lib/llvm", "llvm", "lib64/rocm/llvm", "."].map(|directory| root.join(directory));
-        for llvm in llvms
-            .into_iter()
-            .chain(fs::newest_first(&root.join("lib"), "llvm-"))
+/// The number on the first line of a header that ends with the macro `name` and a number.
+fn number_defined_as(name: &str, header_text: &str) -> Option<u32> {
+    for line in header_text.lines() {
+        if let Some((_, value)) = line.split_once(name)
+            && let Ok(number) = value.trim().parse()
         {
-            let resources = fs::newest_first(&llvm.join("lib/clang"), "");
-            places.extend(
-                resources
-                    .iter()
-                    .flat_map(|directory| below_resource(directory)),
-            );
-            places.extend(llvm.is_dir().then_some(llvm));
+            return Some(number);
         }
     }
-    places.extend(below_resource(resource_directory));
-    distinct(
-        places
-            .iter()
-            .map(|place| place.join("amdgcn/bitcode").components().collect()),
-    )
+    None
+}
+
+fn no_version(header: &Path, cause: &str) -> Error {
+    let problem = Problem::new(format!(
+        "{} gives no HIP version: {cause}",
+        header.display()
+    ));
+    toolchain_error(problem.with_help("install HIP's headers again"))
+}
+
+fn no_device_libraries(root: &Path, version: HipVersion, tried: &[PathBuf]) -> Error {
+    let mut message = format!(
+        "HIP {version} in {} has no device libraries ({MATH_LIBRARY}). Tried:",
+        root.display()
+    );
+    for directory in tried {
+        message += "\n  ";
+        message += &fs::text(directory);
+    }
+    toolchain_error(Problem::new(message).with_help(
+        "install the package rocm-device-libs, or set HIP_DEVICE_LIB_PATH to their directory",
+    ))
 }

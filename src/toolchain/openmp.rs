@@ -5,28 +5,37 @@
 
 use std::path::{Path, PathBuf};
 
-use super::advice::{excerpt, versioned};
+use super::commands::commands_in;
+use super::definition::Toolchain;
+use super::errors::{excerpt, toolchain_error, versioned_package};
 use super::probe::Prober;
-use super::{Toolchain, commands_in};
 use crate::config::Host;
 use crate::config::flags::{Flag, FlagKind};
-use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::error::{Error, Problem, Result};
 use crate::lists::{comma_separated, distinct};
 use crate::sys::fs;
 
 /// The runtimes that `-fopenmp=` can choose, as a linker's `-l` takes them.
 const RUNTIMES: [&str; 5] = ["omp", "gomp", "iomp5", "libomp", "libiomp5md"];
 
-/// How the flags start that choose the directories in which the runtime is sought.
-const DIRECTORY_FLAGS: [&str; 3] = ["-L", "--sysroot", "--gcc-"];
+/// The prefixes of the flags that choose the directories in which the runtime is looked for.
+const DIRECTORY_FLAG_PREFIXES: [&str; 3] = ["-L", "--sysroot", "--gcc-"];
 
 /// An installed OpenMP runtime.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct OpenMpRuntime {
-    /// As a linker's `-l` takes it.
+    /// Its name, as a linker's `-l` takes it.
     pub(crate) name: String,
     pub(crate) directory: PathBuf,
     pub(crate) is_static: bool,
+}
+
+/// The kinds of library file that the flags allow for the runtime.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AllowedLinkage {
+    SharedOrStatic,
+    /// The flags have `-static-openmp`.
+    StaticOnly,
 }
 
 impl OpenMpRuntime {
@@ -35,18 +44,24 @@ impl OpenMpRuntime {
         RUNTIMES.contains(&name)
     }
 
-    /// The flags among a source's that bear on the runtime. There are none if it does not ask for
-    /// OpenMP.
+    /// Those of a source's flags that decide which runtime is linked. There are none if the source
+    /// does not ask for OpenMP.
     pub(crate) fn flags_among<'a>(flags: impl Iterator<Item = &'a Flag>) -> Vec<&'a Flag> {
         let mut kept = Vec::new();
         let mut is_asked_for = false;
-        for flag in flags.filter(|flag| flag.only_for.as_deref().is_none_or(|pass| pass == "host"))
-        {
+        for flag in flags {
+            let applies_to_host = flag.only_for.as_deref().is_none_or(|pass| pass == "host");
+            if !applies_to_host {
+                continue;
+            }
             let name = &flag.bare_arguments()[0];
-            is_asked_for |= name == "-fopenmp" || name.starts_with("-fopenmp=");
-            if flag.kind == FlagKind::OpenMp
-                || DIRECTORY_FLAGS.iter().any(|start| name.starts_with(start))
-            {
+            if name == "-fopenmp" || name.starts_with("-fopenmp=") {
+                is_asked_for = true;
+            }
+            let chooses_directory = DIRECTORY_FLAG_PREFIXES
+                .iter()
+                .any(|prefix| name.starts_with(prefix));
+            if flag.kind == FlagKind::OpenMp || chooses_directory {
                 kept.push(flag);
             }
         }
@@ -65,13 +80,20 @@ impl OpenMpRuntime {
             return Ok(None);
         };
         let mut directories = search_directories(&command);
-        if host.is_msvc() {
-            // Microsoft's linker reads this variable itself.
-            directories.extend(prober.env.get("LIB").iter().flat_map(std::env::split_paths));
+        // Microsoft's linker reads this variable itself.
+        if host.is_msvc()
+            && let Some(search_path) = prober.env.get("LIB")
+        {
+            directories.extend(std::env::split_paths(&search_path));
         }
-        let wants_static = flags.iter().any(|flag| flag == "-static-openmp");
+        let linkage = if flags.iter().any(|flag| flag == "-static-openmp") {
+            AllowedLinkage::StaticOnly
+        } else {
+            AllowedLinkage::SharedOrStatic
+        };
         for directory in &directories {
-            let is_shared = !wants_static && has_shared_library(directory, name);
+            let is_shared =
+                linkage == AllowedLinkage::SharedOrStatic && has_shared_library(directory, name);
             if is_shared || directory.join(format!("lib{name}.a")).is_file() {
                 return Ok(Some(Self {
                     name: name.to_owned(),
@@ -80,10 +102,11 @@ impl OpenMpRuntime {
                 }));
             }
         }
-        Err(not_installed(name, wants_static, &directories, toolchain))
+        Err(not_installed(name, linkage, &directories, toolchain))
     }
 }
 
+/// The command with which clang would link an object with `flags` for `host`.
 fn link_command(
     flags: &[String],
     toolchain: &Toolchain,
@@ -91,6 +114,7 @@ fn link_command(
     prober: Prober<'_>,
 ) -> Result<Vec<String>> {
     // Clang adds the directories in this variable to the command, so the build depends on it.
+    // Reading it records that.
     prober.env.get("LIBRARY_PATH");
     let object = prober.runner.temporary("o");
     fs::write(object.path(), b"")?;
@@ -98,19 +122,19 @@ fn link_command(
     args.extend(toolchain.compiler.target_flag(host));
     args.extend_from_slice(flags);
     let run = prober.runner.run(&toolchain.command(args))?;
-    let command = commands_in(&run.stderr)
-        .pop()
-        .filter(|_| run.status.success());
-    command.ok_or_else(|| {
-        let problem = Problem::new(format!(
-            "{} does not say how it links with `{}`:\n{}",
-            toolchain.compiler,
-            flags.join(" "),
-            excerpt(&run.stderr)
-        ))
-        .with_help("correct those flags, or name the OpenMP runtime in the library's `link`");
-        Error::new(ErrorKind::Toolchain, problem)
-    })
+    if run.status.success()
+        && let Some(command) = commands_in(&run.stderr).pop()
+    {
+        return Ok(command);
+    }
+    let problem = Problem::new(format!(
+        "{} does not say how it links with `{}`:\n{}",
+        toolchain.compiler,
+        flags.join(" "),
+        excerpt(&run.stderr)
+    ))
+    .with_help("correct those flags, or name the OpenMP runtime in the library's `link`");
+    Err(toolchain_error(problem))
 }
 
 /// The runtime in an argument such as `-lomp`, or `-defaultlib:libomp.lib` for MSVC.
@@ -122,13 +146,18 @@ fn runtime_named_by(word: &str) -> Option<&str> {
     OpenMpRuntime::is_name(name).then_some(name)
 }
 
+/// The directories in which a link command looks for libraries.
 fn search_directories(command: &[String]) -> Vec<PathBuf> {
-    let directories = command
-        .iter()
-        .filter_map(|word| word.strip_prefix("-L").or(word.strip_prefix("-libpath:")));
-    distinct(directories.map(|directory| fs::resolved(Path::new(directory))))
+    let mut directories = Vec::new();
+    for word in command {
+        if let Some(directory) = word.strip_prefix("-L").or(word.strip_prefix("-libpath:")) {
+            directories.push(fs::resolved(Path::new(directory)));
+        }
+    }
+    distinct(directories)
 }
 
+/// Whether `directory` has the shared library `name`, or its import library for Windows.
 fn has_shared_library(directory: &Path, name: &str) -> bool {
     let files = [
         format!("lib{name}.so"),
@@ -140,23 +169,29 @@ fn has_shared_library(directory: &Path, name: &str) -> bool {
 
 fn not_installed(
     name: &str,
-    is_static: bool,
+    linkage: AllowedLinkage,
     directories: &[PathBuf],
     toolchain: &Toolchain,
 ) -> Error {
     let package = match name {
         "gomp" => "gcc".to_owned(),
-        _ => format!("{}-dev", versioned("libomp", &toolchain.compiler.version)),
+        _ => format!(
+            "{}-dev",
+            versioned_package("libomp", &toolchain.compiler.version)
+        ),
     };
+    let runtime = match linkage {
+        AllowedLinkage::SharedOrStatic => "OpenMP runtime",
+        AllowedLinkage::StaticOnly => "static OpenMP runtime",
+    };
+    let tried = comma_separated(directories.iter().map(|directory| directory.display()));
     let problem = Problem::new(format!(
-        "`-fopenmp` needs the {}OpenMP runtime `{name}`, which {} does not find in {}",
-        if is_static { "static " } else { "" },
-        toolchain.compiler,
-        comma_separated(directories.iter().map(|directory| directory.display()))
+        "`-fopenmp` needs the {runtime} `{name}`, which {} does not find in {tried}",
+        toolchain.compiler
     ))
     .with_help(format!(
         "install it (Debian: the package {package}; AMD's ROCm: openmp-extras-dev), add its \
          directory to LIBRARY_PATH, or name a runtime in the library's `link`"
     ));
-    Error::new(ErrorKind::Toolchain, problem)
+    toolchain_error(problem)
 }

@@ -1,5 +1,8 @@
-//! Where compilers and HIP installations lie when no setting names one.
+//! Where compilers, HIP installations and device libraries lie when no setting names them.
+//!
+//! In these functions, `system` is the root of the file system.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::install::has_headers;
@@ -11,124 +14,226 @@ use crate::sys::{Command, Env, fs};
 /// else's.
 const PROGRAM_DIRECTORIES: [&str; 4] = ["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm/bin", "bin"];
 
-/// The directories that may be a HIP installation, most deliberate first. `system` is the root of
-/// the file system.
-pub(super) fn roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
+/// How many directories above a program the root of its installation may be.
+const MAX_PROGRAM_DEPTH: usize = 5;
+
+/// The directories that may be the root of a HIP installation. Those that the user has done the
+/// most to select come first.
+pub(super) fn usual_roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
     let env = prober.env;
-    let (of_system, mut roots): (Vec<_>, Vec<_>) = programs_on_path(env)
-        .filter_map(|program| root_around(&program))
-        .partition(|root| *root == system.join("usr"));
-    roots.extend(env.path("CONDA_PREFIX"));
-    roots.extend(wheels(prober));
+    let usr = system.join("usr");
     let opt = system.join("opt");
-    roots.extend([opt.join("rocm"), opt.join("rocm/core")]);
+
+    let mut roots = Vec::new();
+    // /usr is on everyone's `PATH`, so a program there does not show a choice by the user.
+    let mut usr_has_program = false;
+    for program in hip_programs_on_path(env) {
+        match installation_containing(&program) {
+            Some(root) if root == usr => usr_has_program = true,
+            Some(root) => roots.push(root),
+            None => {}
+        }
+    }
+    if let Some(conda) = env.path("CONDA_PREFIX") {
+        roots.push(conda);
+    }
+    if let Some(wheel) = root_from_rocm_sdk(prober) {
+        roots.push(wheel);
+    }
+    if let Some(virtual_env) = env.path("VIRTUAL_ENV") {
+        roots.extend(wheels_in(&virtual_env));
+    }
+    roots.push(opt.join("rocm"));
+    roots.push(opt.join("rocm/core"));
     roots.extend(fs::newest_first(&opt.join("rocm"), "core-"));
     roots.extend(fs::newest_first(&opt, "rocm-"));
-    roots.extend(
-        env.path("ProgramFiles")
-            .into_iter()
-            .flat_map(|it| fs::newest_first(&it.join("AMD/ROCm"), "")),
-    );
-    roots.extend(
-        of_system
-            .into_iter()
-            .chain([system.join("usr/local"), system.join("usr")]),
-    );
+    if let Some(program_files) = env.path("ProgramFiles") {
+        roots.extend(fs::newest_first(&program_files.join("AMD/ROCm"), ""));
+    }
+    if usr_has_program {
+        roots.push(usr.clone());
+    }
+    roots.push(system.join("usr/local"));
+    roots.push(usr);
     distinct(roots)
 }
 
-/// The programs on `PATH` that give an installation away.
-pub(super) fn programs_on_path(env: &Env) -> impl Iterator<Item = PathBuf> {
+/// The programs on `PATH` that come only with HIP, and so show where an installation is.
+pub(super) fn hip_programs_on_path(env: &Env) -> impl Iterator<Item = PathBuf> {
     ["hipcc", "amdclang++"]
         .into_iter()
         .filter_map(|name| env.which(name))
 }
 
-/// AMD's pip wheels: what their own tool says, and what lies in the active virtual environment.
-fn wheels(prober: Prober<'_>) -> Vec<PathBuf> {
-    let tool = prober.env.which("rocm-sdk").and_then(|it| {
-        prober
-            .runner
-            .run(&Command::new(&it, ["path", "--root"]))
-            .ok()
-    });
-    let mut roots = Vec::new();
-    // An empty answer would stand for the working directory.
-    if let Some(run) = tool.filter(|run| run.status.success() && !run.stdout.trim().is_empty()) {
-        roots.push(PathBuf::from(run.stdout.trim()));
+/// The root of AMD's pip wheels, as their tool `rocm-sdk` gives it.
+fn root_from_rocm_sdk(prober: Prober<'_>) -> Option<PathBuf> {
+    let tool = prober.env.which("rocm-sdk")?;
+    let command = Command::new(&tool, ["path", "--root"]);
+    let run = prober.runner.run(&command).ok()?;
+    let root = run.stdout.trim();
+    // An empty path would stand for the working directory.
+    if !run.status.success() || root.is_empty() {
+        return None;
     }
-    if let Some(venv) = prober.env.path("VIRTUAL_ENV") {
-        for python in fs::newest_first(&venv.join("lib"), "python")
-            .into_iter()
-            .chain([venv.join("Lib")])
-        {
-            roots.extend(
-                ["_rocm_sdk_devel", "_rocm_sdk_core"]
-                    .map(|wheel| python.join("site-packages").join(wheel)),
-            );
+    Some(PathBuf::from(root))
+}
+
+/// Where AMD's pip wheels would lie in a Python virtual environment.
+fn wheels_in(virtual_env: &Path) -> Vec<PathBuf> {
+    let mut library_directories = fs::newest_first(&virtual_env.join("lib"), "python");
+    // This is the layout on Windows.
+    library_directories.push(virtual_env.join("Lib"));
+
+    let mut roots = Vec::new();
+    for directory in library_directories {
+        for wheel in ["_rocm_sdk_devel", "_rocm_sdk_core"] {
+            roots.push(directory.join("site-packages").join(wheel));
         }
     }
     roots
 }
 
-/// The installation in which a program lies, before or after its links are followed.
-pub(super) fn root_around(program: &Path) -> Option<PathBuf> {
-    let around = |path: &Path| {
-        path.ancestors()
-            .skip(1)
-            .take(5)
-            .find(|root| has_headers(root))
-            .map(Path::to_owned)
-    };
-    around(&fs::resolved(program)).or_else(|| around(program))
+/// The root of the installation in which a program lies, with its symlinks resolved or else as it
+/// is named.
+pub(super) fn installation_containing(program: &Path) -> Option<PathBuf> {
+    for path in [&fs::resolved(program), program] {
+        for directory in path.ancestors().skip(1).take(MAX_PROGRAM_DEPTH) {
+            if has_headers(directory) {
+                return Some(directory.to_owned());
+            }
+        }
+    }
+    None
 }
 
 /// The compilers that came with an installation.
 pub(super) fn compilers_in(root: &Path) -> Vec<PathBuf> {
-    let own = |directory: &str| {
+    let mut compilers = Vec::new();
+    for name in PROGRAM_DIRECTORIES {
+        let directory = root.join(name);
         // In a shared prefix such as /usr, hipcc knows which of the clangs is HIP's.
-        let hipcc = (directory == "bin")
-            .then(|| program_in(&root.join(directory), &["hipcc"]))
-            .flatten();
-        hipcc.into_iter().chain(clang_in(&root.join(directory)))
-    };
-    PROGRAM_DIRECTORIES.into_iter().flat_map(own).collect()
+        if name == "bin"
+            && let Some(hipcc) = first_program_in(&directory, &["hipcc"])
+        {
+            compilers.push(hipcc);
+        }
+        if let Some(clang) = clang_in(&directory) {
+            compilers.push(clang);
+        }
+    }
+    compilers
 }
 
+/// The clang in a directory, under the first of its usual names that exists.
 pub(super) fn clang_in(directory: &Path) -> Option<PathBuf> {
-    program_in(directory, &["amdclang++", "clang++", "clang"])
+    first_program_in(directory, &["amdclang++", "clang++", "clang"])
 }
 
-fn program_in(directory: &Path, names: &[&str]) -> Option<PathBuf> {
-    let files = names.iter().flat_map(|name| {
-        ["", ".exe", ".bat"].map(|suffix| directory.join(format!("{name}{suffix}")))
-    });
-    files
+fn first_program_in(directory: &Path, names: &[&str]) -> Option<PathBuf> {
+    for name in names {
+        for suffix in ["", ".exe", ".bat"] {
+            let file = directory.join(format!("{name}{suffix}"));
+            // Windows cannot run a file that has no extension.
+            let can_run = !cfg!(windows) || file.extension().is_some();
+            if can_run && file.is_file() {
+                return Some(file);
+            }
+        }
+    }
+    None
+}
+
+/// The clangs that are found without an installation: those with a plain name on `PATH`, then those
+/// with a version in their name, and then those in `/usr/lib/llvm-*`. The newest of each come
+/// first.
+pub(super) fn standalone_clangs(system: &Path, env: &Env) -> Vec<PathBuf> {
+    let mut clangs: Vec<_> = ["clang", "clang++", "amdclang++"]
         .into_iter()
-        .find(|file| file.is_file() && (!cfg!(windows) || file.extension().is_some()))
-}
-
-/// The clangs that belong to no installation: the plain one on `PATH`, then the versioned ones,
-/// newest first.
-pub(super) fn bare_clangs(system: &Path, env: &Env) -> Vec<PathBuf> {
-    let is_versioned = |path: &PathBuf| {
-        let name = path
-            .file_stem()
-            .and_then(|name| name.to_str()?.strip_prefix("clang-"));
-        name.is_some_and(|version| version.parse::<u32>().is_ok())
-    };
-    let directories = env.path_directories();
-    let mut versioned: Vec<_> = directories
-        .iter()
-        .flat_map(|it| fs::newest_first(it, "clang-"))
-        .filter(is_versioned)
+        .filter_map(|name| env.which(name))
         .collect();
-    versioned.sort_by_cached_key(|path| std::cmp::Reverse(fs::numbers_in_name(path)));
-    let unlinked = fs::newest_first(&system.join("usr/lib"), "llvm-")
-        .into_iter()
-        .filter_map(|it| clang_in(&it.join("bin")));
-    let plain = ["clang", "clang++", "amdclang++"]
-        .into_iter()
-        .filter_map(|name| env.which(name));
-    plain.chain(versioned).chain(unlinked).collect()
+
+    let mut versioned = Vec::new();
+    for directory in env.path_directories() {
+        versioned.extend(fs::newest_first(&directory, "clang-"));
+    }
+    versioned.retain(|path| is_versioned_clang(path));
+    versioned.sort_by_cached_key(|path| Reverse(fs::numbers_in_name(path)));
+    clangs.extend(versioned);
+
+    for directory in system_llvm_program_directories(system) {
+        if let Some(clang) = clang_in(&directory) {
+            clangs.push(clang);
+        }
+    }
+    clangs
+}
+
+/// The directories `/usr/lib/llvm-*/bin`, the newest first.
+pub(super) fn system_llvm_program_directories(system: &Path) -> Vec<PathBuf> {
+    let llvms = fs::newest_first(&system.join("usr/lib"), "llvm-");
+    llvms.iter().map(|llvm| llvm.join("bin")).collect()
+}
+
+/// Whether a file has a name such as `clang-22`, and not such as `clang-format`.
+fn is_versioned_clang(path: &Path) -> bool {
+    let version = path
+        .file_stem()
+        .and_then(|name| name.to_str()?.strip_prefix("clang-"));
+    version.is_some_and(|version| version.parse::<u32>().is_ok())
+}
+
+/// The directories in which the layouts that we know keep device libraries, for the installations
+/// at `roots` and a compiler with this resource directory. The preferred one comes first.
+pub(super) fn device_library_directories(
+    roots: &[PathBuf],
+    resource_directory: &Path,
+) -> Vec<PathBuf> {
+    // A prefix is a directory that may have `amdgcn/bitcode` below it.
+    let mut prefixes = Vec::new();
+    for root in roots {
+        // A compiler of the installation has the libraries that were built for it.
+        if fs::resolved(resource_directory).starts_with(fs::resolved(root)) {
+            prefixes.extend(prefixes_in_resource_directory(resource_directory));
+        }
+        prefixes.extend(prefixes_in_installation(root));
+    }
+    prefixes.extend(prefixes_in_resource_directory(resource_directory));
+
+    let mut directories = Vec::new();
+    for prefix in prefixes {
+        // Collecting the components drops each `.` from the path.
+        directories.push(prefix.join("amdgcn/bitcode").components().collect());
+    }
+    distinct(directories)
+}
+
+/// The directories of an installation that may have `amdgcn/bitcode` below them.
+fn prefixes_in_installation(root: &Path) -> Vec<PathBuf> {
+    let lib = root.join("lib");
+    let mut prefixes = vec![root.to_owned(), lib.clone(), root.join("lib64")];
+    for directory in fs::newest_first(&lib, "") {
+        if fs::text(&directory).ends_with("-linux-gnu") {
+            prefixes.push(directory);
+        }
+    }
+
+    let mut llvms = Vec::new();
+    for name in ["lib/llvm", "llvm", "lib64/rocm/llvm", "."] {
+        llvms.push(root.join(name));
+    }
+    llvms.extend(fs::newest_first(&lib, "llvm-"));
+    for llvm in llvms {
+        for resource_directory in fs::newest_first(&llvm.join("lib/clang"), "") {
+            prefixes.extend(prefixes_in_resource_directory(&resource_directory));
+        }
+        if llvm.is_dir() {
+            prefixes.push(llvm);
+        }
+    }
+    prefixes
+}
+
+/// The directories of a clang's resource directory that may have `amdgcn/bitcode` below them.
+fn prefixes_in_resource_directory(directory: &Path) -> [PathBuf; 2] {
+    [directory.to_owned(), directory.join("lib")]
 }

@@ -5,7 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::probe::{Prober, unreadable};
+use super::errors::unreadable_answer;
+use super::probe::Prober;
 use crate::error::Result;
 use crate::sys::{Command, Env, fs};
 
@@ -22,23 +23,17 @@ pub(super) fn loaded_by(program: &Path, prober: Prober<'_>) -> Result<Vec<PathBu
     let mut command = Command::new(program, ["--version"]);
     command.env = vec![("LD_TRACE_LOADED_OBJECTS", Some("1".into()))];
     let run = prober.runner.run(&command)?;
-    // A list that was cut short would be kept, and would hide every later update of a library that
-    // it lacks.
+    // A list that was cut short would be cached, and would hide every later update of a library
+    // that it lacks.
     if run.status.code().is_none() {
-        return Err(unreadable(
-            program,
-            &format!(
-                "it was killed while its libraries were listed ({})",
-                run.status
-            ),
-        ));
+        let cause = format!(
+            "it was killed while its libraries were listed ({})",
+            run.status
+        );
+        return Err(unreadable_answer(program, &cause));
     }
-    Ok(run
-        .stdout
-        .lines()
-        .filter_map(path_in_trace)
-        .filter(|path| is_of_llvm(path))
-        .collect())
+    let libraries = run.stdout.lines().filter_map(path_in_trace);
+    Ok(libraries.filter(|path| is_llvm_library(path)).collect())
 }
 
 /// The files whose appearance or change could make the loader take others in place of `libraries`.
@@ -48,12 +43,9 @@ pub(super) fn possible_replacements(libraries: &[PathBuf], env: &Env) -> Vec<Pat
         return paths;
     };
     for directory in std::env::split_paths(&directories) {
-        paths.extend(
-            libraries
-                .iter()
-                .filter_map(|library| library.file_name())
-                .map(|name| directory.join(name)),
-        );
+        for name in libraries.iter().filter_map(|library| library.file_name()) {
+            paths.push(directory.join(name));
+        }
     }
     paths
 }
@@ -65,21 +57,23 @@ fn path_in_trace(line: &str) -> Option<PathBuf> {
     Some(path.into())
 }
 
-/// Windows looks for a DLL beside the program before anywhere else.
+/// The DLLs of LLVM in a program's directory, where Windows looks before anywhere else.
 fn dlls_beside(program: &Path) -> Vec<PathBuf> {
     let Some(directory) = program.parent() else {
         return Vec::new();
     };
     let mut files = fs::newest_first(directory, "");
-    files.retain(|file| {
-        file.extension()
-            .is_some_and(|suffix| suffix.eq_ignore_ascii_case("dll"))
-            && is_of_llvm(file)
-    });
+    files.retain(|file| is_dll(file) && is_llvm_library(file));
     files
 }
 
-fn is_of_llvm(library: &Path) -> bool {
+fn is_dll(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("dll"))
+}
+
+/// Whether a library is part of LLVM, clang or lld, going by its name.
+fn is_llvm_library(library: &Path) -> bool {
     let Some(name) = library.file_name() else {
         return false;
     };

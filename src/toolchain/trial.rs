@@ -1,17 +1,17 @@
-//! The runs by which a clang is first examined, and reading what they print.
+//! The trial compile by which a clang is first examined, and reading what clang prints in it.
 
 use std::path::{Path, PathBuf};
 
-use super::advice::{excerpt, no_lld};
 use super::commands::{commands_in, is_lld, program_file};
-use super::probe::{Prober, clang_command, unreadable};
+use super::errors::{excerpt, missing_lld, toolchain_error, unreadable_answer};
+use super::probe::{Prober, clang_command};
 use crate::bundle::CodeObject;
-use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::error::{Error, Problem, Result};
 use crate::lists::distinct;
-use crate::sys::{ProcessOutput, fs, map_in_parallel};
+use crate::sys::{Command, ProcessOutput, fs, map_in_parallel};
 
 /// The start of every command that compiles device code without any installation.
-pub(super) const BARE_DEVICE: [&str; 6] = [
+pub(super) const BARE_DEVICE_FLAGS: [&str; 6] = [
     "-x",
     "hip",
     "--cuda-device-only",
@@ -24,6 +24,8 @@ pub(super) const BARE_DEVICE: [&str; 6] = [
 pub(super) const EMPTY_KERNEL: &str = "extern \"C\" __attribute__((global)) void empty() {}\n";
 
 /// What a clang printed and made when it compiled an empty kernel.
+///
+/// The methods that read it take the path of that clang only to name it in an error.
 pub(super) struct Trial {
     /// The output of the compile under `-v`.
     pub(super) verbose: String,
@@ -31,102 +33,93 @@ pub(super) struct Trial {
     pub(super) dry_run: String,
     /// The output of `--print-supported-cpus`.
     pub(super) cpus: String,
+    /// The version of the code object that the compile made.
     pub(super) code_object_version: u32,
 }
 
 impl Trial {
+    /// Runs clang three times at once. It is an error if the compile gives no code object.
     pub(super) fn run(clang: &Path, prober: Prober<'_>) -> Result<Self> {
-        let (source, object) = (
-            prober.runner.temporary("hip"),
-            prober.runner.temporary("co"),
-        );
+        let source = prober.runner.temporary("hip");
+        let object = prober.runner.temporary("co");
         fs::write(source.path(), EMPTY_KERNEL.as_bytes())?;
-        let (input, output) = (fs::text(source.path()), fs::text(object.path()));
-        let compile = [
-            "--offload-arch=gfx90a",
-            "-fno-crash-diagnostics",
-            "-c",
-            &input,
-            "-o",
-            &output,
+
+        let list_cpus = [
+            "--target=amdgcn-amd-amdhsa",
+            "-nogpulib",
+            "--print-supported-cpus",
         ];
         // The real compile starts first, since it takes as long as the other two together.
         let commands = [
-            clang_command(clang, [&BARE_DEVICE[..], &["-v"], &compile].concat()),
-            clang_command(clang, [&BARE_DEVICE[..], &["-###"], &compile].concat()),
-            clang_command(
-                clang,
-                [
-                    "--target=amdgcn-amd-amdhsa",
-                    "-nogpulib",
-                    "--print-supported-cpus",
-                ],
-            ),
+            compile_command(clang, "-v", source.path(), object.path()),
+            compile_command(clang, "-###", source.path(), object.path()),
+            clang_command(clang, list_cpus),
         ];
         let runs = map_in_parallel(commands.len(), &commands, |command| {
             prober.runner.run(command)
         });
         let runs = runs.into_iter().collect::<Result<Vec<ProcessOutput>>>()?;
-        let (verbose, dry_run, cpus) = (&runs[0], &runs[1], &runs[2]);
-
-        let code = std::fs::read(object.path())
-            .ok()
-            .and_then(|bytes| CodeObject::parse(&bytes).ok());
-        let Some(code) = code.filter(|_| verbose.status.success()) else {
-            return Err(cannot_compile(clang, verbose));
+        let [verbose, dry_run, cpus] = runs.as_slice() else {
+            unreachable!("each of the three commands has one result");
         };
-        Ok(Self {
-            verbose: verbose.stderr.clone(),
-            dry_run: dry_run.stderr.clone(),
-            cpus: format!("{}{}", cpus.stdout, cpus.stderr),
-            code_object_version: code.version(),
-        })
+
+        if verbose.status.success()
+            && let Ok(bytes) = std::fs::read(object.path())
+            && let Ok(code) = CodeObject::parse(&bytes)
+        {
+            return Ok(Self {
+                verbose: verbose.stderr.clone(),
+                dry_run: dry_run.stderr.clone(),
+                cpus: format!("{}{}", cpus.stdout, cpus.stderr),
+                code_object_version: code.version(),
+            });
+        }
+        Err(cannot_compile(clang, verbose))
     }
 
     /// The first line of `--version`.
     pub(super) fn version(&self, clang: &Path) -> Result<String> {
-        let line = version_line(&self.verbose)
-            .ok_or_else(|| unreadable(clang, "`-v` printed no version"))?;
-        Ok(line.to_owned())
+        match version_line(&self.verbose) {
+            Some(line) => Ok(line.to_owned()),
+            None => Err(unreadable_answer(clang, "`-v` printed no version")),
+        }
     }
 
+    /// The host for which clang compiles by default.
     pub(super) fn triple(&self, clang: &Path) -> Result<String> {
-        let triple = self
-            .labelled("Target: ")
+        match values_after(&self.verbose, "Target: ")
             .next()
             .map(str::trim)
-            .filter(|triple| !triple.is_empty());
-        Ok(triple
-            .ok_or_else(|| unreadable(clang, "`-v` printed no `Target:` line"))?
-            .to_owned())
+        {
+            Some(triple) if !triple.is_empty() => Ok(triple.to_owned()),
+            _ => Err(unreadable_answer(clang, "`-v` printed no `Target:` line")),
+        }
     }
 
     pub(super) fn include_directories(&self, clang: &Path) -> Result<Vec<PathBuf>> {
         include_directories_in(&self.verbose)
-            .ok_or_else(|| unreadable(clang, "`-v` printed no include search list"))
+            .ok_or_else(|| unreadable_answer(clang, "`-v` printed no include search list"))
     }
 
-    /// Absent where clang uses no GCC, as for MSVC.
+    /// The GCC installation that clang uses. There is none for some hosts, such as MSVC.
     pub(super) fn gcc(&self) -> Option<PathBuf> {
-        self.labelled("Selected GCC installation: ")
-            .next()
-            .map(PathBuf::from)
+        let directory = values_after(&self.verbose, "Selected GCC installation: ").next()?;
+        Some(PathBuf::from(directory))
     }
 
     pub(super) fn configuration_files(&self) -> Vec<PathBuf> {
         configuration_files_in(&self.verbose)
     }
 
-    /// Where it looks for configuration files, other than beside itself. Most builds of clang have
-    /// no such directory.
+    /// Where clang looks for configuration files, other than beside itself. Most builds of clang
+    /// have no such directory.
     pub(super) fn configuration_directories(&self) -> Vec<PathBuf> {
-        let of_system = self.labelled("System configuration file directory: ");
-        of_system
-            .chain(self.labelled("User configuration file directory: "))
-            .map(PathBuf::from)
-            .collect()
+        let of_system = values_after(&self.verbose, "System configuration file directory: ");
+        let of_user = values_after(&self.verbose, "User configuration file directory: ");
+        of_system.chain(of_user).map(PathBuf::from).collect()
     }
 
+    /// The AMD GPUs for which clang can compile.
     pub(super) fn processors(&self, clang: &Path) -> Result<Vec<String>> {
         let names: Vec<_> = self
             .cpus
@@ -135,7 +128,7 @@ impl Trial {
             .map(str::to_owned)
             .collect();
         if names.is_empty() {
-            return Err(unreadable(
+            return Err(unreadable_answer(
                 clang,
                 "`--print-supported-cpus` printed no AMD GPU",
             ));
@@ -143,119 +136,151 @@ impl Trial {
         Ok(names)
     }
 
-    pub(super) fn steps(&self, clang: &Path) -> Result<Steps> {
+    /// Reads the commands that clang's driver would run for the compile.
+    pub(super) fn steps(&self, clang: &Path) -> Result<DriverSteps> {
         let commands = commands_in(&self.dry_run);
-        let Some(frontend) = commands
-            .iter()
-            .find(|words| words.get(1).is_some_and(|word| word == "-cc1"))
-        else {
-            return Err(unreadable(clang, "`-###` printed no `-cc1` command"));
+        let Some(frontend_command) = commands.iter().find(|command| is_cc1(command)) else {
+            return Err(unreadable_answer(clang, "`-###` printed no `-cc1` command"));
         };
-        let resource_directory = frontend
-            .iter()
-            .skip_while(|word| *word != "-resource-dir")
-            .nth(1);
-        let Some(resource_directory) = resource_directory.filter(|directory| !directory.is_empty())
-        else {
-            return Err(unreadable(clang, "`-###` printed no `-resource-dir`"));
+        let Some(resource_directory) = resource_directory_in(frontend_command) else {
+            return Err(unreadable_answer(
+                clang,
+                "`-###` printed no `-resource-dir`",
+            ));
         };
-        let linker = commands.iter().find(|words| is_lld(words));
-        Ok(Steps {
-            frontend: program_of(frontend, clang)?,
-            linker: linker.map(|words| program_of(words, clang)).transpose()?,
-            programs: commands
-                .iter()
-                .map(|words| program_of(words, clang))
-                .collect::<Result<_>>()?,
-            resource_directory: resource_directory.into(),
-            uses_new_offload_driver: commands
-                .iter()
-                .flatten()
-                .any(|word| word == "--offload-new-driver"),
+        let frontend = program_of(frontend_command, clang)?;
+        let linker = match commands.iter().find(|command| is_lld(command)) {
+            Some(command) => Some(program_of(command, clang)?),
+            None => None,
+        };
+        let mut programs = Vec::new();
+        for command in &commands {
+            programs.push(program_of(command, clang)?);
+        }
+        let uses_new_offload_driver = commands
+            .iter()
+            .flatten()
+            .any(|word| word == "--offload-new-driver");
+        Ok(DriverSteps {
+            frontend,
+            linker,
+            programs,
+            resource_directory,
+            uses_new_offload_driver,
         })
-    }
-
-    /// The rest of each line of the verbose output that starts with `label`.
-    fn labelled(&self, label: &'static str) -> impl Iterator<Item = &str> {
-        self.verbose
-            .lines()
-            .filter_map(move |line| line.strip_prefix(label))
     }
 }
 
 /// What the commands of a compile tell about the compiler.
-pub(super) struct Steps {
+pub(super) struct DriverSteps {
     pub(super) frontend: PathBuf,
     pub(super) linker: Option<PathBuf>,
-    /// The program of every command, those two included.
+    /// The program of every command, including the frontend and the linker.
     pub(super) programs: Vec<PathBuf>,
     pub(super) resource_directory: PathBuf,
     pub(super) uses_new_offload_driver: bool,
 }
 
+/// The command of the trial compile. `print_flag` says what clang is to print about it.
+fn compile_command(clang: &Path, print_flag: &str, source: &Path, object: &Path) -> Command {
+    let source = fs::text(source);
+    let object = fs::text(object);
+    let mut args = BARE_DEVICE_FLAGS.to_vec();
+    args.extend([
+        print_flag,
+        "--offload-arch=gfx90a",
+        "-fno-crash-diagnostics",
+    ]);
+    args.extend(["-c", &source, "-o", &object]);
+    clang_command(clang, args)
+}
+
+/// Whether a command runs clang's frontend.
+fn is_cc1(command: &[String]) -> bool {
+    command.get(1).is_some_and(|word| word == "-cc1")
+}
+
+/// The value of `-resource-dir` in a command, unless it is missing or empty.
+fn resource_directory_in(command: &[String]) -> Option<PathBuf> {
+    let flag_index = command.iter().position(|word| word == "-resource-dir")?;
+    let directory = command.get(flag_index + 1)?;
+    if directory.is_empty() {
+        return None;
+    }
+    Some(PathBuf::from(directory))
+}
+
+/// The rest of each line of `output` that starts with `label`.
+fn values_after<'a>(output: &'a str, label: &str) -> impl Iterator<Item = &'a str> {
+    output
+        .lines()
+        .filter_map(move |line| line.strip_prefix(label))
+}
+
 /// The directories that a compile may search for headers, if `-v` has printed its list of them.
 ///
-/// Clang leaves a directory out of the list if it does not exist or is there already. Neither need
-/// hold for a later compile, which may also run in another directory. A relative path starts at the
-/// working directory of each compile.
+/// Clang leaves a directory out of the list if it does not exist or is there already. We add those,
+/// since neither need hold for a later compile, which may also run in another directory. A relative
+/// path starts at the working directory of each compile.
 pub(crate) fn include_directories_in(verbose: &str) -> Option<Vec<PathBuf>> {
     let mut directories = listed_directories(verbose)?;
     directories.extend(ignored_directories(verbose, "nonexistent"));
     let duplicates = ignored_directories(verbose, "duplicate");
-    // A second spelling of one directory would make each of its headers look ambiguous, so it is
-    // kept only if needed.
-    if directories
+    // A second spelling of one directory would make each of its headers look ambiguous. So the
+    // duplicates are added only if a relative path could make them differ in another compile.
+    let has_relative_path = directories
         .iter()
         .chain(&duplicates)
-        .any(|directory| directory.is_relative())
-    {
+        .any(|directory| directory.is_relative());
+    if has_relative_path {
         directories.extend(duplicates);
     }
     Some(distinct(directories))
 }
 
+/// The directories in the search list that `-v` prints, if the list is there to its end.
 fn listed_directories(verbose: &str) -> Option<Vec<PathBuf>> {
     let mut directories = Vec::new();
-    for line in verbose
+    let list = verbose
         .lines()
-        .skip_while(|line| !line.starts_with("#include "))
-    {
+        .skip_while(|line| !line.starts_with("#include "));
+    for line in list {
         if line.starts_with("End of search list") {
             return Some(directories);
         }
-        directories.extend(line.strip_prefix(' ').map(PathBuf::from));
+        if let Some(directory) = line.strip_prefix(' ') {
+            directories.push(PathBuf::from(directory));
+        }
     }
     None
 }
 
+/// The directories that `-v` says it has left out of the search list for this reason.
 fn ignored_directories(verbose: &str, reason: &str) -> Vec<PathBuf> {
-    let start = format!("ignoring {reason} directory \"");
-    verbose
-        .lines()
-        .filter_map(|line| line.strip_prefix(&start)?.strip_suffix('"'))
+    let label = format!("ignoring {reason} directory \"");
+    values_after(verbose, &label)
+        .filter_map(|rest| rest.strip_suffix('"'))
         .map(PathBuf::from)
         .collect()
 }
 
 /// The configuration files that `-v` names.
 pub(crate) fn configuration_files_in(verbose: &str) -> Vec<PathBuf> {
-    verbose
-        .lines()
-        .filter_map(|line| line.strip_prefix("Configuration file: "))
+    values_after(verbose, "Configuration file: ")
         .map(PathBuf::from)
         .collect()
 }
 
+/// The file of the program that a command of `clang` runs. It is an error if there is no such file.
 fn program_of(command: &[String], clang: &Path) -> Result<PathBuf> {
     let printed = &command[0];
     program_file(printed).ok_or_else(|| {
-        unreadable(
-            clang,
-            &format!("`-###` names {printed}, which is not a file"),
-        )
+        let cause = format!("`-###` names {printed}, which is not a file");
+        unreadable_answer(clang, &cause)
     })
 }
 
+/// The line of `-v` that `--version` would print first.
 fn version_line(verbose: &str) -> Option<&str> {
     verbose
         .lines()
@@ -263,20 +288,21 @@ fn version_line(verbose: &str) -> Option<&str> {
         .map(str::trim)
 }
 
+/// The error for a trial compile that gave no code object.
 fn cannot_compile(clang: &Path, run: &ProcessOutput) -> Error {
-    let known_cause =
-        version_line(&run.stderr).and_then(|version| no_lld(&run.stderr, clang, version));
-    let problem = known_cause.unwrap_or_else(|| {
-        Problem::new(format!(
-            "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}",
-            clang.display(),
-            run.status,
-            excerpt(&run.stderr)
-        ))
-        .with_help(
-            "use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the \
-             compiler",
-        )
-    });
-    Error::new(ErrorKind::Toolchain, problem)
+    if let Some(version) = version_line(&run.stderr)
+        && let Some(problem) = missing_lld(&run.stderr, clang, version)
+    {
+        return toolchain_error(problem);
+    }
+    let problem = Problem::new(format!(
+        "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}",
+        clang.display(),
+        run.status,
+        excerpt(&run.stderr)
+    ))
+    .with_help(
+        "use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the compiler",
+    );
+    toolchain_error(problem)
 }
