@@ -1,11 +1,16 @@
 //! Making a static library out of host objects.
 
+use std::path::Path;
+
 use crate::config::Host;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, TempPath};
 use crate::sys::{Env, Runner};
 
-/// The file name and the content of the library `name` for `host`, from named objects.
+/// Makes the static library `name` for `host`. Each of `objects` is a name without a suffix and a
+/// content.
+///
+/// Returns the file name and the content of the library.
 pub(crate) fn archive(
     name: &str,
     objects: &[(&str, &[u8])],
@@ -13,64 +18,75 @@ pub(crate) fn archive(
     env: &Env,
     runner: &Runner,
 ) -> Result<(String, Vec<u8>)> {
-    let is_msvc = host.is_msvc();
     let directory = TempPath::directory_in(runner.scratch())?;
-    let mut paths = Vec::new();
-    for (name, bytes) in objects {
+    let object_suffix = if host.is_msvc() { "obj" } else { "o" };
+    let mut object_paths = Vec::new();
+    for (object_name, content) in objects {
         let path = directory
             .path()
-            .join(format!("{name}.{}", if is_msvc { "obj" } else { "o" }));
-        fs::write(&path, bytes)?;
-        paths.push(path);
+            .join(format!("{object_name}.{object_suffix}"));
+        fs::write(&path, content)?;
+        object_paths.push(path);
     }
-    let mut build = cc::Build::new();
-    // `cc` reads these from the process itself. Asking for them makes the build depend on them.
-    let (mut archivers, flags) = (
-        env.for_target("AR", host.triple()),
-        env.for_target("ARFLAGS", host.triple()),
-    );
-    if !env.is_process() {
-        if let Some((_, archiver)) = archivers.pop() {
-            build.archiver(archiver);
-        }
-        for flag in flags.iter().flat_map(|(_, flags)| flags.split_whitespace()) {
-            build.ar_flag(flag);
-        }
-    }
-    let build_machine = env.unwatched("HOST").unwrap_or_else(|| {
-        if is_msvc && !cfg!(windows) {
-            "x86_64-unknown-linux-gnu"
-        } else {
-            host.triple()
-        }
-        .into()
-    });
-    build
-        .target(host.triple())
-        .host(&build_machine)
-        .opt_level(0)
-        .debug(false)
-        .out_dir(directory.path());
-    build
-        .cargo_metadata(false)
-        .cargo_warnings(false)
-        .cargo_output(false)
-        .emit_rerun_if_env_changed(false);
-    let made = build
-        .try_create_archive("objects", &paths)
-        .map_err(|error| {
+
+    let archiver = archiver(directory.path(), host, env);
+    let archive_path = match archiver.try_create_archive("objects", &object_paths) {
+        Ok(path) => path,
+        Err(error) => {
             let problem = Problem::new(format!("could not archive the library `{name}`: {error}"))
                 .with_help(format!(
                     "install binutils, or set AR to an archiver for {host}"
                 ));
-            Error::new(ErrorKind::Compile, problem)
-        })?;
-    Ok((
-        if is_msvc {
-            format!("{name}.lib")
-        } else {
-            format!("lib{name}.a")
-        },
-        fs::read(&made)?,
-    ))
+            return Err(Error::new(ErrorKind::Compile, problem));
+        }
+    };
+    let file_name = if host.is_msvc() {
+        format!("{name}.lib")
+    } else {
+        format!("lib{name}.a")
+    };
+    Ok((file_name, fs::read(&archive_path)?))
+}
+
+/// Sets up the `cc` crate to write an archive for `host` into `out_dir`, and to print nothing.
+fn archiver(out_dir: &Path, host: &Host, env: &Env) -> cc::Build {
+    let mut build = cc::Build::new();
+    build
+        .target(host.triple())
+        .host(&build_machine_triple(host, env))
+        .opt_level(0)
+        .debug(false)
+        .out_dir(out_dir)
+        .cargo_metadata(false)
+        .cargo_warnings(false)
+        .cargo_output(false)
+        .emit_rerun_if_env_changed(false);
+
+    // `cc` reads these variables from the process itself. We read them too, so that the build
+    // depends on them, and pass them on only if `env` is not the environment of the process.
+    let programs = env.for_target("AR", host.triple());
+    let flag_lists = env.for_target("ARFLAGS", host.triple());
+    if !env.is_process() {
+        if let Some((_variable, program)) = programs.last() {
+            build.archiver(program);
+        }
+        for (_variable, flags) in &flag_lists {
+            for flag in flags.split_whitespace() {
+                build.ar_flag(flag);
+            }
+        }
+    }
+    build
+}
+
+/// The triple of the machine on which the build runs, which `cc` calls the host. Outside a build
+/// script it is a guess.
+fn build_machine_triple(host: &Host, env: &Env) -> String {
+    if let Some(triple) = env.unwatched("HOST") {
+        triple
+    } else if host.is_msvc() && !cfg!(windows) {
+        "x86_64-unknown-linux-gnu".to_owned()
+    } else {
+        host.triple().to_owned()
+    }
 }

@@ -1,6 +1,7 @@
 //! What a build script tells Cargo. Directives are data until [`print`] writes them.
 
-use std::io::Write;
+use std::fmt::Write as _;
+use std::io::Write as _;
 use std::path::PathBuf;
 
 /// One instruction to Cargo.
@@ -15,7 +16,8 @@ pub(crate) enum Directive {
 }
 
 impl Directive {
-    /// Its lines. Cargo reads one directive a line, so each line of a text gets the prefix again.
+    /// The text to print. Cargo reads one directive a line, so each line of a longer text gets the
+    /// prefix again.
     fn lines(&self) -> String {
         let (prefix, text) = match self {
             Self::WatchPath(path) => ("rerun-if-changed=", path.to_string_lossy()),
@@ -25,18 +27,20 @@ impl Directive {
             Self::Warning(text) => ("warning=", text.into()),
             Self::Error(text) => ("error=", text.into()),
         };
-        text.split(['\n', '\r'])
-            .filter(|line| !line.is_empty())
-            .fold(String::new(), |lines, line| {
-                lines + "cargo::" + prefix + line + "\n"
-            })
+        let mut lines = String::new();
+        for line in text.split(['\n', '\r']) {
+            if !line.is_empty() {
+                let _ = writeln!(lines, "cargo::{prefix}{line}");
+            }
+        }
+        lines
     }
 }
 
 /// Writes directives to standard output, where Cargo reads them.
 pub(crate) fn print(directives: &[Directive]) {
     let text: String = directives.iter().map(Directive::lines).collect();
-    // If Cargo has gone, so has everyone who could be told.
+    // This fails only if Cargo has exited, and then there is nobody to report the error to.
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 

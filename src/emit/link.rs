@@ -1,17 +1,17 @@
 //! The directives that link libraries into a Rust program, and into all that depends on it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::Directive;
-use crate::config::GroupConfig;
-use crate::config::Host;
-use crate::config::flags::Flag;
-use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::lists::{comma_separated, distinct};
+use super::directives::Directive;
+use super::hip_runtime::runtime;
+use crate::config::{GroupConfig, Host};
+use crate::error::Result;
+use crate::lists::distinct;
 use crate::sys::Env;
-use crate::toolchain::{HipInstallation, OpenMpRuntime, Prober, Toolchain};
+use crate::toolchain::{OpenMpRuntime, Prober, Toolchain};
 
-/// The link lines for the archives of `libraries` in `out_dir`, in the order that a linker needs.
+/// The directives that link the archives of `libraries` in `out_dir` and all that those need, in
+/// the order that a linker needs.
 pub(crate) fn link_directives(
     libraries: &[&GroupConfig],
     toolchain: &Toolchain,
@@ -19,79 +19,94 @@ pub(crate) fn link_directives(
     host: &Host,
     prober: Prober<'_>,
 ) -> Result<Vec<Directive>> {
-    let env = prober.env;
-    let runtime = runtime(toolchain, host, env)?;
-    let file = runtime.file_name().unwrap_or_default().to_string_lossy();
-    let hip = if file.contains(".so.") {
-        format!("dylib:+verbatim={file}")
-    } else {
-        "dylib=amdhip64".into()
-    };
-    // No symbol refers to the constructor that registers a fat binary, so a linker would drop an
-    // object with only kernels.
-    let archives = libraries
-        .iter()
-        .map(|group| format!("static:+whole-archive={}", group.name));
-    let further = libraries
-        .iter()
-        .flat_map(|group| group.settings.link.iter().cloned());
-    let mut names: Vec<_> = archives.chain(further).collect();
+    let hip_runtime = runtime(toolchain, host, prober.env)?;
     let mut directories = vec![out_dir.to_owned()];
-    directories.extend(runtime.parent().map(Path::to_owned));
+    if let Some(directory) = hip_runtime.parent() {
+        directories.push(directory.to_owned());
+    }
+
+    // Each entry is in rustc's form `[KIND[:MODIFIERS]=]NAME`.
+    let mut entries = Vec::new();
+    for group in libraries {
+        // No symbol refers to the constructor that registers a fat binary, so without
+        // `+whole-archive` a linker would drop an object that has only kernels.
+        entries.push(format!("static:+whole-archive={}", group.name));
+    }
+    for group in libraries {
+        entries.extend_from_slice(&group.settings.link);
+    }
     for openmp in openmp_runtimes(libraries, toolchain, host, prober)? {
-        let kind = if openmp.is_static {
-            "static:-bundle"
-        } else {
-            "dylib"
-        };
-        names.push(format!("{kind}={}", openmp.name));
+        entries.push(openmp_entry(&openmp));
         directories.push(openmp.directory);
     }
-    names.push(hip);
-    names.extend(cpp_runtime(host, env));
-    let searches = distinct(directories).into_iter().map(Directive::LinkSearch);
-    Ok(searches
-        .chain(distinct(names).into_iter().map(Directive::LinkLibrary))
-        .collect())
+    entries.push(hip_runtime_entry(&hip_runtime));
+    if let Some(name) = cpp_library(host, prober.env) {
+        entries.push(name);
+    }
+
+    let mut directives = Vec::new();
+    directives.extend(distinct(directories).into_iter().map(Directive::LinkSearch));
+    directives.extend(distinct(entries).into_iter().map(Directive::LinkLibrary));
+    Ok(directives)
 }
 
-/// The OpenMP runtimes that the flags of `libraries` call for. One that the user names in `link`
-/// replaces them.
+/// The entry that links the HIP runtime at `path`. A linker finds a file with a version in its name
+/// only if it is given the whole name.
+fn hip_runtime_entry(path: &Path) -> String {
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    if file_name.contains(".so.") {
+        format!("dylib:+verbatim={file_name}")
+    } else {
+        "dylib=amdhip64".to_owned()
+    }
+}
+
+/// The entry that links an OpenMP runtime.
+fn openmp_entry(openmp: &OpenMpRuntime) -> String {
+    if openmp.is_static {
+        format!("static:-bundle={}", openmp.name)
+    } else {
+        format!("dylib={}", openmp.name)
+    }
+}
+
+/// The OpenMP runtimes that the flags of `libraries` call for. There are none if the user names one
+/// in `link`, since that one replaces them.
 fn openmp_runtimes(
     libraries: &[&GroupConfig],
     toolchain: &Toolchain,
     host: &Host,
     prober: Prober<'_>,
 ) -> Result<Vec<OpenMpRuntime>> {
-    let mut flag_lists = Vec::new();
+    let mut argument_lists = Vec::new();
     for group in libraries {
-        if group
-            .settings
-            .link
-            .iter()
-            .any(|entry| OpenMpRuntime::is_name(library_name(entry)))
-        {
+        if names_openmp_runtime(&group.settings.link) {
             return Ok(Vec::new());
         }
         for source in &group.sources {
-            let flags = OpenMpRuntime::flags_among(group.flags_of(source));
-            flag_lists.push(
-                flags
-                    .into_iter()
-                    .flat_map(Flag::bare_arguments)
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            );
+            let mut arguments = Vec::new();
+            for flag in OpenMpRuntime::flags_among(group.flags_of(source)) {
+                arguments.extend_from_slice(flag.bare_arguments());
+            }
+            if !arguments.is_empty() {
+                argument_lists.push(arguments);
+            }
         }
     }
     let mut runtimes = Vec::new();
-    for flags in distinct(flag_lists)
-        .iter()
-        .filter(|flags| !flags.is_empty())
-    {
-        runtimes.extend(OpenMpRuntime::find(flags, toolchain, host, prober)?);
+    for arguments in distinct(argument_lists) {
+        if let Some(openmp) = OpenMpRuntime::find(&arguments, toolchain, host, prober)? {
+            runtimes.push(openmp);
+        }
     }
     Ok(runtimes)
+}
+
+/// Whether one of the entries of a `link` setting is an OpenMP runtime.
+fn names_openmp_runtime(entries: &[String]) -> bool {
+    entries
+        .iter()
+        .any(|entry| OpenMpRuntime::is_name(library_name(entry)))
 }
 
 /// The `NAME` in rustc's `[KIND[:MODIFIERS]=]NAME`.
@@ -99,47 +114,14 @@ fn library_name(entry: &str) -> &str {
     entry.split_once('=').map_or(entry, |(_kind, name)| name)
 }
 
-/// The HIP runtime in `HIPBUILD_LIB_DIR`, or else that of the chosen installation, and never
-/// another.
-pub(crate) fn runtime(toolchain: &Toolchain, host: &Host, env: &Env) -> Result<PathBuf> {
-    let is_cross = toolchain.compiler.is_cross_to(host);
-    let architecture = host.architecture();
-    let named = env.path("HIPBUILD_LIB_DIR");
-    let installed = toolchain
-        .hip
-        .iter()
-        .filter(|_| !is_cross)
-        .flat_map(|hip| hip.runtime_directories(architecture));
-    let directories = named
-        .clone()
-        .map_or_else(|| installed.collect(), |directory| vec![directory]);
-    directories
-        .iter()
-        .find_map(|directory| HipInstallation::runtime_in(directory, host))
-        .ok_or_else(|| {
-            let places = comma_separated(directories.iter().map(|directory| directory.display()));
-            let cause = match named {
-                Some(_) => format!(
-                    "HIPBUILD_LIB_DIR is set to `{places}`, which has no HIP runtime (libamdhip64)"
-                ),
-                None if is_cross => {
-                    format!("the installed HIP runtime (libamdhip64) is not for {host}")
-                }
-                None => format!("the HIP runtime (libamdhip64) is not in {places}"),
-            };
-            let fix = "set HIPBUILD_LIB_DIR to its directory, or install it (Debian: the package \
-                       libamdhip64-dev)";
-            Error::new(ErrorKind::Toolchain, Problem::new(cause).with_help(fix))
-        })
-}
-
-/// The C++ library of the target, which `CXXSTDLIB` overrides as it does for `cc`.
-fn cpp_runtime(host: &Host, env: &Env) -> Option<String> {
-    let default =
-        (!host.is_msvc()).then(|| if host.uses_libcxx() { "c++" } else { "stdc++" }.to_owned());
-    env.for_target("CXXSTDLIB", host.triple())
-        .pop()
-        .map(|named| named.1)
-        .or(default)
-        .filter(|name| !name.is_empty())
+/// The C++ library to link for `host`, if any. `CXXSTDLIB` overrides it as it does for the `cc`
+/// crate, and an empty value means none.
+fn cpp_library(host: &Host, env: &Env) -> Option<String> {
+    match env.for_target("CXXSTDLIB", host.triple()).pop() {
+        Some((_variable, name)) if name.is_empty() => None,
+        Some((_variable, name)) => Some(name),
+        None if host.is_msvc() => None,
+        None if host.uses_libcxx() => Some("c++".to_owned()),
+        None => Some("stdc++".to_owned()),
+    }
 }

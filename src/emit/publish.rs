@@ -1,5 +1,6 @@
-//! Putting a build's files into the output directory: none before all are made, and none left from
-//! an earlier build.
+//! Putting a build's files into the output directory.
+//!
+//! No file appears there before all are made, and no file of an earlier build is left behind.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -7,17 +8,25 @@ use std::path::{Component, Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::sys::fs::{self, TempPath};
 
-/// The files of a build, waiting in a directory beside their places.
+/// The files of a build, which wait in a staging directory until all are made.
 #[derive(Debug)]
 pub(crate) struct Outputs {
     out_dir: PathBuf,
     staging: TempPath,
-    /// By their names from the output directory.
+    /// The path of each file in the staging directory, by its name relative to the output
+    /// directory.
     staged: BTreeMap<String, PathBuf>,
 }
 
+/// A staged file that has to be moved into the output directory.
+struct FileMove<'a> {
+    from: &'a Path,
+    to: PathBuf,
+}
+
 impl Outputs {
-    /// `scratch` must be on the file system of `out_dir`.
+    /// Starts with no files. `scratch` must be on the file system of `out_dir`, since files are
+    /// moved by renaming.
     pub(crate) fn new(out_dir: &Path, scratch: &Path) -> Result<Self> {
         Ok(Self {
             out_dir: out_dir.to_owned(),
@@ -35,72 +44,93 @@ impl Outputs {
         Ok(path)
     }
 
-    /// Moves all files into place. `record` is the file that lists what is ours in the output
-    /// directory.
+    /// Moves all files into the output directory, removes the stale ones of the earlier build, and
+    /// returns the paths of the files of this build.
+    ///
+    /// `record` is the file that lists which files in the output directory are ours.
     pub(crate) fn publish(self, record: &Path) -> Result<Vec<PathBuf>> {
-        let earlier = std::fs::read_to_string(record).unwrap_or_default();
-        let is_inside = |name: &str| {
-            Path::new(name)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-        };
-        let stale: Vec<_> = earlier
-            .lines()
-            .filter(|name| !self.staged.contains_key(*name) && is_inside(name))
-            .collect();
-        let list = |more: &[&str]| {
-            self.staged
-                .keys()
-                .map(String::as_str)
-                .chain(more.iter().copied())
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        // Whatever can be seen to fail is done before the first earlier output is touched.
-        let mut changed = Vec::new();
-        for (name, staged) in &self.staged {
-            let path = self.out_dir.join(name);
-            if path.is_dir() {
-                return Err(Error::io(
-                    "write",
-                    &path,
-                    &std::io::ErrorKind::IsADirectory.into(),
-                ));
-            }
-            // An unchanged file keeps its time stamp, so that what is built from it stays fresh.
-            if !fs::has_content(&path, &fs::read(staged)?)
-                || stale.iter().any(|it| it.eq_ignore_ascii_case(name))
-            {
-                path.parent().map_or(Ok(()), fs::create_directory)?;
-                changed.push((staged, path));
-            }
-        }
-        // A build that is killed halfway leaves a record of both its own files and the old ones.
-        fs::write_if_changed(record, list(&stale).as_bytes())?;
+        let stale_names = self.stale_names(record);
+        // Every failure that can be foreseen comes before the first earlier output is touched.
+        let moves = self.prepare_moves(&stale_names)?;
+        // A build that is killed halfway must leave a record of both its own files and the old
+        // ones.
+        self.write_record(record, &stale_names)?;
 
-        // Stale files go first: where case is ignored, one may be a new file under another
-        // spelling.
-        let stale: Vec<_> = stale.iter().map(|name| self.out_dir.join(name)).collect();
-        for path in &stale {
-            let _ = std::fs::remove_file(path);
+        // Stale files go first. On a file system that ignores case, a stale name may be another
+        // spelling of a new one.
+        for name in &stale_names {
+            let _ = std::fs::remove_file(self.out_dir.join(name));
         }
-        for (staged, path) in changed {
-            std::fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, &cause))?;
+        for FileMove { from, to } in moves {
+            std::fs::rename(from, &to).map_err(|cause| Error::io("write", &to, &cause))?;
         }
-        for directory in stale
-            .iter()
-            .filter_map(|path| path.parent())
-            .filter(|directory| *directory != self.out_dir)
-        {
-            // This fails unless the directory is empty.
-            let _ = std::fs::remove_dir(directory);
-        }
-        // A record that still lists removed files does no harm.
-        let _ = fs::write_if_changed(record, list(&[]).as_bytes());
-        Ok(self
-            .staged
-            .keys()
-            .map(|name| self.out_dir.join(name))
-            .collect())
+        self.remove_emptied_directories(&stale_names);
+
+        // If this fails, the record still lists removed files, which does no harm.
+        let _ = self.write_record(record, &[]);
+        let paths = self.staged.keys().map(|name| self.out_dir.join(name));
+        Ok(paths.collect())
     }
+
+    /// The files that `record` lists and that this build has not made.
+    fn stale_names(&self, record: &Path) -> Vec<String> {
+        let recorded = std::fs::read_to_string(record).unwrap_or_default();
+        let mut names = Vec::new();
+        for name in recorded.lines() {
+            if !self.staged.contains_key(name) && stays_inside_directory(name) {
+                names.push(name.to_owned());
+            }
+        }
+        names
+    }
+
+    /// Finds the files that have to be moved, checks their destinations, and creates their
+    /// directories.
+    fn prepare_moves(&self, stale_names: &[String]) -> Result<Vec<FileMove<'_>>> {
+        let mut moves = Vec::new();
+        for (name, from) in &self.staged {
+            let to = self.out_dir.join(name);
+            if to.is_dir() {
+                let cause = std::io::ErrorKind::IsADirectory.into();
+                return Err(Error::io("write", &to, &cause));
+            }
+            // An unchanged file stays and keeps its time stamp, so that nothing is rebuilt from it.
+            // But where case is ignored, it would be removed as a stale file of another spelling.
+            let is_unchanged = fs::has_content(&to, &fs::read(from)?);
+            let may_be_removed = stale_names
+                .iter()
+                .any(|stale| stale.eq_ignore_ascii_case(name));
+            if !is_unchanged || may_be_removed {
+                fs::create_parent_directory(&to)?;
+                moves.push(FileMove { from, to });
+            }
+        }
+        Ok(moves)
+    }
+
+    /// Writes the names of this build's files and then `stale_names` to `record`, one a line.
+    fn write_record(&self, record: &Path, stale_names: &[String]) -> Result<()> {
+        let names = self.staged.keys().chain(stale_names);
+        let names: Vec<_> = names.map(String::as_str).collect();
+        fs::write_if_changed(record, names.join("\n").as_bytes())
+    }
+
+    /// Removes the subdirectories that held nothing but stale files.
+    fn remove_emptied_directories(&self, stale_names: &[String]) {
+        for name in stale_names {
+            if let Some(directory) = self.out_dir.join(name).parent()
+                && directory != self.out_dir
+            {
+                // This fails unless the directory is empty.
+                let _ = std::fs::remove_dir(directory);
+            }
+        }
+    }
+}
+
+/// Whether `name` is a relative path that cannot lead out of the directory to which it is joined.
+fn stays_inside_directory(name: &str) -> bool {
+    Path::new(name)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)))
 }

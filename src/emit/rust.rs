@@ -1,11 +1,11 @@
-//! The generated `hip_build.rs`.
+//! Generating `hip_build.rs` from the templates in `templates/rust/`.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::config::{rust_constant, rust_module};
 use crate::lists::comma_separated;
-use crate::plan::{GroupPlan, Image, Verdict};
+use crate::plan::{GroupPlan, Image, SourcePlan, Verdict};
 use crate::template::fill;
 
 const TYPES: &str = include_str!("../../templates/rust/types.rs.in");
@@ -16,7 +16,7 @@ const LIBRARY: &str = include_str!("../../templates/rust/library.rs.in");
 /// A written bundle, as the generated code describes it.
 #[derive(Debug, Default)]
 pub(crate) struct FatBinary {
-    /// From the output directory, with forward slashes.
+    /// Its path relative to the output directory, with forward slashes.
     pub(crate) file: String,
     pub(crate) size: usize,
     pub(crate) kernels: BTreeSet<String>,
@@ -24,142 +24,158 @@ pub(crate) struct FatBinary {
     pub(crate) ranges: Vec<Range<usize>>,
 }
 
-/// The text of the file, group by group.
+/// The text of `hip_build.rs`: the shared types, and then a Rust module for each group.
 #[derive(Debug)]
-pub(crate) struct RustFile(String);
+pub(crate) struct RustFile {
+    text: String,
+}
 
 impl RustFile {
     pub(crate) fn new() -> Self {
-        Self(TYPES.to_owned())
+        Self {
+            text: TYPES.to_owned(),
+        }
     }
 
     pub(crate) fn into_text(self) -> String {
-        self.0
+        self.text
     }
 
-    /// Adds a group of modules, with a fat binary for each source. A stub has none.
+    /// Adds a group of modules. `binaries` has a fat binary for each source, or none at all if the
+    /// group is a stub.
     pub(crate) fn add_modules(&mut self, group: &GroupPlan, binaries: &[&FatBinary]) {
-        let (mut sources, stub) = (String::new(), FatBinary::default());
+        let empty_binary = FatBinary::default();
+        let mut sources = String::new();
+        let mut constants = Vec::new();
         for (index, source) in group.sources().iter().enumerate() {
-            let binary = binaries.get(index).copied().unwrap_or(&stub);
-            let bytes = if binary.size == 0 {
-                "[]".into()
-            } else {
-                format!("*::core::include_bytes!({:?})", binary.file)
-            };
-            let values = [
-                ("name", source.name().to_owned()),
-                ("constant", rust_constant(source.name())),
-                ("size", binary.size.to_string()),
-                ("bytes", bytes),
-                (
-                    "kernels",
-                    comma_separated(binary.kernels.iter().map(|name| format!("{name:?}"))),
-                ),
-                (
-                    "coverage",
-                    coverage(group, source.images(), "&DATA.0", &binary.ranges),
-                ),
-            ];
-            sources += &fill(SOURCE, &values);
+            let binary = binaries.get(index).copied().unwrap_or(&empty_binary);
+            sources += &source_constant(group, source, binary);
+            constants.push(format!("&{}", rust_constant(source.name())));
         }
-        let constants = comma_separated(
-            group
-                .sources()
-                .iter()
-                .map(|source| format!("&{}", rust_constant(source.name()))),
-        );
-        self.add_group(
-            MODULES,
-            group,
-            [("constants", constants), ("sources", sources)],
-        );
-    }
-
-    pub(crate) fn add_library(&mut self, group: &GroupPlan) {
-        // The library serves a chip through a generic only if every one of its sources does.
-        let lacks = |image: &Image| {
-            group.sources().iter().any(|source| {
-                source
-                    .images()
-                    .iter()
-                    .all(|it| it.target() != image.target())
-            })
-        };
-        let images =
-            group.images_given(|image| lacks(image).then(|| Verdict::Differs(String::new())));
-        self.add_group(
-            LIBRARY,
-            group,
-            [("coverage", coverage(group, &images, "&[]", &[]))],
-        );
-    }
-
-    fn add_group(
-        &mut self,
-        template: &str,
-        group: &GroupPlan,
-        more: impl IntoIterator<Item = (&'static str, String)>,
-    ) {
-        let names = [
+        let values = [
             ("name", group.name().to_owned()),
             ("module", rust_module(group.name())),
+            ("constants", comma_separated(constants)),
+            ("sources", sources),
         ];
-        self.0 += &fill(template, &names.into_iter().chain(more).collect::<Vec<_>>());
+        self.text += &fill(MODULES, &values);
+    }
+
+    /// Adds a library. Its device code is linked into the program, so the generated code only says
+    /// which GPUs it covers.
+    pub(crate) fn add_library(&mut self, group: &GroupPlan) {
+        let images = group.images_given(|image| verdict_for_library(group, image));
+        let values = [
+            ("name", group.name().to_owned()),
+            ("module", rust_module(group.name())),
+            ("coverage", coverage_literal(group, &images, "&[]", &[])),
+        ];
+        self.text += &fill(LIBRARY, &values);
     }
 }
 
-fn coverage(group: &GroupPlan, images: &[Image], bundle: &str, ranges: &[Range<usize>]) -> String {
-    let literal = |(index, image): (usize, &Image)| {
-        let members = image
-            .members_loaded_by(group.runtime)
-            .map(|chip| chip.to_string());
-        let chips: Vec<_> = [image.target().processor().to_owned()]
-            .into_iter()
-            .chain(members)
-            .collect();
-        let Range { start, end } = ranges.get(index).cloned().unwrap_or_default();
-        format!(
-            "\n                types::Image {{ target: \"{}\", wave_size: {}, chips: &{chips:?}, \
-             bundle: {bundle}, start: {start}, end: {end} }},",
-            image.target(),
-            image.wave_size()
-        )
+/// The definition of the constant for one source of a group of modules.
+fn source_constant(group: &GroupPlan, source: &SourcePlan, binary: &FatBinary) -> String {
+    let bytes = if binary.size == 0 {
+        "[]".to_owned()
+    } else {
+        format!("*::core::include_bytes!({:?})", binary.file)
     };
-    let literals: String = images.iter().enumerate().map(literal).collect();
-    let (advice, is_stub) = (advice(group, images), group.stub_reason().is_some());
+    let kernels = comma_separated(binary.kernels.iter().map(|name| format!("{name:?}")));
+    let coverage = coverage_literal(group, source.images(), "&DATA.0", &binary.ranges);
+    let values = [
+        ("name", source.name().to_owned()),
+        ("constant", rust_constant(source.name())),
+        ("size", binary.size.to_string()),
+        ("bytes", bytes),
+        ("kernels", kernels),
+        ("coverage", coverage),
+    ];
+    fill(SOURCE, &values)
+}
+
+/// The verdict on an image for a library as a whole, which serves a chip through a generic only if
+/// every one of its sources does. `None` leaves the image as it is.
+fn verdict_for_library(group: &GroupPlan, image: &Image) -> Option<Verdict> {
+    for source in group.sources() {
+        let has_image = source
+            .images()
+            .iter()
+            .any(|own| own.target() == image.target());
+        if !has_image {
+            return Some(Verdict::Differs(String::new()));
+        }
+    }
+    None
+}
+
+/// A `types::Coverage` expression for `images`.
+///
+/// `bundle` is the expression for the bytes of their bundle, and `ranges` says where each image
+/// lies in it. An image without a range gets an empty one.
+fn coverage_literal(
+    group: &GroupPlan,
+    images: &[Image],
+    bundle: &str,
+    ranges: &[Range<usize>],
+) -> String {
+    let mut image_lines = String::new();
+    for (index, image) in images.iter().enumerate() {
+        let range = ranges.get(index).cloned().unwrap_or_default();
+        image_lines += "\n                ";
+        image_lines += &image_literal(group, image, bundle, range);
+        image_lines += ",";
+    }
+    image_lines += "\n            ";
+
+    let advice = advice_for_unserved_gpu(group, images);
+    let is_stub = group.stub_reason().is_some();
     format!(
-        "types::Coverage {{ advice: {advice:?}, is_stub: {is_stub}, images: &[{literals}\n            ] }}"
+        "types::Coverage {{ advice: {advice:?}, is_stub: {is_stub}, images: &[{image_lines}] }}"
     )
 }
 
-/// What `select` says when there is no image for a device.
-fn advice(group: &GroupPlan, images: &[Image]) -> String {
+/// A `types::Image` expression for an image that lies at `range` in `bundle`.
+fn image_literal(group: &GroupPlan, image: &Image, bundle: &str, range: Range<usize>) -> String {
+    let target = image.target();
+    let wave_size = image.wave_size();
+    let mut chips = vec![target.processor().to_owned()];
+    for member in image.members_loaded_by(group.runtime) {
+        chips.push(member.to_string());
+    }
+    let Range { start, end } = range;
+    format!(
+        "types::Image {{ target: \"{target}\", wave_size: {wave_size}, chips: &{chips:?}, bundle: \
+         {bundle}, start: {start}, end: {end} }}"
+    )
+}
+
+/// What the generated `select` says when there is no image for a GPU.
+fn advice_for_unserved_gpu(group: &GroupPlan, images: &[Image]) -> String {
+    let name = group.name();
     if let Some(reason) = group.stub_reason() {
-        return format!(
-            "the kernels of `{}` were not compiled, since {reason}",
-            group.name()
-        );
+        return format!("the kernels of `{name}` were not compiled, since {reason}");
     }
-    let chips = images
-        .iter()
-        .flat_map(|image| image.serves().iter().chain(image.covers()))
-        .filter(|it| !it.is_generic());
-    let covered = comma_separated(chips.collect::<BTreeSet<_>>());
-    let left_out = comma_separated(group.left_out().map(|(target, _)| target));
-    let covered = if covered.is_empty() {
-        "no GPU"
+
+    let mut chips = BTreeSet::new();
+    for image in images {
+        let targets = image.serves().iter().chain(image.covers());
+        chips.extend(targets.filter(|target| !target.is_generic()));
+    }
+    let covered = if chips.is_empty() {
+        "no GPU".to_owned()
     } else {
-        &covered
+        comma_separated(chips)
     };
-    let narrowed = if left_out.is_empty() {
-        left_out
-    } else {
-        format!("; the group's `only` or `requires` leaves out {left_out}")
-    };
-    format!(
-        "`{}` was built for {covered}; add this GPU to `targets` in [package.metadata.hip-build], \
-         or to HIPBUILD_TARGETS, and build again{narrowed}",
-        group.name()
-    )
+    let mut advice = format!(
+        "`{name}` was built for {covered}; add this GPU to `targets` in \
+         [package.metadata.hip-build], or to HIPBUILD_TARGETS, and build again"
+    );
+
+    let left_out = comma_separated(group.left_out().map(|(target, _reason)| target));
+    if !left_out.is_empty() {
+        advice += "; the group's `only` or `requires` leaves out ";
+        advice += &left_out;
+    }
+    advice
 }
