@@ -128,7 +128,7 @@ fn find_amdgpu_arch(system: &Path, env: &Env) -> Option<PathBuf> {
         .collect();
     roots.push(system.join("opt/rocm"));
     for root in roots {
-        for name in ["lib/llvm/bin", "llvm/bin", "bin"] {
+        for name in places::PROGRAM_DIRECTORIES {
             directories.push(root.join(name));
         }
     }

@@ -10,9 +10,10 @@ use super::probe::Prober;
 use crate::lists::distinct;
 use crate::sys::{Command, Env, fs};
 
-/// The directories of an installation that may hold its compiler: AMD's two, Fedora's, and everyone
-/// else's.
-const PROGRAM_DIRECTORIES: [&str; 4] = ["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm/bin", "bin"];
+/// The directories of an installation that may hold its compiler and LLVM's other programs: AMD's
+/// two, Fedora's, and everyone else's.
+pub(super) const PROGRAM_DIRECTORIES: [&str; 4] =
+    ["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm/bin", "bin"];
 
 /// How many directories above a program the root of its installation may be.
 const MAX_PROGRAM_DEPTH: usize = 5;

@@ -465,6 +465,14 @@ fn native_asks_the_topology_and_then_amdgpu_arch() {
 }
 
 #[test]
+fn native_finds_amdgpu_arch_in_fedoras_layout() {
+    let mut machine = FakeMachine::new();
+    machine.add_script("usr/lib64/rocm/llvm/bin/amdgpu-arch", "echo gfx1100");
+    machine.set("ROCM_PATH", "@/usr");
+    assert_eq!(machine.native("native").unwrap(), "gfx1100");
+}
+
+#[test]
 fn native_follows_the_runtimes_override() {
     let mut machine = FakeMachine::new();
     machine.add_topology(&[0, 100_301, 110_003]);
