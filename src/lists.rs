@@ -1,4 +1,4 @@
-//! Two small operations on lists, which all parts use.
+//! Small operations on lists that are used throughout the crate.
 
 use std::fmt;
 
@@ -15,9 +15,6 @@ pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<
 
 /// The items as a comma-separated list for a message.
 pub(crate) fn comma_separated<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join(", ")
+    let texts: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    texts.join(", ")
 }

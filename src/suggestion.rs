@@ -1,16 +1,31 @@
-//! The "did you mean" of every message about an unknown name.
+//! Finds the "did you mean" for a message about an unknown name.
 
-/// The candidate that is fewest edits away, unless that is too far for a slip. One that `text`
-/// begins with wins a tie.
+/// The candidate that is the fewest edits away from `text`, unless even that one is too different
+/// for `text` to be a typo of it. Candidates are compared in lower case.
+///
+/// In a tie, a candidate that `text` starts with wins, and otherwise the first one.
 pub(crate) fn nearest<'a>(
     text: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let limit = text.len().div_ceil(3);
-    candidates
-        .filter(|name| name.len().abs_diff(text.len()) <= limit)
-        .map(|name| (strsim::osa_distance(text, &name.to_ascii_lowercase()), name))
-        .filter(|&(distance, _)| distance <= limit)
-        .min_by_key(|&(distance, name)| (distance, !text.starts_with(name)))
-        .map(|(_, name)| name)
+    let max_edits = text.len().div_ceil(3);
+    let mut close_candidates = Vec::new();
+    for name in candidates {
+        if name.len().abs_diff(text.len()) > max_edits {
+            continue;
+        }
+        let edits = strsim::osa_distance(text, &name.to_ascii_lowercase());
+        if edits <= max_edits {
+            close_candidates.push(CloseCandidate { name, edits });
+        }
+    }
+    let best = close_candidates
+        .iter()
+        .min_by_key(|candidate| (candidate.edits, !text.starts_with(candidate.name)))?;
+    Some(best.name)
+}
+
+struct CloseCandidate<'a> {
+    name: &'a str,
+    edits: usize,
 }

@@ -1,24 +1,30 @@
 //! One GPU's image: an ELF file whose flags name the target and whose notes describe the kernels.
 
-use object::read::elf::{ElfFile64, SectionHeader};
-use object::{LittleEndian, Object, ObjectSymbol};
-use rmpv::ValueRef;
+use object::{Object, ObjectSymbol};
 
 use super::cursor::Cursor;
-use super::{BundleError, Kernel, entry_id, kernel};
+use super::error::BundleError;
+use super::kernel::Kernel;
+use super::metadata::{CodeObjectMetadata, Elf, damaged_elf};
 use crate::target::{Processor, Target, WaveSize};
 
-type Elf<'a> = ElfFile64<'a, LittleEndian>;
-
+// These are the offsets of fields in the ELF header.
 const OS_ABI_OFFSET: usize = 7;
 const ABI_VERSION_OFFSET: usize = 8;
+const TYPE_OFFSET: usize = 16;
 const MACHINE_OFFSET: usize = 18;
 const FLAGS_OFFSET: usize = 48;
+
 const OS_ABI_HSA: u8 = 64;
+const TYPE_RELOCATABLE: u8 = 1;
 const MACHINE_AMDGPU: [u8; 2] = [224, 0];
-const NOTE_METADATA: u32 = 32;
-/// Real metadata nests five deep, and the decoder counts a level twice.
-const MAX_METADATA_DEPTH: usize = 64;
+
+// In code object version 3, the ELF flags have one bit for each setting.
+const V3_XNACK_BIT: u64 = 0x100;
+const V3_SRAMECC_BIT: u64 = 0x200;
+// From version 4 on, they have a field of two bits for each.
+const XNACK_FIELD_SHIFT: u32 = 8;
+const SRAMECC_FIELD_SHIFT: u32 = 10;
 
 /// Machine code for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +51,7 @@ impl CodeObject {
                 "this code object is for a graphics driver, not for HIP",
             ));
         }
+        // ABI version 0 is code object version 2.
         let version = u32::from(bytes[ABI_VERSION_OFFSET]) + 2;
         if version == 2 {
             let cause = "code object version 2 is obsolete and is not read; rebuild it as version \
@@ -52,16 +59,12 @@ impl CodeObject {
             return Err(BundleError::at(ABI_VERSION_OFFSET, cause));
         }
         let flags = Cursor::new(bytes, FLAGS_OFFSET).number(4, "the ELF header")?;
-        let elf = Elf::parse(bytes).map_err(damaged)?;
-        let metadata = Metadata::read(&elf, bytes)?;
-        let target = target_from_flags(flags, version)
-            .or(metadata.target)
-            .ok_or_else(|| {
-                BundleError::at(
-                    FLAGS_OFFSET,
-                    format!("neither the ELF flags {flags:#x} nor the metadata name a target"),
-                )
-            })?;
+        let elf = Elf::parse(bytes).map_err(damaged_elf)?;
+        let metadata = CodeObjectMetadata::read(&elf, bytes)?;
+        let Some(target) = target_from_flags(flags, version).or(metadata.target) else {
+            let cause = format!("neither the ELF flags {flags:#x} nor the metadata name a target");
+            return Err(BundleError::at(FLAGS_OFFSET, cause));
+        };
         Ok(Self {
             target,
             version,
@@ -102,97 +105,60 @@ impl CodeObject {
     }
 }
 
-/// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it has the header as far as the
-/// machine.
+/// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it is long enough to hold the ELF header up to and including the machine field.
 pub(super) fn is_for_amdgpu(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x7fELF")
         && bytes.get(MACHINE_OFFSET..MACHINE_OFFSET + 2) == Some(&MACHINE_AMDGPU)
 }
 
-fn damaged(error: object::Error) -> BundleError {
-    BundleError::at(
-        0,
-        format!("the code object is truncated or damaged: {error}"),
-    )
+/// Whether `bytes` starts as an object file for an AMD GPU that is not linked yet.
+pub(super) fn is_relocatable(bytes: &[u8]) -> bool {
+    is_for_amdgpu(bytes) && bytes[TYPE_OFFSET] == TYPE_RELOCATABLE
 }
 
+/// The target that the ELF flags name, if our table has its processor.
 fn target_from_flags(flags: u64, version: u32) -> Option<Target> {
-    let processor = Processor::from_mach(u32::from(flags.to_le_bytes()[0]))?;
-    let (sramecc, xnack) = if version == 3 {
-        // One bit each, with no way to say "any".
-        let setting = |supported: bool, bit: u64| supported.then_some(flags & bit != 0);
-        (
-            setting(processor.supports_sramecc(), 0x200),
-            setting(processor.supports_xnack(), 0x100),
-        )
+    let mach = u32::from(flags.to_le_bytes()[0]);
+    let processor = Processor::from_mach(mach)?;
+    let sramecc;
+    let xnack;
+    if version == 3 {
+        // One bit cannot say "any", so every setting that the processor has is stated.
+        sramecc = processor.supports_sramecc().then_some(flags & V3_SRAMECC_BIT != 0);
+        xnack = processor.supports_xnack().then_some(flags & V3_XNACK_BIT != 0);
     } else {
-        // Two bits each: unsupported, any, off, on.
-        let setting = |field: u64| (field & 2 != 0).then_some(field & 1 != 0);
-        (setting(flags >> 10), setting(flags >> 8))
-    };
+        sramecc = setting_from_field(flags >> SRAMECC_FIELD_SHIFT);
+        xnack = setting_from_field(flags >> XNACK_FIELD_SHIFT);
+    }
     Some(Target::from(processor).with_settings(sramecc, xnack))
 }
 
+/// Reads a setting from the low two bits of `field`.
+fn setting_from_field(field: u64) -> Option<bool> {
+    match field & 0b11 {
+        0b10 => Some(false),
+        0b11 => Some(true),
+        // 0 means that the processor lacks the setting, and 1 that the code runs under either value.
+        _ => None,
+    }
+}
+
+/// The names of the dynamic symbols that the file defines, sorted.
 fn defined_symbols(elf: &Elf<'_>, file_size: usize) -> Result<Vec<String>, BundleError> {
     // Names may share bytes, but only a crafted file makes them add up to many times its own size.
-    let mut budget = file_size.saturating_mul(8);
+    let mut bytes_left = file_size.saturating_mul(8);
     let mut names = Vec::new();
-    for symbol in elf
-        .dynamic_symbols()
-        .filter(|symbol| !symbol.is_undefined())
-    {
-        let name = symbol.name_bytes().map_err(damaged)?;
-        budget = budget
-            .checked_sub(name.len())
-            .ok_or_else(|| BundleError::at(0, "the symbol names overlap"))?;
+    for symbol in elf.dynamic_symbols() {
+        if symbol.is_undefined() {
+            continue;
+        }
+        let name = symbol.name_bytes().map_err(damaged_elf)?;
+        if name.len() > bytes_left {
+            return Err(BundleError::at(0, "the symbol names overlap"));
+        }
+        bytes_left -= name.len();
         names.push(String::from_utf8_lossy(name).into_owned());
     }
     names.sort_unstable();
     Ok(names)
-}
-
-#[derive(Default)]
-struct Metadata {
-    target: Option<Target>,
-    kernels: Vec<Kernel>,
-}
-
-impl Metadata {
-    /// Gathers all metadata notes. A device link that ran in parts leaves one for each part.
-    fn read(elf: &Elf<'_>, bytes: &[u8]) -> Result<Self, BundleError> {
-        let mut metadata = Self::default();
-        let mut budget = bytes.len() as u64;
-        for section in elf.elf_section_table().iter() {
-            let Some(mut notes) = section.notes(LittleEndian, bytes).map_err(damaged)? else {
-                continue;
-            };
-            let offset = usize::try_from(section.sh_offset(LittleEndian)).unwrap_or(0);
-            let invalid = |cause: &str| {
-                BundleError::at(offset, format!("the kernel metadata is damaged: {cause}"))
-            };
-            budget = budget
-                .checked_sub(section.sh_size(LittleEndian))
-                .ok_or_else(|| invalid("its sections overlap"))?;
-            while let Some(note) = notes.next().map_err(|error| invalid(&error.to_string()))? {
-                if note.name() == b"AMDGPU" && note.n_type(LittleEndian).0 == NOTE_METADATA {
-                    metadata.add(note.desc()).map_err(|cause| invalid(&cause))?;
-                }
-            }
-        }
-        Ok(metadata)
-    }
-
-    fn add(&mut self, mut note: &[u8]) -> Result<(), String> {
-        let root = rmpv::decode::read_value_ref_with_max_depth(&mut note, MAX_METADATA_DEPTH)
-            .map_err(|error| error.to_string())?;
-        if let Some(target) = kernel::text(&root, "amdhsa.target").and_then(entry_id::target_in) {
-            self.target = Some(target);
-        }
-        if let Some(ValueRef::Array(items)) = kernel::field(&root, "amdhsa.kernels") {
-            for item in items {
-                self.kernels.push(Kernel::from_metadata(item)?);
-            }
-        }
-        Ok(())
-    }
 }

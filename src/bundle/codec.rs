@@ -6,20 +6,20 @@ use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZFlush, MZStatus};
 use zstd::zstd_safe::{self, CParameter};
 
-use super::Compression;
+use super::compression::{Compression, Unpacked};
 
-/// clang uses 3. Higher levels than this gain little, and a build script runs zstd unoptimised.
+/// The zstd compression level. clang uses 3. Higher levels than ours gain little, and a build script runs zstd unoptimised.
 const LEVEL: i32 = 9;
-/// 128 MiB, the most that a decoder must accept. zstd narrows it to fit the input.
+/// A window of 128 MiB, the most that a decoder must accept. zstd narrows it to fit the input.
 const WINDOW_LOG: u32 = 27;
 
 /// The first eight bytes of the MD5 digest. The runtime's disk cache tells bundles apart by them.
 pub(super) fn hash(plain: &[u8]) -> u64 {
-    let digest = md5::compute(plain).0;
+    let digest = md5::compute(plain);
     u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
 }
 
-/// One zstd frame. Images for related GPUs repeat each other, so matches are sought across the
+/// Compresses a plain bundle into one zstd frame. Images for related GPUs repeat each other, so matches are sought across the
 /// whole bundle.
 pub(super) fn encode(plain: &[u8]) -> io::Result<Vec<u8>> {
     let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
@@ -28,37 +28,34 @@ pub(super) fn encode(plain: &[u8]) -> io::Result<Vec<u8>> {
     compressor.compress(plain)
 }
 
-/// The `size` bytes that the start of `stream` unpacks to, and how much of `stream` held them.
-pub(super) fn decode(
-    method: Compression,
-    stream: &[u8],
-    size: usize,
-) -> Result<(Vec<u8>, usize), String> {
-    let mut plain = Vec::new();
-    plain
-        .try_reserve_exact(size)
-        .map_err(|_| format!("there is no memory for its {size} bytes"))?;
-    let used = match method {
-        Compression::Zlib => decode_zlib(stream, size, &mut plain),
-        Compression::Zstd => decode_zstd(stream, &mut plain),
+/// Unpacks the start of `stream`, which must give exactly `size` bytes.
+pub(super) fn decode(method: Compression, stream: &[u8], size: usize) -> Result<Unpacked, String> {
+    let mut data = Vec::new();
+    if data.try_reserve_exact(size).is_err() {
+        return Err(format!("there is no memory for its {size} bytes"));
     }
-    .map_err(|cause| format!("{cause}; it is truncated or damaged"))?;
-    if plain.len() == size {
-        Ok((plain, used))
-    } else {
-        Err(format!(
+    let result = match method {
+        Compression::Zlib => decode_zlib(stream, size, &mut data),
+        Compression::Zstd => decode_zstd(stream, &mut data),
+    };
+    let packed_size = result.map_err(|cause| format!("{cause}; it is truncated or damaged"))?;
+    if data.len() != size {
+        return Err(format!(
             "the header promises {size} bytes, and the data holds {}",
-            plain.len()
-        ))
+            data.len()
+        ));
     }
+    Ok(Unpacked { data, packed_size })
 }
 
+/// Unpacks one frame into the capacity of `plain`, and returns how many bytes of `stream` it used.
 fn decode_zstd(stream: &[u8], plain: &mut Vec<u8>) -> Result<usize, &'static str> {
     let used = zstd_safe::find_frame_compressed_size(stream).map_err(zstd_safe::get_error_name)?;
     zstd_safe::decompress(plain, &stream[..used]).map_err(zstd_safe::get_error_name)?;
     Ok(used)
 }
 
+/// Unpacks at most `size` bytes into `plain`, and returns how many bytes of `stream` it used.
 fn decode_zlib(stream: &[u8], size: usize, plain: &mut Vec<u8>) -> Result<usize, &'static str> {
     let mut state = InflateState::new_boxed(DataFormat::Zlib);
     let mut chunk = vec![0; 1 << 16];

@@ -1,84 +1,61 @@
-//! The header of a compressed bundle, in its three versions.
+//! The compressed bundle: a header in one of three versions, then a compressed plain bundle.
 
-use std::fmt;
-
-use super::BundleError;
 #[cfg(feature = "zstd")]
-use super::codec;
-use super::cursor::{Cursor, span};
+use super::codec::{self, decode};
+use super::compression::{Compression, Unpacked};
+use super::cursor::{Cursor, checked_range};
+use super::error::BundleError;
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 const MAX_UNPACKED_SIZE: u64 = 16 << 30;
 
-/// The method with which a bundle is compressed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Compression {
-    /// One zlib stream.
-    Zlib,
-    /// One Zstandard frame.
-    Zstd,
-}
+// These are the offsets of fields in the header, which errors point at.
+const VERSION_OFFSET: usize = 4;
+const METHOD_OFFSET: usize = 6;
+const SIZES_OFFSET: usize = 8;
 
-impl Compression {
-    /// The most bytes that one compressed byte can stand for.
-    fn best_ratio(self) -> u64 {
-        match self {
-            Self::Zlib => 1032,
-            Self::Zstd => 32768,
-        }
-    }
-}
-
-impl fmt::Display for Compression {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Zlib => "zlib",
-            Self::Zstd => "zstd",
-        })
-    }
-}
-
-pub(super) struct Header {
+/// The header of a compressed bundle.
+pub(super) struct CompressedHeader {
     pub(super) version: u16,
     pub(super) method: Compression,
+    /// The hash that the header claims for the plain bundle.
     pub(super) hash: u64,
-    /// With this header. Version 1 does not record it.
+    /// The size of the header and the compressed data together. Version 1 does not record it.
     total_size: Option<u64>,
     unpacked_size: u64,
-    size: usize,
+    header_size: usize,
 }
 
-impl Header {
+impl CompressedHeader {
+    /// Reads the header at the start of `bytes`. The caller has checked the magic.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, BundleError> {
         const FIELD: &str = "a compressed bundle's header";
         let mut cursor = Cursor::new(bytes, MAGIC.len());
-        let (version, width) = match cursor.number(2, FIELD)? {
-            1 => (1, 4),
-            2 => (2, 4),
-            3 => (3, 8),
+        let version = match cursor.number(2, FIELD)? {
+            1 => 1,
+            2 => 2,
+            3 => 3,
             other => {
-                return Err(BundleError::at(
-                    4,
-                    format!("compressed bundle version {other} is unknown; 1 to 3 are read"),
-                ));
+                let cause = format!("compressed bundle version {other} is unknown; 1 to 3 are read");
+                return Err(BundleError::at(VERSION_OFFSET, cause));
             }
         };
         let method = match cursor.number(2, FIELD)? {
             0 => Compression::Zlib,
             1 => Compression::Zstd,
             other => {
-                return Err(BundleError::at(
-                    6,
-                    format!("compression method {other} is neither zlib nor zstd"),
-                ));
+                let cause = format!("compression method {other} is neither zlib nor zstd");
+                return Err(BundleError::at(METHOD_OFFSET, cause));
             }
         };
-        let total_size = (version > 1)
-            .then(|| cursor.number(width, FIELD))
-            .transpose()?;
-        let unpacked_size = cursor.number(width, FIELD)?;
+        let size_width = if version == 3 { 8 } else { 4 };
+        let total_size = if version == 1 {
+            None
+        } else {
+            Some(cursor.number(size_width, FIELD)?)
+        };
+        let unpacked_size = cursor.number(size_width, FIELD)?;
         let hash = cursor.number(8, FIELD)?;
         Ok(Self {
             version,
@@ -86,101 +63,119 @@ impl Header {
             hash,
             total_size,
             unpacked_size,
-            size: cursor.position(),
+            header_size: cursor.position(),
         })
     }
 
-    /// The plain bundle behind this header, and how many of `bytes` it took.
-    pub(super) fn unpack(&self, bytes: &[u8]) -> Result<(Vec<u8>, usize), BundleError> {
-        let total = self.total_size.unwrap_or(bytes.len() as u64);
-        let stream = span(bytes, 0, total)
-            .and_then(|whole| bytes.get(self.size..whole.end))
-            .ok_or_else(|| {
-                let present = bytes.len();
-                let cause = format!(
-                    "a compressed bundle claims {total} bytes and has {present}; it is truncated \
-                     or damaged"
-                );
-                BundleError::at(8, cause)
-            })?;
-        let most = (stream.len() as u64)
+    /// Unpacks the plain bundle in `bytes`, which start with this header. The packed size includes the header.
+    pub(super) fn unpack(&self, bytes: &[u8]) -> Result<Unpacked, BundleError> {
+        let stream = self.compressed_stream(bytes)?;
+        let unpacked_size = self.checked_unpacked_size(stream.len())?;
+        let unpacked = decode(self.method, stream, unpacked_size).map_err(|cause| {
+            let cause = format!("cannot unpack a {} bundle: {cause}", self.method);
+            BundleError::at(self.header_size, cause)
+        })?;
+        // Without a total size, only the decoder can tell where the stream ends.
+        let stream_size = match self.total_size {
+            Some(_) => stream.len(),
+            None => unpacked.packed_size,
+        };
+        Ok(Unpacked {
+            data: unpacked.data,
+            packed_size: self.header_size + stream_size,
+        })
+    }
+
+    /// The bytes after the header, up to the total size if the header has one.
+    fn compressed_stream<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], BundleError> {
+        let total_size = self.total_size.unwrap_or(bytes.len() as u64);
+        if let Some(whole) = checked_range(bytes, 0, total_size)
+            && let Some(stream) = bytes.get(self.header_size..whole.end)
+        {
+            return Ok(stream);
+        }
+        let cause = format!(
+            "a compressed bundle claims {total_size} bytes and has {}; it is truncated or damaged",
+            bytes.len()
+        );
+        Err(BundleError::at(SIZES_OFFSET, cause))
+    }
+
+    /// The unpacked size, if a stream of `stream_size` bytes could hold that much. This keeps a damaged header from making us reserve any amount of memory.
+    fn checked_unpacked_size(&self, stream_size: usize) -> Result<usize, BundleError> {
+        let claimed = self.unpacked_size;
+        let limit = (stream_size as u64)
             .saturating_mul(self.method.best_ratio())
             .min(MAX_UNPACKED_SIZE);
-        let size = usize::try_from(self.unpacked_size)
-            .ok()
-            .filter(|_| self.unpacked_size <= most)
-            .ok_or_else(|| {
-                let (packed, claimed) = (stream.len(), self.unpacked_size);
-                BundleError::at(
-                    8,
-                    format!(
-                        "{packed} bytes claim to unpack to {claimed}, and the limit for them is \
-                         {most}"
-                    ),
-                )
-            })?;
-        let (plain, used) = decode(self.method, stream, size).map_err(|cause| {
-            BundleError::at(
-                self.size,
-                format!("cannot unpack a {} bundle: {cause}", self.method),
-            )
-        })?;
-        Ok((
-            plain,
-            self.size
-                + if self.total_size.is_some() {
-                    stream.len()
-                } else {
-                    used
-                },
-        ))
+        if claimed <= limit
+            && let Ok(size) = usize::try_from(claimed)
+        {
+            return Ok(size);
+        }
+        let cause = format!(
+            "{stream_size} bytes claim to unpack to {claimed}, and the limit for them is {limit}"
+        );
+        Err(BundleError::at(SIZES_OFFSET, cause))
     }
 }
 
-#[cfg(feature = "zstd")]
-use codec::decode;
-
 #[cfg(not(feature = "zstd"))]
-fn decode(_: Compression, _: &[u8], _: usize) -> Result<(Vec<u8>, usize), String> {
+fn decode(_: Compression, _: &[u8], _: usize) -> Result<Unpacked, String> {
     Err("turn on the Cargo feature `zstd` of hip-build".to_owned())
 }
 
-/// Whether a header and a compressed stream start here, as opposed to four letters that spell the
-/// magic.
+/// Whether a header and a compressed stream start here, as opposed to four letters that happen to spell the magic.
 pub(super) fn is_plausible(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC)
-        && Header::read(bytes).is_ok_and(|header| match (header.method, &bytes[header.size..]) {
-            (Compression::Zstd, stream) => stream.starts_with(ZSTD_MAGIC),
-            (Compression::Zlib, &[method, flags, ..]) => {
-                method & 0x0f == 8 && u16::from_be_bytes([method, flags]) % 31 == 0
-            }
-            (Compression::Zlib, _) => false,
-        })
+    if !bytes.starts_with(MAGIC) {
+        return false;
+    }
+    let Ok(header) = CompressedHeader::read(bytes) else {
+        return false;
+    };
+    let stream = &bytes[header.header_size..];
+    match header.method {
+        Compression::Zstd => stream.starts_with(ZSTD_MAGIC),
+        Compression::Zlib => starts_with_zlib_header(stream),
+    }
+}
+
+/// zlib has no magic. Its first two bytes name the method, and are a multiple of 31 as a checksum.
+fn starts_with_zlib_header(stream: &[u8]) -> bool {
+    const DEFLATE: u8 = 8;
+    let &[method, flags, ..] = stream else {
+        return false;
+    };
+    method & 0x0f == DEFLATE && u16::from_be_bytes([method, flags]) % 31 == 0
 }
 
 /// Compresses a plain bundle as version 2, the one that the most runtimes read.
 #[cfg(feature = "zstd")]
 pub(crate) fn compress(plain: &[u8]) -> Result<Vec<u8>, BundleError> {
-    const VERSION_AND_METHOD: &[u8] = &[2, 0, 1, 0];
+    const VERSION: u16 = 2;
+    const METHOD_ZSTD: u16 = 1;
     const HEADER_SIZE: usize = 24;
-    let field = |size: usize| {
-        u32::try_from(size).map(u32::to_le_bytes).map_err(|_| {
-            BundleError::new(format!(
-                "{size} bytes exceed the 4 GiB of a compressed bundle; split the source"
-            ))
-        })
-    };
-    let unpacked_size = field(plain.len())?;
+    let unpacked_size = size_field(plain.len())?;
     let frame = codec::encode(plain)
         .map_err(|error| BundleError::new(format!("cannot compress a bundle: {error}")))?;
-    let total_size = field(HEADER_SIZE + frame.len())?;
-    Ok([
+    let total_size = size_field(HEADER_SIZE + frame.len())?;
+    let parts = [
         MAGIC,
-        VERSION_AND_METHOD,
-        &total_size,
-        &unpacked_size,
+        &VERSION.to_le_bytes(),
+        &METHOD_ZSTD.to_le_bytes(),
+        &total_size.to_le_bytes(),
+        &unpacked_size.to_le_bytes(),
         &codec::hash(plain).to_le_bytes(),
         &frame,
-    ]
-    .concat())
+    ];
+    Ok(parts.concat())
+}
+
+/// A size as a version 2 header holds it, or an error if it is too large for that.
+#[cfg(feature = "zstd")]
+fn size_field(size: usize) -> Result<u32, BundleError> {
+    u32::try_from(size).map_err(|_| {
+        BundleError::new(format!(
+            "{size} bytes exceed the 4 GiB of a compressed bundle; split the source"
+        ))
+    })
 }

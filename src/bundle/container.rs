@@ -3,9 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::compressed::{self, Header};
-use super::entry::Record;
-use super::{BundleError, CodeObject, Compression, Entry, code_object, plain};
+use super::code_object::{self, CodeObject};
+use super::compressed::{self, CompressedHeader};
+use super::compression::Compression;
+use super::entry::{Entry, EntryRecord};
+use super::error::BundleError;
+use super::location::FileLocation;
+use super::{entry_id, plain};
 
 /// How a bundle is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,38 +45,19 @@ impl fmt::Display for Format {
     }
 }
 
-/// Where in a file something is.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Place {
-    pub(super) member: Option<String>,
-    pub(super) section: Option<String>,
-    pub(super) offset: usize,
-}
-
-impl Place {
-    /// Turns an error about the bytes here into one about the file.
-    pub(super) fn locate(&self, error: BundleError) -> BundleError {
-        let mut error = error.shifted(self.offset);
-        if let Some(section) = &self.section {
-            error = error.within(format_args!("section {section}"));
-        }
-        if let Some(member) = &self.member {
-            error = error.within(format_args!("member {member}"));
-        }
-        error
-    }
-}
-
 /// The device code of one translation unit or module, for each GPU that it was built for.
 #[derive(Clone)]
 pub struct Bundle<'a> {
     format: Format,
-    pub(super) place: Place,
+    pub(super) location: FileLocation,
     stored_size: usize,
+    /// The size of the entry table, or 0 in a format that has none.
     table_size: usize,
+    /// The hash in the header of a compressed bundle.
     hash: Option<u64>,
+    /// The uncompressed bytes that the records point into.
     data: Cow<'a, [u8]>,
-    records: Vec<Record>,
+    records: Vec<EntryRecord>,
 }
 
 impl<'a> Bundle<'a> {
@@ -84,47 +69,53 @@ impl<'a> Bundle<'a> {
     /// `zstd` is off.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, BundleError> {
         if bytes.starts_with(compressed::MAGIC) {
-            let header = Header::read(bytes)?;
-            let (data, stored_size) = header.unpack(bytes)?;
-            let table = plain::read(&data)
-                .map_err(|error| BundleError::at(0, format!("once unpacked, {error}")))?;
-            let format = Format::Compressed {
-                version: header.version,
-                method: header.method,
-            };
-            let bundle = Self::new(format, data.into(), table.records, stored_size);
-            Ok(Self {
-                table_size: table.size,
-                hash: Some(header.hash),
-                ..bundle
-            })
+            Self::parse_compressed(bytes)
         } else if code_object::is_for_amdgpu(bytes) {
-            let id = plain::entry_id(CodeObject::parse(bytes)?.target());
-            Ok(Self::new(
-                Format::Bare,
-                bytes.into(),
-                vec![Record::new(id, 0..bytes.len())],
-                bytes.len(),
-            ))
+            Self::parse_bare(bytes)
         } else {
-            let table = plain::read(bytes)?;
-            Ok(Self {
-                table_size: table.size,
-                ..Self::new(Format::Plain, bytes.into(), table.records, table.end)
-            })
+            Self::parse_plain(bytes)
         }
     }
 
-    /// Every record must lie within `data`.
+    fn parse_compressed(bytes: &[u8]) -> Result<Self, BundleError> {
+        let header = CompressedHeader::read(bytes)?;
+        let unpacked = header.unpack(bytes)?;
+        let table = plain::read_table(&unpacked.data)
+            .map_err(|error| BundleError::at(0, format!("once unpacked, {error}")))?;
+        let format = Format::Compressed {
+            version: header.version,
+            method: header.method,
+        };
+        let mut bundle = Self::new(format, unpacked.data.into(), table.records, unpacked.packed_size);
+        bundle.table_size = table.size;
+        bundle.hash = Some(header.hash);
+        Ok(bundle)
+    }
+
+    /// Presents a code object as a bundle with one entry.
+    fn parse_bare(bytes: &'a [u8]) -> Result<Self, BundleError> {
+        let id = entry_id::for_target(CodeObject::parse(bytes)?.target());
+        let records = vec![EntryRecord::new(id, 0..bytes.len())];
+        Ok(Self::new(Format::Bare, bytes.into(), records, bytes.len()))
+    }
+
+    fn parse_plain(bytes: &'a [u8]) -> Result<Self, BundleError> {
+        let table = plain::read_table(bytes)?;
+        let mut bundle = Self::new(Format::Plain, bytes.into(), table.records, table.bundle_size);
+        bundle.table_size = table.size;
+        Ok(bundle)
+    }
+
+    /// A bundle at the start of a file, without a table or a hash. Every record must lie within `data`.
     pub(super) fn new(
         format: Format,
         data: Cow<'a, [u8]>,
-        records: Vec<Record>,
+        records: Vec<EntryRecord>,
         stored_size: usize,
     ) -> Self {
         Self {
             format,
-            place: Place::default(),
+            location: FileLocation::default(),
             stored_size,
             table_size: 0,
             hash: None,
@@ -147,7 +138,7 @@ impl<'a> Bundle<'a> {
         self.format
     }
 
-    /// The bytes that it takes in the file.
+    /// How many bytes it takes in the file.
     #[must_use]
     pub fn stored_size(&self) -> usize {
         self.stored_size
@@ -156,19 +147,19 @@ impl<'a> Bundle<'a> {
     /// Where it starts, from the start of the whole file.
     #[must_use]
     pub fn offset(&self) -> usize {
-        self.place.offset
+        self.location.offset
     }
 
     /// The archive member that holds it.
     #[must_use]
     pub fn member(&self) -> Option<&str> {
-        self.place.member.as_deref()
+        self.location.member.as_deref()
     }
 
     /// The section that holds it.
     #[must_use]
     pub fn section(&self) -> Option<&str> {
-        self.place.section.as_deref()
+        self.location.section.as_deref()
     }
 
     /// Whether this is a plain bundle with a longer table than the 4096 bytes that the HIP runtime
@@ -193,7 +184,7 @@ impl fmt::Debug for Bundle<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Bundle")
             .field("format", &self.format)
-            .field("place", &self.place)
+            .field("location", &self.location)
             .field("hash", &self.hash)
             .field("records", &self.records)
             .finish_non_exhaustive()

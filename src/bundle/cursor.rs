@@ -1,8 +1,9 @@
-//! Reading little-endian fields from bytes that may lie about their sizes.
+//! Reads little-endian fields from bytes whose sizes and offsets cannot be trusted.
 
+use std::ffi::CStr;
 use std::ops::Range;
 
-use super::BundleError;
+use super::error::BundleError;
 
 /// A position in some bytes. Each read names its field, for the error that a short input gives.
 pub(super) struct Cursor<'a> {
@@ -19,40 +20,41 @@ impl<'a> Cursor<'a> {
         self.position
     }
 
+    /// Reads the next `length` bytes.
     pub(super) fn take(&mut self, length: u64, field: &str) -> Result<&'a [u8], BundleError> {
-        let range = span(self.bytes, self.position as u64, length).ok_or_else(|| {
-            BundleError::at(
-                self.position.min(self.bytes.len()),
-                format!("the data ends inside {field}; it is truncated"),
-            )
-        })?;
+        let Some(range) = checked_range(self.bytes, self.position as u64, length) else {
+            let offset = self.position.min(self.bytes.len());
+            let cause = format!("the data ends inside {field}; it is truncated");
+            return Err(BundleError::at(offset, cause));
+        };
         self.position = range.end;
         Ok(&self.bytes[range])
     }
 
-    /// An unsigned number of `width` bytes, at most eight.
+    /// Reads an unsigned number of `width` bytes, at most eight.
     pub(super) fn number(&mut self, width: u64, field: &str) -> Result<u64, BundleError> {
-        Ok(self
-            .take(width, field)?
-            .iter()
-            .rev()
-            .fold(0, |number, &byte| number << 8 | u64::from(byte)))
+        let mut number = 0;
+        for &byte in self.take(width, field)?.iter().rev() {
+            number = number << 8 | u64::from(byte);
+        }
+        Ok(number)
     }
 }
 
-/// The `length` bytes from `start`, if `bytes` has them all.
-pub(super) fn span(bytes: &[u8], start: u64, length: u64) -> Option<Range<usize>> {
+/// The range of `length` bytes from `start`, if all of it lies within `bytes`.
+pub(super) fn checked_range(bytes: &[u8], start: u64, length: u64) -> Option<Range<usize>> {
     let end = usize::try_from(start.checked_add(length)?).ok()?;
-    (end <= bytes.len()).then_some(usize::try_from(start).ok()?..end)
+    if end > bytes.len() {
+        return None;
+    }
+    Some(usize::try_from(start).ok()?..end)
 }
 
-/// The text before the first NUL, if that comes within `limit` bytes of `start`.
+/// The text from `start` to the next NUL, if that comes within `limit` bytes and the text is UTF-8.
 pub(super) fn c_string(bytes: &[u8], start: u64, limit: usize) -> Option<&str> {
     let rest = bytes.get(usize::try_from(start).ok()?..)?;
-    std::ffi::CStr::from_bytes_until_nul(&rest[..rest.len().min(limit)])
-        .ok()?
-        .to_str()
-        .ok()
+    let within_limit = &rest[..rest.len().min(limit)];
+    CStr::from_bytes_until_nul(within_limit).ok()?.to_str().ok()
 }
 
 /// A name from a file, made safe to show on a terminal.

@@ -4,18 +4,20 @@ use std::fmt;
 use std::ops::Range;
 
 use super::entry_id::target_in;
-use super::{BundleError, CodeObject, code_object};
+use super::code_object::{self, CodeObject};
+use super::error::BundleError;
 use crate::target::Target;
 
-/// What a bundle keeps about an entry.
+/// What a bundle keeps about an entry: all but the payload.
 #[derive(Clone, Debug)]
-pub(super) struct Record {
+pub(super) struct EntryRecord {
     id: String,
     target: Option<Target>,
+    /// Where the payload lies in the bundle's uncompressed bytes.
     range: Range<usize>,
 }
 
-impl Record {
+impl EntryRecord {
     pub(super) fn new(id: String, range: Range<usize>) -> Self {
         Self {
             target: target_in(&id),
@@ -48,12 +50,12 @@ pub enum EntryKind {
 /// An entry of a [`Bundle`](super::Bundle).
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
-    record: &'a Record,
+    record: &'a EntryRecord,
     bytes: &'a [u8],
 }
 
 impl<'a> Entry<'a> {
-    pub(super) fn new(record: &'a Record, bundle: &'a [u8]) -> Self {
+    pub(super) fn new(record: &'a EntryRecord, bundle: &'a [u8]) -> Self {
         Self {
             record,
             bytes: &bundle[record.range()],
@@ -85,16 +87,12 @@ impl<'a> Entry<'a> {
     /// What the payload is, judged by the ID and its first bytes.
     #[must_use]
     pub fn kind(&self) -> EntryKind {
-        const BITCODE: &[u8] = b"BC\xc0\xde";
-        const ELF_TYPE: usize = 16;
-        const RELOCATABLE: u8 = 1;
-        let is_elf = code_object::is_for_amdgpu(self.bytes);
+        const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
         if self.id().starts_with("host-") {
             EntryKind::Host
-        } else if self.bytes.starts_with(BITCODE) || (is_elf && self.bytes[ELF_TYPE] == RELOCATABLE)
-        {
+        } else if self.bytes.starts_with(BITCODE_MAGIC) || code_object::is_relocatable(self.bytes) {
             EntryKind::Unlinked
-        } else if is_elf {
+        } else if code_object::is_for_amdgpu(self.bytes) {
             EntryKind::CodeObject
         } else if self.id().ends_with("-amdgcnspirv") {
             EntryKind::SpirV

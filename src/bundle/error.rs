@@ -6,11 +6,13 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BundleError {
     offset: Option<usize>,
+    /// The ID of the entry from whose start the offset counts.
     entry: Option<String>,
     cause: String,
 }
 
 impl BundleError {
+    /// An error that has no position in the input.
     pub(super) fn new(cause: impl Into<String>) -> Self {
         Self {
             offset: None,
@@ -19,6 +21,7 @@ impl BundleError {
         }
     }
 
+    /// An error at this offset in the input.
     pub(super) fn at(offset: usize, cause: impl Into<String>) -> Self {
         Self {
             offset: Some(offset),
@@ -27,12 +30,12 @@ impl BundleError {
         }
     }
 
-    /// The same fault, counted from `start` bytes earlier.
+    /// The same error for a larger input, in which the bytes that were read begin at `start`.
     pub(super) fn shifted(self, start: usize) -> Self {
         Self::at(start.saturating_add(self.offset.unwrap_or(0)), self.cause)
     }
 
-    /// The same fault, with the part of the file that holds it.
+    /// The same error, naming the part of the file that holds it.
     pub(super) fn within(self, place: impl fmt::Display) -> Self {
         Self {
             cause: format!("in {place}: {}", self.cause),
@@ -40,7 +43,7 @@ impl BundleError {
         }
     }
 
-    /// The same fault, saying that its offset counts from the start of this entry.
+    /// The same error, saying that its offset counts from the start of this entry.
     pub(super) fn of_entry(self, id: &str) -> Self {
         Self {
             entry: Some(id.to_owned()),
@@ -48,7 +51,7 @@ impl BundleError {
         }
     }
 
-    /// Where the fault is, in bytes from the start of the input. An error in writing has no offset.
+    /// Where the problem is, in bytes from the start of the input. An error in writing has no offset.
     #[must_use]
     pub fn offset(&self) -> Option<usize> {
         self.offset

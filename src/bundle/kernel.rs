@@ -21,24 +21,22 @@ pub struct Kernel {
 impl Kernel {
     /// Reads one item of `amdhsa.kernels`.
     pub(super) fn from_metadata(item: &ValueRef<'_>) -> Result<Self, String> {
-        let name = text(item, ".name").or_else(|| text(item, ".symbol")?.strip_suffix(".kd"));
-        let name = printable(name.ok_or("a kernel has no name")?.as_bytes());
-        let optional = |key| field(item, key).and_then(ValueRef::as_u64);
-        let required = |key| optional(key).ok_or_else(|| format!("kernel `{name}` has no `{key}`"));
-        let lanes = required(".wavefront_size")?;
-        let wave_size = u32::try_from(lanes).ok().and_then(WaveSize::from_lanes);
+        let name = kernel_name(item).ok_or("a kernel has no name")?;
+        let name = printable(name.as_bytes());
+        let lanes = required_number(item, ".wavefront_size", &name)?;
+        let Some(wave_size) = u32::try_from(lanes).ok().and_then(WaveSize::from_lanes) else {
+            return Err(format!("kernel `{name}` has a wave size of {lanes}"));
+        };
+        let vgpr_spills = number_field(item, ".vgpr_spill_count").unwrap_or(0);
+        let sgpr_spills = number_field(item, ".sgpr_spill_count").unwrap_or(0);
         Ok(Self {
-            wave_size: wave_size
-                .ok_or_else(|| format!("kernel `{name}` has a wave size of {lanes}"))?,
-            vgprs: required(".vgpr_count")?,
-            agprs: optional(".agpr_count").unwrap_or(0),
-            sgprs: required(".sgpr_count")?,
-            lds_bytes: required(".group_segment_fixed_size")?,
-            scratch_bytes: required(".private_segment_fixed_size")?,
-            spills: [".vgpr_spill_count", ".sgpr_spill_count"]
-                .into_iter()
-                .filter_map(optional)
-                .fold(0, u64::saturating_add),
+            wave_size,
+            vgprs: required_number(item, ".vgpr_count", &name)?,
+            agprs: number_field(item, ".agpr_count").unwrap_or(0),
+            sgprs: required_number(item, ".sgpr_count", &name)?,
+            lds_bytes: required_number(item, ".group_segment_fixed_size", &name)?,
+            scratch_bytes: required_number(item, ".private_segment_fixed_size", &name)?,
+            spills: vgpr_spills.saturating_add(sgpr_spills),
             name,
         })
     }
@@ -55,7 +53,7 @@ impl Kernel {
         self.wave_size
     }
 
-    /// Vector registers for each lane. On chips with one file for both kinds, this includes
+    /// Vector registers for each lane. On chips with one register file for vector and accumulator registers, this includes
     /// [`agprs`](Self::agprs).
     #[must_use]
     pub fn vgprs(&self) -> u64 {
@@ -93,6 +91,24 @@ impl Kernel {
     }
 }
 
+/// The name in a kernel's metadata, or else the name that the symbol of its descriptor implies.
+fn kernel_name<'v>(item: &'v ValueRef<'_>) -> Option<&'v str> {
+    if let Some(name) = text_field(item, ".name") {
+        return Some(name);
+    }
+    text_field(item, ".symbol")?.strip_suffix(".kd")
+}
+
+/// The number under `key` in a kernel's metadata, or an error that names the kernel.
+fn required_number(item: &ValueRef<'_>, key: &str, kernel_name: &str) -> Result<u64, String> {
+    number_field(item, key).ok_or_else(|| format!("kernel `{kernel_name}` has no `{key}`"))
+}
+
+/// The number under `key` in a metadata map.
+fn number_field(map: &ValueRef<'_>, key: &str) -> Option<u64> {
+    field(map, key)?.as_u64()
+}
+
 /// The value under `key` in a metadata map.
 pub(super) fn field<'v, 'a>(map: &'v ValueRef<'a>, key: &str) -> Option<&'v ValueRef<'a>> {
     let ValueRef::Map(pairs) = map else {
@@ -105,7 +121,7 @@ pub(super) fn field<'v, 'a>(map: &'v ValueRef<'a>, key: &str) -> Option<&'v Valu
 }
 
 /// The string under `key` in a metadata map.
-pub(super) fn text<'v>(map: &'v ValueRef<'_>, key: &str) -> Option<&'v str> {
+pub(super) fn text_field<'v>(map: &'v ValueRef<'_>, key: &str) -> Option<&'v str> {
     as_text(field(map, key)?)
 }
 

@@ -1,7 +1,7 @@
-//! Fat binaries and the code objects in them: bytes in, bytes out.
+//! Reads and writes fat binaries and the code objects in them. This module does no I/O.
 //!
 //! [`scan`] finds every bundle in a file, whoever built it. [`Bundle::parse`] reads a file that is
-//! one bundle, and [`CodeObject::parse`] one GPU's image. Compressed bundles need the Cargo feature
+//! one bundle, and [`CodeObject::parse`] reads one GPU's image. Compressed bundles need the Cargo feature
 //! `zstd`.
 //!
 //! ```no_run
@@ -20,6 +20,7 @@ mod code_object;
 #[cfg(feature = "zstd")]
 mod codec;
 mod compressed;
+mod compression;
 mod constants;
 mod container;
 mod cursor;
@@ -29,6 +30,9 @@ mod entry_id;
 mod error;
 mod host_object;
 mod kernel;
+mod location;
+mod metadata;
+mod order;
 mod plain;
 mod regions;
 mod registered;
@@ -37,7 +41,7 @@ mod size;
 mod unlinked;
 
 pub use code_object::CodeObject;
-pub use compressed::Compression;
+pub use compression::Compression;
 #[cfg(feature = "zstd")]
 pub(crate) use compressed::compress;
 pub(crate) use constants::is_device_constant;
@@ -47,6 +51,7 @@ pub use entry::{Entry, EntryKind};
 pub use error::BundleError;
 pub(crate) use host_object::{first_differing_symbol, undefined_symbols};
 pub use kernel::Kernel;
+pub(crate) use order::entry_order;
 pub(crate) use plain::write;
 #[cfg(feature = "cli")]
 pub(crate) use regions::is_windows_code;

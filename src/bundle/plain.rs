@@ -1,64 +1,54 @@
 //! The uncompressed offload bundle: a table of IDs, then the payloads.
 
-use super::BundleError;
-use super::cursor::{Cursor, printable, span};
-use super::entry::Record;
+use super::cursor::{Cursor, checked_range, printable};
+use super::entry::EntryRecord;
+use super::entry_id;
+use super::error::BundleError;
+use super::order::entry_order;
 use crate::target::Target;
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 /// How much of a plain bundle the HIP runtime searches for entries.
 pub(super) const TABLE_LIMIT: usize = 4096;
-/// Far more entries than there are targets.
+/// The most entries that are read, which is far more than there are targets.
 pub(super) const MAX_ENTRIES: u64 = 1024;
 pub(super) const MAX_ID_LENGTH: u64 = 1024;
 
+/// Each payload that we write starts at a multiple of this.
 const ALIGNMENT: usize = 4096;
-/// The offset, the size and the ID's length.
-const RECORD_FIELDS: usize = 24;
-/// Always empty. Its triple has four parts, since HIP 7 refuses a compressed bundle whose host
-/// triple has three.
+/// The size of each number in the table.
+const NUMBER_SIZE: usize = 8;
+/// The table starts with the magic and the number of entries.
+const HEADER_SIZE: usize = MAGIC.len() + NUMBER_SIZE;
+/// Each record has three numbers before its ID: the payload's offset and size, and the ID's length.
+const RECORD_NUMBERS_SIZE: usize = 3 * NUMBER_SIZE;
+/// The ID of the host's entry, which is always empty. Its triple has four parts, since HIP 7 refuses a compressed bundle whose host triple has three.
 const HOST_ID: &str = "host-x86_64-unknown-linux-gnu-";
+/// An ID starts with one of these offload kinds.
+const ID_PREFIXES: [&str; 5] = ["host-", "hip-", "hipv4-", "hcc-", "openmp-"];
 
-/// A bundle's table.
-pub(super) struct Table {
-    pub(super) records: Vec<Record>,
-    /// Where the table ends.
+/// The table at the start of a plain bundle.
+pub(super) struct EntryTable {
+    pub(super) records: Vec<EntryRecord>,
+    /// The size of the table itself.
     pub(super) size: usize,
-    /// Where the last payload ends. No field holds this.
-    pub(super) end: usize,
+    /// Where the last payload ends. The format has no field for this.
+    pub(super) bundle_size: usize,
 }
 
-/// The ID under which every HIP runtime finds an image for `target`.
-pub(super) fn entry_id(target: &Target) -> String {
-    format!("hipv4-amdgcn-amd-amdhsa--{target}")
+/// An entry that is about to be written.
+struct NewEntry<'a> {
+    id: String,
+    payload: &'a [u8],
 }
 
-/// Bundles one code object for each target.
-///
-/// Specific targets come before generic ones, because HIP 6.4 takes the first entry that fits a
-/// GPU.
+/// Bundles one code object for each target, in the order of [`entry_order`].
 pub(crate) fn write(images: &[(Target, &[u8])]) -> Result<Vec<u8>, BundleError> {
-    let mut sorted: Vec<_> = images.iter().collect();
-    sorted.sort_by_key(|(target, _)| (target.is_generic(), target));
-    if let Some(pair) = sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(BundleError::new(format!(
-            "a bundle cannot hold two images for {}",
-            pair[0].0
-        )));
+    let entries = entries_in_order(images)?;
+    let mut table_size = HEADER_SIZE;
+    for entry in &entries {
+        table_size += RECORD_NUMBERS_SIZE + entry.id.len();
     }
-    let mut entries = vec![(HOST_ID.to_owned(), &[][..])];
-    entries.extend(
-        sorted
-            .iter()
-            .map(|(target, image)| (entry_id(target), *image)),
-    );
-
-    let table_size = MAGIC.len()
-        + 8
-        + entries
-            .iter()
-            .map(|(id, _)| RECORD_FIELDS + id.len())
-            .sum::<usize>();
     if table_size > TABLE_LIMIT {
         return Err(BundleError::new(format!(
             "{} images need an entry table of {table_size} bytes, and the HIP runtime reads only \
@@ -68,40 +58,69 @@ pub(crate) fn write(images: &[(Target, &[u8])]) -> Result<Vec<u8>, BundleError> 
         )));
     }
 
-    let mut table = [MAGIC, &(entries.len() as u64).to_le_bytes()].concat();
+    let mut table = MAGIC.to_vec();
+    push_number(&mut table, entries.len());
+    // The table is copied over these zeros once it has the offsets of all payloads.
     let mut bundle = vec![0; TABLE_LIMIT];
-    for (id, payload) in entries {
-        bundle.resize(bundle.len().next_multiple_of(ALIGNMENT), 0);
-        for field in [bundle.len(), payload.len(), id.len()] {
-            table.extend_from_slice(&(field as u64).to_le_bytes());
-        }
-        table.extend_from_slice(id.as_bytes());
+    for NewEntry { id, payload } in entries {
+        let offset = bundle.len().next_multiple_of(ALIGNMENT);
+        bundle.resize(offset, 0);
         bundle.extend_from_slice(payload);
+
+        push_number(&mut table, offset);
+        push_number(&mut table, payload.len());
+        push_number(&mut table, id.len());
+        table.extend_from_slice(id.as_bytes());
     }
     bundle[..table_size].copy_from_slice(&table);
     Ok(bundle)
 }
 
-/// Whether a table starts here, as opposed to the magic string alone, which any program that
-/// handles bundles holds.
+/// The host's entry, and then one for each image. It is an error if two images have the same target.
+fn entries_in_order<'a>(images: &[(Target, &'a [u8])]) -> Result<Vec<NewEntry<'a>>, BundleError> {
+    let mut sorted: Vec<_> = images.iter().collect();
+    sorted.sort_by(|(a, _), (b, _)| entry_order(a, b));
+    let mut entries = vec![NewEntry {
+        id: HOST_ID.to_owned(),
+        payload: &[],
+    }];
+    let mut previous_target = None;
+    for (target, payload) in sorted {
+        if previous_target == Some(target) {
+            return Err(BundleError::new(format!(
+                "a bundle cannot hold two images for {target}"
+            )));
+        }
+        previous_target = Some(target);
+        entries.push(NewEntry {
+            id: entry_id::for_target(target),
+            payload,
+        });
+    }
+    Ok(entries)
+}
+
+fn push_number(table: &mut Vec<u8>, number: usize) {
+    table.extend_from_slice(&(number as u64).to_le_bytes());
+}
+
+/// Whether a table starts here, as opposed to the magic string alone, which is in any program that handles bundles. It judges by the first entry's ID.
 pub(super) fn is_plausible(bytes: &[u8]) -> bool {
-    let first_id = bytes
-        .get(MAGIC.len() + 8 + RECORD_FIELDS..)
-        .unwrap_or_default();
-    let is_small = |at, most| {
-        Cursor::new(bytes, at)
-            .number(8, "a field")
-            .is_ok_and(|field| (1..=most).contains(&field))
+    const FIRST_ID_OFFSET: usize = HEADER_SIZE + RECORD_NUMBERS_SIZE;
+    if !bytes.starts_with(MAGIC) {
+        return false;
+    }
+    let mut cursor = Cursor::new(bytes, FIRST_ID_OFFSET - NUMBER_SIZE);
+    let Ok(id_length) = cursor.number(8, "the entry table") else {
+        return false;
     };
-    bytes.starts_with(MAGIC)
-        && is_small(MAGIC.len() + RECORD_FIELDS, MAX_ID_LENGTH)
-        && ["host-", "hip-", "hipv4-", "hcc-", "openmp-"]
-            .iter()
-            .any(|kind| first_id.starts_with(kind.as_bytes()))
+    let first_id = &bytes[FIRST_ID_OFFSET..];
+    (1..=MAX_ID_LENGTH).contains(&id_length)
+        && ID_PREFIXES.iter().any(|prefix| first_id.starts_with(prefix.as_bytes()))
 }
 
 /// Reads the table at the start of `bytes`, and checks that every payload is there.
-pub(super) fn read(bytes: &[u8]) -> Result<Table, BundleError> {
+pub(super) fn read_table(bytes: &[u8]) -> Result<EntryTable, BundleError> {
     let mut cursor = Cursor::new(bytes, 0);
     if cursor.take(MAGIC.len() as u64, "the bundle's magic string")? != MAGIC {
         return Err(BundleError::at(0, "no offload bundle starts here"));
@@ -113,18 +132,23 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table, BundleError> {
         );
         return Err(BundleError::at(MAGIC.len(), cause));
     }
-    let records = (0..count)
-        .map(|_| read_record(bytes, &mut cursor))
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut records = Vec::new();
+    let mut end_of_payloads = 0;
+    for _ in 0..count {
+        let record = read_record(bytes, &mut cursor)?;
+        end_of_payloads = end_of_payloads.max(record.range().end);
+        records.push(record);
+    }
     let size = cursor.position();
-    let end = records
-        .iter()
-        .map(|record| record.range().end)
-        .fold(size, usize::max);
-    Ok(Table { records, size, end })
+    Ok(EntryTable {
+        records,
+        size,
+        bundle_size: end_of_payloads.max(size),
+    })
 }
 
-fn read_record(bytes: &[u8], cursor: &mut Cursor<'_>) -> Result<Record, BundleError> {
+/// Reads the record at the cursor, and checks that its payload lies within `bytes`.
+fn read_record(bytes: &[u8], cursor: &mut Cursor<'_>) -> Result<EntryRecord, BundleError> {
     let start = cursor.position();
     let offset = cursor.number(8, "the entry table")?;
     let size = cursor.number(8, "the entry table")?;
@@ -135,15 +159,12 @@ fn read_record(bytes: &[u8], cursor: &mut Cursor<'_>) -> Result<Record, BundleEr
         return Err(BundleError::at(start, cause));
     }
     let id = printable(cursor.take(id_length, "an entry's ID")?);
-    match span(bytes, offset, size) {
-        Some(range) => Ok(Record::new(id, range)),
-        None => Err(BundleError::at(
-            start,
-            format!(
-                "entry `{id}` claims {size} bytes from byte {offset} of its bundle, which has \
-                 only {}; it is truncated or damaged",
-                bytes.len()
-            ),
-        )),
-    }
+    let Some(range) = checked_range(bytes, offset, size) else {
+        let cause = format!(
+            "entry `{id}` claims {size} bytes from byte {offset} of its bundle, which has only {}; it is truncated or damaged",
+            bytes.len()
+        );
+        return Err(BundleError::at(start, cause));
+    };
+    Ok(EntryRecord::new(id, range))
 }

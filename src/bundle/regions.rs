@@ -1,18 +1,22 @@
-//! Dividing a file into the stretches that may hold device code.
+//! Divides a file into the regions that may hold device code.
 
 use std::ops::Range;
 
-use object::read::archive::ArchiveFile;
+use object::read::archive::{ArchiveFile, ArchiveOffset};
 use object::{FileKind, Object, ObjectSection, SectionKind};
 
-use super::container::Place;
-use super::cursor::{printable, span};
-use super::entry::Record;
-use super::{BundleError, code_object, compressed, plain, unlinked};
+use super::cursor::{checked_range, printable};
+use super::entry::EntryRecord;
+use super::error::BundleError;
+use super::location::FileLocation;
+use super::{code_object, compressed, plain, unlinked};
 
-/// How to read a region.
+/// A longer section name is cut to this many bytes.
+const MAX_SECTION_NAME_LENGTH: usize = 256;
+
+/// What a region holds, which decides how it is read.
 #[derive(Debug)]
-pub(super) enum Layout {
+pub(super) enum RegionKind {
     /// Bundles with nothing but zeros between them.
     Bundles,
     /// Any data, with bundles perhaps among it.
@@ -20,75 +24,99 @@ pub(super) enum Layout {
     /// The offload driver's containers of unlinked code.
     Containers,
     /// A whole object, with unlinked code in these sections.
-    Sections(Vec<Record>),
+    Sections(Vec<EntryRecord>),
 }
 
+/// A part of a file that may hold device code.
 #[derive(Debug)]
 pub(super) struct Region<'a> {
     pub(super) bytes: &'a [u8],
-    pub(super) place: Place,
-    pub(super) layout: Layout,
+    pub(super) location: FileLocation,
+    pub(super) kind: RegionKind,
+}
+
+impl<'a> Region<'a> {
+    fn new(bytes: &'a [u8], location: &FileLocation, kind: RegionKind) -> Self {
+        Self {
+            bytes,
+            location: location.clone(),
+            kind,
+        }
+    }
+
+    /// Drops the first `count` bytes of the region.
+    pub(super) fn skip(&mut self, count: usize) {
+        self.bytes = &self.bytes[count..];
+        self.location.offset += count;
+    }
 }
 
 /// The regions of a file in order, with an error in the place of each part that cannot be divided.
 pub(super) fn divide(file: &[u8]) -> Vec<Result<Region<'_>, BundleError>> {
     let mut regions = Vec::new();
-    let divided = if matches!(FileKind::parse(file), Ok(FileKind::Archive)) {
-        divide_archive(file, &mut regions)
+    if matches!(FileKind::parse(file), Ok(FileKind::Archive)) {
+        if let Err(error) = divide_archive(file, &mut regions) {
+            regions.push(Err(error));
+        }
     } else {
-        divide_member(file, &Place::default(), &mut regions)
-    };
-    regions.extend(divided.err().map(Err));
+        match divide_object(file, &FileLocation::default()) {
+            Ok(found) => regions.extend(found.into_iter().map(Ok)),
+            Err(error) => regions.push(Err(error)),
+        }
+    }
     regions
 }
 
+/// Adds the regions of each member to `regions`. A damaged member adds an error there, and damage to the archive itself ends the search with an error.
 fn divide_archive<'a>(
     file: &'a [u8],
     regions: &mut Vec<Result<Region<'a>, BundleError>>,
 ) -> Result<(), BundleError> {
-    let damaged = |offset, error| {
-        BundleError::at(
-            offset,
-            format!("the archive is truncated or damaged: {error}"),
-        )
-    };
-    let archive = ArchiveFile::parse(file).map_err(|error| damaged(0, error))?;
+    let archive = ArchiveFile::parse(file).map_err(|error| damaged_archive(0, error))?;
     if archive.is_thin() {
         return Err(BundleError::at(
             0,
             "a thin archive holds only the paths of its members; name those files instead",
         ));
     }
-    let mut end = 0;
+    let mut previous_end = 0;
     for member in archive.members() {
-        let member = member.map_err(|error| damaged(end, error))?;
-        let (start, size) = member.file_range();
-        // An AIX archive links its members, so it could lead back to an earlier one.
-        let range = span(file, start, size).filter(|range| range.start >= end.max(1));
+        let member = member.map_err(|error| damaged_archive(previous_end, error))?;
         let name = printable(member.name());
-        let range = range.ok_or_else(|| {
-            BundleError::at(end, format!("member {name} is truncated or damaged"))
-        })?;
-        end = range.end;
-        let place = Place {
+        let (start, size) = member.file_range();
+        // In an AIX archive each member points at the next, so it could lead back to an earlier one.
+        let range = match checked_range(file, start, size) {
+            Some(range) if range.start > 0 && range.start >= previous_end => range,
+            _ => {
+                let cause = format!("member {name} is truncated or damaged");
+                return Err(BundleError::at(previous_end, cause));
+            }
+        };
+        previous_end = range.end;
+        let location = FileLocation {
             member: Some(name),
             section: None,
             offset: range.start,
         };
-        if let Err(error) = divide_member(&file[range], &place, regions) {
-            regions.push(Err(place.locate(error)));
+        match divide_object(&file[range], &location) {
+            Ok(found) => regions.extend(found.into_iter().map(Ok)),
+            Err(error) => regions.push(Err(location.locate(error))),
         }
     }
-    // An archive records no length, so only its index shows a cut that fell between members.
-    for symbol in archive
-        .symbols()
-        .map_err(|error| damaged(0, error))?
-        .into_iter()
-        .flatten()
-    {
-        if symbol.map_err(|error| damaged(0, error))?.offset().0 >= file.len() as u64 {
+    check_archive_index(&archive, file.len())
+}
+
+/// Checks that no symbol in the index points past the end of the file. An archive does not record its length, so this is the only way to notice that it was cut between two members.
+fn check_archive_index(archive: &ArchiveFile<'_>, file_size: usize) -> Result<(), BundleError> {
+    let Some(symbols) = archive.symbols().map_err(|error| damaged_archive(0, error))? else {
+        return Ok(());
+    };
+    for symbol in symbols {
+        let symbol = symbol.map_err(|error| damaged_archive(0, error))?;
+        let ArchiveOffset(member_offset) = symbol.offset();
+        if member_offset >= file_size as u64 {
             return Err(BundleError::at(
-                file.len(),
+                file_size,
                 "the archive's index lists more members; it is truncated",
             ));
         }
@@ -96,116 +124,119 @@ fn divide_archive<'a>(
     Ok(())
 }
 
-fn divide_member<'a>(
-    bytes: &'a [u8],
-    place: &Place,
-    regions: &mut Vec<Result<Region<'a>, BundleError>>,
-) -> Result<(), BundleError> {
-    let whole = |layout| {
-        Ok(Region {
-            bytes,
-            place: place.clone(),
-            layout,
-        })
-    };
+fn damaged_archive(offset: usize, error: object::Error) -> BundleError {
+    BundleError::at(offset, format!("the archive is truncated or damaged: {error}"))
+}
+
+/// The regions of an archive's member, or of a file that is not an archive.
+fn divide_object<'a>(bytes: &'a [u8], location: &FileLocation) -> Result<Vec<Region<'a>>, BundleError> {
+    if let Some(kind) = kind_by_magic(bytes) {
+        return Ok(vec![Region::new(bytes, location, kind)]);
+    }
+    let sections = sections(bytes)?;
+    if sections.is_empty() {
+        return Ok(vec![Region::new(bytes, location, RegionKind::Data)]);
+    }
+    let mut regions = Vec::new();
+    let mut unlinked_entries = Vec::new();
+    for section in sections {
+        // A section of unlinked code is named with the bundle's magic and then the entry's ID.
+        if let Some(id) = section.name.as_bytes().strip_prefix(plain::MAGIC) {
+            unlinked_entries.push(EntryRecord::new(printable(id), section.range));
+        } else if let Some(kind) = kind_of_section(&section) {
+            let location = FileLocation {
+                member: location.member.clone(),
+                section: Some(section.name),
+                offset: location.offset + section.range.start,
+            };
+            regions.push(Region::new(&bytes[section.range], &location, kind));
+        }
+    }
+    if !unlinked_entries.is_empty() {
+        regions.push(Region::new(bytes, location, RegionKind::Sections(unlinked_entries)));
+    }
+    Ok(regions)
+}
+
+/// The kind of a file that is device code as a whole, and not a host file with sections.
+fn kind_by_magic(bytes: &[u8]) -> Option<RegionKind> {
     if bytes.starts_with(plain::MAGIC)
         || bytes.starts_with(compressed::MAGIC)
         || code_object::is_for_amdgpu(bytes)
     {
-        regions.push(whole(Layout::Bundles));
-        return Ok(());
+        Some(RegionKind::Bundles)
+    } else if bytes.starts_with(unlinked::MAGIC) {
+        Some(RegionKind::Containers)
+    } else {
+        None
     }
-    if bytes.starts_with(unlinked::MAGIC) {
-        regions.push(whole(Layout::Containers));
-        return Ok(());
-    }
-    let sections = sections(bytes)?;
-    if sections.is_empty() {
-        regions.push(whole(Layout::Data));
-    }
-    let mut records = Vec::new();
-    for Section { name, kind, range } in sections {
-        if let Some(id) = name.as_bytes().strip_prefix(plain::MAGIC) {
-            records.push(Record::new(printable(id), range));
-        } else if let Some(layout) = layout(&name, kind) {
-            let place = Place {
-                member: place.member.clone(),
-                section: Some(name),
-                offset: place.offset + range.start,
-            };
-            regions.push(Ok(Region {
-                bytes: &bytes[range],
-                place,
-                layout,
-            }));
-        }
-    }
-    if !records.is_empty() {
-        regions.push(whole(Layout::Sections(records)));
-    }
-    Ok(())
 }
 
-fn layout(name: &str, kind: SectionKind) -> Option<Layout> {
+/// The kind of region that a section is. `None` if it cannot hold device code.
+fn kind_of_section(section: &FileSection) -> Option<RegionKind> {
     use SectionKind::{Data, ReadOnlyData, ReadOnlyDataWithRel, ReadOnlyString, Text};
-    match (name, kind) {
+    match (section.name.as_str(), section.kind) {
         // A PE image cuts section names to eight characters.
-        (".hip_fatbin" | ".hip_fat", _) => Some(Layout::Bundles),
-        (".llvm.offloading", _) => Some(Layout::Containers),
+        (".hip_fatbin" | ".hip_fat", _) => Some(RegionKind::Bundles),
+        (".llvm.offloading", _) => Some(RegionKind::Containers),
         (_, Data | ReadOnlyData | ReadOnlyDataWithRel | ReadOnlyString | Text) => {
-            Some(Layout::Data)
+            Some(RegionKind::Data)
         }
         _ => None,
     }
 }
 
-struct Section {
+/// A section whose contents are known to lie within its file.
+struct FileSection {
     name: String,
     kind: SectionKind,
     range: Range<usize>,
 }
 
-/// The sections with contents in file order, none overlapping. A file of another format has none.
-fn sections(bytes: &[u8]) -> Result<Vec<Section>, BundleError> {
+/// The sections that have contents, in file order and without those that overlap an earlier one. A file that is not an object, a library or an executable has none.
+fn sections(bytes: &[u8]) -> Result<Vec<FileSection>, BundleError> {
     let file = match object::File::parse(bytes) {
         Ok(file) => file,
-        Err(error)
-            if bytes.starts_with(b"\x7fELF")
-                || FileKind::parse(bytes).is_ok_and(is_windows_code) =>
-        {
-            return Err(BundleError::at(
-                0,
-                format!("the file is truncated or damaged: {error}"),
-            ));
+        Err(error) if starts_as_elf_or_coff(bytes) => {
+            let cause = format!("the file is truncated or damaged: {error}");
+            return Err(BundleError::at(0, cause));
         }
         Err(_) => return Ok(Vec::new()),
     };
     let mut sections = Vec::new();
     for section in file.sections() {
-        let Some((start, size)) = section.file_range().filter(|&(_, size)| size > 0) else {
+        let Some((start, size)) = section.file_range() else {
             continue;
         };
+        if size == 0 {
+            continue;
+        }
         let name = section.name_bytes().unwrap_or_default();
-        let name = printable(&name[..name.len().min(256)]);
-        let Some(range) = span(bytes, start, size) else {
+        let name = printable(&name[..name.len().min(MAX_SECTION_NAME_LENGTH)]);
+        let Some(range) = checked_range(bytes, start, size) else {
             let cause = format!(
                 "section {name} claims {size} bytes from byte {start}; the file is truncated or \
                  damaged"
             );
             return Err(BundleError::at(bytes.len(), cause));
         };
-        sections.push(Section {
+        sections.push(FileSection {
             name,
             kind: section.kind(),
             range,
         });
     }
     sections.sort_by_key(|section| section.range.start);
-    // Reading each byte once keeps the time linear whatever the headers claim.
+    // Without overlaps each byte is read once, so the time stays linear whatever the headers claim.
     sections.dedup_by(|next, kept| next.range.start < kept.range.end);
     Ok(sections)
 }
 
+fn starts_as_elf_or_coff(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x7fELF") || FileKind::parse(bytes).is_ok_and(is_windows_code)
+}
+
+/// Whether this is a Windows object, library or executable.
 pub(crate) fn is_windows_code(kind: FileKind) -> bool {
     matches!(
         kind,

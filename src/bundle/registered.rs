@@ -9,15 +9,15 @@ use std::ops::Range;
 
 use object::{
     Architecture, BinaryFormat, File, Object, ObjectSection, ObjectSymbol, Relocation,
-    RelocationFlags, RelocationKind, RelocationTarget, Section, SectionKind, SymbolKind,
+    RelocationFlags, RelocationKind, RelocationTarget, Section, SectionIndex, SectionKind, Symbol, SymbolKind,
 };
 
-use super::BundleError;
+use super::error::BundleError;
 use super::cursor::{Cursor, c_string};
 
-/// The first is inlined into the second when optimising.
+/// The functions that register kernels and variables. The first is inlined into the second when optimising.
 const CONSTRUCTORS: [&str; 2] = ["__hip_register_globals", "__hip_module_ctor"];
-/// A Windows object adds a suffix such as `$OE`.
+/// The sections that hold a table of offload entries. A Windows object adds a suffix such as `$OE`.
 const ENTRY_TABLES: [&str; 3] = [
     "llvm_offload_entries",
     "hip_offloading_entries",
@@ -26,7 +26,7 @@ const ENTRY_TABLES: [&str; 3] = [
 
 /// How the symbol of a string constant starts, where it has one. The last is Microsoft's mangling
 /// of a literal.
-const LABELS: [&str; 5] = [
+const STRING_LABELS: [&str; 5] = [
     ".L",
     "__unnamed_",
     "___asan_gen_",
@@ -38,7 +38,7 @@ const LABELS: [&str; 5] = [
 /// as a string.
 const SANITIZER_HOOK: &str = "__asan_before_dynamic_init";
 
-/// The device-side names of all that an object from clang's host pass registers, sorted.
+/// The device-side names of everything that an object from clang's host pass registers, sorted.
 ///
 /// # Errors
 ///
@@ -46,90 +46,138 @@ const SANITIZER_HOOK: &str = "__asan_before_dynamic_init";
 /// not followed here.
 pub(crate) fn registered_names(host_object: &[u8]) -> Result<Vec<String>, BundleError> {
     let file = File::parse(host_object).map_err(unreadable)?;
-    let known = matches!(
-        (file.format(), file.architecture()),
-        (BinaryFormat::Elf | BinaryFormat::Coff, Architecture::X86_64)
-            | (BinaryFormat::Elf, Architecture::Aarch64)
-    );
-    if !known {
-        let (format, architecture) = (file.format(), file.architecture());
-        return Err(BundleError::new(format!(
-            "cannot list the kernels of a {architecture:?} {format:?} host object"
-        )));
-    }
+    check_supported(&file)?;
+    let mut strings = StringFinder {
+        file: &file,
+        holds_strings: HashMap::new(),
+    };
     let mut names = BTreeSet::new();
-    let mut string_sections = HashMap::new();
-    for (section, range) in registration_code(&file)? {
-        for (offset, relocation) in section
-            .relocations()
-            .filter(|(offset, _)| range.contains(offset))
-        {
-            let RelocationTarget::Symbol(index) = relocation.target() else {
-                continue;
-            };
-            let symbol = file.symbol_by_index(index).map_err(unreadable)?;
-            let Some(index) = symbol.section_index() else {
-                continue;
-            };
-            let home = file.section_by_index(index).map_err(unreadable)?;
-            let has_label = || {
-                symbol
-                    .name()
-                    .is_ok_and(|name| LABELS.iter().any(|label| name.starts_with(label)))
-            };
-            let is_constant = symbol.kind() == SymbolKind::Section || has_label();
-            if is_constant
-                && *string_sections
-                    .entry(index)
-                    .or_insert_with(|| holds_strings(&home))
+    for RegistrationSite { section, range } in registration_sites(&file)? {
+        for (offset, relocation) in section.relocations() {
+            if range.contains(&offset)
+                && let Some(name) = strings.target_of(&section, offset, &relocation)?
+                && is_symbol_name(name)
             {
-                let start = symbol.address().wrapping_add_signed(addend(
-                    &file,
-                    &section,
-                    offset,
-                    &relocation,
-                )?);
-                let name = c_string(home.data().map_err(unreadable)?, start, usize::MAX);
-                names.extend(name.filter(|name| is_symbol_name(name)));
+                names.insert(name);
             }
         }
     }
     Ok(names.into_iter().map(str::to_owned).collect())
 }
 
+/// Checks that we know how to follow the relocations of this format and architecture.
+fn check_supported(file: &File<'_>) -> Result<(), BundleError> {
+    match (file.format(), file.architecture()) {
+        (BinaryFormat::Elf | BinaryFormat::Coff, Architecture::X86_64)
+        | (BinaryFormat::Elf, Architecture::Aarch64) => Ok(()),
+        (format, architecture) => Err(BundleError::new(format!(
+            "cannot list the kernels of a {architecture:?} {format:?} host object"
+        ))),
+    }
+}
+
 fn unreadable(error: object::Error) -> BundleError {
     BundleError::new(format!("cannot read the host object: {error}"))
 }
 
-/// The stretches of code and data that do the registering.
-fn registration_code<'d, 'f>(
-    file: &'f File<'d>,
-) -> Result<Vec<(Section<'d, 'f>, Range<u64>)>, BundleError> {
-    let is_table = |name: &str| ENTRY_TABLES.iter().any(|table| name.starts_with(table));
-    let tables = file
-        .sections()
-        .filter(|section| section.name().is_ok_and(is_table));
-    let mut found: Vec<_> = tables.map(|section| (section, 0..u64::MAX)).collect();
-    for symbol in file
-        .symbols()
-        .filter(|symbol| symbol.name().is_ok_and(|name| CONSTRUCTORS.contains(&name)))
-    {
-        let Some(index) = symbol.section_index() else {
-            continue;
+/// Follows relocations to the string constants that they point at.
+struct StringFinder<'data, 'file> {
+    file: &'file File<'data>,
+    /// What [`holds_strings`] said of each section so far, since many relocations point into the same one.
+    holds_strings: HashMap<SectionIndex, bool>,
+}
+
+impl<'data> StringFinder<'data, '_> {
+    /// The string that the relocation at `offset` in `section` points at. `None` if it points at something else.
+    fn target_of(
+        &mut self,
+        section: &Section<'_, '_>,
+        offset: u64,
+        relocation: &Relocation,
+    ) -> Result<Option<&'data str>, BundleError> {
+        let RelocationTarget::Symbol(symbol_index) = relocation.target() else {
+            return Ok(None);
         };
-        // COFF records no function's size, so take everything up to the next function.
-        let functions = file
-            .symbols()
-            .filter(|next| next.section_index() == Some(index) && next.kind() == SymbolKind::Text);
-        let end = functions
-            .map(|next| next.address())
-            .filter(|&next| next > symbol.address())
-            .min();
-        let section = file.section_by_index(index).map_err(unreadable)?;
-        let code = after_sanitizer_hook(file, &section, symbol.address()..end.unwrap_or(u64::MAX));
-        found.push((section, code));
+        let symbol = self.file.symbol_by_index(symbol_index).map_err(unreadable)?;
+        let Some(section_index) = symbol.section_index() else {
+            return Ok(None);
+        };
+        let target_section = self.file.section_by_index(section_index).map_err(unreadable)?;
+        if !may_be_string_constant(&symbol) {
+            return Ok(None);
+        }
+        let is_string_section = *self
+            .holds_strings
+            .entry(section_index)
+            .or_insert_with(|| holds_strings(&target_section));
+        if !is_string_section {
+            return Ok(None);
+        }
+        let addend = addend(self.file, section, offset, relocation)?;
+        let start = symbol.address().wrapping_add_signed(addend);
+        let data = target_section.data().map_err(unreadable)?;
+        Ok(c_string(data, start, usize::MAX))
     }
-    Ok(found)
+}
+
+/// A relocation reaches a string constant through the symbol of its section, or through a label.
+fn may_be_string_constant(symbol: &Symbol<'_, '_>) -> bool {
+    if symbol.kind() == SymbolKind::Section {
+        return true;
+    }
+    let Ok(name) = symbol.name() else {
+        return false;
+    };
+    STRING_LABELS.iter().any(|label| name.starts_with(label))
+}
+
+/// A constructor or a table of offload entries.
+struct RegistrationSite<'data, 'file> {
+    section: Section<'data, 'file>,
+    /// The offsets in the section that belong to it.
+    range: Range<u64>,
+}
+
+/// All code and data in the object that registers kernels and variables.
+fn registration_sites<'data, 'file>(
+    file: &'file File<'data>,
+) -> Result<Vec<RegistrationSite<'data, 'file>>, BundleError> {
+    let mut sites = Vec::new();
+    for section in file.sections() {
+        if section.name().is_ok_and(is_entry_table) {
+            let range = 0..u64::MAX;
+            sites.push(RegistrationSite { section, range });
+        }
+    }
+    for symbol in file.symbols() {
+        if symbol.name().is_ok_and(|name| CONSTRUCTORS.contains(&name))
+            && let Some(index) = symbol.section_index()
+        {
+            let section = file.section_by_index(index).map_err(unreadable)?;
+            let function = function_range(file, index, symbol.address());
+            let range = after_sanitizer_hook(file, &section, function);
+            sites.push(RegistrationSite { section, range });
+        }
+    }
+    Ok(sites)
+}
+
+fn is_entry_table(section_name: &str) -> bool {
+    ENTRY_TABLES.iter().any(|table| section_name.starts_with(table))
+}
+
+/// The offsets of the function at `start`. COFF does not record the size of a function, so this takes everything up to the next function in the section.
+fn function_range(file: &File<'_>, section: SectionIndex, start: u64) -> Range<u64> {
+    let mut end = u64::MAX;
+    for symbol in file.symbols() {
+        if symbol.section_index() == Some(section)
+            && symbol.kind() == SymbolKind::Text
+            && symbol.address() > start
+        {
+            end = end.min(symbol.address());
+        }
+    }
+    start..end
 }
 
 /// The part of a function that follows its call of [`SANITIZER_HOOK`], or all of it if it has no
@@ -152,13 +200,16 @@ fn after_sanitizer_hook(
     function
 }
 
+/// Whether a section may hold string constants. HIP's own sections and those of fixed-size constants do not.
 fn holds_strings(section: &Section<'_, '_>) -> bool {
-    matches!(
+    let is_read_only = matches!(
         section.kind(),
         SectionKind::ReadOnlyString | SectionKind::ReadOnlyData
-    ) && section
-        .name()
-        .is_ok_and(|name| !name.starts_with(".hip") && !name.starts_with(".rodata.cst"))
+    );
+    is_read_only
+        && section
+            .name()
+            .is_ok_and(|name| !name.starts_with(".hip") && !name.starts_with(".rodata.cst"))
 }
 
 /// How far past its symbol a relocation points.
@@ -168,19 +219,19 @@ fn addend(
     offset: u64,
     relocation: &Relocation,
 ) -> Result<i64, BundleError> {
+    // COFF keeps the addend in the bytes that the relocation patches.
     if let RelocationFlags::Coff { .. } = relocation.flags() {
-        let mut field = Cursor::new(
-            section.data().map_err(unreadable)?,
-            usize::try_from(offset).unwrap_or(usize::MAX),
-        );
+        let data = section.data().map_err(unreadable)?;
+        let mut field = Cursor::new(data, usize::try_from(offset).unwrap_or(usize::MAX));
         return Ok(field.number(4, "a relocation")?.cast_signed());
     }
     // An x86 displacement counts from the end of its four bytes, which the addend makes up for.
     let is_displacement = file.architecture() == Architecture::X86_64
         && relocation.kind() == RelocationKind::Relative;
-    Ok(relocation
-        .addend()
-        .wrapping_add(if is_displacement { 4 } else { 0 }))
+    if is_displacement {
+        return Ok(relocation.addend().wrapping_add(4));
+    }
+    Ok(relocation.addend())
 }
 
 /// Tells a name from the numeric constants that share a section with it in a COFF object.

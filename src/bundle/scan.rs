@@ -1,11 +1,12 @@
-//! Finding every bundle in a file, one at a time.
+//! Finds every bundle in a file, one at a time.
 
 use std::fmt;
 use std::io::BufRead;
 
-use super::container::Place;
-use super::regions::{self, Layout, Region};
-use super::{Bundle, BundleError, Format, compressed, plain, unlinked};
+use super::container::{Bundle, Format};
+use super::error::BundleError;
+use super::regions::{self, Region, RegionKind};
+use super::{compressed, plain, unlinked};
 
 /// Every bundle in a file, in file order.
 ///
@@ -26,7 +27,7 @@ pub fn scan(file: &[u8]) -> Scan<'_> {
 #[must_use = "nothing is read until this is iterated"]
 pub struct Scan<'a> {
     regions: std::vec::IntoIter<Result<Region<'a>, BundleError>>,
-    /// What follows the last bundle in its region.
+    /// The rest of the current region, after the bundle that was returned last.
     rest: Option<Region<'a>>,
 }
 
@@ -35,59 +36,46 @@ impl<'a> Iterator for Scan<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let region = match self.rest.take().map(Ok).or_else(|| self.regions.next())? {
+            let mut region = match self.next_region()? {
                 Ok(region) => region,
                 Err(error) => return Some(Err(error)),
             };
-            if let Some(found) = self.first_in(region) {
-                return Some(found);
+            if let Some(start) = first_bundle_offset(&region) {
+                region.skip(start);
+                return Some(self.read_bundle(region));
             }
         }
     }
 }
 
 impl<'a> Scan<'a> {
-    fn first_in(
-        &mut self,
-        Region {
-            bytes,
-            mut place,
-            layout,
-        }: Region<'a>,
-    ) -> Option<Result<Bundle<'a>, BundleError>> {
-        let start = match layout {
-            Layout::Bundles => bytes.iter().position(|&byte| byte != 0)?,
-            Layout::Data => find_header(bytes)?,
-            Layout::Containers | Layout::Sections(_) => 0,
-        };
-        let bytes = &bytes[start..];
-        place.offset += start;
-        let read = match layout {
-            Layout::Sections(records) => {
+    fn next_region(&mut self) -> Option<Result<Region<'a>, BundleError>> {
+        match self.rest.take() {
+            Some(rest) => Some(Ok(rest)),
+            None => self.regions.next(),
+        }
+    }
+
+    /// Reads the bundle at the start of `region`. If more bundles may follow it, the rest of the region is kept for the next call.
+    fn read_bundle(&mut self, mut region: Region<'a>) -> Result<Bundle<'a>, BundleError> {
+        let location = region.location.clone();
+        let mut bundle = match region.kind {
+            RegionKind::Sections(records) => {
                 let size = records.iter().map(|record| record.range().len()).sum();
-                Ok(Bundle::new(Format::Unlinked, bytes.into(), records, size))
+                Bundle::new(Format::Unlinked, region.bytes.into(), records, size)
             }
-            Layout::Containers => unlinked::read(bytes),
-            Layout::Bundles | Layout::Data => Bundle::parse(bytes).inspect(|bundle| {
-                let size = bundle.stored_size();
-                let place = Place {
-                    offset: place.offset + size,
-                    ..place.clone()
-                };
-                self.rest = Some(Region {
-                    bytes: &bytes[size..],
-                    place,
-                    layout,
-                });
-            }),
+            RegionKind::Containers => {
+                unlinked::read(region.bytes).map_err(|error| location.locate(error))?
+            }
+            RegionKind::Bundles | RegionKind::Data => {
+                let bundle = Bundle::parse(region.bytes).map_err(|error| location.locate(error))?;
+                region.skip(bundle.stored_size());
+                self.rest = Some(region);
+                bundle
+            }
         };
-        Some(match read {
-            Ok(mut bundle) => {
-                bundle.place = place;
-                Ok(bundle)
-            }
-            Err(error) => Err(place.locate(error)),
-        })
+        bundle.location = location;
+        Ok(bundle)
     }
 }
 
@@ -97,17 +85,26 @@ impl fmt::Debug for Scan<'_> {
     }
 }
 
-/// Where the first believable bundle header in arbitrary data is.
+/// Where in a region its first bundle starts, if it has one.
+fn first_bundle_offset(region: &Region<'_>) -> Option<usize> {
+    match region.kind {
+        RegionKind::Bundles => region.bytes.iter().position(|&byte| byte != 0),
+        RegionKind::Data => find_header(region.bytes),
+        RegionKind::Containers | RegionKind::Sections(_) => Some(0),
+    }
+}
+
+/// The offset of the first plausible bundle header in arbitrary data.
 fn find_header(bytes: &[u8]) -> Option<usize> {
-    // Both magics have a `C`, first in one and third in the other, and `skip_until` is std's fast
-    // byte search.
+    // Both `CCOB` and `__CLANG_OFFLOAD_BUNDLE__` have a `C`, so one search finds both. `skip_until` is the standard library's fast search for a byte.
     let mut rest = bytes;
     while rest.skip_until(b'C').ok()? > 0 {
-        let letter = bytes.len() - rest.len() - 1;
-        match rest.first()? {
-            b'C' if compressed::is_plausible(&bytes[letter..]) => return Some(letter),
-            b'L' if letter >= 2 && plain::is_plausible(&bytes[letter - 2..]) => {
-                return Some(letter - 2);
+        let c_offset = bytes.len() - rest.len() - 1;
+        let next_letter = rest.first()?;
+        match next_letter {
+            b'C' if compressed::is_plausible(&bytes[c_offset..]) => return Some(c_offset),
+            b'L' if c_offset >= 2 && plain::is_plausible(&bytes[c_offset - 2..]) => {
+                return Some(c_offset - 2);
             }
             _ => {}
         }

@@ -1,15 +1,15 @@
-//! Warning of device code too large to link into one program.
+//! The sizes of device code, and the warning for code that is too large to link into one program.
 
-use std::fmt::Write;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use crate::target::Target;
 
 const MIB: u64 = 1 << 20;
-/// x86-64 code reaches its data through signed 32-bit offsets, and fat binaries lie between the
-/// two.
+/// How far x86-64 code can be from its data, which it reaches through signed 32-bit offsets. Fat binaries lie between the two.
 pub(crate) const REACH: u64 = 2048 * MIB;
-/// Leaves room for the program's own code and data.
-const NEAR: u64 = REACH / 8 * 7;
+/// The size from which we warn. It leaves room for the program's own code and data.
+const WARNING_SIZE: u64 = REACH / 8 * 7;
 
 /// An image's share of the bytes that its bundle takes in a file. In a compressed bundle that is
 /// less than its size.
@@ -19,39 +19,40 @@ pub(crate) fn share_of_bundle(image_size: u64, size_of_all_images: u64, bundle_s
     u64::try_from(share).unwrap_or(u64::MAX)
 }
 
-/// The sizes by target and the ways to shrink them, if together they near what one program can
-/// hold.
+/// A warning with the size for each target and the ways to shrink them, if together they come close to what one program can hold.
 ///
-/// A target may be listed many times.
-pub(crate) fn size_advice(per_target: &[(Target, u64)]) -> Option<String> {
-    let total = per_target
-        .iter()
-        .fold(0, |total: u64, (_, size)| total.saturating_add(*size));
-    if total < NEAR {
+/// `sizes` has sizes in bytes, and may have many for one target.
+pub(crate) fn size_advice(sizes: &[(Target, u64)]) -> Option<String> {
+    let mut total: u64 = 0;
+    for (_, size) in sizes {
+        total = total.saturating_add(*size);
+    }
+    if total < WARNING_SIZE {
         return None;
     }
-    let mut sums = std::collections::BTreeMap::<&Target, u64>::new();
-    for (target, size) in per_target {
-        let sum = sums.entry(target).or_default();
+    let mut size_by_target = BTreeMap::<&Target, u64>::new();
+    for (target, size) in sizes {
+        let sum = size_by_target.entry(target).or_default();
         *sum = sum.saturating_add(*size);
     }
-    let mut sums: Vec<_> = sums.into_iter().collect();
-    sums.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
-    let mut advice = format!(
+    let mut largest_first: Vec<_> = size_by_target.into_iter().collect();
+    largest_first.sort_by_key(|&(_, size)| Reverse(size));
+
+    let mut lines = vec![format!(
         "device code takes {} MiB; near {} MiB, linking it into one program fails with \
-         relocations out of range\n",
+         relocations out of range",
         total / MIB,
         REACH / MIB
-    );
-    for (target, size) in sums {
-        // Writing to a string cannot fail.
-        let _ = writeln!(advice, "  {target}: {} MiB", size / MIB);
+    )];
+    for (target, size) in largest_first {
+        lines.push(format!("  {target}: {} MiB", size / MIB));
     }
-    advice.push_str(
+    lines.push(
         "set `compress = true` or `collapse = \"all\"`, list fewer targets, or move kernels into \
-         modules that are loaded from files",
+         modules that are loaded from files"
+            .to_owned(),
     );
-    Some(advice)
+    Some(lines.join("\n"))
 }
 
 #[cfg(test)]
@@ -61,12 +62,11 @@ mod tests {
     use super::*;
 
     fn advice(sizes: &[(&str, u64)]) -> Option<String> {
-        size_advice(
-            &sizes
-                .iter()
-                .map(|(name, mib)| (name.parse().unwrap(), mib * MIB))
-                .collect::<Vec<_>>(),
-        )
+        let mut in_bytes = Vec::new();
+        for (name, mib) in sizes {
+            in_bytes.push((name.parse().unwrap(), mib * MIB));
+        }
+        size_advice(&in_bytes)
     }
 
     #[test]

@@ -1,5 +1,4 @@
-//! The crate-private writer and the host object reader, held against real compilers and AMD's own
-//! lookup.
+//! Tests the crate-private bundle writer and host object reader against real compilers, and against AMD's own code for finding an image in a bundle.
 
 #[path = "../../tests/it/support/comgr.rs"]
 mod comgr;
@@ -18,6 +17,7 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// What clang writes for `sample.hip` with these flags.
 fn compile(clang: &Path, flags: &str) -> Vec<u8> {
     let directory = tempfile::tempdir().unwrap();
     let out = directory.path().join("out");
@@ -48,6 +48,7 @@ fn compile(clang: &Path, flags: &str) -> Vec<u8> {
 const TARGETS: &str =
     "--offload-arch=gfx11-generic,gfx1100,gfx90a:xnack-,gfx942,gfx1030 --offload-device-only -O2";
 
+/// The target and the payload of each device entry.
 fn images<'a>(bundle: &'a Bundle<'_>) -> Vec<(Target, &'a [u8])> {
     bundle
         .entries()
@@ -129,12 +130,12 @@ fn a_compressed_bundle_is_no_larger_than_clangs_and_comgr_unpacks_it() {
 
 #[test]
 fn the_table_fits_what_the_runtime_reads_or_is_refused() {
-    let chips = Processor::all().iter().map(Target::from);
-    let all: Vec<_> = chips
-        .flat_map(|chip| {
-            [false, true].map(|xnack| (chip.with_settings(None, Some(xnack)), &b"code"[..]))
-        })
-        .collect();
+    let mut all = Vec::new();
+    for chip in Processor::all().iter().map(Target::from) {
+        for xnack in [false, true] {
+            all.push((chip.with_settings(None, Some(xnack)), &b"code"[..]));
+        }
+    }
     let fitting = (0..all.len())
         .take_while(|&count| write(&all[..count]).is_ok())
         .last()
@@ -156,6 +157,10 @@ fn the_table_fits_what_the_runtime_reads_or_is_refused() {
     );
 }
 
+/// The flags of a host pass. clang registers nothing without a fat binary, and any file will do as one.
+const HOST_PASS: &str = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary -Xclang Cargo.toml";
+
+/// Checks that the names in `sample.hip` are found when it is compiled with each variant's flags.
 fn check_registered(compiler: &str, variants: &[&str]) {
     let Some(clang) = toolchains::program(compiler) else {
         return;
@@ -170,25 +175,23 @@ fn check_registered(compiler: &str, variants: &[&str]) {
         "table",
         "tiled_sum",
     ];
-    // Any file will do as the fat binary. clang registers nothing without one.
-    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary \
-                 -Xclang Cargo.toml";
     for variant in variants {
-        let names = registered_names(&compile(&clang, &format!("{embed} {variant}"))).unwrap();
+        let names = registered_names(&compile(&clang, &format!("{HOST_PASS} {variant}"))).unwrap();
         // With rdc, the name of a static gains a suffix that depends on the compiler.
         let is_rdc = variant.contains("-fgpu-rdc");
-        let stems = names.iter().map(|name| {
+        let mut stems = Vec::new();
+        for name in &names {
+            let mut stem = name.as_str();
             if is_rdc {
-                name.split('.').next().unwrap()
-            } else {
-                name
+                stem = stem.split('.').next().unwrap();
             }
-        });
-        let stems: Vec<_> = stems.map(|name| name.split("__").next().unwrap()).collect();
+            stems.push(stem.split("__").next().unwrap());
+        }
         assert_eq!(stems, expected, "{compiler} {variant}");
     }
 }
 
+/// The flags for each kind of host object that must be readable.
 const HOSTS: [&str; 12] = [
     "-O0 -fPIC",
     "-O1 -fno-pic",
@@ -240,12 +243,10 @@ fn constants_are_told_from_kernels_and_variables_on_every_host() {
         void use(const void*);
         void refer() { use(&fixed_tag), use(&policy::fixed_policy), use(&fixed_one<int>); }";
     std::fs::write(&header, constants).unwrap();
-    let embed = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary \
-                 -Xclang Cargo.toml";
     for host in HOSTS {
         let object = compile(
             &clang,
-            &format!("{embed} -std=c++17 -include {} {host}", header.display()),
+            &format!("{HOST_PASS} -std=c++17 -include {} {host}", header.display()),
         );
         let names = registered_names(&object).unwrap();
         assert_eq!(names.len(), 11, "{host}: {names:?}");
@@ -278,7 +279,8 @@ fn every_registered_name_is_a_symbol_of_the_image() {
     };
     let object = compile(&clang, "--offload-arch=gfx1100 -O2");
     let bundle = super::scan(&object).next().unwrap().unwrap();
-    let code = CodeObject::parse(images(&bundle)[0].1).unwrap();
+    let (_, image) = images(&bundle)[0];
+    let code = CodeObject::parse(image).unwrap();
     let names = registered_names(&object).unwrap();
     assert_eq!(names.len(), 8);
     assert!(

@@ -1,6 +1,7 @@
 //! One code object of a fat binary.
 
-use crate::target::{Feature, Processor, Runtime, Target, WaveSize};
+use crate::bundle::entry_order;
+use crate::target::{Feature, Runtime, Target, WaveSize};
 
 /// The values of the macros that differ from image to image.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,10 +19,9 @@ pub struct Image {
     pub(crate) serves: Vec<Target>,
     pub(crate) covers: Vec<Target>,
     pub(crate) reason: String,
-    /// The macro of a member that a generic is compiled with.
+    /// For a generic, a macro of one of its members that is defined so that the generic gets the same code as its members.
     pub(crate) define: Option<String>,
-    /// For a generic, the images of the listed chips, which stand in for it where it would change
-    /// the code.
+    /// For a generic, the exact images of the listed chips that it serves. They replace it for a source whose code it would change.
     pub(crate) exact: Vec<Image>,
 }
 
@@ -62,7 +62,7 @@ impl Image {
         &self.reason
     }
 
-    /// Whether the user named this very target, so that nothing can stand in for it.
+    /// Whether the user listed this exact target, in which case no other image may replace it.
     pub(crate) fn is_listed(&self) -> bool {
         self.serves.contains(&self.target)
     }
@@ -72,22 +72,18 @@ impl Image {
         self.target.info()?.loss()
     }
 
-    /// The chips for which `runtime` loads this image, if it is a generic.
+    /// The chips for which `runtime` loads this image, if it is a generic. They have no settings.
     pub(crate) fn members_loaded_by(&self, runtime: Runtime) -> impl Iterator<Item = Target> {
-        let members = self
-            .target
-            .info()
-            .into_iter()
-            .flat_map(Processor::members)
-            .map(Target::from);
-        members.filter(move |member| runtime.generic_for(member).is_some())
+        let mut members = Vec::new();
+        if let Some(generic) = self.target.info() {
+            members.extend(generic.members().map(Target::from));
+        }
+        members.retain(|member| runtime.generic_for(member).is_some());
+        members.into_iter()
     }
 }
 
-/// Puts images into the order of a bundle: a runtime may take the first that fits, so generics come
-/// last.
+/// Puts images into the order that they will have in a bundle.
 pub(super) fn sort(images: &mut [Image]) {
-    images.sort_by(|a, b| {
-        (a.target.is_generic(), &a.target).cmp(&(b.target.is_generic(), &b.target))
-    });
+    images.sort_by(|a, b| entry_order(&a.target, &b.target));
 }

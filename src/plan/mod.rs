@@ -4,15 +4,20 @@
 //! [`Build::try_plan_unchecked`](crate::Build::try_plan_unchecked) gives one without any compiler.
 
 mod collapse;
+mod generic_rules;
 mod group;
 mod image;
-
-use std::path::{Path, PathBuf};
+mod narrowing;
+mod planner;
+mod source;
+mod verdict;
 
 pub use group::GroupPlan;
-pub(crate) use group::{Planner, Verdict};
 pub use image::Image;
 pub(crate) use image::ImageMacros;
+pub(crate) use planner::Planner;
+pub use source::SourcePlan;
+pub(crate) use verdict::Verdict;
 
 /// The plan of all groups.
 #[derive(Clone, Debug)]
@@ -32,34 +37,5 @@ impl Plan {
     #[must_use]
     pub fn warnings(&self) -> &[String] {
         &self.warnings
-    }
-}
-
-/// The images of one source.
-#[derive(Clone, Debug)]
-pub struct SourcePlan {
-    pub(crate) name: String,
-    pub(crate) path: PathBuf,
-    pub(crate) images: Vec<Image>,
-}
-
-impl SourcePlan {
-    /// The name of its fat binary, such as `a_sum` for `a/sum.hip`.
-    #[must_use]
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The absolute path of the file.
-    #[must_use]
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Its images in the order of the bundle: the group's, less the generics that would change this
-    /// file's code.
-    #[must_use]
-    pub fn images(&self) -> &[Image] {
-        &self.images
     }
 }

@@ -10,29 +10,25 @@ pub struct TargetError {
 }
 
 impl TargetError {
-    /// An error that reads "`text` problem". Control characters in `text` are escaped, to keep it
-    /// one line.
+    /// An error that quotes `text` and goes on with `problem`, such as "is not a GPU feature".
+    /// Control characters are escaped, so that the message is one line.
     pub(super) fn new(text: &str, problem: impl fmt::Display) -> Self {
-        let message = format!("`{text}` {problem}");
-        let escape = |c: char| {
-            if c.is_control() {
-                c.escape_default().to_string()
+        let mut message = String::new();
+        for character in format!("`{text}` {problem}").chars() {
+            if character.is_control() {
+                message.extend(character.escape_default());
             } else {
-                c.to_string()
+                message.push(character);
             }
-        };
-        Self {
-            message: message.chars().map(escape).collect(),
         }
+        Self { message }
     }
 
-    /// One error with the lines of all these.
+    /// One error that has a line for each of `errors`.
     pub(super) fn joined(errors: impl Iterator<Item = Self>) -> Self {
+        let lines: Vec<String> = errors.map(|error| error.message).collect();
         Self {
-            message: errors
-                .map(|error| error.message)
-                .collect::<Vec<_>>()
-                .join("\n"),
+            message: lines.join("\n"),
         }
     }
 }

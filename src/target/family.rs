@@ -1,6 +1,6 @@
-//! The names that AMD's packages give to sets of chips. Unlike a generic, a family is only short
-//! for its members.
+//! The names that AMD's packages give to sets of chips. A family is only an abbreviation for its members: unlike a generic, it cannot be compiled for.
 
+/// Each family's name, and its members separated by spaces. A member is a chip or another family.
 const FAMILIES: &[(&str, &str)] = &[
     ("gfx900-dgpu", "gfx900"),
     ("gfx906-dgpu", "gfx906"),
@@ -32,19 +32,22 @@ const FAMILIES: &[(&str, &str)] = &[
     ("igpu-all", "gfx90c gfx103X-igpu gfx110X-igpu gfx115X-igpu"),
 ];
 
+/// The names of all families.
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     FAMILIES.iter().map(|&(name, _)| name)
 }
 
-/// The chips of the family with this name, in either case.
-pub(super) fn members(name: &str) -> Option<Vec<&'static str>> {
-    let (_, parts) = FAMILIES
+/// The chips of the family with this name, ignoring case. `None` if there is no such family.
+pub(super) fn chips(name: &str) -> Option<Vec<&'static str>> {
+    let (_, members) = FAMILIES
         .iter()
         .find(|(family, _)| family.eq_ignore_ascii_case(name))?;
-    Some(
-        parts
-            .split(' ')
-            .flat_map(|part| members(part).unwrap_or_else(|| vec![part]))
-            .collect(),
-    )
+    let mut all_chips = Vec::new();
+    for member in members.split(' ') {
+        match chips(member) {
+            Some(chips_of_member) => all_chips.extend(chips_of_member),
+            None => all_chips.push(member),
+        }
+    }
+    Some(all_chips)
 }

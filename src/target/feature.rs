@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::TargetError;
+use super::error::TargetError;
+use crate::lists::comma_separated;
+use crate::suggestion::nearest;
 
 /// A group of instructions that a target may have. A target has it when the builtin named here
 /// compiles to machine code for that target, so a generic has only what all of its members run
@@ -13,9 +15,7 @@ use super::TargetError;
 pub enum Feature {
     /// The matrix instructions of CDNA, such as `__builtin_amdgcn_mfma_f32_4x4x1f32`.
     Mfma,
-    /// Wave matrix instructions, `__builtin_amdgcn_wmma_*`, in any of their three forms: that of
-    /// gfx110x and gfx115x, that of gfx117x and gfx120x, and that of gfx125x. Each form has
-    /// builtins of its own.
+    /// Wave matrix instructions, `__builtin_amdgcn_wmma_*`, in any of their three forms: one for gfx110x and gfx115x, one for gfx117x and gfx120x, and one for gfx125x. Each form has its own builtins.
     Wmma,
     /// Matrix instructions on reduced-precision `float`: `__builtin_amdgcn_mfma_f32_16x16x8_xf32`.
     Xf32,
@@ -27,8 +27,7 @@ pub enum Feature {
     /// The dot product of four signed bytes: `__builtin_amdgcn_sdot4` up to gfx10,
     /// `__builtin_amdgcn_sudot4` after.
     Dot4,
-    /// An atomic `float` addition in global memory that returns the old value, which that of gfx908
-    /// does not: `__builtin_amdgcn_global_atomic_fadd_f32`.
+    /// An atomic `float` addition in global memory that returns the old value: `__builtin_amdgcn_global_atomic_fadd_f32`. The addition of gfx908 returns nothing, so it does not count.
     AtomicFaddF32,
     /// The same for `double`: `__builtin_amdgcn_global_atomic_fadd_f64`.
     AtomicFaddF64,
@@ -68,10 +67,8 @@ impl Feature {
     /// The macro that kernels see as `0` or `1`, such as `HIPBUILD_HAS_FP8_OCP`.
     #[must_use]
     pub fn macro_name(self) -> String {
-        format!(
-            "HIPBUILD_HAS_{}",
-            self.name().to_ascii_uppercase().replace('-', "_")
-        )
+        let name = self.name().to_ascii_uppercase().replace('-', "_");
+        format!("HIPBUILD_HAS_{name}")
     }
 }
 
@@ -84,22 +81,19 @@ impl fmt::Display for Feature {
 impl FromStr for Feature {
     type Err = TargetError;
 
-    /// Takes either case, and `_` for `-`.
+    /// Ignores case, and accepts `_` in place of `-`.
     fn from_str(text: &str) -> Result<Self, TargetError> {
         let name = text.trim().to_ascii_lowercase().replace('_', "-");
-        Self::all()
-            .iter()
-            .copied()
-            .find(|feature| feature.name() == name)
-            .ok_or_else(|| {
-                let names: Vec<_> = Self::all().iter().map(|feature| feature.name()).collect();
-                let hint = crate::suggestion::nearest(&name, names.iter().copied())
-                    .map(|nearest| format!("did you mean `{nearest}`? "))
-                    .unwrap_or_default();
-                TargetError::new(
-                    text,
-                    format_args!("is not a GPU feature; {hint}(known: {})", names.join(", ")),
-                )
-            })
+        if let Some(feature) = Self::all().iter().find(|feature| feature.name() == name) {
+            return Ok(*feature);
+        }
+        let known_names = Self::all().iter().map(|feature| feature.name());
+        let hint = match nearest(&name, known_names) {
+            Some(suggestion) => format!("did you mean `{suggestion}`? "),
+            None => String::new(),
+        };
+        let known = comma_separated(Self::all());
+        let problem = format!("is not a GPU feature; {hint}(known: {known})");
+        Err(TargetError::new(text, problem))
     }
 }

@@ -1,6 +1,9 @@
 //! A list of targets, as people and tools write it.
 
-use super::{Target, TargetError, family, name};
+use super::error::TargetError;
+use super::id::Target;
+use super::setting::Setting;
+use super::{family, name, unknown_name};
 
 /// Distinct targets that can share one fat binary, and whether the list also asks for this
 /// machine's GPUs.
@@ -22,63 +25,34 @@ impl TargetList {
     /// With a line for each word that is not a target, and for each chip that states a setting on
     /// only some of its entries. `gfx000` alone is an error too: it means that no GPU was found.
     pub fn parse(text: &str) -> Result<Self, TargetError> {
-        Self::parse_items(&[text]).map_err(without_places)
+        let mut parser = ListParser::default();
+        parser.add_item(0, text);
+        parser.finish().map_err(join_errors)
     }
 
-    /// Like [`parse`](Self::parse) for the items of an array. Each error comes with the index of
+    /// Like [`parse`](Self::parse), for the items of an array. Each error comes with the index of
     /// its item.
     pub(crate) fn parse_items(items: &[&str]) -> Result<Self, Vec<(usize, TargetError)>> {
-        let (mut targets, mut errors) = (Vec::new(), Vec::new());
-        let (mut native, mut cpu) = (false, None);
+        let mut parser = ListParser::default();
         for (index, item) in items.iter().enumerate() {
-            for word in item.split(is_separator).filter(|word| !word.is_empty()) {
-                if word.eq_ignore_ascii_case("native") {
-                    native = true;
-                } else if word.eq_ignore_ascii_case("gfx000") {
-                    cpu = Some(index);
-                } else {
-                    match expand(word) {
-                        Ok(found) => {
-                            targets.extend(found.into_iter().map(|target| (index, target)));
-                        }
-                        Err(error) => errors.push((index, error)),
-                    }
-                }
-            }
+            parser.add_item(index, item);
         }
-        if let Some(index) = cpu.filter(|_| targets.is_empty() && errors.is_empty() && !native) {
-            errors.push((index, name::refuse("gfx000", "gfx000")));
+        match parser.finish() {
+            Ok(list) => Ok(list),
+            Err(errors) => Err(errors
+                .into_iter()
+                .map(|ItemError { index, error }| (index, error))
+                .collect()),
         }
-        Self::checked(targets, native, errors)
     }
 
     /// Sorts the targets, drops repeats, and checks that they can share a fat binary.
     pub(crate) fn from_targets(targets: Vec<Target>) -> Result<Self, TargetError> {
-        Self::checked(targets.into_iter().enumerate().collect(), false, Vec::new())
-            .map_err(without_places)
-    }
-
-    fn checked(
-        mut targets: Vec<(usize, Target)>,
-        native: bool,
-        mut errors: Vec<(usize, TargetError)>,
-    ) -> Result<Self, Vec<(usize, TargetError)>> {
-        targets.sort_by(|(_, a), (_, b)| a.cmp(b));
-        targets.dedup_by(|(_, a), (_, b)| a == b);
-        errors.extend(
-            targets
-                .chunk_by(|(_, a), (_, b)| a.processor() == b.processor())
-                .filter_map(conflict),
-        );
-        if errors.is_empty() {
-            return Ok(Self {
-                targets: targets.into_iter().map(|(_, target)| target).collect(),
-                native,
-            });
+        let mut parser = ListParser::default();
+        for (index, target) in targets.into_iter().enumerate() {
+            parser.targets.push(ItemTarget { index, target });
         }
-        errors.sort_by_key(|&(index, _)| index);
-        errors.dedup();
-        Err(errors)
+        parser.finish().map_err(join_errors)
     }
 
     /// The named targets, sorted and distinct. The GPUs that `native` stands for are not among
@@ -101,15 +75,95 @@ impl TargetList {
     }
 }
 
-/// Quotes count too, since shells and CI files often pass them on as part of the value.
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'')
+/// A target, with the index of the array item that named it.
+struct ItemTarget {
+    index: usize,
+    target: Target,
+}
+
+/// An error, with the index of the array item that caused it.
+#[derive(PartialEq)]
+struct ItemError {
+    index: usize,
+    error: TargetError,
+}
+
+/// Collects the targets and the errors of a list, one array item at a time.
+#[derive(Default)]
+struct ListParser {
+    targets: Vec<ItemTarget>,
+    errors: Vec<ItemError>,
+    native: bool,
+    /// The index of the last item that names the CPU.
+    cpu_index: Option<usize>,
+}
+
+impl ListParser {
+    /// Reads one item, which may hold several words.
+    fn add_item(&mut self, index: usize, item: &str) {
+        for word in item.split(is_separator).filter(|word| !word.is_empty()) {
+            self.add_word(index, word);
+        }
+    }
+
+    fn add_word(&mut self, index: usize, word: &str) {
+        if word.eq_ignore_ascii_case("native") {
+            self.native = true;
+            return;
+        }
+        if word.eq_ignore_ascii_case(name::CPU) {
+            self.cpu_index = Some(index);
+            return;
+        }
+        match expand(word) {
+            Ok(targets) => {
+                for target in targets {
+                    self.targets.push(ItemTarget { index, target });
+                }
+            }
+            Err(error) => self.errors.push(ItemError { index, error }),
+        }
+    }
+
+    /// The sorted list without repeats, or all errors in the order of their items.
+    fn finish(mut self) -> Result<TargetList, Vec<ItemError>> {
+        let has_nothing_else = self.targets.is_empty() && self.errors.is_empty() && !self.native;
+        if let Some(index) = self.cpu_index
+            && has_nothing_else
+        {
+            let error = TargetError::new(name::CPU, unknown_name::explain(name::CPU));
+            return Err(vec![ItemError { index, error }]);
+        }
+
+        self.targets.sort_by(|a, b| a.target.cmp(&b.target));
+        self.targets.dedup_by(|a, b| a.target == b.target);
+        for entries in self.targets.chunk_by(|a, b| a.target.processor() == b.target.processor()) {
+            if let Some(conflict) = conflicting_settings(entries) {
+                self.errors.push(conflict);
+            }
+        }
+
+        if !self.errors.is_empty() {
+            self.errors.sort_by_key(|error| error.index);
+            self.errors.dedup();
+            return Err(self.errors);
+        }
+        Ok(TargetList {
+            targets: self.targets.into_iter().map(|entry| entry.target).collect(),
+            native: self.native,
+        })
+    }
+}
+
+/// Quotes separate words too, since shells and CI files often pass them on as part of the value.
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || matches!(character, ',' | ';' | '"' | '\'')
 }
 
 /// The targets that one word stands for. Settings after a family's name go to each of its chips.
 fn expand(word: &str) -> Result<Vec<Target>, TargetError> {
-    let (head, settings) = word.split_at(word.find(':').unwrap_or(word.len()));
-    match family::members(head) {
+    let (name, settings) = word.split_at(word.find(':').unwrap_or(word.len()));
+    match family::chips(name) {
         Some(chips) => chips
             .iter()
             .map(|chip| format!("{chip}{settings}").parse())
@@ -118,30 +172,31 @@ fn expand(word: &str) -> Result<Vec<Target>, TargetError> {
     }
 }
 
-/// Among one processor's entries, a setting that only some state. The runtime would take whichever
-/// entry came first.
-fn conflict(entries: &[(usize, Target)]) -> Option<(usize, TargetError)> {
-    let check = |key: &str, setting: fn(&Target) -> Option<bool>| {
-        let (first, silent) = entries
-            .iter()
-            .find(|(_, target)| setting(target).is_none())?;
-        let (second, stated) = entries
-            .iter()
-            .find(|(_, target)| setting(target).is_some())?;
+/// An error if some of one processor's entries state a setting and others do not. Two of them would
+/// then fit the same GPU, and the runtime would take whichever came first.
+fn conflicting_settings(entries: &[ItemTarget]) -> Option<ItemError> {
+    for setting in Setting::ALL {
+        let unstated = entries.iter().find(|entry| entry.target.setting(setting).is_none());
+        let stated = entries.iter().find(|entry| entry.target.setting(setting).is_some());
+        let (Some(unstated), Some(stated)) = (unstated, stated) else {
+            continue;
+        };
+        let other = &unstated.target;
         let problem = format!(
-            "conflicts with `{silent}`: state {key} on all of a chip's entries or on none; keep \
-             `{silent}`, which runs under either setting, or list `{key}+` and `{key}-`"
+            "conflicts with `{other}`: state {setting} on all of a chip's entries or on none; keep \
+             `{other}`, which runs under either setting, or list `{setting}+` and `{setting}-`"
         );
-        Some((
-            *first.max(second),
-            TargetError::new(&stated.to_string(), problem),
-        ))
-    };
-    check("sramecc", Target::sramecc).or_else(|| check("xnack", Target::xnack))
+        return Some(ItemError {
+            index: unstated.index.max(stated.index),
+            error: TargetError::new(&stated.target.to_string(), problem),
+        });
+    }
+    None
 }
 
-fn without_places(errors: Vec<(usize, TargetError)>) -> TargetError {
-    TargetError::joined(errors.into_iter().map(|(_, error)| error))
+/// One error with a line for each of `errors`, for a list that is not an array.
+fn join_errors(errors: Vec<ItemError>) -> TargetError {
+    TargetError::joined(errors.into_iter().map(|item| item.error))
 }
 
 #[cfg(test)]
@@ -162,14 +217,8 @@ mod tests {
     #[test]
     fn families_hold_only_known_chips() {
         for name in family::names() {
-            assert!(
-                TargetList::parse(name)
-                    .unwrap()
-                    .targets()
-                    .iter()
-                    .all(|chip| chip.info().is_some()),
-                "{name}"
-            );
+            let list = TargetList::parse(name).unwrap();
+            assert!(list.targets().iter().all(|chip| chip.info().is_some()), "{name}");
         }
     }
 }

@@ -1,5 +1,5 @@
-//! What a GPU is: its names, features and wave sizes, and what each HIP runtime loads for it. No
-//! I/O.
+//! What a GPU is: its names, features and wave sizes, and what each HIP runtime loads for it.
+//! This module does no I/O.
 //!
 //! ```
 //! use hip_build::target::{Feature, HipVersion, Runtime, Target, WaveSize};
@@ -24,8 +24,10 @@ mod name;
 mod processor;
 pub(crate) mod release;
 mod runtime;
+mod setting;
 mod table;
 mod triple;
+mod unknown_name;
 mod version;
 mod wave;
 
@@ -34,8 +36,8 @@ pub use feature::Feature;
 pub use generation::Generation;
 pub use id::Target;
 pub use list::TargetList;
-pub(crate) use name::nearest_name;
 pub use processor::Processor;
 pub use runtime::Runtime;
+pub(crate) use unknown_name::nearest_name;
 pub use version::HipVersion;
 pub use wave::WaveSize;

@@ -1,131 +1,84 @@
-//! The form of a processor's name, its place in the order of chips, and the nearest valid spelling
-//! of a wrong one.
+//! The form of a processor's name, which also gives the order of chips.
 
-use super::{Processor, TargetError, family};
-use crate::suggestion::nearest;
+use std::ops::Range;
 
-/// The numbers in a well-formed name. The derived order puts a generic after every chip of its
-/// major version.
+/// What `rocm_agent_enumerator` prints for the CPU.
+pub(super) const CPU: &str = "gfx000";
+
+/// The upper bound leaves room for future chips, and still refuses a typo such as `gfx9420`.
+const MAJOR_VERSIONS: Range<u32> = 6..30;
+
+/// The parts of a well-formed name. The fields are in such an order that a generic sorts after every
+/// chip of its major version.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Shape {
+pub(super) struct NameParts {
     pub(super) major: u32,
-    generic: bool,
+    is_generic: bool,
     minor: Option<u32>,
     stepping: Option<u32>,
 }
 
-impl Shape {
+impl NameParts {
     /// Reads `gfx90a`, `gfx1250-strict`, `gfx12-generic` or `gfx10-3-generic`, whether or not the
-    /// table has it.
-    pub(super) fn of(name: &str) -> Option<Self> {
-        let version = name
-            .strip_prefix("gfx")
-            .filter(|version| version.is_ascii())?;
-        if let Some(version) = version.strip_suffix("-generic") {
-            let (major, minor) = match version.split_once('-') {
-                Some((major, minor)) => (major, Some(digit(minor, 10)?)),
-                None => (version, None),
-            };
-            return Some(Self {
-                major: major_version(major)?,
-                generic: true,
-                minor,
-                stepping: None,
-            });
+    /// table has that name.
+    pub(super) fn parse(name: &str) -> Option<Self> {
+        let version = name.strip_prefix("gfx")?;
+        if !version.is_ascii() {
+            return None;
         }
-        let version = version.strip_suffix("-strict").unwrap_or(version);
-        let (major, rest) = version.split_at(version.len().checked_sub(2)?);
-        let (minor, stepping) = (Some(digit(&rest[..1], 10)?), Some(digit(&rest[1..], 16)?));
+        match version.strip_suffix("-generic") {
+            Some(version) => Self::parse_generic(version),
+            None => Self::parse_chip(version.strip_suffix("-strict").unwrap_or(version)),
+        }
+    }
+
+    /// Reads the `12` or `10-3` in a generic's name.
+    fn parse_generic(version: &str) -> Option<Self> {
+        let (major, minor) = match version.split_once('-') {
+            Some((major, minor)) => (major, Some(parse_digit(minor, 10)?)),
+            None => (version, None),
+        };
         Some(Self {
-            major: major_version(major)?,
-            generic: false,
+            major: parse_major_version(major)?,
+            is_generic: true,
             minor,
-            stepping,
+            stepping: None,
+        })
+    }
+
+    /// Reads the `90a` or `1250` in a chip's name. Its last two characters are the minor version and
+    /// the stepping.
+    fn parse_chip(version: &str) -> Option<Self> {
+        let (major, last_two) = version.split_at(version.len().checked_sub(2)?);
+        let (minor, stepping) = last_two.split_at(1);
+        Some(Self {
+            major: parse_major_version(major)?,
+            is_generic: false,
+            minor: Some(parse_digit(minor, 10)?),
+            stepping: Some(parse_digit(stepping, 16)?),
         })
     }
 }
 
-/// The upper bound leaves room for future chips and still refuses a slip such as `gfx9420`.
-fn major_version(text: &str) -> Option<u32> {
-    text.parse()
-        .ok()
-        .filter(|major: &u32| (6..30).contains(major) && major.to_string() == text)
-}
-
-fn digit(text: &str, radix: u32) -> Option<u32> {
-    text.parse::<char>().ok()?.to_digit(radix)
+/// Whether `name` has the form of a chip's or a generic's name, whether or not the table has it.
+pub(super) fn is_well_formed(name: &str) -> bool {
+    NameParts::parse(name).is_some()
 }
 
 pub(super) fn is_generic(name: &str) -> bool {
     name.ends_with("-generic")
 }
 
-/// The known chip, generic or family that `text` most likely means.
-pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
-    let text = text.to_ascii_lowercase();
-    let names = || {
-        Processor::all()
-            .iter()
-            .map(Processor::name)
-            .chain(family::names())
-    };
-    let dashed = text.replace(['_', '.'], "-");
-    let completions = [
-        dashed.clone(),
-        text.replace('o', "0").replace(['l', 'i'], "1"),
-        format!("gfx{text}"),
-        format!("{dashed}-generic"),
-        format!("{text}-all"),
-    ];
-    let completed = completions
-        .iter()
-        .find_map(|guess| names().find(|name| name.eq_ignore_ascii_case(guess)));
-    completed.or_else(|| nearest(&text, names()))
+/// Reads a plausible major version that is written without a sign or leading zeros.
+pub(super) fn parse_major_version(text: &str) -> Option<u32> {
+    let major: u32 = text.parse().ok()?;
+    if !MAJOR_VERSIONS.contains(&major) || major.to_string() != text {
+        return None;
+    }
+    Some(major)
 }
 
-/// Explains why `name`, in lower case and without a [`Shape`], is not a processor. `text` is what
-/// the user wrote.
-pub(super) fn refuse(text: &str, name: &str) -> TargetError {
-    const EXAMPLE: &str = "name a chip as `rocminfo` prints it, such as `gfx90a` or `gfx1100`";
-    let error = |problem: &str| TargetError::new(text, problem);
-    if name == "gfx000" {
-        return error(&format!(
-            "stands for the CPU, so the tool that printed it found no GPU; {EXAMPLE}"
-        ));
-    }
-    if name == "native" || family::members(name).is_some() {
-        return error(&format!(
-            "stands for a list of GPUs, and one is needed here; {EXAMPLE}"
-        ));
-    }
-    if name.starts_with("sm_") || name.starts_with("compute_") {
-        return error(&format!(
-            "is an NVIDIA architecture, and only AMD GPUs are supported; {EXAMPLE}"
-        ));
-    }
-    if name == "amdgcnspirv" {
-        return error(&format!(
-            "is SPIR-V, which has no fixed wave size or features and is not supported; {EXAMPLE}"
-        ));
-    }
-    let major = name.strip_prefix("gfx").and_then(major_version);
-    let mut of_major = Processor::all()
-        .iter()
-        .filter(|row| Shape::of(row.name()).map(|shape| shape.major) == major);
-    if let Some(chip) = of_major.next() {
-        let generic = of_major
-            .find(|row| row.is_generic())
-            .map(|row| format!(", or the generic `{}`", row.name()));
-        return error(&format!(
-            "is a generation, not a GPU; name a chip such as `{}`{}",
-            chip.name(),
-            generic.unwrap_or_default()
-        ));
-    }
-    match nearest_name(name) {
-        Some(nearest) => error(&format!(
-            "is not the name of an AMD GPU; did you mean `{nearest}`?"
-        )),
-        None => error(&format!("is not the name of an AMD GPU; {EXAMPLE}")),
-    }
+/// Reads a text that is exactly one digit.
+fn parse_digit(text: &str, radix: u32) -> Option<u32> {
+    text.parse::<char>().ok()?.to_digit(radix)
 }

@@ -1,7 +1,11 @@
-//! One row of the table: a chip or a generic.
+//! One row of the table: a chip or a generic. The methods that search the table are in `table.rs`.
 
-use super::table::PROCESSORS;
-use super::{Feature, Generation, HipVersion, WaveSize};
+use super::feature::Feature;
+use super::generation::Generation;
+use super::name;
+use super::setting::Setting;
+use super::version::HipVersion;
+use super::wave::WaveSize;
 
 /// What is known of a chip such as `gfx90a`, or of a generic such as `gfx12-generic`, whose code
 /// runs on several chips.
@@ -16,47 +20,26 @@ pub struct Processor {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Isa {
     pub(super) name: &'static str,
+    /// See [`Processor::mach`].
     pub(super) mach: u32,
+    /// The default comes first.
     pub(super) wave_sizes: &'static [WaveSize],
     pub(super) settings: &'static [Setting],
     pub(super) features: &'static [Feature],
 }
 
-/// A mode that a target ID can fix.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Setting {
-    Sramecc,
-    Xnack,
-}
-
-/// A chip's place in a generic.
+/// How a chip relates to the generic that it is a member of.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Membership {
+    /// The name of the generic.
     pub(super) generic: &'static str,
-    /// The HIP release from which every runtime loads the generic for this chip.
+    /// The HIP release from which every runtime loads the generic for this chip, if there is one.
     pub(super) loaded_since: Option<HipVersion>,
+    /// What the chip gives up by running the generic's code, if anything.
     pub(super) loss: Option<&'static str>,
 }
 
 impl Processor {
-    /// Every known chip and generic, in the order of [`Target`](super::Target).
-    #[must_use]
-    pub fn all() -> &'static [Self] {
-        PROCESSORS
-    }
-
-    /// The row with exactly this name. Parse a [`Target`](super::Target) for other spellings.
-    #[must_use]
-    pub fn find(name: &str) -> Option<&'static Self> {
-        PROCESSORS.iter().find(|row| row.name() == name)
-    }
-
-    /// The row with this [`mach`](Self::mach).
-    #[must_use]
-    pub fn from_mach(mach: u32) -> Option<&'static Self> {
-        PROCESSORS.iter().find(|row| row.mach() == mach)
-    }
-
     /// The name that `--offload-arch` takes.
     #[must_use]
     pub fn name(&self) -> &'static str {
@@ -72,10 +55,10 @@ impl Processor {
     /// Whether this stands for several chips.
     #[must_use]
     pub fn is_generic(&self) -> bool {
-        super::name::is_generic(self.name())
+        name::is_generic(self.name())
     }
 
-    /// The architecture; for a generic, that of its oldest member.
+    /// The architecture. A generic has the architecture of its oldest member.
     #[must_use]
     pub fn generation(&self) -> Generation {
         self.generation
@@ -108,31 +91,18 @@ impl Processor {
     /// release.
     #[must_use]
     pub fn supports_xnack(&self) -> bool {
-        self.isa.settings.contains(&Setting::Xnack)
+        self.supports(Setting::Xnack)
     }
 
     /// Whether its target ID may state `sramecc+` or `sramecc-`. For gfx125x this varies by
     /// compiler release.
     #[must_use]
     pub fn supports_sramecc(&self) -> bool {
-        self.isa.settings.contains(&Setting::Sramecc)
+        self.supports(Setting::Sramecc)
     }
 
-    /// The generic that LLVM counts this chip a member of. A runtime may still not load it: see
-    /// [`Runtime::generic_for`](super::Runtime::generic_for).
-    #[must_use]
-    pub fn generic(&self) -> Option<&'static Self> {
-        Self::find(self.membership.as_ref()?.generic)
-    }
-
-    /// The chips that LLVM counts as members of this generic; none for a chip.
-    pub fn members(&self) -> impl Iterator<Item = &'static Self> + use<> {
-        let name = self.name();
-        PROCESSORS.iter().filter(move |row| {
-            row.membership
-                .as_ref()
-                .is_some_and(|member| member.generic == name)
-        })
+    pub(super) fn supports(&self, setting: Setting) -> bool {
+        self.isa.settings.contains(&setting)
     }
 
     /// What this chip gives up when its generic is built instead. `None` when that is nothing, or

@@ -1,7 +1,6 @@
 //! The first HIP release that can do each thing. No other file has a release number.
 //!
-//! Where only bounds are known, the number is the later one, so that we never count on more than a
-//! runtime can do.
+//! Where we only know that something arrived between two releases, the number is the later of them, so that we never count on more than a runtime can do.
 
 use super::version::HipVersion;
 
@@ -49,7 +48,7 @@ pub(super) const PREFERS_OWN_ENTRY: HipVersion = HipVersion::new(7, 2);
 #[cfg(feature = "cli")]
 pub(crate) const NEWEST: HipVersion = HipVersion::new(u32::MAX, 0);
 
-// The chip table says with these from which release on the runtime loads a chip's generic target.
+// The chip table uses these for the first release whose runtime loads a chip's generic target.
 pub(super) const HIP_6_4: Option<HipVersion> = Some(GENERICS);
 pub(super) const HIP_7_2: Option<HipVersion> = Some(HipVersion::new(7, 2));
 pub(super) const HIP_7_17: Option<HipVersion> = Some(HipVersion::new(7, 17));

@@ -1,9 +1,12 @@
 //! Which entry of a fat binary a HIP runtime loads for a device.
 
-use super::{HipVersion, Processor, Target, release};
+use super::id::Target;
+use super::processor::Processor;
+use super::release;
+use super::setting::Setting;
+use super::version::HipVersion;
 
-/// Windows has a loader of its own, which lacked these until May 2026. Which driver gained them is
-/// not known.
+/// Windows has its own loader, which lacked these generics until May 2026. We do not know which driver release added them.
 const MISSING_ON_WINDOWS: [&str; 2] = ["gfx9-4-generic", "gfx12-generic"];
 
 /// A HIP runtime's rules for choosing code. Where a release's behaviour is unknown, it is taken to
@@ -15,7 +18,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// That release on Linux.
+    /// The runtime of this HIP release on Linux.
     #[must_use]
     pub const fn new(version: HipVersion) -> Self {
         Self {
@@ -24,7 +27,7 @@ impl Runtime {
         }
     }
 
-    /// The same release on Windows, or on Linux.
+    /// The same release on Windows if `windows` is true, and otherwise on Linux.
     #[must_use]
     pub const fn on_windows(self, windows: bool) -> Self {
         Self { windows, ..self }
@@ -41,13 +44,13 @@ impl Runtime {
     #[must_use]
     pub fn generic_for(&self, chip: &Target) -> Option<&'static Processor> {
         let membership = chip.info()?.membership.as_ref()?;
-        let missing = self.windows && MISSING_ON_WINDOWS.contains(&membership.generic);
-        Processor::find(membership.generic).filter(|_| {
-            !missing
-                && membership
-                    .loaded_since
-                    .is_some_and(|since| since <= self.version)
-        })
+        if self.windows && MISSING_ON_WINDOWS.contains(&membership.generic) {
+            return None;
+        }
+        if self.version < membership.loaded_since? {
+            return None;
+        }
+        Processor::find(membership.generic)
     }
 
     /// Whether this runtime loads the generic for at least one chip.
@@ -65,44 +68,51 @@ impl Runtime {
     /// setting that it states is the device's. Before HIP 7.2 the first such entry of a plain
     /// bundle wins, even a generic ahead of the chip's own entry; otherwise the chip's own wins.
     ///
-    /// `compressed` stands for version 2 of that format, which this crate writes. It needs HIP 6.2,
-    /// and its generics 7.0.
+    /// `compressed` means version 2 of the compressed format, which this crate writes. Such a bundle needs HIP 6.2, and the generics in it need HIP 7.0.
     #[must_use]
     pub fn select(&self, device: &Target, entries: &[Target], compressed: bool) -> Option<usize> {
         if compressed && self.version < release::COMPRESSION {
             return None;
         }
-        let first = |processor: &str| {
-            entries
-                .iter()
-                .position(|entry| entry.processor() == processor && agrees(entry, device))
-        };
-        let through = |generic: &Processor| {
-            first(generic.name())
-                .filter(|_| !compressed || self.version >= release::COMPRESSED_GENERICS)
+        let generic_entry = if compressed && self.version < release::COMPRESSED_GENERICS {
+            None
+        } else {
+            self.first_generic_entry(device, entries)
         };
         if device.is_generic() {
-            return device
-                .info()
-                .filter(|generic| self.loads_generic(generic))
-                .and_then(through);
+            return generic_entry;
         }
-        match (
-            first(device.processor()),
-            self.generic_for(device).and_then(through),
-        ) {
-            (Some(specific), Some(generic))
-                if !compressed && self.version < release::PREFERS_OWN_ENTRY =>
-            {
-                Some(specific.min(generic))
-            }
-            (specific, generic) => specific.or(generic),
+        let own_entry = first_fitting_entry(entries, device.processor(), device);
+        let first_entry_wins = !compressed && self.version < release::PREFERS_OWN_ENTRY;
+        match (own_entry, generic_entry) {
+            (Some(own), Some(generic)) if first_entry_wins => Some(own.min(generic)),
+            _ => own_entry.or(generic_entry),
         }
+    }
+
+    /// The index of the first generic entry that this runtime can load for the device. A device
+    /// that is itself a generic can get only an entry for that generic.
+    fn first_generic_entry(&self, device: &Target, entries: &[Target]) -> Option<usize> {
+        let generic = if device.is_generic() {
+            device.info().filter(|generic| self.loads_generic(generic))?
+        } else {
+            self.generic_for(device)?
+        };
+        first_fitting_entry(entries, generic.name(), device)
     }
 }
 
-fn agrees(entry: &Target, device: &Target) -> bool {
-    [Target::sramecc, Target::xnack]
+/// The index of the first entry for `processor` whose settings fit the device.
+fn first_fitting_entry(entries: &[Target], processor: &str, device: &Target) -> Option<usize> {
+    entries
         .iter()
-        .all(|setting| setting(entry).is_none() || setting(entry) == setting(device))
+        .position(|entry| entry.processor() == processor && settings_fit(entry, device))
+}
+
+/// Whether the device has every setting that the entry states.
+fn settings_fit(entry: &Target, device: &Target) -> bool {
+    Setting::ALL.into_iter().all(|setting| {
+        let stated = entry.setting(setting);
+        stated.is_none() || stated == device.setting(setting)
+    })
 }

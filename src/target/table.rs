@@ -1,21 +1,22 @@
-//! The table of chips and generics.
+//! The table of chips and generics, and the look-ups in it.
 //!
 //! `cargo xtask codegen` rewrites each `isa(…)` call from what the installed compilers say, and
 //! leaves the rows that they do not know. What follows the call comes from LLVM's AMDGPU guide and
 //! the HIP runtime's source.
 
-use super::Feature::{self, AtomicFaddF32, AtomicFaddF64, Dot4, Fp8Fnuz, Fp8Ocp, Mfma, Wmma, Xf32};
-use super::Generation::{
+use super::feature::Feature::{self, AtomicFaddF32, AtomicFaddF64, Dot4, Fp8Fnuz, Fp8Ocp, Mfma, Wmma, Xf32};
+use super::generation::Generation::{
     self, Cdna1, Cdna2, Cdna3, Cdna4, Gcn1, Gcn2, Gcn3, Gcn5, Gfx11_7, Gfx12_5, Gfx13, Rdna1,
     Rdna2, Rdna3, Rdna3_5, Rdna4,
 };
-use super::processor::Setting::{self, Sramecc, Xnack};
-use super::processor::{Isa, Membership};
+use super::setting::Setting::{self, Sramecc, Xnack};
+use super::processor::{Isa, Membership, Processor};
 use super::release::{HIP_6_4, HIP_7_2, HIP_7_17, NEVER};
-use super::{HipVersion, Processor, WaveSize};
+use super::version::HipVersion;
+use super::wave::WaveSize;
 
 #[rustfmt::skip]
-pub(super) static PROCESSORS: &[Processor] = &[
+static PROCESSORS: &[Processor] = &[
     isa("gfx600", 0x20, W64, &[], &[]).of(Gcn1),
     isa("gfx601", 0x21, W64, &[], &[]).of(Gcn1),
     isa("gfx602", 0x3a, W64, &[], &[]).of(Gcn1),
@@ -124,12 +125,14 @@ const W32: &[WaveSize] = &[WaveSize::Wave32];
 const W64: &[WaveSize] = &[WaveSize::Wave64];
 const W32_64: &[WaveSize] = &[WaveSize::Wave32, WaveSize::Wave64];
 
+// These are the losses that several chips have in common: see `Processor::loss`.
 const MAD_MIX: Option<&str> = Some("mixed-precision multiply-add instructions");
 const REGISTERS: Option<&str> =
     Some("a third of the vector registers, and time in other chips' hazard workarounds");
 const HAZARDS: Option<&str> = Some("time in other chips' hazard workarounds");
 const SCALAR_FLOAT: Option<&str> = Some("scalar float instructions");
 
+/// Starts a row with the columns that a compiler can confirm.
 const fn isa(
     name: &'static str,
     mach: u32,
@@ -147,6 +150,7 @@ const fn isa(
 }
 
 impl Isa {
+    /// Completes the row of a processor of this generation.
     const fn of(self, generation: Generation) -> Processor {
         Processor {
             isa: self,
@@ -157,6 +161,42 @@ impl Isa {
 }
 
 impl Processor {
+    /// Every known chip and generic, in the order of [`Target`](super::Target).
+    #[must_use]
+    pub fn all() -> &'static [Self] {
+        PROCESSORS
+    }
+
+    /// The row with exactly this name. Parse a [`Target`](super::Target) for other spellings.
+    #[must_use]
+    pub fn find(name: &str) -> Option<&'static Self> {
+        PROCESSORS.iter().find(|row| row.name() == name)
+    }
+
+    /// The row with this [`mach`](Self::mach).
+    #[must_use]
+    pub fn from_mach(mach: u32) -> Option<&'static Self> {
+        PROCESSORS.iter().find(|row| row.mach() == mach)
+    }
+
+    /// The generic that LLVM counts this chip a member of. A runtime may still not load it: see
+    /// [`Runtime::generic_for`](super::Runtime::generic_for).
+    #[must_use]
+    pub fn generic(&self) -> Option<&'static Self> {
+        Self::find(self.generic_name()?)
+    }
+
+    /// The chips that LLVM counts as members of this generic. A chip has no members.
+    pub fn members(&self) -> impl Iterator<Item = &'static Self> + use<> {
+        let name = self.name();
+        PROCESSORS.iter().filter(move |row| row.generic_name() == Some(name))
+    }
+
+    fn generic_name(&self) -> Option<&'static str> {
+        Some(self.membership.as_ref()?.generic)
+    }
+
+    /// Marks a row as a member of `generic`. The parameters are the fields of [`Membership`].
     const fn member(
         self,
         generic: &'static str,

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::TargetError;
+use super::error::TargetError;
 
-/// The major and minor version of HIP, which is not always that of the SDK it comes with. Displays
+/// The major and minor version of HIP, which may differ from the version of the SDK that it comes with. Displays
 /// as `6.4`.
 ///
 /// It parses from `6`, `6.4`, `6.4.3` or `6.3.42131-fa1d`, and drops what follows the minor
@@ -46,23 +46,23 @@ impl FromStr for HipVersion {
     type Err = TargetError;
 
     fn from_str(text: &str) -> Result<Self, TargetError> {
-        // The suffix is a commit hash, which need not be a valid pre-release: it may be all digits,
-        // with a leading 0.
-        let numbers = text.trim().split(['-', '+']).next().unwrap_or_default();
-        let padding = ".0".repeat(2_usize.saturating_sub(numbers.matches('.').count()));
-        semver::Version::parse(&format!("{numbers}{padding}"))
-            .ok()
-            .and_then(|version| {
-                Some(Self::new(
-                    version.major.try_into().ok()?,
-                    version.minor.try_into().ok()?,
-                ))
-            })
-            .ok_or_else(|| {
-                TargetError::new(
-                    text,
-                    "is not a HIP version; write its major and minor number, such as `6.4`",
-                )
-            })
+        parse_version(text).ok_or_else(|| {
+            TargetError::new(
+                text,
+                "is not a HIP version; write its major and minor number, such as `6.4`",
+            )
+        })
     }
+}
+
+fn parse_version(text: &str) -> Option<HipVersion> {
+    // The suffix is a commit hash. semver would refuse one that is all digits with a leading 0, so it is cut off first.
+    let numbers = text.trim().split(['-', '+']).next().unwrap_or_default();
+    // semver wants all three numbers.
+    let missing_numbers = 2_usize.saturating_sub(numbers.matches('.').count());
+    let padding = ".0".repeat(missing_numbers);
+    let version = semver::Version::parse(&format!("{numbers}{padding}")).ok()?;
+    let major = version.major.try_into().ok()?;
+    let minor = version.minor.try_into().ok()?;
+    Some(HipVersion::new(major, minor))
 }

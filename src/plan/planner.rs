@@ -1,0 +1,292 @@
+//! Plans each group: which of the listed targets it is built for, with which wave sizes, and
+//! whether its settings can work.
+
+use super::collapse::collapse;
+use super::generic_rules::GenericRules;
+use super::group::{GroupPlan, LeftOutTarget};
+use super::image::{Image, ImageMacros};
+use super::narrowing::{members_with_own_wave_size, split_narrowed_generics};
+use super::source::SourcePlan;
+use crate::config::{Config, GroupConfig, Problems, wave_size_of};
+use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::lists::comma_separated;
+use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
+use crate::toolchain::{ChipCapabilities, Toolchain};
+
+/// Plans groups, and gathers the problems of all of them so that they are reported together.
+pub(crate) struct Planner<'a> {
+    config: &'a Config,
+    /// The listed targets.
+    targets: &'a [Target],
+    /// What is wrong with the settings.
+    config_problems: Problems,
+    /// The targets that the toolchain cannot build.
+    toolchain_problems: Vec<Problem>,
+    warnings: Vec<String>,
+}
+
+/// What a group makes of the listed targets.
+#[derive(Default)]
+struct TargetSelection {
+    images: Vec<Image>,
+    left_out: Vec<LeftOutTarget>,
+}
+
+impl<'a> Planner<'a> {
+    pub(crate) fn new(config: &'a Config, targets: &'a [Target]) -> Self {
+        Self {
+            config,
+            targets,
+            config_problems: Problems::default(),
+            toolchain_problems: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The warnings, or an error with all problems. It is a toolchain error only if nothing is wrong with the settings.
+    pub(crate) fn finish(mut self) -> Result<Vec<String>> {
+        if self.config_problems.count() == 0 {
+            Error::if_any(ErrorKind::Toolchain, self.toolchain_problems)?;
+        } else {
+            for problem in self.toolchain_problems {
+                self.config_problems.push(problem);
+            }
+            self.config_problems.finish()?;
+        }
+        Ok(self.warnings)
+    }
+
+    /// Plans a group. Without a toolchain, it assumes a compiler that knows our whole table.
+    pub(crate) fn plan(&mut self, group: &GroupConfig, toolchain: Option<&Toolchain>) -> GroupPlan {
+        let min_hip = match &group.settings.min_hip {
+            Some(given) => given.value,
+            None => headers_version(toolchain).unwrap_or(release::GENERICS),
+        };
+        let runtime = Runtime::new(min_hip).on_windows(self.config.is_for_windows());
+        let TargetSelection { images, left_out } = if group.stub.is_some() {
+            TargetSelection::default()
+        } else {
+            self.plan_images(group, toolchain, runtime)
+        };
+        let mut sources = Vec::new();
+        for source in &group.sources {
+            sources.push(SourcePlan {
+                name: source.name.clone(),
+                path: source.path.clone(),
+                images: images.clone(),
+            });
+        }
+        GroupPlan {
+            name: group.name.clone(),
+            kind: group.kind,
+            stub: group.stub.as_ref().map(ToString::to_string),
+            runtime,
+            left_out,
+            images,
+            sources,
+        }
+    }
+
+    /// Chooses the images of a group that is not a stub, and checks its settings against them.
+    fn plan_images(
+        &mut self,
+        group: &GroupConfig,
+        toolchain: Option<&Toolchain>,
+        runtime: Runtime,
+    ) -> TargetSelection {
+        let targets = split_narrowed_generics(self.targets, group);
+        let TargetSelection { images, left_out } = self.select_targets(&targets, group, toolchain);
+        let rules = GenericRules {
+            group,
+            toolchain,
+            runtime,
+            is_for_windows: self.config.is_for_windows(),
+            left_out: &left_out,
+        };
+        self.check_listed_generics(&images, &rules);
+        self.check_wave64(&images, group, toolchain);
+        self.check_compression(group, runtime.version());
+        if left_out.len() == targets.len() {
+            self.warnings.push(format!(
+                "`only` and `requires` leave the group `{}` without any GPU",
+                group.name
+            ));
+        }
+        TargetSelection {
+            images: collapse(images, &rules),
+            left_out,
+        }
+    }
+
+    /// Gives an image to each of `targets` that the group does not leave out, and to each member of a listed generic that cannot share the generic's wave size.
+    fn select_targets(
+        &mut self,
+        targets: &[Target],
+        group: &GroupConfig,
+        toolchain: Option<&Toolchain>,
+    ) -> TargetSelection {
+        let mut images = Vec::new();
+        let mut left_out = Vec::new();
+        for target in targets {
+            let Some(capabilities) = capabilities_of(target, toolchain) else {
+                // Its features are unknown, so `requires` is no reason to leave it out.
+                match group.leaves_out(target, |_| true) {
+                    Some(reason) => left_out.push(LeftOutTarget::new(target, reason)),
+                    None => self.report_unknown_target(target, toolchain),
+                }
+                continue;
+            };
+            match group.leaves_out(target, |feature| capabilities.features.contains(&feature)) {
+                Some(reason) => left_out.push(LeftOutTarget::new(target, reason)),
+                None => images.push(self.exact_image(target, capabilities, group, toolchain)),
+            }
+        }
+        for member in members_with_own_wave_size(&images, targets, group) {
+            if let Some(capabilities) = capabilities_of(&member, toolchain) {
+                images.push(self.exact_image(&member, capabilities, group, toolchain));
+            }
+        }
+        TargetSelection { images, left_out }
+    }
+
+    /// The image that is compiled for exactly this target. It has no reason yet: [`collapse`] gives it one.
+    fn exact_image(
+        &mut self,
+        target: &Target,
+        capabilities: ChipCapabilities,
+        group: &GroupConfig,
+        toolchain: Option<&Toolchain>,
+    ) -> Image {
+        if let Some(toolchain) = toolchain {
+            self.check_toolchain_builds(target, toolchain);
+        }
+        let wave_size = wave_size_of(
+            target,
+            &capabilities.wave_sizes,
+            group.settings.wave_size.as_ref(),
+            &mut self.config_problems,
+        );
+        Image {
+            target: target.clone(),
+            is_default_wave_size: capabilities.wave_sizes.first() == Some(&wave_size),
+            macros: ImageMacros {
+                wave_size,
+                features: capabilities.features,
+            },
+            serves: vec![target.clone()],
+            covers: Vec::new(),
+            reason: String::new(),
+            define: None,
+            exact: Vec::new(),
+        }
+    }
+
+    /// Reports a listed target that neither our table nor the compiler knows.
+    fn report_unknown_target(&mut self, target: &Target, toolchain: Option<&Toolchain>) {
+        let Some(list) = &self.config.targets else {
+            return;
+        };
+        let name = target.processor();
+        let about_compiler = match toolchain {
+            Some(toolchain) => format!("neither does {}", toolchain.compiler),
+            None => "no compiler was asked".to_owned(),
+        };
+        let hint = match nearest_name(name) {
+            Some(suggestion) => format!("did you mean `{suggestion}`?"),
+            None => "check the name".to_owned(),
+        };
+        self.config_problems.add(
+            &list.origin,
+            &format!("hip-build does not know {name}, and {about_compiler}"),
+            &format!("{hint} A new chip needs a compiler that knows it"),
+        );
+    }
+
+    fn check_toolchain_builds(&mut self, target: &Target, toolchain: &Toolchain) {
+        let name = target.processor();
+        let Some(cause) = toolchain.lacks(name) else {
+            return;
+        };
+        let fix = format!(
+            "choose a newer toolchain with HIPBUILD_COMPILER or ROCM_PATH, or take {name} out of the targets"
+        );
+        self.toolchain_problems.push(Problem::new(cause).with_help(fix));
+    }
+
+    /// Reports each generic that the user listed and that the group's runtime could not load.
+    fn check_listed_generics(&mut self, images: &[Image], rules: &GenericRules<'_>) {
+        let Some(list) = &self.config.targets else {
+            return;
+        };
+        for image in images {
+            if let Some(generic) = image.target.info()
+                && generic.is_generic()
+                && let Err(reason) = rules.check_loadable(generic)
+            {
+                let chips = comma_separated(generic.members().map(Processor::name));
+                self.config_problems.add(
+                    &list.origin,
+                    &format!("{} cannot be used: {reason}", generic.name()),
+                    &format!("list its chips instead ({chips}), or change that setting"),
+                );
+            }
+        }
+    }
+
+    /// Reports wave size 64 on chips whose default is 32. That is an error with HIP headers that refuse it, and otherwise a warning.
+    fn check_wave64(&mut self, images: &[Image], group: &GroupConfig, toolchain: Option<&Toolchain>) {
+        let Some(request) = &group.settings.wave_size else {
+            return;
+        };
+        let widened = images
+            .iter()
+            .filter(|image| !image.is_default_wave_size && image.wave_size() == WaveSize::Wave64);
+        let chips = comma_separated(widened.map(|image| &image.target));
+        if chips.is_empty() {
+            return;
+        }
+        if let Some(version) = headers_version(toolchain)
+            && version < release::VARIABLE_WARP_SIZE
+        {
+            let cause = format!("the headers of HIP {version} refuse wave size 64 on {chips}");
+            let fix = format!(
+                "use HIP {} or later, or `headers = \"builtin\"`, or the default wave size",
+                release::VARIABLE_WARP_SIZE
+            );
+            self.config_problems.add(&request.origin, &cause, &fix);
+        } else {
+            self.warnings.push(format!(
+                "HIP does not support wave size 64 on {chips}, and its runtime will report 32; \
+                 take the wave size from the generated Rust"
+            ));
+        }
+    }
+
+    /// Reports `compress` if the oldest runtime cannot unpack a compressed bundle.
+    fn check_compression(&mut self, group: &GroupConfig, min_hip: HipVersion) {
+        if let Some(compress) = &group.settings.compress
+            && compress.value
+            && min_hip < release::COMPRESSION
+        {
+            let cause = format!(
+                "`compress` needs `min-hip` {} or later, and it is {min_hip}",
+                release::COMPRESSION
+            );
+            let fix = "raise `min-hip`, or turn `compress` off";
+            self.config_problems.add(&compress.origin, &cause, fix);
+        }
+    }
+}
+
+/// The version of the installed HIP headers, if the toolchain uses any.
+fn headers_version(toolchain: Option<&Toolchain>) -> Option<HipVersion> {
+    Some(toolchain?.hip.as_ref()?.version)
+}
+
+/// A target's wave sizes and features: from our table, or for a newer chip from the compiler.
+fn capabilities_of(target: &Target, toolchain: Option<&Toolchain>) -> Option<ChipCapabilities> {
+    match target.info() {
+        Some(processor) => Some(ChipCapabilities::from(processor)),
+        None => toolchain?.learned(target).cloned(),
+    }
+}
