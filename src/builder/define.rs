@@ -1,27 +1,30 @@
 //! Giving a Rust value the meaning that the same value has in the manifest's `defines`.
 //!
-//! `define` takes any `Display`, and the text alone does not do: `2.0` prints as `2`, which C++
+//! `define` takes any `Display`, and the text alone is not enough: `2.0` prints as `2`, which C++
 //! divides as an integer, and the string `"2"` must stay as it is.
 
 use std::fmt::Display;
 
 use crate::config::Value;
 
+/// The value as a manifest would give it: a float, a boolean, or else a string.
 pub(super) fn value_of<T: Display>(value: &T) -> Value {
     let text = value.to_string();
     if let Some(number) = as_float(value, &text) {
         return Value::Number(format!("{number:?}"));
     }
-    if let Ok(flag) = text.parse()
+    if let Ok(boolean) = text.parse()
         && is_bool(std::any::type_name::<T>())
     {
-        return Value::Bool(flag);
+        return Value::Bool(boolean);
     }
     Value::Text(text)
 }
 
-/// The number, if `value` is a float. That shows in how it takes formatting options, which reach it
-/// through references, `dyn Display` and wrappers alike.
+/// The number, if `value`, which prints as `text`, is a float.
+///
+/// A float is recognised by how it responds to formatting options. Unlike a test of its type, this
+/// works through references, `dyn Display` and wrappers.
 fn as_float(value: &dyn Display, text: &str) -> Option<f64> {
     // An `f32` is read from its text too, so that `0.1` does not become `0.10000000149011612`.
     let number: f64 = text.parse().ok()?;
@@ -41,9 +44,9 @@ fn as_float(value: &dyn Display, text: &str) -> Option<f64> {
 /// Whether a type is `bool`, or leads to one as `&bool` and `Box<bool>` do. No formatting tells it
 /// from a string.
 fn is_bool(type_name: &str) -> bool {
-    type_name
+    let innermost_type = type_name
         .trim_end_matches('>')
         .rsplit(['&', ' ', '<'])
-        .next()
-        == Some("bool")
+        .next();
+    innermost_type == Some("bool")
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{given, list, setting};
-use crate::config::{GroupRequest, SettingEntry, Value};
+use super::call::{given, list, path_value, setting};
+use crate::config::{FileFlag, GroupRequest, Value};
 use crate::sys::fs;
 use crate::target::Feature;
 
@@ -14,28 +14,28 @@ use crate::target::Feature;
 #[derive(Clone, Debug)]
 pub struct Group {
     pub(super) request: GroupRequest,
-    pub(super) entries: Vec<SettingEntry>,
 }
 
 impl Group {
-    /// Adds to `sources` a file, a directory of `.hip` and `.cu` files, or a glob.
+    /// Adds a file, a directory of `.hip` and `.cu` files, or a glob to `sources`.
     #[track_caller]
     pub fn source(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.set("sources", Value::Text(fs::text(path.as_ref())))
+        self.set("sources", path_value(path))
     }
 
     /// Adds a file, a directory or a glob to `exclude`.
     #[track_caller]
     pub fn exclude(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.set("exclude", Value::Text(fs::text(path.as_ref())))
+        self.set("exclude", path_value(path))
     }
 
     /// Adds one argument for one of the group's sources alone.
     #[track_caller]
     pub fn file_flag(&mut self, source: impl AsRef<Path>, flag: impl AsRef<str>) -> &mut Self {
-        self.request
-            .file_flags
-            .push((fs::text(source.as_ref()), given(list([flag]))));
+        self.request.file_flags.push(FileFlag {
+            source: fs::text(source.as_ref()),
+            arguments: given(list([flag])),
+        });
         self
     }
 
@@ -63,7 +63,7 @@ impl Group {
         self.set("rdc", Value::Bool(rdc))
     }
 
-    /// Adds to a library's `link` a further library, as rustc's `-l` takes it.
+    /// Adds a further library to `link`, as rustc's `-l` takes it. Only a library has this setting.
     #[track_caller]
     pub fn link(&mut self, library: &str) -> &mut Self {
         self.set("link", Value::Text(library.to_owned()))

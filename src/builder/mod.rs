@@ -2,18 +2,17 @@
 
 #[macro_use]
 mod shared;
+mod call;
 mod define;
 mod group;
 
 use std::ffi::OsString;
-use std::panic::Location;
 use std::path::{Path, PathBuf};
 
 pub use group::Group;
 
-use crate::config::{
-    Given, GroupRequest, Origin, Request, Scope, SettingEntry, Value, entry, is_build_script,
-};
+use self::call::{given, list, path_value, setting};
+use crate::config::{GroupRequest, Request, Scope, Value, is_build_script};
 use crate::emit::{self, Directive};
 use crate::error::Error;
 use crate::pipeline;
@@ -34,9 +33,10 @@ use crate::sys::Env;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Build {
+    /// The calls on the build itself. Those on a group are in `groups`.
     request: Request,
-    entries: Vec<SettingEntry>,
     groups: Vec<Group>,
+    /// The names and values of the variables to use in place of the process's.
     environment: Option<Vec<(OsString, OsString)>>,
 }
 
@@ -71,13 +71,9 @@ impl Build {
     /// A build that starts from `[package.metadata.hip-build]`.
     #[must_use]
     pub fn from_metadata() -> Self {
-        Self {
-            request: Request {
-                reads_metadata: true,
-                ..Request::default()
-            },
-            ..Self::default()
-        }
+        let mut build = Self::new();
+        build.request.reads_metadata = true;
+        build
     }
 
     /// Sets `targets`: chips, generics, families or `native`.
@@ -116,17 +112,15 @@ impl Build {
     }
 
     /// Uses these variables in place of all of the process's, also for the compiler. Cargo is then
-    /// told of errors alone.
+    /// told only of errors, and not what to watch or to link.
     pub fn environment(
         &mut self,
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> &mut Self {
-        self.environment = Some(
-            variables
-                .into_iter()
-                .map(|(name, value)| (name.into(), value.into()))
-                .collect(),
-        );
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.into()));
+        self.environment = Some(variables.collect());
         self
     }
 
@@ -134,12 +128,11 @@ impl Build {
     /// the build.
     pub fn compile(&self) {
         if let Err(error) = self.try_compile() {
-            emit::print(
-                &error
-                    .problems()
-                    .map(|problem| Directive::Error(problem.to_owned()))
-                    .collect::<Vec<_>>(),
-            );
+            let directives: Vec<_> = error
+                .problems()
+                .map(|problem| Directive::Error(problem.to_owned()))
+                .collect();
+            emit::print(&directives);
         }
     }
 
@@ -151,12 +144,14 @@ impl Build {
     /// If a setting is wrong, a part of the toolchain is missing, a source does not compile or an
     /// output fails its check. Earlier outputs then stay as they were.
     pub fn try_compile(&self) -> Result<Output, Error> {
-        let (request, env) = (self.request(), self.env());
+        let request = self.request();
+        let env = self.env();
         let outcome = pipeline::build(&request, &env, None, &|_| {});
         if env.is_process() && is_build_script(&env) {
             emit::print(&pipeline::directives(&request, &env, outcome.as_ref().ok()));
         }
-        outcome.map(|outcome| Output {
+        let outcome = outcome?;
+        Ok(Output {
             plan: outcome.plan,
             files: outcome.files,
         })
@@ -172,8 +167,8 @@ impl Build {
         pipeline::plan(&self.request(), &self.env())
     }
 
-    /// A plan that needs no compiler. It assumes one that knows every chip, and sources that ask
-    /// for none. `min-hip` is 6.4 unless it is set.
+    /// A plan that needs no compiler. It assumes that the compiler knows every chip, and that no
+    /// source tests for a particular chip. `min-hip` is 6.4 unless it is set.
     ///
     /// # Errors
     ///
@@ -182,68 +177,101 @@ impl Build {
         pipeline::plan_unchecked(&self.request(), &self.env())
     }
 
+    /// All calls so far, those on the groups too.
     fn request(&self) -> Request {
-        let groups = self.groups.iter().map(|group| GroupRequest {
-            entries: group.entries.clone(),
-            ..group.request.clone()
-        });
-        Request {
-            entries: self.entries.clone(),
-            groups: groups.collect(),
-            ..self.request.clone()
+        let mut request = self.request.clone();
+        for group in &self.groups {
+            request.groups.push(group.request.clone());
         }
+        request
     }
 
     fn env(&self) -> Env {
-        self.environment
-            .clone()
-            .map_or_else(Env::of_process, Env::new)
+        match &self.environment {
+            Some(variables) => Env::new(variables.clone()),
+            None => Env::of_process(),
+        }
     }
 
+    /// The group of this name and scope, which is added if it is new.
     #[track_caller]
     fn group(&mut self, name: &str, scope: Scope) -> &mut Group {
-        let known = self
+        let request = GroupRequest::new(given(name.to_owned()), scope);
+        let existing = self
             .groups
             .iter()
-            .position(|group| group.request.name.value == name && group.request.scope == scope);
-        if known.is_none() {
-            let request = GroupRequest {
-                name: given(name.to_owned()),
-                scope,
-                entries: Vec::new(),
-                file_flags: Vec::new(),
-            };
-            self.groups.push(Group {
-                request,
-                entries: Vec::new(),
-            });
+            .position(|group| group.request.is_same_group(&request));
+        if let Some(index) = existing {
+            return &mut self.groups[index];
         }
-        let index = known.unwrap_or(self.groups.len() - 1);
+        let index = self.groups.len();
+        self.groups.push(Group { request });
         &mut self.groups[index]
     }
 }
 
-/// A value from the user's call.
-#[track_caller]
-fn given<T>(value: T) -> Given<T> {
-    Given {
-        value,
-        origin: Origin::Builder(Location::caller()),
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::Build;
+    use crate::config::{KEYS, Scope};
+    use crate::target::Feature;
+    use crate::{Collapse, Headers};
+
+    /// A build on which each call for a setting has been made.
+    fn build_with_every_call() -> Build {
+        let mut build = Build::new();
+        build
+            .targets(["gfx90a"])
+            .collapse(Collapse::None)
+            .min_hip("6.4")
+            .wave_size(64)
+            .headers(Headers::Hip)
+            .compress(false)
+            .opt_level(2)
+            .debug(true)
+            .std("c++20")
+            .include("include")
+            .force_include("first.h")
+            .define("TILE", 16)
+            .flag("-ffast-math")
+            .budget("spills", 0);
+        build
+            .module("kernels")
+            .source("kernels")
+            .exclude("kernels/old.hip")
+            .only(["gfx90a"])
+            .requires(Feature::Mfma)
+            .required_feature("rocm");
+        build.library("ops").rdc(true).link("rocblas");
+        build
     }
-}
 
-#[track_caller]
-fn setting(key: &str, value: Value) -> SettingEntry {
-    entry(key, value, Origin::Builder(Location::caller()))
-}
+    #[test]
+    fn every_key_has_a_call() {
+        let request = build_with_every_call().request();
+        let mut called = BTreeSet::new();
+        for entry in &request.entries {
+            called.insert(entry.key.value.as_str());
+        }
+        for group in &request.groups {
+            called.insert(match group.scope {
+                Scope::Library => "libraries",
+                _ => "modules",
+            });
+            for entry in &group.entries {
+                called.insert(entry.key.value.as_str());
+            }
+        }
 
-#[track_caller]
-fn list(texts: impl IntoIterator<Item: AsRef<str>>) -> Value {
-    let call = given(());
-    Value::List(
-        texts
-            .into_iter()
-            .map(|text| call.with(Value::Text(text.as_ref().to_owned())))
-            .collect(),
-    )
+        for key in KEYS {
+            assert!(
+                called.remove(key.name),
+                "no call sets `{}`: add one to the builder and to `build_with_every_call`",
+                key.name
+            );
+        }
+        assert!(called.is_empty(), "calls set unknown keys: {called:?}");
+    }
 }

@@ -1,6 +1,9 @@
 //! The calls that a build and a group have in common.
 
-/// The setters of a type with a field `entries`.
+/// Defines the calls for the keys that may stand in any table, in the `impl` of `Build` or `Group`.
+///
+/// The type needs a field `request` with `entries`. `Path`, `Value` and the functions of `call`
+/// must be in scope.
 macro_rules! shared_settings {
     () => {
         /// Sets `collapse`: when chips share the image of a generic target.
@@ -68,19 +71,13 @@ macro_rules! shared_settings {
         /// Adds a directory to `include`.
         #[track_caller]
         pub fn include(&mut self, directory: impl AsRef<Path>) -> &mut Self {
-            self.set(
-                "include",
-                Value::Text(crate::sys::fs::text(directory.as_ref())),
-            )
+            self.set("include", path_value(directory))
         }
 
         /// Adds a header to `force-include`, which every source then begins with.
         #[track_caller]
         pub fn force_include(&mut self, header: impl AsRef<Path>) -> &mut Self {
-            self.set(
-                "force-include",
-                Value::Text(crate::sys::fs::text(header.as_ref())),
-            )
+            self.set("force-include", path_value(header))
         }
 
         /// Adds a macro to `defines`.
@@ -89,13 +86,8 @@ macro_rules! shared_settings {
         /// or `0`, and a string is passed on as it is.
         #[track_caller]
         pub fn define(&mut self, name: &str, value: impl std::fmt::Display) -> &mut Self {
-            self.set(
-                "defines",
-                Value::Table(vec![setting(
-                    name,
-                    crate::builder::define::value_of(&value),
-                )]),
-            )
+            let define = setting(name, crate::builder::define::value_of(&value));
+            self.set("defines", Value::Table(vec![define]))
         }
 
         /// Adds one argument to `flags`.
@@ -108,15 +100,14 @@ macro_rules! shared_settings {
         /// or `spills`.
         #[track_caller]
         pub fn budget(&mut self, key: &str, limit: u64) -> &mut Self {
-            self.set(
-                "budget",
-                Value::Table(vec![setting(key, Value::Number(limit.to_string()))]),
-            )
+            let entry = setting(key, Value::Number(limit.to_string()));
+            self.set("budget", Value::Table(vec![entry]))
         }
 
+        /// Records a key with its value, which is checked when the build runs.
         #[track_caller]
         fn set(&mut self, key: &str, value: Value) -> &mut Self {
-            self.entries.push(setting(key, value));
+            self.request.entries.push(setting(key, value));
             self
         }
     };

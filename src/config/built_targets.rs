@@ -4,8 +4,10 @@ use super::group::GroupConfig;
 use crate::lists::distinct;
 use crate::target::Target;
 
-/// What any of `groups` is built for: targets of `listed`, and the accepted members of a generic
-/// that is narrowed.
+/// The targets that any of `groups` is built for.
+///
+/// These are targets of `listed`. Where a group is not built for the whole of a listed generic,
+/// they are those members of the generic that it is built for.
 pub(crate) fn built_targets<'a>(
     groups: impl IntoIterator<Item = &'a GroupConfig>,
     listed: &[Target],
@@ -16,13 +18,12 @@ pub(crate) fn built_targets<'a>(
         for group in &groups {
             if group.builds_for(target) {
                 built.push(target.clone());
-            } else {
-                built.extend(
-                    target
-                        .members()
-                        .into_iter()
-                        .filter(|member| group.builds_for(member)),
-                );
+                continue;
+            }
+            for member in target.members() {
+                if group.builds_for(&member) {
+                    built.push(member);
+                }
             }
         }
     }

@@ -1,70 +1,94 @@
 //! The `defines` setting.
 
-use super::flags::setting_behind_macro;
-use super::problems::{Problems, is_one_line};
-use super::value::{Given, Item, Value};
+use super::convert::{self, is_one_line};
+use super::flags::fix_for_reserved_macro;
+use super::problems::Problems;
+use super::value::{Given, Item, SettingEntry, Value};
 
-/// The names and values of a table, or of a list of `NAME` and `NAME=VALUE`.
-pub(super) fn parse(item: &Item, problems: &mut Problems) -> Vec<(String, String)> {
-    let mut defines = Vec::new();
-    if let Value::Table(entries) = &item.value {
-        for (name, given) in entries {
-            let value = match &given.value {
-                Value::Text(text) if is_one_line(text) => Some(text.clone()),
-                Value::Number(text) if text.parse::<i128>().is_ok() => Some(text.clone()),
-                // One spelling for each value, since `cargo package` keeps the value alone.
-                Value::Number(text) => (text
-                    .parse()
-                    .ok()
-                    .filter(|it: &f64| it.is_finite())
-                    .map(|it| format!("{it:?}")))
-                .or_else(|| {
-                    problems.mismatch(&name.value, given, "a finite number, or C++ in a string")
-                }),
-                Value::Bool(value) => Some(u8::from(*value).to_string()),
-                _ => problems.mismatch(
-                    &name.value,
-                    given,
-                    "a number, a boolean or a string of one line",
-                ),
-            };
-            defines.extend(value.map(|value| (name.clone(), value)));
-        }
-    } else {
-        for text in problems.texts("defines", item) {
-            let (name, value) = text.value.split_once('=').unwrap_or((&text.value, "1"));
-            defines.push((text.with(name.to_owned()), value.to_owned()));
-        }
-    }
-    defines
-        .into_iter()
-        .filter(|(name, _)| is_valid(name, problems))
-        .map(|(name, value)| (name.value, value))
-        .collect()
+/// A macro to define.
+pub(super) struct Define {
+    /// The name, with the parameters of a function-like macro: `TILE` or `MAX(a, b)`.
+    pub(super) name: Given<String>,
+    /// The C++ that the macro expands to.
+    pub(super) value: String,
 }
 
-fn is_valid(given: &Given<String>, problems: &mut Problems) -> bool {
-    let (name, parameters) = given.value.split_once('(').unwrap_or((&given.value, ")"));
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c == '_' || c.is_alphanumeric());
-    if !is_name
-        || !parameters.ends_with(')')
-        || parameters.contains('=')
-        || !is_one_line(parameters)
-    {
-        problems.add(
-            &given.origin,
-            &format!("{:?} is not a macro name", given.value),
-            "use letters, digits and `_`",
-        );
-    } else if let Some(fix) = setting_behind_macro(name) {
-        problems.add(
-            &given.origin,
-            &format!("`{name}` is defined for each image and cannot be set"),
-            fix,
-        );
+/// The valid macros of a table, or of a list of `NAME` and `NAME=VALUE`.
+pub(super) fn parse(key: &str, item: &Item, problems: &mut Problems) -> Vec<Define> {
+    let mut defines = Vec::new();
+    if let Value::Table(entries) = &item.value {
+        for entry in entries {
+            if let Some(value) = value_in_cxx(entry, problems) {
+                let name = entry.key.clone();
+                defines.push(Define { name, value });
+            }
+        }
     } else {
-        return true;
+        for text in convert::to_strings(key, item, problems) {
+            let (name, value) = text.value.split_once('=').unwrap_or((&text.value, "1"));
+            defines.push(Define {
+                name: text.with(name.to_owned()),
+                value: value.to_owned(),
+            });
+        }
     }
-    false
+    defines.retain(|define| check_name(&define.name, problems));
+    defines
+}
+
+/// The value of a table's entry, written as C++.
+fn value_in_cxx(entry: &SettingEntry, problems: &mut Problems) -> Option<String> {
+    let expected = match &entry.item.value {
+        Value::Text(text) if is_one_line(text) => return Some(text.clone()),
+        Value::Bool(value) => return Some(u8::from(*value).to_string()),
+        Value::Number(text) => match number_in_cxx(text) {
+            Some(number) => return Some(number),
+            None => "a finite number, or C++ in a string",
+        },
+        _ => "a number, a boolean or a string of one line",
+    };
+    problems.add_wrong_value(&entry.key.value, &entry.item, expected);
+    None
+}
+
+/// A finite number as a C++ literal.
+///
+/// Each float has one spelling, since `cargo package` keeps a number's value and not its spelling.
+fn number_in_cxx(text: &str) -> Option<String> {
+    if text.parse::<i128>().is_ok() {
+        return Some(text.to_owned());
+    }
+    match text.parse::<f64>() {
+        Ok(float) if float.is_finite() => Some(format!("{float:?}")),
+        _ => None,
+    }
+}
+
+/// Whether a user may define a macro of this name. Reports the name if not.
+fn check_name(given: &Given<String>, problems: &mut Problems) -> bool {
+    let (name, has_valid_parameters) = match given.value.split_once('(') {
+        Some((name, rest)) => (name, is_rest_of_parameter_list(rest)),
+        None => (given.value.as_str(), true),
+    };
+    if !is_identifier(name) || !has_valid_parameters {
+        let cause = format!("{:?} is not a macro name", given.value);
+        problems.add(&given.origin, &cause, "use letters, digits and `_`");
+        return false;
+    }
+    if let Some(fix) = fix_for_reserved_macro(name) {
+        let cause = format!("`{name}` is defined for each image and cannot be set");
+        problems.add(&given.origin, &cause, fix);
+        return false;
+    }
+    true
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c == '_' || c.is_alphanumeric())
+}
+
+/// Whether `text` can follow the `(` of a function-like macro in a `-D` flag.
+fn is_rest_of_parameter_list(text: &str) -> bool {
+    text.ends_with(')') && !text.contains('=') && is_one_line(text)
 }

@@ -1,18 +1,16 @@
 //! One group of sources with its final settings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::flags::{self, Flag, FlagKind, GivenBy, UserFlags};
+use super::flags::{Flag, UserFlags};
+use super::group_kind::GroupKind;
 use super::host::Host;
-use super::names;
 use super::problems::Problems;
-use super::request::GroupRequest;
-use super::settings::{Headers, Scope, Settings};
-use super::sources::{self, Source, join};
-use super::value::Given;
+use super::settings::Settings;
+use super::sources::Source;
+use super::targets;
 use super::wave::wave_size_of;
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::sys::fs;
 use crate::target::{Feature, Target};
 
 /// A `modules.NAME` or `libraries.NAME`.
@@ -25,33 +23,8 @@ pub(crate) struct GroupConfig {
     pub(crate) sources: Vec<Source>,
     /// The directories in which a new file would join the group.
     pub(crate) directories: Vec<PathBuf>,
-    /// Why nothing is compiled for this group, if so.
+    /// Why the group is a stub, if it is one. Nothing is compiled for a stub.
     pub(crate) stub: Option<Stub>,
-}
-
-/// What becomes of a group's sources.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum GroupKind {
-    /// Each source becomes a fat binary, which the program loads by itself.
-    Modules,
-    /// All sources become one static library, with their host code.
-    Library {
-        /// Whether the device code is relocatable: it is linked across the sources, into one fat
-        /// binary.
-        rdc: bool,
-    },
-}
-
-impl GroupKind {
-    /// Whether the group has host code, and is linked into the program.
-    pub(crate) fn is_library(self) -> bool {
-        matches!(self, Self::Library { .. })
-    }
-
-    /// Whether the group is a library with relocatable device code.
-    pub(crate) fn has_rdc(self) -> bool {
-        self == Self::Library { rdc: true }
-    }
 }
 
 /// The flags that all sources of a group get, in the order of the command line.
@@ -59,8 +32,9 @@ impl GroupKind {
 /// Those that depend on the toolchain stay empty until one is chosen.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GroupFlags {
-    /// Those in the compiler's configuration files.
+    /// The flags in the compiler's configuration files.
     pub(crate) configured: UserFlags,
+    /// The flags that hipcc would add.
     pub(crate) hipcc: UserFlags,
     /// The `flags` setting. A source's own flags follow these.
     pub(crate) setting: UserFlags,
@@ -89,96 +63,6 @@ impl std::fmt::Display for Stub {
 }
 
 impl GroupConfig {
-    /// Finds the group's files below `root`, and checks the settings that bear on each other.
-    pub(super) fn new(
-        request: &GroupRequest,
-        settings: Settings,
-        last_flags: Vec<Given<String>>,
-        stub: Option<Stub>,
-        root: &Path,
-        problems: &mut Problems,
-    ) -> Self {
-        let name = &request.name;
-        let kind = if request.scope == Scope::Library {
-            GroupKind::Library { rdc: settings.rdc }
-        } else {
-            GroupKind::Modules
-        };
-        if kind.is_library() && settings.headers == Headers::Builtin {
-            let cause = format!(
-                "the library `{}` has host code, which the built-in headers cannot compile",
-                name.value
-            );
-            problems.add(
-                &name.origin,
-                &cause,
-                "set `headers = \"hip\"` in this group, or make it a module",
-            );
-        }
-        if let Some(compress) = settings
-            .compress
-            .as_ref()
-            .filter(|it| it.value && !cfg!(feature = "zstd"))
-        {
-            let fix = "turn it on: `hip-build = { version = \"…\", features = [\"zstd\"] }`";
-            problems.add(
-                &compress.origin,
-                "`compress` needs the Cargo feature `zstd` of hip-build",
-                fix,
-            );
-        }
-
-        // A stub may be all that a docs build or a build without the feature has, with its files
-        // never generated.
-        let mut tolerated = Problems::default();
-        let file_problems = if stub.is_some() {
-            &mut tolerated
-        } else {
-            &mut *problems
-        };
-        let before = file_problems.count();
-        let mut listing = sources::list(&settings, request.scope, root, file_problems);
-        if listing.sources.is_empty() && file_problems.count() == before {
-            let fix =
-                "name files, directories or patterns in its `sources`, and check its `exclude`";
-            file_problems.add(
-                &name.origin,
-                &format!("the group `{}` has no sources", name.value),
-                fix,
-            );
-        }
-        add_file_flags(request, &mut listing.sources, root, file_problems);
-        for directory in settings
-            .include
-            .iter()
-            .filter(|directory| !join(root, &directory.value).is_dir())
-        {
-            let cause = format!("the include directory `{}` does not exist", directory.value);
-            file_problems.add(
-                &directory.origin,
-                &cause,
-                &format!("paths start at {}", root.display()),
-            );
-        }
-        let flags = GroupFlags {
-            setting: UserFlags::parse(settings.flags.clone(), GivenBy::User, root, file_problems),
-            last: UserFlags::parse(last_flags, GivenBy::User, root, file_problems),
-            ..GroupFlags::default()
-        };
-        flags.setting.check(kind.is_library(), problems);
-        flags.last.check(kind.is_library(), problems);
-        let (sources, directories) = (listing.sources, listing.directories);
-        Self {
-            name: name.value.clone(),
-            kind,
-            settings,
-            flags,
-            sources,
-            directories,
-            stub,
-        }
-    }
-
     /// Refuses a host for which the group cannot be built.
     pub(crate) fn check_host(&self, host: &Host) -> Result<()> {
         let cause = if !host.can_run_hip() {
@@ -194,56 +78,49 @@ impl GroupConfig {
         };
         let help = "put the group behind `required-features` that are off for this target, or set \
                     HIPBUILD_STUB=1";
-        Err(Error::new(
-            ErrorKind::Config,
-            Problem::new(cause).with_help(help),
-        ))
+        let problem = Problem::new(cause).with_help(help);
+        Err(Error::new(ErrorKind::Config, problem))
     }
 
     /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may
-    /// be built even so.
+    /// be built even so. `has_feature` says whether the target has a GPU feature.
     pub(crate) fn leaves_out(
         &self,
         target: &Target,
-        has: impl Fn(Feature) -> bool,
+        has_feature: impl Fn(Feature) -> bool,
     ) -> Option<String> {
-        if self
-            .settings
-            .only
-            .as_ref()
-            .is_some_and(|only| !super::targets::is_named_in(only, target))
+        if let Some(only) = &self.settings.only
+            && !targets::is_named_in(only, target)
         {
             return Some("not in `only`".into());
         }
-        self.settings
-            .requires
-            .iter()
-            .find(|feature| !has(**feature))
-            .map(|feature| format!("lacks {feature}"))
+        for &feature in &self.settings.requires {
+            if !has_feature(feature) {
+                return Some(format!("lacks {feature}"));
+            }
+        }
+        None
     }
 
     /// Whether it is built for the whole of a target, as far as that is known without a compiler.
+    /// A chip that is not in our table is taken to have every feature.
     pub(crate) fn builds_for(&self, target: &Target) -> bool {
-        self.leaves_out(target, |feature| {
-            target.info().is_none_or(|info| info.has(feature))
-        })
-        .is_none()
+        let reason = match target.info() {
+            Some(processor) => self.leaves_out(target, |feature| processor.has(feature)),
+            None => self.leaves_out(target, |_| true),
+        };
+        reason.is_none()
     }
 
     /// Checks the wave sizes of the chips in our table, so that no toolchain is needed to learn of
     /// a wrong one.
     pub(super) fn check_wave_sizes(&self, targets: &[Target], problems: &mut Problems) {
+        let request = self.settings.wave_size.as_ref();
         for target in targets {
-            if let Some(info) = target
-                .info()
-                .filter(|info| self.leaves_out(target, |it| info.has(it)).is_none())
+            if let Some(processor) = target.info()
+                && self.builds_for(target)
             {
-                wave_size_of(
-                    target,
-                    info.wave_sizes(),
-                    self.settings.wave_size.as_ref(),
-                    problems,
-                );
+                wave_size_of(target, processor.wave_sizes(), request, problems);
             }
         }
     }
@@ -258,13 +135,13 @@ impl GroupConfig {
         self.flag_lists(None).flat_map(|list| &list.flags)
     }
 
-    /// The flags that any source has, each once.
+    /// The flags that every source has, and then those of each single source.
     pub(crate) fn all_flags(&self) -> impl Iterator<Item = &Flag> {
-        self.shared_flags()
-            .chain(self.sources.iter().flat_map(|source| &source.flags.flags))
+        let of_sources = self.sources.iter().flat_map(|source| &source.flags.flags);
+        self.shared_flags().chain(of_sources)
     }
 
-    /// The same flags, to be changed.
+    /// The same flags as [`all_flags`](Self::all_flags), for changing them.
     pub(crate) fn all_flags_mut(&mut self) -> impl Iterator<Item = &mut Flag> {
         let GroupFlags {
             configured,
@@ -273,14 +150,14 @@ impl GroupConfig {
             cxxflags,
             last,
         } = &mut self.flags;
-        let of_sources = self.sources.iter_mut().map(|source| &mut source.flags);
-        [configured, hipcc, setting, cxxflags, last]
-            .into_iter()
-            .chain(of_sources)
-            .flat_map(|list| &mut list.flags)
+        let mut lists = vec![configured, hipcc, setting, cxxflags, last];
+        for source in &mut self.sources {
+            lists.push(&mut source.flags);
+        }
+        lists.into_iter().flat_map(|list| &mut list.flags)
     }
 
-    /// The response files and configuration files behind all its flags.
+    /// The response files and configuration files that its flags were read from.
     pub(crate) fn flag_files(&self) -> impl Iterator<Item = &PathBuf> {
         let of_sources = self.sources.iter().map(|source| &source.flags);
         self.flag_lists(None)
@@ -288,6 +165,8 @@ impl GroupConfig {
             .flat_map(|list| &list.files)
     }
 
+    /// The group's lists of flags in the order of the command line, with that of `source` in its
+    /// place if one is given.
     fn flag_lists<'a>(&'a self, source: Option<&'a Source>) -> impl Iterator<Item = &'a UserFlags> {
         let GroupFlags {
             configured,
@@ -296,80 +175,11 @@ impl GroupConfig {
             cxxflags,
             last,
         } = &self.flags;
-        [configured, hipcc, setting]
-            .into_iter()
-            .chain(source.map(|source| &source.flags))
-            .chain([cxxflags, last])
-    }
-}
-
-/// Gives each source the flags that the builder has for it alone.
-fn add_file_flags(
-    request: &GroupRequest,
-    sources: &mut [Source],
-    root: &Path,
-    problems: &mut Problems,
-) {
-    let mut arguments = vec![Vec::new(); sources.len()];
-    for (path, item) in &request.file_flags {
-        let wanted = fs::normalized(&join(root, path));
-        match sources
-            .iter()
-            .position(|source| fs::normalized(&source.path) == wanted)
-        {
-            Some(index) => arguments[index].extend(flags::arguments_in(item, problems)),
-            None => problems.add(
-                &item.origin,
-                &format!("`{path}` is not a source of this group"),
-                "add it first",
-            ),
+        let mut lists = vec![configured, hipcc, setting];
+        if let Some(source) = source {
+            lists.push(&source.flags);
         }
-    }
-    for (source, arguments) in sources.iter_mut().zip(arguments) {
-        source.flags = UserFlags::parse(arguments, GivenBy::User, root, problems);
-        source
-            .flags
-            .check(request.scope == Scope::Library, problems);
-        // The compiler is asked for its defaults once for the whole group.
-        for flag in source
-            .flags
-            .flags
-            .iter_mut()
-            .filter(|flag| flag.kind == FlagKind::Defaults)
-        {
-            flag.kind = FlagKind::Unknown;
-        }
-    }
-}
-
-/// Checks that the groups' names are fit for files, linkers and Rust, and stay distinct there.
-pub(super) fn check_names(groups: &[GroupRequest], problems: &mut Problems) {
-    for (index, GroupRequest { name, .. }) in groups.iter().enumerate() {
-        let module = names::rust_module(&name.value);
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-        if name.value.is_empty() || name.value.starts_with('-') || !name.value.bytes().all(is_plain)
-        {
-            let cause = format!("{:?} cannot be the name of a group", name.value);
-            problems.add(
-                &name.origin,
-                &cause,
-                "use ASCII letters, digits, `_` and `-`",
-            );
-        } else if module == names::TYPES_MODULE {
-            problems.add(
-                &name.origin,
-                &format!("`{module}` is the module of the generated types"),
-                "rename the group",
-            );
-        } else if let Some(other) = groups[..index]
-            .iter()
-            .find(|it| names::rust_module(&it.name.value) == module)
-        {
-            let cause = format!(
-                "the groups `{}` and `{}` would both be `{module}` in Rust",
-                other.name.value, name.value
-            );
-            problems.add(&name.origin, &cause, "rename one");
-        }
+        lists.extend([cxxflags, last]);
+        lists.into_iter()
     }
 }

@@ -33,8 +33,8 @@ enum Abi {
     Default,
 }
 
-/// The part of a triple that gives each system away. Android's triple has `linux` too, so it comes
-/// first.
+/// The text by which each system is recognised in a triple. Android's triple has `linux` too, so it
+/// comes first.
 const SYSTEMS: [(&str, System); 5] = [
     ("android", System::Android),
     ("linux", System::Linux),
@@ -43,7 +43,7 @@ const SYSTEMS: [(&str, System); 5] = [
     ("bsd", System::Bsd),
 ];
 
-/// The part of a triple that gives each ABI away.
+/// The text by which each ABI is recognised in a triple.
 const ABIS: [(&str, Abi); 3] = [
     ("msvc", Abi::Msvc),
     ("musl", Abi::Musl),
@@ -118,8 +118,8 @@ impl Host {
             && (self.abi == Abi::Musl) == (other.abi == Abi::Musl)
     }
 
-    /// Device code takes the sizes of its types from the host, and has 64-bit pointers. So the host
-    /// needs those too.
+    /// Whether the host has 64-bit pointers. Device code has them, and takes the sizes of its types
+    /// from the host.
     pub(super) fn can_run_hip(&self) -> bool {
         let architecture = self.architecture();
         (architecture.contains("64") && !architecture.starts_with("wasm"))

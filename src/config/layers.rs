@@ -1,250 +1,188 @@
-//! Laying the sources of settings over each other, lowest rank first.
+//! Merging the settings of the manifest, the builder, the environment and the command line.
+//!
+//! Each of these is a layer. The layers are applied from the lowest precedence to the highest, so
+//! that the last value wins.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::group::{self, GroupConfig, Stub};
+use super::cargo_features::CargoFeatures;
+use super::group::{GroupConfig, Stub};
 use super::machine::MachineSettings;
 use super::manifest::Manifest;
 use super::problems::Problems;
 use super::request::{GroupRequest, Request};
-use super::settings::{Scope, Settings};
-use super::value::{Given, Origin, SettingEntry, Value, entry};
-use super::{flags, targets};
+use super::scope::Scope;
+use super::settings::{KEYS, Settings};
+use super::value::{Item, SettingEntry, Value};
+use super::{convert, group_resolution, targets};
 use crate::sys::Env;
-use crate::target::TargetList;
 
-/// The keys that have a variable.
-const VARIABLES: [(&str, &str); 4] = [
-    ("targets", "HIPBUILD_TARGETS"),
-    ("collapse", "HIPBUILD_COLLAPSE"),
-    ("min-hip", "HIPBUILD_MIN_HIP"),
-    ("wave-size", "HIPBUILD_WAVE_SIZE"),
-];
-
-/// The entries from each source of settings.
+/// The entries of each layer.
 pub(super) struct Layers<'a> {
+    /// The builder's calls, and the flags of the command.
     request: &'a Request,
     manifest: Option<&'a Manifest>,
     env: &'a Env,
+    /// The entries of `[package.metadata.hip-build]`.
     metadata: &'a [SettingEntry],
-    /// Variables, then command-line flags.
-    highest: Vec<SettingEntry>,
+    /// The entries from environment variables, and then those from the flags of the command.
+    overrides: Vec<SettingEntry>,
+    /// The variable of `flags`. It is kept apart, since its arguments follow all others on the
+    /// compiler's command line.
+    flags_variable: Option<Item>,
 }
 
 impl<'a> Layers<'a> {
+    /// Collects the entries of all layers, without checking them yet.
     pub(super) fn gather(
         request: &'a Request,
         manifest: Option<&'a Manifest>,
         env: &'a Env,
         problems: &mut Problems,
     ) -> Self {
-        let metadata = manifest
-            .filter(|_| request.reads_metadata)
-            .map_or(&[][..], |it| it.settings(problems));
-        let variable = |(key, name)| {
-            Some(entry(
-                key,
-                Value::Text(env.get(name)?),
-                Origin::Variable(name),
-            ))
+        let metadata = match manifest {
+            Some(manifest) if request.reads_metadata => manifest.settings(problems),
+            _ => &[],
         };
-        let highest = VARIABLES
-            .into_iter()
-            .filter_map(variable)
-            .chain(request.overrides.iter().cloned())
-            .collect();
+        let mut overrides = Vec::new();
+        let mut flags_variable = None;
+        for key in KEYS {
+            if let Some(variable) = key.variable
+                && let Some(item) = Item::of_variable(variable, env)
+            {
+                if key.name == "flags" {
+                    flags_variable = Some(item);
+                } else {
+                    overrides.push(SettingEntry::new(key.name, item));
+                }
+            }
+        }
+        overrides.extend_from_slice(&request.overrides);
         Self {
             request,
             manifest,
             env,
             metadata,
-            highest,
+            overrides,
+            flags_variable,
         }
     }
 
-    /// The highest-ranking target list. The others are checked too, since they count on another
-    /// machine.
-    pub(super) fn targets(
-        &self,
-        is_needed: bool,
-        problems: &mut Problems,
-    ) -> Option<Given<TargetList>> {
-        let entries = self
-            .metadata
-            .iter()
-            .chain(&self.request.entries)
-            .chain(&self.highest);
-        let lists: Vec<_> = entries
-            .filter(|entry| entry.0.value == "targets")
-            .map(|entry| &entry.1)
-            .collect();
-        for list in &lists {
-            targets::parse("targets", list, problems);
+    /// Checks the `targets` of every layer, and returns the one with the highest precedence.
+    ///
+    /// Those that are overridden are checked too, since they may count on another machine.
+    pub(super) fn check_targets(&self, problems: &mut Problems) -> Option<&Item> {
+        let mut highest = None;
+        for layer in [self.metadata, &self.request.entries, &self.overrides] {
+            for entry in layer {
+                if entry.key.value == "targets" {
+                    targets::parse("targets", &entry.item, problems);
+                    highest = Some(&entry.item);
+                }
+            }
         }
-        is_needed
-            .then(|| targets::resolve(lists.last().copied(), self.env, problems))
-            .flatten()
+        highest
     }
 
+    /// Every group with its final settings, in the order of their names.
     pub(super) fn groups(
         &self,
         root: &Path,
         machine: &MachineSettings,
         problems: &mut Problems,
     ) -> Vec<GroupConfig> {
-        let mut top = Settings::default();
-        for entry in self.metadata {
-            top.apply(entry, Scope::Top, problems);
-        }
-        let variable = Origin::Variable("HIPBUILD_FLAGS");
-        let last_flags = self.env.get("HIPBUILD_FLAGS").map(|text| Given {
-            value: Value::Text(text),
-            origin: variable,
-        });
-        let last_flags = last_flags
-            .map(|item| flags::arguments_in(&item, problems))
-            .unwrap_or_default();
-        let enabled = self.requested_features(problems);
-
-        let tables = self.tables(problems);
-        let mut requests = self.request.groups.clone();
-        let is_same =
-            |a: &GroupRequest, b: &GroupRequest| a.name.value == b.name.value && a.scope == b.scope;
-        for table in &tables {
-            match requests.iter_mut().find(|request| is_same(request, table)) {
-                Some(request) => request.name = table.name.clone(),
-                None => requests.push(GroupRequest {
-                    entries: Vec::new(),
-                    ..table.clone()
-                }),
-            }
-        }
-        requests.sort_by(|a, b| a.name.value.cmp(&b.name.value));
-        group::check_names(&requests, problems);
-
-        let resolve = |request: &GroupRequest| {
-            let mut settings = top.clone();
-            let table = tables
-                .iter()
-                .find(|table| is_same(request, table))
-                .map_or(&[][..], |table| &table.entries);
-            let (builder, highest) = (&self.request.entries[..], &self.highest[..]);
-            for (entries, scope) in [
-                (table, request.scope),
-                (builder, Scope::Top),
-                (&request.entries, request.scope),
-                (highest, Scope::Top),
-            ] {
-                for entry in entries {
-                    settings.apply(entry, scope, problems);
-                }
-            }
-            let off = self.first_feature_off(&settings, enabled.as_ref(), problems);
-            let stub = off
-                .map(Stub::FeatureOff)
-                .or(machine.stub.map(Stub::Variable));
-            GroupConfig::new(request, settings, last_flags.clone(), stub, root, problems)
+        let mut top_level = Settings::default();
+        top_level.apply(self.metadata, Scope::Top, problems);
+        let last_flags = match &self.flags_variable {
+            Some(item) => convert::to_arguments("flags", item, problems),
+            None => Vec::new(),
         };
-        requests.iter().map(resolve).collect()
+        let feature_request = self.request.features.as_ref();
+        let features = CargoFeatures::new(self.manifest, feature_request, self.env, problems);
+
+        let tables = self.group_tables(problems);
+        let requests = self.group_requests(&tables);
+        group_resolution::check_names(&requests, problems);
+
+        let mut groups = Vec::new();
+        for request in &requests {
+            let mut settings = top_level.clone();
+            if let Some(table) = tables.iter().find(|table| table.is_same_group(request)) {
+                settings.apply(&table.entries, request.scope, problems);
+            }
+            settings.apply(&self.request.entries, Scope::Top, problems);
+            settings.apply(&request.entries, request.scope, problems);
+            settings.apply(&self.overrides, Scope::Top, problems);
+
+            features.check_names(&settings.required_features, problems);
+            let stub = reason_for_stub(&settings, &features, machine);
+            let group =
+                group_resolution::resolve(request, settings, &last_flags, stub, root, problems);
+            groups.push(group);
+        }
+        groups
     }
 
-    /// The groups of the manifest.
-    fn tables(&self, problems: &mut Problems) -> Vec<GroupRequest> {
+    /// The groups of the manifest, each with the entries of its table.
+    fn group_tables(&self, problems: &mut Problems) -> Vec<GroupRequest> {
         let mut tables = Vec::new();
-        for (key, groups) in self.metadata {
-            let scope = match key.value.as_str() {
+        for entry in self.metadata {
+            let key = entry.key.value.as_str();
+            let scope = match key {
                 "modules" => Scope::Module,
                 "libraries" => Scope::Library,
                 _ => continue,
             };
-            let expected = format!(
-                "a table for each group, as in `[package.metadata.hip-build.{}.NAME]`",
-                key.value
-            );
-            if !matches!(groups.value, Value::Table(_)) {
-                problems.mismatch::<()>(&key.value, groups, &expected);
-            }
-            for (name, table) in groups.entries() {
-                if let Value::Table(entries) = &table.value {
-                    let (name, entries) = (name.clone(), entries.clone());
-                    tables.push(GroupRequest {
-                        name,
-                        scope,
-                        entries,
-                        file_flags: Vec::new(),
-                    });
-                } else {
-                    problems.mismatch::<()>(
-                        &format!("{}.{}", key.value, name.value),
-                        table,
-                        &expected,
-                    );
-                }
+            let expected =
+                format!("a table for each group, as in `[package.metadata.hip-build.{key}.NAME]`");
+            let Value::Table(groups) = &entry.item.value else {
+                problems.add_wrong_value(key, &entry.item, &expected);
+                continue;
+            };
+            for group in groups {
+                let Value::Table(entries) = &group.item.value else {
+                    let group_key = format!("{key}.{}", group.key.value);
+                    problems.add_wrong_value(&group_key, &group.item, &expected);
+                    continue;
+                };
+                tables.push(GroupRequest {
+                    entries: entries.clone(),
+                    ..GroupRequest::new(group.key.clone(), scope)
+                });
             }
         }
         tables
     }
 
-    /// The Cargo features that the command line turns on. In a build script Cargo's variables tell
-    /// instead.
-    fn requested_features(&self, problems: &mut Problems) -> Option<BTreeSet<String>> {
-        let (request, manifest) = self.request.features.as_ref().zip(self.manifest)?;
-        self.check_features(&request.names, problems);
-        let all = if request.all {
-            manifest.feature_names()
-        } else {
-            Vec::new()
-        };
-        let wanted = request
-            .names
-            .iter()
-            .map(|name| name.value.as_str())
-            .chain(all);
-        Some(
-            manifest.features_enabled_by(
-                wanted
-                    .chain(request.default.then_some("default"))
-                    .map(Into::into)
-                    .collect(),
-            ),
-        )
+    /// Every group of the builder or of the manifest's `tables`, in the order of their names. Each
+    /// has only the entries of the builder's calls on it.
+    fn group_requests(&self, tables: &[GroupRequest]) -> Vec<GroupRequest> {
+        let mut requests = self.request.groups.clone();
+        for table in tables {
+            match requests
+                .iter_mut()
+                .find(|request| request.is_same_group(table))
+            {
+                // The text is the same, but a problem with the group now points at the manifest.
+                Some(request) => request.name = table.name.clone(),
+                None => requests.push(GroupRequest::new(table.name.clone(), table.scope)),
+            }
+        }
+        requests.sort_by(|a, b| a.name.value.cmp(&b.name.value));
+        requests
     }
+}
 
-    fn first_feature_off(
-        &self,
-        settings: &Settings,
-        enabled: Option<&BTreeSet<String>>,
-        problems: &mut Problems,
-    ) -> Option<String> {
-        self.check_features(&settings.required_features, problems);
-        let is_on = |name: &String| match enabled {
-            Some(enabled) => enabled.contains(name),
-            None => self
-                .env
-                .unwatched(&format!(
-                    "CARGO_FEATURE_{}",
-                    name.to_uppercase().replace('-', "_")
-                ))
-                .is_some(),
-        };
-        settings
-            .required_features
-            .iter()
-            .map(|name| name.value.clone())
-            .find(|name| !is_on(name))
-    }
-
-    /// A misspelt feature is never on, and would turn a group into a stub for good.
-    fn check_features(&self, names: &[Given<String>], problems: &mut Problems) {
-        let Some(known) = self.manifest.map(Manifest::feature_names) else {
-            return;
-        };
-        for name in names
-            .iter()
-            .filter(|name| !known.contains(&name.value.as_str()))
-        {
-            problems.unknown("Cargo feature", name, &known);
+/// Why a group with these settings is a stub, if it is one.
+fn reason_for_stub(
+    settings: &Settings,
+    features: &CargoFeatures<'_>,
+    machine: &MachineSettings,
+) -> Option<Stub> {
+    for name in &settings.required_features {
+        if !features.is_on(&name.value) {
+            return Some(Stub::FeatureOff(name.value.clone()));
         }
     }
+    machine.stub.map(Stub::Variable)
 }

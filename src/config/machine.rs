@@ -1,100 +1,123 @@
 //! The settings that belong to a machine, and so come from the environment alone.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use super::problems::Problems;
 use super::value::Origin;
 use crate::sys::{Env, fs};
 
-/// The default bound on each cache directory, in MiB.
-const DEFAULT_CACHE_LIMIT: u64 = 2048;
+/// The default limit on the size of each cache directory.
+const DEFAULT_CACHE_LIMIT_MIB: u64 = 2048;
 
 /// How this machine runs a build. None of it changes the bytes of a real build.
 #[derive(Clone, Debug)]
 pub(crate) struct MachineSettings {
+    /// The most compilers that run at once.
     pub(crate) jobs: Option<usize>,
+    /// The directory of the cache, if it is not the default one.
     pub(crate) cache_directory: Option<PathBuf>,
     pub(crate) cache_limit_bytes: u64,
+    /// The sccache or ccache through which the compiler runs.
     pub(crate) launcher: Option<PathBuf>,
+    /// Whether headers may be precompiled.
     pub(crate) precompiles: bool,
-    /// Whether every result is held against a plain compile.
+    /// Whether every result is compared with that of a plain compile.
     pub(crate) audits: bool,
     /// The variable that asks for stubs, if one does.
     pub(crate) stub: Option<&'static str>,
 }
 
 impl MachineSettings {
+    /// Reads the variables. One with a wrong value is reported, and counts as unset.
     pub(crate) fn read(env: &Env, problems: &mut Problems) -> Self {
-        let docs = env.get("DOCS_RS").map(|_| "DOCS_RS");
-        let stub =
-            switch("HIPBUILD_STUB", env, problems).map_or(docs, |on| on.then_some("HIPBUILD_STUB"));
-        let limit = count("HIPBUILD_CACHE_LIMIT", "a size in MiB", env, problems)
-            .unwrap_or(DEFAULT_CACHE_LIMIT);
+        let stub = stub_variable(env, problems);
+        let cache_limit_mib = read_positive("HIPBUILD_CACHE_LIMIT", "a size in MiB", env, problems)
+            .unwrap_or(DEFAULT_CACHE_LIMIT_MIB);
+        let jobs = read_positive("HIPBUILD_JOBS", "a number of jobs", env, problems);
+        // Stubs compile nothing, so they must build even where the launcher is missing.
+        let launcher = match stub {
+            Some(_) => None,
+            None => find_launcher(env, problems),
+        };
         Self {
-            jobs: count("HIPBUILD_JOBS", "a number of jobs", env, problems),
+            jobs,
             cache_directory: env.path("HIPBUILD_CACHE_DIR"),
-            cache_limit_bytes: limit.saturating_mul(1 << 20),
-            launcher: stub.is_none().then(|| launcher(env, problems)).flatten(),
-            precompiles: switch("HIPBUILD_PCH", env, problems).unwrap_or(true),
-            audits: switch("HIPBUILD_AUDIT", env, problems).unwrap_or(false),
+            cache_limit_bytes: cache_limit_mib.saturating_mul(1 << 20),
+            launcher,
+            precompiles: read_switch("HIPBUILD_PCH", env, problems).unwrap_or(true),
+            audits: read_switch("HIPBUILD_AUDIT", env, problems).unwrap_or(false),
             stub,
         }
     }
 }
 
-fn switch(name: &'static str, env: &Env, problems: &mut Problems) -> Option<bool> {
-    let value = env.get(name)?;
-    match value.trim().to_lowercase().as_str() {
-        "1" | "true" | "on" | "yes" => return Some(true),
-        "0" | "false" | "off" | "no" => return Some(false),
-        _ => problems.add(
-            &Origin::Variable(name),
-            &format!("{value:?} is neither on nor off"),
-            "set it to 1 or 0",
-        ),
+/// The variable that asks for stubs, if one does. `HIPBUILD_STUB=0` overrides `DOCS_RS`.
+fn stub_variable(env: &Env, problems: &mut Problems) -> Option<&'static str> {
+    let is_docs_rs = env.get("DOCS_RS").is_some();
+    match read_switch("HIPBUILD_STUB", env, problems) {
+        Some(true) => Some("HIPBUILD_STUB"),
+        None if is_docs_rs => Some("DOCS_RS"),
+        Some(false) | None => None,
     }
-    None
 }
 
-fn count<T: std::str::FromStr + PartialOrd + Default>(
+/// The value of a variable that turns something on or off.
+fn read_switch(name: &'static str, env: &Env, problems: &mut Problems) -> Option<bool> {
+    let value = env.get(name)?;
+    match value.trim().to_lowercase().as_str() {
+        "1" | "true" | "on" | "yes" => Some(true),
+        "0" | "false" | "off" | "no" => Some(false),
+        _ => {
+            let cause = format!("{value:?} is neither on nor off");
+            problems.add(&Origin::Variable(name), &cause, "set it to 1 or 0");
+            None
+        }
+    }
+}
+
+/// The value of a variable that holds a whole number above 0. `meaning` describes it in a message.
+fn read_positive<T: FromStr + PartialOrd + From<u8>>(
     name: &'static str,
-    what: &str,
+    meaning: &str,
     env: &Env,
     problems: &mut Problems,
 ) -> Option<T> {
     let value = env.get(name)?;
-    let count = value
-        .trim()
-        .parse()
-        .ok()
-        .filter(|count| *count > T::default());
-    if count.is_none() {
-        problems.add(
-            &Origin::Variable(name),
-            &format!("{value:?} is not {what}"),
-            "use a whole number, 1 or more",
-        );
+    if let Ok(number) = value.trim().parse::<T>()
+        && number > T::from(0)
+    {
+        return Some(number);
     }
-    count
+    let cause = format!("{value:?} is not {meaning}");
+    problems.add(
+        &Origin::Variable(name),
+        &cause,
+        "use a whole number, 1 or more",
+    );
+    None
 }
 
-/// `HIPBUILD_LAUNCHER`, where an empty value means none; or else an sccache that wraps rustc.
-fn launcher(env: &Env, problems: &mut Problems) -> Option<PathBuf> {
+/// The program in `HIPBUILD_LAUNCHER`, where an empty value means none. If that variable is unset,
+/// an sccache that wraps rustc is used.
+fn find_launcher(env: &Env, problems: &mut Problems) -> Option<PathBuf> {
     let Some(name) = env.raw("HIPBUILD_LAUNCHER") else {
-        let wrapper = env.unwatched("RUSTC_WRAPPER")?;
-        return Path::new(&wrapper)
-            .file_stem()
-            .filter(|stem| *stem == "sccache")
-            .and_then(|_| env.which(&wrapper));
+        return sccache_of_rustc(env);
     };
     let found = env.which(&name).map(fs::absolute);
     if found.is_none() && !name.is_empty() {
+        let cause = format!("the launcher `{name}` was not found");
         let fix = "give the name or path of sccache or ccache, or unset the variable";
-        problems.add(
-            &Origin::Variable("HIPBUILD_LAUNCHER"),
-            &format!("the launcher `{name}` was not found"),
-            fix,
-        );
+        problems.add(&Origin::Variable("HIPBUILD_LAUNCHER"), &cause, fix);
     }
     found
+}
+
+/// The program in `RUSTC_WRAPPER`, if it is sccache.
+fn sccache_of_rustc(env: &Env) -> Option<PathBuf> {
+    let wrapper = env.unwatched("RUSTC_WRAPPER")?;
+    if Path::new(&wrapper).file_stem()? != "sccache" {
+        return None;
+    }
+    env.which(&wrapper)
 }

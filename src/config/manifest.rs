@@ -1,13 +1,12 @@
 //! Reading `Cargo.toml`: our table, and the few package facts that bear on it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::problems::{Problems, nearest};
+use super::problems::{Problems, in_key_spelling};
 use super::value::{Given, Item, Origin, SettingEntry, Value};
 use crate::error::{Error, ErrorKind, FileText, Problem, Result};
 use crate::sys::fs;
@@ -16,37 +15,33 @@ use crate::sys::fs;
 #[derive(Debug)]
 pub(crate) struct Manifest {
     path: PathBuf,
+    /// The whole document, as one table.
     root: Item,
 }
 
 impl Manifest {
+    /// Reads and parses the file. This does not check our settings in it.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let bad = |problem| Error::new(ErrorKind::Config, problem);
         let text = std::fs::read_to_string(path).map_err(|cause| {
-            bad(Problem::new(format!(
-                "cannot read the manifest {}: {cause}",
-                path.display()
-            )))
+            let message = format!("cannot read the manifest {}: {cause}", path.display());
+            Error::new(ErrorKind::Config, Problem::new(message))
         })?;
-        let text = text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned();
-        let source = Arc::new(FileText {
+        let file = Arc::new(FileText {
             shown_path: fs::shown(path, &fs::absolute(".")),
-            text,
+            text: text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned(),
         });
-        let table = DeTable::parse(&source.text).map_err(|error| {
-            let origin = Origin::Manifest(Arc::clone(&source), error.span().unwrap_or(0..0));
-            bad(origin.problem(
-                &format!("the manifest is not valid TOML: {}", error.message()),
-                "fix this line",
-            ))
+        let table = DeTable::parse(&file.text).map_err(|error| {
+            let origin = Origin::Manifest(Arc::clone(&file), error.span().unwrap_or(0..0));
+            let cause = format!("the manifest is not valid TOML: {}", error.message());
+            Error::new(ErrorKind::Config, origin.problem(&cause, "fix this line"))
         })?;
-        let value = Value::Table(entries(table.get_ref(), &source));
+        let root = Item {
+            value: Value::Table(convert_table(table.get_ref(), &file)),
+            origin: Origin::Manifest(Arc::clone(&file), 0..0),
+        };
         Ok(Self {
             path: path.to_owned(),
-            root: Given {
-                value,
-                origin: Origin::Manifest(source, 0..0),
-            },
+            root,
         })
     }
 
@@ -54,11 +49,25 @@ impl Manifest {
         &self.path
     }
 
+    /// The value at a path of keys, such as `["package", "name"]`.
     pub(super) fn get(&self, keys: &[&str]) -> Option<&Item> {
-        keys.iter().try_fold(&self.root, |item, key| item.get(key))
+        let mut item = &self.root;
+        for key in keys {
+            item = item.get(key)?;
+        }
+        Some(item)
     }
 
-    /// Whether it has a table of ours, even one in a wrong place.
+    /// The entries of the table at a path of keys. There are none if no table is there.
+    pub(super) fn entries(&self, keys: &[&str]) -> &[SettingEntry] {
+        self.get(keys).map(Item::entries).unwrap_or_default()
+    }
+
+    pub(super) fn package_name(&self) -> Option<&str> {
+        self.get(&["package", "name"])?.as_text()
+    }
+
+    /// Whether it has a table of ours, even one that is misplaced or misspelt.
     #[cfg(feature = "cli")]
     pub(crate) fn has_settings(&self) -> bool {
         let mut problems = Problems::default();
@@ -67,138 +76,136 @@ impl Manifest {
 
     /// The entries of `[package.metadata.hip-build]`.
     pub(super) fn settings(&self, problems: &mut Problems) -> &[SettingEntry] {
-        if let Some(table) = self.get(&["package", "metadata", "hip-build"]) {
-            if !matches!(table.value, Value::Table(_)) {
-                problems.mismatch::<()>(
-                    "hip-build",
-                    table,
-                    "a table, `[package.metadata.hip-build]`",
-                );
-            }
-            return table.entries();
-        }
-        if let Some(table) = self.get(&["workspace", "metadata", "hip-build"]) {
-            let fix = "move them to `[package.metadata.hip-build]`: `cargo package` drops \
-                       workspace metadata";
-            problems.add(
-                &table.origin,
-                "settings are not read from the workspace",
-                fix,
+        let Some(table) = self.get(&["package", "metadata", "hip-build"]) else {
+            self.report_stray_settings(problems);
+            return &[];
+        };
+        if !matches!(table.value, Value::Table(_)) {
+            problems.add_wrong_value(
+                "hip-build",
+                table,
+                "a table, `[package.metadata.hip-build]`",
             );
         }
-        for (key, _) in self
-            .get(&["package", "metadata"])
-            .map_or(&[][..], Item::entries)
-        {
-            if key.value.to_lowercase().ends_with("build")
-                && nearest(&key.value, &["hip-build"]).is_some()
-            {
-                problems.unknown("table", key, &["hip-build"]);
+        table.entries()
+    }
+
+    /// Reports each table that seems to be meant for us, and is misplaced or misspelt.
+    fn report_stray_settings(&self, problems: &mut Problems) {
+        if let Some(table) = self.get(&["workspace", "metadata", "hip-build"]) {
+            let cause = "settings are not read from the workspace";
+            let fix = "move them to `[package.metadata.hip-build]`: `cargo package` drops \
+                       workspace metadata";
+            problems.add(&table.origin, cause, fix);
+        }
+        for entry in self.entries(&["package", "metadata"]) {
+            if is_misspelling_of_our_table(&entry.key.value) {
+                problems.add_unknown_name("table", &entry.key, &["hip-build"]);
             }
         }
-        &[]
     }
 
-    /// The names that can be Cargo features: those of `[features]`, and optional dependencies.
-    pub(super) fn feature_names(&self) -> Vec<&str> {
-        let platforms = self
-            .get(&["target"])
-            .map_or(&[][..], Item::entries)
-            .iter()
-            .map(|entry| &entry.1);
-        let tables = platforms
-            .chain([&self.root])
-            .flat_map(|it| [it.get("dependencies"), it.get("build-dependencies")]);
-        let optional = tables.flatten().flat_map(Item::entries).filter(|entry| {
-            entry
-                .1
-                .get("optional")
-                .is_some_and(|it| matches!(it.value, Value::Bool(true)))
-        });
-        let features = self.get(&["features"]).map_or(&[][..], Item::entries);
-        // A dependency that some feature names as `dep:name` has no feature of its own.
-        let implied = features.iter().flat_map(|entry| entry.1.items());
-        let hidden: Vec<_> = implied
-            .filter_map(|it| it.as_text()?.strip_prefix("dep:"))
-            .collect();
-        let optional = optional.filter(|entry| !hidden.contains(&entry.0.value.as_str()));
-        features
-            .iter()
-            .chain(optional)
-            .map(|entry| entry.0.value.as_str())
-            .collect()
-    }
-
-    /// The features that are on when `wanted` are.
-    pub(super) fn features_enabled_by(&self, mut wanted: Vec<String>) -> BTreeSet<String> {
-        let mut enabled = BTreeSet::new();
-        while let Some(feature) = wanted.pop() {
-            let implied = self
-                .get(&["features", &feature])
-                .map_or(&[][..], Item::items);
-            if enabled.insert(feature) {
-                // `name/feature` turns `name` on; `dep:name` and `name?/feature` match no feature's
-                // name.
-                wanted.extend(
-                    implied
-                        .iter()
-                        .filter_map(|it| it.as_text()?.split('/').next().map(str::to_owned)),
-                );
-            }
-        }
-        enabled
-    }
-
-    /// A key of `[package]`, taken from the workspace where it is inherited.
+    /// The value of a key of `[package]`, taken from the workspace if it is inherited.
     pub(super) fn package_key(&self, key: &str) -> Option<Item> {
         let item = self.get(&["package", key])?;
         if item.get("workspace").is_none() {
             return Some(item.clone());
         }
-        let manifests = self
-            .path
-            .ancestors()
-            .skip(1)
-            .filter_map(|directory| Self::read(&directory.join("Cargo.toml")).ok());
-        let workspace = manifests
-            .into_iter()
-            .find(|manifest| manifest.get(&["workspace"]).is_some())?;
+        let workspace = self.workspace_manifest()?;
         workspace.get(&["workspace", "package", key]).cloned()
+    }
+
+    /// The nearest manifest with a `[workspace]`: this one, or one in a directory above it.
+    fn workspace_manifest(&self) -> Option<Self> {
+        for directory in self.path.ancestors().skip(1) {
+            if let Ok(manifest) = Self::read(&directory.join("Cargo.toml"))
+                && manifest.get(&["workspace"]).is_some()
+            {
+                return Some(manifest);
+            }
+        }
+        None
     }
 }
 
-/// A table's entries in the order of the file.
-fn entries(table: &DeTable<'_>, source: &Arc<FileText>) -> Vec<SettingEntry> {
-    let mut entries: Vec<_> = table.iter().collect();
-    entries.sort_by_key(|(key, _)| key.span().start);
-    let convert = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {
-        let origin = Origin::Manifest(Arc::clone(source), key.span());
-        (
-            Given {
-                value: key.get_ref().to_string(),
-                origin,
-            },
-            item(value, source),
-        )
-    };
-    entries.into_iter().map(convert).collect()
+/// Whether `[package.metadata.NAME]` is likely meant to be `[package.metadata.hip-build]`.
+///
+/// Such a table is an error, so only one edit is allowed. The limit of a suggestion would be too
+/// wide: it takes in the tables of other tools, such as `rocm-build`.
+fn is_misspelling_of_our_table(name: &str) -> bool {
+    let name = in_key_spelling(name);
+    name.ends_with("build") && strsim::osa_distance(&name, "hip-build") <= 1
 }
 
-fn item(spanned: &Spanned<DeValue<'_>>, source: &Arc<FileText>) -> Item {
+/// The entries of a TOML table, in the order in which they stand in `file`.
+fn convert_table(table: &DeTable<'_>, file: &Arc<FileText>) -> Vec<SettingEntry> {
+    let mut in_file_order: Vec<_> = table.iter().collect();
+    in_file_order.sort_by_key(|(key, _)| key.span().start);
+    let mut entries = Vec::new();
+    for (key, value) in in_file_order {
+        entries.push(SettingEntry {
+            key: Given {
+                value: key.get_ref().to_string(),
+                origin: Origin::Manifest(Arc::clone(file), key.span()),
+            },
+            item: convert_value(value, file),
+        });
+    }
+    entries
+}
+
+/// A TOML value as an item that knows its place in `file`.
+fn convert_value(spanned: &Spanned<DeValue<'_>>, file: &Arc<FileText>) -> Item {
     let value = match spanned.get_ref() {
         DeValue::String(text) => Value::Text(text.to_string()),
-        DeValue::Integer(number) => Value::Number(
-            i128::from_str_radix(number.as_str(), number.radix())
-                .map_or_else(|_| number.to_string(), |n| n.to_string()),
-        ),
+        // An integer becomes decimal, unless it is too large to be converted.
+        DeValue::Integer(number) => match i128::from_str_radix(number.as_str(), number.radix()) {
+            Ok(integer) => Value::Number(integer.to_string()),
+            Err(_) => Value::Number(number.to_string()),
+        },
         DeValue::Float(number) => Value::Number(number.as_str().to_owned()),
         DeValue::Boolean(value) => Value::Bool(*value),
         DeValue::Datetime(_) => Value::Date,
-        DeValue::Array(items) => Value::List(items.iter().map(|it| item(it, source)).collect()),
-        DeValue::Table(table) => Value::Table(entries(table, source)),
+        DeValue::Array(array) => {
+            let items = array.iter().map(|element| convert_value(element, file));
+            Value::List(items.collect())
+        }
+        DeValue::Table(table) => Value::Table(convert_table(table, file)),
     };
-    Given {
+    Item {
         value,
-        origin: Origin::Manifest(Arc::clone(source), spanned.span()),
+        origin: Origin::Manifest(Arc::clone(file), spanned.span()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_misspelling_of_our_table;
+
+    #[test]
+    fn a_slip_in_the_name_of_our_table_is_noticed() {
+        for name in [
+            "hip_build",
+            "hipbuild",
+            "HIP-Build",
+            "hpi-build",
+            "hipp-build",
+        ] {
+            assert!(is_misspelling_of_our_table(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_table_of_another_tool_is_left_alone() {
+        for name in [
+            "rocm-build",
+            "cuda-build",
+            "go-build",
+            "build",
+            "hip",
+            "hip-builder",
+        ] {
+            assert!(!is_misspelling_of_our_table(name), "{name}");
+        }
     }
 }

@@ -1,42 +1,61 @@
 //! One checked `Config` from the manifest, the builder, the environment and the command line.
+//!
+//! All four give their settings as unchecked values that know where they were given (`value`).
+//! `layers` applies them in the order of precedence, through the table in `settings`.
+//! `group_resolution` then finds each group's files and parses its flags. No step stops at a wrong
+//! setting: each adds to one list of `Problems`, so that one run reports them all.
 
 mod built_targets;
+mod cargo_features;
+mod choices;
+mod convert;
 mod defines;
 pub(crate) mod flags;
 mod group;
+mod group_kind;
+mod group_resolution;
 mod host;
 mod layers;
 mod machine;
 mod manifest;
 mod names;
 mod packaging;
+mod parsers;
+mod path_pattern;
+mod paths;
 mod problems;
 mod request;
+mod scope;
 mod settings;
 mod sources;
 mod targets;
 mod value;
 mod wave;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use built_targets::built_targets;
-pub(crate) use group::{GroupConfig, GroupKind, Stub};
+pub use choices::{Collapse, Headers};
+pub(crate) use group::{GroupConfig, Stub};
+pub(crate) use group_kind::GroupKind;
 pub(crate) use host::Host;
 pub(crate) use machine::MachineSettings;
 pub(crate) use manifest::Manifest;
 pub(crate) use names::{rust_constant, rust_module};
 pub(crate) use packaging::packaging_warnings;
+pub(crate) use paths::join;
 pub(crate) use problems::Problems;
 #[cfg(feature = "cli")]
 pub(crate) use request::FeatureRequest;
-pub(crate) use request::{GroupRequest, Request};
-pub(crate) use settings::Scope;
-pub use settings::{Collapse, Headers};
-pub(crate) use sources::{Source, join};
+pub(crate) use request::{FileFlag, GroupRequest, Request};
+pub(crate) use scope::Scope;
+#[cfg(test)]
+pub(crate) use settings::KEYS;
+pub(crate) use sources::Source;
 pub(crate) use value::{Given, Origin, SettingEntry, Value, entry};
 pub(crate) use wave::wave_size_of;
 
+use self::layers::Layers;
 use crate::error::{Problem, Result};
 use crate::sys::{Env, fs};
 use crate::target::TargetList;
@@ -46,14 +65,15 @@ use crate::target::TargetList;
 pub(crate) struct Config {
     /// The directory at which relative paths start.
     pub(crate) root: PathBuf,
-    /// Absent only for a builder that runs outside any package.
+    /// This is absent only for a builder that runs outside any package.
     pub(crate) manifest: Option<Manifest>,
+    /// The name of the package, or an empty string if there is none.
     pub(crate) package: String,
-    /// Absent only if every group is a stub.
+    /// This is absent only if every group is a stub.
     pub(crate) targets: Option<Given<TargetList>>,
-    /// The Rust target of the program; without one, the compiler's own.
+    /// The Rust target of the program. Without one, the compiler's own is used.
     pub(crate) host: Option<Host>,
-    /// In the order of their names.
+    /// The groups, in the order of their names.
     pub(crate) groups: Vec<GroupConfig>,
     pub(crate) machine: MachineSettings,
 }
@@ -62,48 +82,33 @@ impl Config {
     /// Reads and checks everything, and fails with all problems at once.
     pub(crate) fn resolve(request: &Request, env: &Env) -> Result<Self> {
         let path = Self::manifest_path(request, env);
-        let manifest = (request.reads_metadata || path.exists())
-            .then(|| Manifest::read(&path))
-            .transpose()?;
+        let manifest = if request.reads_metadata || path.exists() {
+            Some(Manifest::read(&path)?)
+        } else {
+            None
+        };
         let root = path.parent().unwrap_or(&path).to_owned();
-        let name = manifest
-            .as_ref()
-            .and_then(|it| it.get(&["package", "name"])?.as_text());
-        let package = name.unwrap_or_default().to_owned();
 
         let mut problems = Problems::default();
         let mut machine = MachineSettings::read(env, &mut problems);
         machine.jobs = request.jobs.or(machine.jobs);
         machine.audits |= request.audits;
-        let layers = layers::Layers::gather(request, manifest.as_ref(), env, &mut problems);
+
+        let layers = Layers::gather(request, manifest.as_ref(), env, &mut problems);
         let groups = layers.groups(&root, &machine, &mut problems);
         if groups.is_empty() && problems.count() == 0 {
-            problems.push(
-                Problem::new(format!("{} names no kernels", path.display())).with_help(
-                    "add `[package.metadata.hip-build.modules.kernels]` with `sources = \
-                     [\"kernels\"]`, or run `cargo hip-build init`",
-                ),
-            );
+            problems.push(no_kernels(&path));
         }
-        let is_needed = groups.is_empty() || groups.iter().any(|group| group.stub.is_none());
-        let targets = layers.targets(is_needed, &mut problems);
-        for group in &groups {
-            group.check_wave_sizes(
-                targets.as_ref().map_or(&[], |list| list.value.targets()),
-                &mut problems,
-            );
-        }
+        let targets = resolve_targets(&layers, &groups, env, &mut problems);
         problems.finish()?;
-        let triple = request
-            .triple
-            .clone()
-            .or_else(|| env.unwatched("TARGET").filter(|_| is_build_script(env)));
+
+        let package = manifest.as_ref().and_then(Manifest::package_name);
         Ok(Self {
             root,
+            package: package.unwrap_or_default().to_owned(),
             manifest,
-            package,
             targets,
-            host: triple.as_deref().map(Host::parse),
+            host: requested_host(request, env),
             groups,
             machine,
         })
@@ -111,34 +116,75 @@ impl Config {
 
     /// The manifest that was named, or Cargo's, or the nearest one above the working directory.
     pub(crate) fn manifest_path(request: &Request, env: &Env) -> PathBuf {
-        let of_cargo =
-            || Some(PathBuf::from(env.unwatched("CARGO_MANIFEST_DIR")?).join("Cargo.toml"));
-        let path = request
-            .manifest_path
-            .clone()
-            .or_else(of_cargo)
-            .unwrap_or_else(Self::nearest_manifest);
-        fs::normalized(&fs::absolute(if path.is_dir() {
-            path.join("Cargo.toml")
+        let mut path = if let Some(named) = &request.manifest_path {
+            named.clone()
+        } else if let Some(directory) = env.unwatched("CARGO_MANIFEST_DIR") {
+            Path::new(&directory).join("Cargo.toml")
         } else {
-            path
-        }))
+            Self::nearest_manifest()
+        };
+        if path.is_dir() {
+            path.push("Cargo.toml");
+        }
+        fs::normalized(&fs::absolute(path))
     }
 
-    /// The manifest that Cargo would use in the working directory.
+    /// The manifest that Cargo would use in the working directory. If there is none, this is the
+    /// path that one would have there.
     pub(crate) fn nearest_manifest() -> PathBuf {
         let here = fs::absolute("Cargo.toml");
-        here.ancestors()
-            .skip(1)
-            .map(|directory| directory.join("Cargo.toml"))
-            .find(|path| path.is_file())
-            .unwrap_or(here)
+        for directory in here.ancestors().skip(1) {
+            let path = directory.join("Cargo.toml");
+            if path.is_file() {
+                return path;
+            }
+        }
+        here
     }
 
     /// Whether the program runs on Windows.
     pub(crate) fn is_for_windows(&self) -> bool {
         self.host.as_ref().map_or(cfg!(windows), Host::is_windows)
     }
+}
+
+/// The problem of a build that has no group.
+fn no_kernels(manifest_path: &Path) -> Problem {
+    Problem::new(format!("{} names no kernels", manifest_path.display())).with_help(
+        "add `[package.metadata.hip-build.modules.kernels]` with `sources = [\"kernels\"]`, or \
+         run `cargo hip-build init`",
+    )
+}
+
+/// The targets of the build, against which each group's wave sizes are checked. A build of only
+/// stubs needs no targets, and gets none.
+fn resolve_targets(
+    layers: &Layers<'_>,
+    groups: &[GroupConfig],
+    env: &Env,
+    problems: &mut Problems,
+) -> Option<Given<TargetList>> {
+    let setting = layers.check_targets(problems);
+    let has_only_stubs = !groups.is_empty() && groups.iter().all(|group| group.stub.is_some());
+    if has_only_stubs {
+        return None;
+    }
+    let list = targets::resolve(setting, env, problems)?;
+    for group in groups {
+        group.check_wave_sizes(list.value.targets(), problems);
+    }
+    Some(list)
+}
+
+/// The host that the request names, or else the one that Cargo gives to a build script.
+fn requested_host(request: &Request, env: &Env) -> Option<Host> {
+    if let Some(triple) = &request.triple {
+        return Some(Host::parse(triple));
+    }
+    if !is_build_script(env) {
+        return None;
+    }
+    env.unwatched("TARGET").as_deref().map(Host::parse)
 }
 
 /// Whether these are the variables that Cargo gives to a build script.

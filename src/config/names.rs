@@ -1,7 +1,5 @@
 //! The names that groups and sources get in files and in Rust.
 
-use std::fmt::Write as _;
-
 /// The module of the generated types, which no group can be called.
 pub(super) const TYPES_MODULE: &str = "hip_build_types";
 
@@ -11,26 +9,30 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
                         mut override priv pub ref return static struct trait true try type typeof \
                         unsafe unsized use virtual where while yield";
 
-/// The text in ASCII letters, digits and `_`: `a/sum` is `a_sum`, and `é` is `ue9`.
-pub(super) fn plain(text: &str) -> String {
-    text.chars().fold(String::new(), |mut name, c| {
-        match c {
-            _ if c.is_ascii_alphanumeric() => name.push(c),
-            _ if c.is_ascii() => name.push('_'),
-            _ => drop(write!(name, "u{:x}", u32::from(c))),
+/// The text in ASCII letters, digits and `_`: `a/sum` becomes `a_sum`, and `é` becomes `ue9`.
+pub(super) fn sanitized(text: &str) -> String {
+    let mut name = String::new();
+    for c in text.chars() {
+        if c.is_ascii_alphanumeric() {
+            name.push(c);
+        } else if c.is_ascii() {
+            name.push('_');
+        } else {
+            let code_point = format!("u{:x}", u32::from(c));
+            name.push_str(&code_point);
         }
-        name
-    })
+    }
+    name
 }
 
-/// The name of a source's static.
+/// The name of a source's static in the generated Rust.
 pub(crate) fn rust_constant(name: &str) -> String {
-    identifier(plain(name).to_ascii_uppercase())
+    identifier(sanitized(name).to_ascii_uppercase())
 }
 
-/// The name of a group's module.
+/// The name of a group's module in the generated Rust.
 pub(crate) fn rust_module(name: &str) -> String {
-    let name = identifier(plain(name).to_ascii_lowercase());
+    let name = identifier(sanitized(name).to_ascii_lowercase());
     match name.as_str() {
         // The first three cannot be raw identifiers, and the others would hide a crate.
         "crate" | "self" | "super" | "core" | "std" => name + "_",
@@ -39,6 +41,8 @@ pub(crate) fn rust_module(name: &str) -> String {
     }
 }
 
+/// Puts `_` before a sanitized name that is not an identifier yet: one that starts with a digit, is
+/// empty or is `_`.
 fn identifier(name: String) -> String {
     if name.starts_with(|c: char| !c.is_ascii_digit()) && name != "_" {
         name

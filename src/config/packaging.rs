@@ -6,9 +6,19 @@ use std::path::{Path, PathBuf};
 use glob::Pattern;
 
 use super::manifest::Manifest;
-use super::sources::GLOB_OPTIONS;
+use super::path_pattern::GLOB_OPTIONS;
+use super::paths::is_build_output;
 use super::value::{Item, Value};
 use crate::sys::{Command, Env, Runner, fs};
+
+// Why a file is left out, and how to fix that. Each text follows the words "it is".
+const OUTSIDE: &str = "outside the package; move it in, or add a symlink to it";
+const IN_OTHER_PACKAGE: &str = "inside another package; move it out";
+const NOT_INCLUDED: &str = "not in `package.include`; add it there";
+const EXCLUDED: &str = "matched by `package.exclude`; take it out there";
+const IGNORED_BY_GIT: &str = "ignored by git; track it, or name it in `package.include`";
+const HIDDEN: &str =
+    "hidden, and the package is not in git; rename it, or name it in `package.include`";
 
 /// One warning for each reason why some of `inputs` would be missing from the published crate.
 pub(crate) fn packaging_warnings<'a>(
@@ -17,162 +27,235 @@ pub(crate) fn packaging_warnings<'a>(
     env: &Env,
     runner: &Runner,
 ) -> Vec<String> {
-    let publish = manifest.package_key("publish").map(|item| item.value);
-    let is_private = matches!(&publish, Some(Value::Bool(false)))
-        || matches!(&publish, Some(Value::List(to)) if to.is_empty());
-    let Some(root) = manifest.path().parent().filter(|_| !is_private) else {
+    if !can_be_published(manifest) {
+        return Vec::new();
+    }
+    let Some(root) = manifest.path().parent() else {
         return Vec::new();
     };
-    // A file that was reached by an absolute path, as a dependency's headers are, is not the
-    // package's to ship.
-    let files: Vec<_> = inputs
-        .filter_map(|path| path.strip_prefix(root).ok())
-        .map(fs::normalized)
-        .collect();
-    // Nor is one that a build has made.
-    let is_made = |file: &PathBuf| {
-        file.ancestors()
-            .any(|directory| root.join(directory).join("CACHEDIR.TAG").exists())
+    let files = files_to_ship(inputs, root);
+    let mut rules = PackagingRules {
+        root,
+        include: manifest.package_key("include"),
+        exclude: manifest.package_key("exclude"),
+        ignored_by_git: None,
     };
-    let files: Vec<_> = files.into_iter().filter(|file| !is_made(file)).collect();
-    let (include, exclude) = (
-        manifest.package_key("include"),
-        manifest.package_key("exclude"),
-    );
-    let ignored = if include.is_none() {
-        ignored_by_git(&files, root, env, runner)
-    } else {
-        None
-    };
+    if rules.include.is_none() {
+        rules.ignored_by_git = ignored_by_git(&files, root, env, runner);
+    }
 
-    let reason = |file: &PathBuf| {
-        let directories = || {
-            file.ancestors()
-                .skip(1)
-                .filter(|directory| !directory.as_os_str().is_empty())
-        };
-        if file.starts_with("..") {
-            Some("outside the package; move it in, or add a symlink to it")
-        } else if directories().any(|directory| root.join(directory).join("Cargo.toml").exists()) {
-            Some("inside another package; move it out")
-        } else if let Some(include) = &include {
-            (!is_matched(include, file)).then_some("not in `package.include`; add it there")
-        } else if exclude
-            .as_ref()
-            .is_some_and(|exclude| is_matched(exclude, file))
-        {
-            Some("matched by `package.exclude`; take it out there")
-        } else if let Some(ignored) = &ignored {
-            let is_ignored = file.ancestors().any(|path| ignored.contains(path));
-            is_ignored.then_some("ignored by git; track it, or name it in `package.include`")
-        } else {
-            let is_hidden = file
-                .iter()
-                .any(|part| part.as_encoded_bytes().starts_with(b"."));
-            is_hidden.then_some(
-                "hidden, and the package is not in git; rename it, or name it in `package.include`",
-            )
-        }
-    };
-    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    let mut files_by_reason = BTreeMap::<&str, Vec<&Path>>::new();
     for file in &files {
-        if let Some(reason) = reason(file) {
-            by_reason.entry(reason).or_default().push(file);
+        if let Some(reason) = rules.reason_to_leave_out(file) {
+            files_by_reason.entry(reason).or_default().push(file);
         }
     }
-    let warning = |(reason, files): (_, Vec<&PathBuf>)| {
-        let more = if files.len() > 1 {
-            format!(" (and {} more)", files.len() - 1)
-        } else {
-            String::new()
+    files_by_reason
+        .iter()
+        .map(|(reason, files)| warning(reason, files))
+        .collect()
+}
+
+/// Whether `package.publish` allows any registry.
+fn can_be_published(manifest: &Manifest) -> bool {
+    match manifest.package_key("publish").map(|item| item.value) {
+        Some(Value::Bool(publish)) => publish,
+        Some(Value::List(registries)) => !registries.is_empty(),
+        _ => true,
+    }
+}
+
+/// The inputs that the published crate must contain, as paths from `root`.
+fn files_to_ship<'a>(inputs: impl Iterator<Item = &'a PathBuf>, root: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for input in inputs {
+        // A file that was reached by an absolute path, as a dependency's headers are, is not the
+        // package's to ship.
+        let Ok(relative) = input.strip_prefix(root) else {
+            continue;
         };
-        format!(
-            "`cargo package` would leave out {}{more}: it is {reason}, or set `publish = false`",
-            files[0].display()
-        )
-    };
-    by_reason.into_iter().map(warning).collect()
+        let file = fs::normalized(relative);
+        let is_generated = file
+            .ancestors()
+            .any(|directory| is_build_output(&root.join(directory)));
+        if !is_generated {
+            files.push(file);
+        }
+    }
+    files
 }
 
-/// Applies gitignore patterns: the last one that matches the file decides, or else its nearest
-/// directory's.
-fn is_matched(patterns: &Item, file: &Path) -> bool {
-    let decision = |path: &Path| {
-        patterns
-            .items()
+/// The warning about `files`, which are all left out for one reason. It names the first.
+fn warning(reason: &str, files: &[&Path]) -> String {
+    let more = match files.len() {
+        1 => String::new(),
+        count => format!(" (and {} more)", count - 1),
+    };
+    format!(
+        "`cargo package` would leave out {}{more}: it is {reason}, or set `publish = false`",
+        files[0].display()
+    )
+}
+
+/// What Cargo goes by when it chooses the files of a package.
+struct PackagingRules<'a> {
+    /// The directory of the package.
+    root: &'a Path,
+    /// The patterns of `package.include`. If they are set, `exclude` and git do not count.
+    include: Option<Item>,
+    /// The patterns of `package.exclude`.
+    exclude: Option<Item>,
+    /// The paths that git ignores, or `None` if Cargo would not ask git.
+    ignored_by_git: Option<BTreeSet<PathBuf>>,
+}
+
+impl PackagingRules<'_> {
+    /// Why Cargo would leave out `file`, a path from the root, if it would.
+    fn reason_to_leave_out(&self, file: &Path) -> Option<&'static str> {
+        if file.starts_with("..") {
+            return Some(OUTSIDE);
+        }
+        if self.is_in_other_package(file) {
+            return Some(IN_OTHER_PACKAGE);
+        }
+        if let Some(include) = &self.include {
+            return (!is_matched(include, file)).then_some(NOT_INCLUDED);
+        }
+        if let Some(exclude) = &self.exclude
+            && is_matched(exclude, file)
+        {
+            return Some(EXCLUDED);
+        }
+        if let Some(ignored) = &self.ignored_by_git {
+            let is_ignored = file.ancestors().any(|path| ignored.contains(path));
+            return is_ignored.then_some(IGNORED_BY_GIT);
+        }
+        let is_hidden = file
             .iter()
-            .rev()
-            .filter_map(Item::as_text)
-            .find_map(|text| {
-                let (is_positive, text) = text
-                    .strip_prefix('!')
-                    .map_or((true, text), |rest| (false, rest));
-                let body = text.trim_end_matches('/');
-                let glob = if body.contains('/') {
-                    body.trim_start_matches('/').to_owned()
-                } else {
-                    format!("**/{body}")
-                };
-                let fits = (body == text || path != file)
-                    && Pattern::new(&glob)
-                        .ok()?
-                        .matches_path_with(path, GLOB_OPTIONS);
-                fits.then_some(is_positive)
-            })
-    };
-    file.ancestors()
-        .filter(|path| !path.as_os_str().is_empty())
-        .find_map(decision)
-        .unwrap_or(false)
+            .any(|part| part.as_encoded_bytes().starts_with(b"."));
+        is_hidden.then_some(HIDDEN)
+    }
+
+    /// Whether a directory between the root and `file` has a manifest of its own.
+    fn is_in_other_package(&self, file: &Path) -> bool {
+        file_and_its_directories(file)
+            .skip(1)
+            .any(|directory| self.root.join(directory).join("Cargo.toml").exists())
+    }
 }
 
-/// What git ignores in the directories of `files`. `None` unless it tracks the manifest, since only
-/// then Cargo asks it.
+/// For `a/b/c.h` these are `a/b/c.h`, `a/b` and `a`.
+fn file_and_its_directories(file: &Path) -> impl Iterator<Item = &Path> {
+    file.ancestors().filter(|path| !path.as_os_str().is_empty())
+}
+
+/// Whether a list of gitignore patterns matches `file`.
+///
+/// The last pattern that matches the file decides. If none does, the last one that matches its
+/// directory decides, and so on upwards.
+fn is_matched(patterns: &Item, file: &Path) -> bool {
+    let patterns: Vec<_> = patterns
+        .items()
+        .iter()
+        .filter_map(Item::as_text)
+        .filter_map(GitignorePattern::parse)
+        .collect();
+    for path in file_and_its_directories(file) {
+        let is_directory = path != file;
+        for pattern in patterns.iter().rev() {
+            if (is_directory || !pattern.is_for_directories_only)
+                && pattern.glob.matches_path_with(path, GLOB_OPTIONS)
+            {
+                return !pattern.is_negated;
+            }
+        }
+    }
+    false
+}
+
+/// One pattern of `package.include` or `package.exclude`, which have the syntax of `.gitignore`.
+struct GitignorePattern {
+    glob: Pattern,
+    /// Whether it starts with `!`.
+    is_negated: bool,
+    /// Whether it ends with `/`.
+    is_for_directories_only: bool,
+}
+
+impl GitignorePattern {
+    /// Returns `None` for a pattern that is not valid, which matches nothing.
+    fn parse(text: &str) -> Option<Self> {
+        let body = text.strip_prefix('!').unwrap_or(text).trim_end_matches('/');
+        // A pattern with a slash starts at the root. One without matches at any depth.
+        let glob = if body.contains('/') {
+            body.trim_start_matches('/').to_owned()
+        } else {
+            format!("**/{body}")
+        };
+        Some(Self {
+            glob: Pattern::new(&glob).ok()?,
+            is_negated: text.starts_with('!'),
+            is_for_directories_only: text.ends_with('/'),
+        })
+    }
+}
+
+/// The paths that git ignores in the top-level directories of `files`.
+///
+/// Returns `None` unless git tracks the manifest, since Cargo asks git only then.
 fn ignored_by_git(
     files: &[PathBuf],
     root: &Path,
     env: &Env,
     runner: &Runner,
 ) -> Option<BTreeSet<PathBuf>> {
-    root.ancestors()
-        .find(|directory| directory.join(".git").exists())?;
+    let is_in_repository = root
+        .ancestors()
+        .any(|directory| directory.join(".git").exists());
+    if !is_in_repository {
+        return None;
+    }
     let git = env.which("git")?;
-    let list = |args: Vec<String>| {
-        let start = ["--literal-pathspecs", "ls-files", "-z"].map(String::from);
-        let command = Command {
-            directory: Some(root.to_owned()),
-            ..Command::new(&git, start.into_iter().chain(args))
-        };
-        let listed = runner.run(&command).ok()?.stdout;
-        Some(
-            listed
-                .split('\0')
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from)
-                .collect::<BTreeSet<_>>(),
-        )
-    };
-    list(vec!["Cargo.toml".into()]).filter(|tracked| !tracked.is_empty())?;
-    let tops: BTreeSet<_> = files
-        .iter()
-        .filter_map(|file| file.iter().next())
-        .filter(|top| *top != "..")
-        .collect();
-    let flags = [
+    let tracked_manifest = git_ls_files(&git, &["Cargo.toml"], root, runner)?;
+    if tracked_manifest.is_empty() {
+        return None;
+    }
+
+    let mut top_level_names = BTreeSet::new();
+    for file in files {
+        if let Some(name) = file.iter().next()
+            && name != ".."
+        {
+            top_level_names.insert(name.to_string_lossy());
+        }
+    }
+    // With the manifest, the list of paths is never empty, which would stand for the whole package.
+    let mut arguments = vec![
         "--others",
         "--ignored",
         "--exclude-standard",
         "--",
         "Cargo.toml",
-    ]
-    .map(String::from);
-    list(
-        flags
-            .into_iter()
-            .chain(
-                tops.into_iter()
-                    .map(|top| top.to_string_lossy().into_owned()),
-            )
-            .collect(),
-    )
+    ];
+    for name in &top_level_names {
+        arguments.push(name);
+    }
+    git_ls_files(&git, &arguments, root, runner)
+}
+
+/// The paths that `git ls-files` prints in `directory`, or `None` if it cannot be run.
+fn git_ls_files(
+    git: &Path,
+    arguments: &[&str],
+    directory: &Path,
+    runner: &Runner,
+) -> Option<BTreeSet<PathBuf>> {
+    let arguments = [&["--literal-pathspecs", "ls-files", "-z"], arguments].concat();
+    let command = Command {
+        directory: Some(directory.to_owned()),
+        ..Command::new(git, arguments)
+    };
+    let output = runner.run(&command).ok()?;
+    let paths = output.stdout.split('\0').filter(|path| !path.is_empty());
+    Some(paths.map(PathBuf::from).collect())
 }

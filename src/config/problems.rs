@@ -1,33 +1,38 @@
-//! Collecting every problem of a configuration, and the type checks that all settings share.
+//! Collecting every problem of a configuration, so that one run reports them all.
 
-use super::value::{Given, Item, Origin, Value};
+use super::value::{Given, Item, Origin};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
+use crate::suggestion;
 
 /// The problems found so far.
 #[derive(Debug, Default)]
-pub(crate) struct Problems(Vec<Problem>);
+pub(crate) struct Problems {
+    found: Vec<Problem>,
+}
 
 impl Problems {
+    /// Adds a problem with the value that was given at `origin`.
     pub(crate) fn add(&mut self, origin: &Origin, cause: &str, fix: &str) {
-        self.0.push(origin.problem(cause, fix));
+        self.push(origin.problem(cause, fix));
     }
 
-    /// Adds a problem that no setting is the place of.
+    /// Adds a problem as it is, such as one that no single setting causes.
     pub(crate) fn push(&mut self, problem: Problem) {
-        self.0.push(problem);
+        self.found.push(problem);
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.0.len()
+        self.found.len()
     }
 
+    /// Fails with all the problems, if there are any.
     pub(crate) fn finish(self) -> Result<()> {
-        Error::if_any(ErrorKind::Config, self.0)
+        Error::if_any(ErrorKind::Config, self.found)
     }
 
-    /// Reports that `key` takes what `expected` says, and not this item.
-    pub(super) fn mismatch<T>(&mut self, key: &str, item: &Item, expected: &str) -> Option<T> {
+    /// Reports that `key` cannot be this item. `expected` completes the advice "write …".
+    pub(super) fn add_wrong_value(&mut self, key: &str, item: &Item, expected: &str) {
         let fix = if item.get("workspace").is_some() {
             format!(
                 "write {expected} here: `cargo package` drops workspace metadata, so it cannot be \
@@ -36,83 +41,50 @@ impl Problems {
         } else {
             format!("write {expected}")
         };
-        self.add(
-            &item.origin,
-            &format!("`{key}` cannot be {}", item.describe()),
-            &fix,
-        );
-        None
+        let cause = format!("`{key}` cannot be {}", item.describe());
+        self.add(&item.origin, &cause, &fix);
     }
 
-    /// Reports a name that is none of the `known` ones. `what` is a noun such as "key".
-    pub(super) fn unknown(&mut self, what: &str, name: &Given<String>, known: &[&str]) {
-        let fix = match nearest(&name.value, known) {
+    /// Reports a name that is none of the `known` ones. `noun` says what it names, such as "key".
+    pub(super) fn add_unknown_name(&mut self, noun: &str, name: &Given<String>, known: &[&str]) {
+        let fix = match likely_meant(&name.value, known) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None if known.is_empty() => "remove it: there is none to choose from".into(),
             None => format!("use one of: {}", comma_separated(known)),
         };
-        self.add(
-            &name.origin,
-            &format!("unknown {what} `{}`", name.value),
-            &fix,
+        let cause = format!("unknown {noun} `{}`", name.value);
+        self.add(&name.origin, &cause, &fix);
+    }
+}
+
+/// The known name of which `name` is likely a misspelling.
+fn likely_meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    // Any single character is one edit from any other, so `opt-level = 4` would be told to use 0.
+    if name.len() == 1 {
+        return None;
+    }
+    suggestion::nearest(&in_key_spelling(name), known.iter().copied())
+}
+
+/// The name as our keys are spelled: in lower case, with `-` between words.
+pub(super) fn in_key_spelling(name: &str) -> String {
+    name.to_lowercase().replace('_', "-")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::likely_meant;
+
+    #[test]
+    fn case_and_underscores_do_not_count_as_edits() {
+        assert_eq!(
+            likely_meant("MIN_HIP", &["std", "min-hip"]),
+            Some("min-hip")
         );
     }
 
-    pub(super) fn boolean(&mut self, key: &str, item: &Item) -> Option<Given<bool>> {
-        match item.value {
-            Value::Bool(value) => Some(item.with(value)),
-            _ => self.mismatch(key, item, "`true` or `false`"),
-        }
+    #[test]
+    fn a_single_character_gets_no_suggestion() {
+        assert_eq!(likely_meant("4", &["0", "1", "2", "3"]), None);
     }
-
-    /// The value for one of the words in `choices`.
-    pub(super) fn choice<T: Copy>(
-        &mut self,
-        key: &str,
-        item: &Item,
-        choices: &[(&str, T)],
-    ) -> Option<T> {
-        let words: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        let Some(word) = item.as_word() else {
-            return self.mismatch(key, item, &format!("one of: {}", comma_separated(words)));
-        };
-        let found = choices
-            .iter()
-            .find(|choice| choice.0.eq_ignore_ascii_case(word));
-        if found.is_none() {
-            self.unknown(
-                &format!("`{key}` value"),
-                &item.with(word.to_owned()),
-                &words,
-            );
-        }
-        found.map(|choice| choice.1)
-    }
-
-    /// The strings of an array, or one string. Each can be an argument and a line of a Cargo
-    /// directive.
-    pub(super) fn texts(&mut self, key: &str, item: &Item) -> Vec<Given<String>> {
-        let text = |item: &Item| match item.as_text() {
-            Some(text) if !text.is_empty() && is_one_line(text) => Some(item.with(text.to_owned())),
-            Some(_) => self.mismatch(key, item, "a string of one line that is not empty"),
-            None => self.mismatch(key, item, "a string or an array of strings"),
-        };
-        item.items().iter().filter_map(text).collect()
-    }
-}
-
-pub(super) fn is_one_line(text: &str) -> bool {
-    !text.contains(['\n', '\r', '\0'])
-}
-
-/// The known name that `name` was likely meant to be.
-pub(super) fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
-    let name = name.to_lowercase().replace('_', "-");
-    let scored = known
-        .iter()
-        .map(|known| (strsim::jaro_winkler(&name, known), *known));
-    scored
-        .filter(|(score, _)| *score > 0.82)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, known)| known)
 }

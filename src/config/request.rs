@@ -2,22 +2,24 @@
 
 use std::path::PathBuf;
 
-use super::settings::Scope;
+use super::scope::Scope;
 use super::value::{Given, Item, SettingEntry};
 
-/// The calls that were made on a builder.
+/// The calls that were made on a builder, or the arguments of a command.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
     /// Whether the manifest's `[package.metadata.hip-build]` counts.
     pub(crate) reads_metadata: bool,
     pub(crate) manifest_path: Option<PathBuf>,
     pub(crate) out_dir: Option<PathBuf>,
+    /// The settings from calls on the build, which count for every group.
     pub(crate) entries: Vec<SettingEntry>,
     pub(crate) groups: Vec<GroupRequest>,
     /// Command-line flags, which outrank everything else.
     pub(crate) overrides: Vec<SettingEntry>,
     /// The Rust target, where Cargo's `TARGET` does not give it.
     pub(crate) triple: Option<String>,
+    /// The number in `--jobs`.
     pub(crate) jobs: Option<usize>,
     /// Whether `--audit` is given.
     pub(crate) audits: bool,
@@ -25,20 +27,48 @@ pub(crate) struct Request {
     pub(crate) features: Option<FeatureRequest>,
 }
 
-/// The calls that were made on one group.
+/// What the builder's calls, or a table of the manifest, say about one group.
 #[derive(Clone, Debug)]
 pub(crate) struct GroupRequest {
     pub(crate) name: Given<String>,
+    /// Whether it is under `modules` or under `libraries`.
     pub(crate) scope: Scope,
     pub(crate) entries: Vec<SettingEntry>,
-    /// Paths with the flags that each alone gets.
-    pub(crate) file_flags: Vec<(String, Item)>,
+    pub(crate) file_flags: Vec<FileFlag>,
+}
+
+impl GroupRequest {
+    /// A group of which nothing is set yet.
+    pub(crate) fn new(name: Given<String>, scope: Scope) -> Self {
+        Self {
+            name,
+            scope,
+            entries: Vec::new(),
+            file_flags: Vec::new(),
+        }
+    }
+
+    /// Whether both have the same name and scope.
+    pub(crate) fn is_same_group(&self, other: &Self) -> bool {
+        self.name.value == other.name.value && self.scope == other.scope
+    }
+}
+
+/// Arguments that one source alone is compiled with.
+#[derive(Clone, Debug)]
+pub(crate) struct FileFlag {
+    /// The path of the source, as it was given.
+    pub(crate) source: String,
+    pub(crate) arguments: Item,
 }
 
 /// Cargo's three ways to choose features.
 #[derive(Clone, Debug)]
 pub(crate) struct FeatureRequest {
+    /// The names in `--features`.
     pub(crate) names: Vec<Given<String>>,
+    /// Whether `--all-features` is given.
     pub(crate) all: bool,
+    /// Whether the default features are on, as they are without `--no-default-features`.
     pub(crate) default: bool,
 }

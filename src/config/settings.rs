@@ -1,119 +1,227 @@
-//! The settings of one group, and how each key changes them.
+//! The table of settings: each key, where it may stand, its variable, its field and its parser.
+//!
+//! To add a setting, add a row here and one in `docs/settings.md`, and give the builder a call for
+//! it. Unit tests fail until the docs and the builder have the key.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
+use super::choices::{Collapse, Headers};
+use super::parsers;
 use super::problems::Problems;
-use super::value::{Given, Item, SettingEntry, Value};
+use super::scope::{AllowedIn, Scope};
+use super::value::{Given, Item, SettingEntry};
 use super::wave::WaveRequest;
-use super::{defines, flags, targets};
 use crate::target::{Feature, HipVersion, Target};
 
-/// When several chips share the image of a generic target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Collapse {
-    /// Only where the generic loses no instruction.
-    #[default]
-    Safe,
-    /// Wherever the runtime loads a generic, even one that lacks some of a chip's instructions.
-    All,
-    /// Never: each listed chip gets its own image.
-    None,
+/// A key of `[package.metadata.hip-build]` or of a group's table.
+#[derive(Debug)]
+pub(crate) struct SettingKey {
+    pub(crate) name: &'static str,
+    allowed_in: AllowedIn,
+    /// The environment variable that also gives this setting, if there is one.
+    pub(super) variable: Option<&'static str>,
 }
 
-/// Where `<hip/hip_runtime.h>` comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Headers {
-    /// An installed HIP, with its device libraries.
-    #[default]
-    Hip,
-    /// This crate's small device-only header, which needs only clang and lld.
-    Builtin,
+/// Makes the list `KEYS`, the struct `Settings` and the method `Settings::set` from one table.
+///
+/// The parser of a row is called as `parser(&mut settings.field, key, item, problems)`. A key that
+/// is not a setting of a group has no field and no parser.
+macro_rules! settings_table {
+    ($(
+        $name:literal {
+            allowed_in: $allowed_in:expr,
+            variable: $variable:expr,
+            $(
+                $(#[$doc:meta])+
+                field: $visibility:vis $field:ident: $type:ty,
+                parser: $parser:path,
+            )?
+        }
+    )*) => {
+        /// Every key, in the order in which messages list them.
+        pub(crate) const KEYS: &[SettingKey] = &[$(
+            SettingKey { name: $name, allowed_in: $allowed_in, variable: $variable },
+        )*];
+
+        /// The checked settings of a group. Paths are as they were given.
+        #[derive(Clone, Debug, Default)]
+        pub(crate) struct Settings {
+            $($(
+                $(#[$doc])+
+                $visibility $field: $type,
+            )?)*
+        }
+
+        impl Settings {
+            /// Parses `item` into the field of `key`. Does nothing for a key without a field.
+            fn set(&mut self, key: &str, item: &Item, problems: &mut Problems) {
+                match key {
+                    $($(
+                        $name => $parser(&mut self.$field, key, item, problems),
+                    )?)*
+                    _ => {}
+                }
+            }
+        }
+    };
 }
 
-impl fmt::Display for Collapse {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Safe => "safe",
-            Self::All => "all",
-            Self::None => "none",
-        })
+settings_table! {
+    // The first three keys describe the whole build. `Layers` reads them.
+    "targets" {
+        allowed_in: AllowedIn::TopLevel,
+        variable: Some("HIPBUILD_TARGETS"),
     }
-}
-
-impl fmt::Display for Headers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Hip => "hip",
-            Self::Builtin => "builtin",
-        })
+    "modules" {
+        allowed_in: AllowedIn::TopLevel,
+        variable: None,
     }
-}
-
-/// The table in which a key stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Scope {
-    Top,
-    Module,
-    Library,
-}
-
-/// The keys of a budget.
-pub(crate) const BUDGET_KEYS: [&str; 5] =
-    ["vgprs", "sgprs", "lds-bytes", "scratch-bytes", "spills"];
-
-/// The keys that only the top-level table takes.
-pub(super) const TOP_KEYS: [&str; 3] = ["targets", "modules", "libraries"];
-const SHARED_KEYS: [&str; 13] = [
-    "collapse",
-    "min-hip",
-    "wave-size",
-    "headers",
-    "compress",
-    "opt-level",
-    "debug",
-    "std",
-    "include",
-    "force-include",
-    "defines",
-    "flags",
-    "budget",
-];
-const GROUP_KEYS: [&str; 5] = [
-    "sources",
-    "exclude",
-    "only",
-    "requires",
-    "required-features",
-];
-const LIBRARY_KEYS: [&str; 2] = ["rdc", "link"];
-
-/// The checked settings of a group. Paths are as they were given.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Settings {
-    pub(crate) collapse: Collapse,
-    pub(crate) min_hip: Option<Given<HipVersion>>,
-    pub(crate) wave_size: Option<Given<WaveRequest>>,
-    pub(crate) headers: Headers,
-    pub(crate) compress: Option<Given<bool>>,
-    opt_level: Option<&'static str>,
-    pub(crate) debug: bool,
-    pub(crate) std: Option<String>,
-    pub(crate) include: Vec<Given<String>>,
-    pub(crate) force_include: Vec<Given<String>>,
-    pub(crate) defines: BTreeMap<String, String>,
-    /// The arguments, which can be read as flags only once all of them are known.
-    pub(super) flags: Vec<Given<String>>,
-    pub(crate) budget: BTreeMap<&'static str, u64>,
-    pub(crate) sources: Vec<Given<String>>,
-    pub(crate) exclude: Vec<Given<String>>,
-    pub(crate) only: Option<Vec<Target>>,
-    pub(crate) requires: Vec<Feature>,
-    pub(crate) required_features: Vec<Given<String>>,
-    pub(super) rdc: bool,
-    pub(crate) link: Vec<String>,
+    "libraries" {
+        allowed_in: AllowedIn::TopLevel,
+        variable: None,
+    }
+    "collapse" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: Some("HIPBUILD_COLLAPSE"),
+        /// When several chips share the image of a generic target.
+        field: pub(crate) collapse: Collapse,
+        parser: parsers::set_collapse,
+    }
+    "min-hip" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: Some("HIPBUILD_MIN_HIP"),
+        /// The oldest HIP runtime that must load the output.
+        field: pub(crate) min_hip: Option<Given<HipVersion>>,
+        parser: parsers::set_hip_version,
+    }
+    "wave-size" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: Some("HIPBUILD_WAVE_SIZE"),
+        /// The wave size, for all chips or for each.
+        field: pub(crate) wave_size: Option<Given<WaveRequest>>,
+        parser: parsers::set_wave_size,
+    }
+    "headers" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// Where `<hip/hip_runtime.h>` comes from.
+        field: pub(crate) headers: Headers,
+        parser: parsers::set_headers,
+    }
+    "compress" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// Whether fat binaries are compressed.
+        field: pub(crate) compress: Option<Given<bool>>,
+        parser: parsers::set_bool_with_origin,
+    }
+    "opt-level" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// What follows `-O`.
+        field: opt_level: Option<&'static str>,
+        parser: parsers::set_opt_level,
+    }
+    "debug" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// Whether the code has debug information.
+        field: pub(crate) debug: bool,
+        parser: parsers::set_bool,
+    }
+    "std" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// The C++ standard, such as `c++20`.
+        field: pub(crate) std: Option<String>,
+        parser: parsers::set_cxx_standard,
+    }
+    "include" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// The directories to search for headers.
+        field: pub(crate) include: Vec<Given<String>>,
+        parser: parsers::add_strings_with_origins,
+    }
+    "force-include" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// The headers that every source begins with.
+        field: pub(crate) force_include: Vec<Given<String>>,
+        parser: parsers::add_strings_with_origins,
+    }
+    "defines" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// The value of each macro, by its name.
+        field: pub(crate) defines: BTreeMap<String, String>,
+        parser: parsers::add_defines,
+    }
+    "flags" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: Some("HIPBUILD_FLAGS"),
+        /// Arguments for the compiler. They are parsed as flags only once all of them are known,
+        /// since a flag's value may be the next argument. The variable's arguments are not here:
+        /// they go to `GroupFlags::last`.
+        field: pub(super) flags: Vec<Given<String>>,
+        parser: parsers::add_arguments,
+    }
+    "budget" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// The most that one kernel may use of each resource, by the resource's key.
+        field: pub(crate) budget: BTreeMap<&'static str, u64>,
+        parser: parsers::add_budget,
+    }
+    "sources" {
+        allowed_in: AllowedIn::Groups,
+        variable: None,
+        /// The files, directories and patterns that select the sources.
+        field: pub(crate) sources: Vec<Given<String>>,
+        parser: parsers::add_strings_with_origins,
+    }
+    "exclude" {
+        allowed_in: AllowedIn::Groups,
+        variable: None,
+        /// The files, directories and patterns to leave out of `sources`.
+        field: pub(crate) exclude: Vec<Given<String>>,
+        parser: parsers::add_strings_with_origins,
+    }
+    "only" {
+        allowed_in: AllowedIn::Groups,
+        variable: None,
+        /// If set, the group is built only for the targets that match one of these.
+        field: pub(crate) only: Option<Vec<Target>>,
+        parser: parsers::add_targets,
+    }
+    "requires" {
+        allowed_in: AllowedIn::Groups,
+        variable: None,
+        /// The group is built only for the targets that have all of these GPU features.
+        field: pub(crate) requires: Vec<Feature>,
+        parser: parsers::add_gpu_features,
+    }
+    "required-features" {
+        allowed_in: AllowedIn::Groups,
+        variable: None,
+        /// Cargo features. While one of them is off, the group is a stub.
+        field: pub(crate) required_features: Vec<Given<String>>,
+        parser: parsers::add_strings_with_origins,
+    }
+    "rdc" {
+        allowed_in: AllowedIn::Libraries,
+        variable: None,
+        /// Whether the device code is relocatable. Other code asks the group's `GroupKind`.
+        field: pub(super) rdc: bool,
+        parser: parsers::set_bool,
+    }
+    "link" {
+        allowed_in: AllowedIn::Libraries,
+        variable: None,
+        /// Further libraries to link, as rustc's `-l` takes them.
+        field: pub(crate) link: Vec<String>,
+        parser: parsers::add_strings,
+    }
 }
 
 impl Settings {
@@ -122,151 +230,74 @@ impl Settings {
         format!("-O{}", self.opt_level.unwrap_or("3"))
     }
 
+    /// Whether `compress` is on.
     pub(crate) fn compresses(&self) -> bool {
         self.compress
             .as_ref()
             .is_some_and(|compress| compress.value)
     }
 
-    /// Lays one key over what is set so far: a single value replaces, a list adds.
-    pub(super) fn apply(&mut self, entry: &SettingEntry, scope: Scope, problems: &mut Problems) {
-        if is_allowed(&entry.0, scope, problems) {
-            self.set(&entry.0.value, &entry.1, problems);
-        }
-    }
-
-    fn set(&mut self, key: &str, item: &Item, problems: &mut Problems) -> Option<()> {
-        match key {
-            "collapse" => {
-                let choices = [
-                    ("safe", Collapse::Safe),
-                    ("all", Collapse::All),
-                    ("none", Collapse::None),
-                ];
-                self.collapse = problems.choice(key, item, &choices)?;
+    /// Applies the entries of one table, which has this `scope`, to what is set so far. A single
+    /// value replaces the earlier one, and a list adds to it.
+    pub(super) fn apply(
+        &mut self,
+        entries: &[SettingEntry],
+        scope: Scope,
+        problems: &mut Problems,
+    ) {
+        for entry in entries {
+            if check_key(&entry.key, scope, problems) {
+                self.set(&entry.key.value, &entry.item, problems);
             }
-            "headers" => {
-                self.headers = problems.choice(
-                    key,
-                    item,
-                    &[("hip", Headers::Hip), ("builtin", Headers::Builtin)],
-                )?;
-            }
-            "opt-level" => {
-                self.opt_level =
-                    problems.choice(key, item, &["0", "1", "2", "3", "s", "z"].map(|l| (l, l)));
-            }
-            "min-hip" => {
-                // Any tool that rewrites the manifest, as `cargo package` does, turns the number
-                // 7.10 into 7.1.
-                if matches!(&item.value, Value::Number(it) if it.contains('.') && it.ends_with('0') && !it.ends_with(".0"))
-                {
-                    return problems.mismatch(
-                        key,
-                        item,
-                        "it in quotes: as a number it loses its last 0",
-                    );
-                }
-                let version = item.as_word().and_then(|word| word.parse().ok());
-                let version = version
-                    .or_else(|| problems.mismatch(key, item, "a HIP version such as \"6.4\""))?;
-                self.min_hip = Some(item.with(version));
-            }
-            "std" => {
-                let is_standard = |name: &&str| {
-                    let year = name.strip_prefix("c++").or(name.strip_prefix("gnu++"));
-                    year.is_some_and(|year| {
-                        year.len() == 2 && year.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                    })
-                };
-                let name = item.as_word().filter(is_standard).map(str::to_owned);
-                self.std = name
-                    .or_else(|| problems.mismatch(key, item, "a C++ standard such as \"c++20\""));
-            }
-            "wave-size" => self.wave_size = Some(item.with(WaveRequest::parse(item, problems)?)),
-            "compress" => self.compress = problems.boolean(key, item),
-            "debug" => self.debug = problems.boolean(key, item)?.value,
-            "rdc" => self.rdc = problems.boolean(key, item)?.value,
-            "include" => self.include.extend(problems.texts(key, item)),
-            "force-include" => self.force_include.extend(problems.texts(key, item)),
-            "sources" => self.sources.extend(problems.texts(key, item)),
-            "exclude" => self.exclude.extend(problems.texts(key, item)),
-            "required-features" => self.required_features.extend(problems.texts(key, item)),
-            "link" => self
-                .link
-                .extend(problems.texts(key, item).into_iter().map(|name| name.value)),
-            "defines" => self.defines.extend(defines::parse(item, problems)),
-            "flags" => self.flags.extend(flags::arguments_in(item, problems)),
-            "only" => self
-                .only
-                .get_or_insert_default()
-                .extend(targets::parse_names(key, item, problems)),
-            "requires" => self.add_requires(item, problems),
-            "budget" => self.add_budget(item, problems),
-            _ => {}
-        }
-        Some(())
-    }
-
-    fn add_requires(&mut self, item: &Item, problems: &mut Problems) {
-        for name in problems.texts("requires", item) {
-            match name.value.parse() {
-                Ok(feature) => self.requires.push(feature),
-                Err(_) => {
-                    problems.unknown(
-                        "feature",
-                        &name,
-                        &Feature::all()
-                            .iter()
-                            .map(|it| it.name())
-                            .collect::<Vec<_>>(),
-                    );
-                }
-            }
-        }
-    }
-
-    fn add_budget(&mut self, item: &Item, problems: &mut Problems) {
-        if !matches!(item.value, Value::Table(_)) {
-            problems.mismatch::<()>(
-                "budget",
-                item,
-                "a table such as `{ vgprs = 128, spills = 0 }`",
-            );
-        }
-        for (name, limit) in item.entries() {
-            let Some(key) = BUDGET_KEYS.into_iter().find(|key| *key == name.value) else {
-                problems.unknown("budget key", name, &BUDGET_KEYS);
-                continue;
-            };
-            let value = limit.as_word().and_then(|word| word.parse().ok());
-            let value =
-                value.or_else(|| problems.mismatch(key, limit, "a whole number, 0 or more"));
-            self.budget.extend(value.map(|value| (key, value)));
         }
     }
 }
 
-fn is_allowed(key: &Given<String>, scope: Scope, problems: &mut Problems) -> bool {
-    let name = key.value.as_str();
-    let fix = if TOP_KEYS.contains(&name) && scope != Scope::Top {
-        "move it to `[package.metadata.hip-build]`; `only` and `requires` narrow the targets of a \
-         group"
-    } else if GROUP_KEYS.contains(&name) && scope == Scope::Top {
-        "move it to a group: `[package.metadata.hip-build.modules.NAME]` or `…libraries.NAME`"
-    } else if LIBRARY_KEYS.contains(&name) && scope != Scope::Library {
-        "move it to a library: `[package.metadata.hip-build.libraries.NAME]`"
-    } else {
-        let known = [&TOP_KEYS[..], &SHARED_KEYS, &GROUP_KEYS, &LIBRARY_KEYS].concat();
-        if !known.contains(&name) {
-            problems.unknown("key", key, &known);
-        }
-        return known.contains(&name);
+/// Whether `name` is a key that may stand in a table of this `scope`. Reports it if it is not.
+fn check_key(name: &Given<String>, scope: Scope, problems: &mut Problems) -> bool {
+    let Some(key) = KEYS.iter().find(|key| key.name == name.value) else {
+        let known: Vec<_> = KEYS.iter().map(|key| key.name).collect();
+        problems.add_unknown_name("key", name, &known);
+        return false;
     };
-    problems.add(
-        &key.origin,
-        &format!("`{name}` does not belong in this table"),
-        fix,
-    );
-    false
+    if let Some(fix) = key.allowed_in.fix_if_misplaced(scope) {
+        let cause = format!("`{}` does not belong in this table", key.name);
+        problems.add(&name.origin, &cause, fix);
+        return false;
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KEYS;
+
+    const DOCS: &str = include_str!("../../docs/settings.md");
+
+    /// The row of a table under "Keys" whose first cell names this key.
+    fn documented_row(key: &str) -> Option<&'static str> {
+        let (_, from_keys) = DOCS.split_once("\n## Keys")?;
+        let (section, _) = from_keys.split_once("\n## ")?;
+        let spellings = [format!("`{key}`"), format!("`{key}.NAME`")];
+        section.lines().find(|line| {
+            let first_cell = line.split('|').nth(1).unwrap_or_default();
+            spellings.iter().any(|name| first_cell.contains(name))
+        })
+    }
+
+    #[test]
+    fn the_docs_have_every_key_with_its_variable() {
+        for key in KEYS {
+            let name = key.name;
+            let Some(row) = documented_row(name) else {
+                panic!("docs/settings.md has no row for the key `{name}`");
+            };
+            if let Some(variable) = key.variable {
+                assert!(
+                    row.contains(&format!("`{variable}`")),
+                    "the row for `{name}` in docs/settings.md lacks the variable {variable}"
+                );
+            }
+        }
+    }
 }

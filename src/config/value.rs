@@ -1,25 +1,31 @@
-//! A setting's value before it is understood, and the place that gave it.
+//! A setting's value before it is checked, and the place that gave it.
 
 use std::ops::Range;
 use std::panic::Location;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::error::{FileText, Place, Problem};
+use crate::sys::Env;
 
 /// Where a value was given.
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
+    /// These bytes of a manifest.
     Manifest(Arc<FileText>, Range<usize>),
+    /// The environment variable of this name.
     Variable(&'static str),
+    /// This flag of the command.
     #[cfg(feature = "cli")]
     Flag(&'static str),
+    /// The builder call at this line of the user's code.
     Builder(&'static Location<'static>),
     /// Any other place, in words.
     Place(String),
 }
 
 impl Origin {
-    /// The problem that has its cause here.
+    /// A problem with the value that was given here.
     pub(crate) fn problem(&self, cause: &str, fix: &str) -> Problem {
         let place = match self {
             Self::Manifest(manifest, span) => Place::InFile(Arc::clone(manifest), span.clone()),
@@ -34,13 +40,8 @@ impl std::fmt::Display for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Manifest(manifest, span) => {
-                let line = manifest
-                    .text
-                    .get(..span.start)
-                    .unwrap_or_default()
-                    .matches('\n')
-                    .count()
-                    + 1;
+                let before = manifest.text.get(..span.start).unwrap_or_default();
+                let line = before.matches('\n').count() + 1;
                 write!(f, "{}:{line}", manifest.shown_path)
             }
             Self::Variable(name) => write!(f, "the environment variable {name}"),
@@ -82,24 +83,44 @@ pub(crate) enum Value {
     Table(Vec<SettingEntry>),
 }
 
+/// An unchecked value with the place that gave it.
 pub(crate) type Item = Given<Value>;
 
 /// A key and its value.
-pub(crate) type SettingEntry = (Given<String>, Item);
+#[derive(Clone, Debug)]
+pub(crate) struct SettingEntry {
+    pub(crate) key: Given<String>,
+    pub(crate) item: Item,
+}
 
-/// An entry whose key and value come from one place.
+impl SettingEntry {
+    /// An entry whose key was given at the same place as its item.
+    pub(super) fn new(key: &str, item: Item) -> Self {
+        Self {
+            key: item.with(key.to_owned()),
+            item,
+        }
+    }
+}
+
+/// An entry whose key and value were both given at `origin`.
 pub(crate) fn entry(key: &str, value: Value, origin: Origin) -> SettingEntry {
-    let item = Given { value, origin };
-    (item.with(key.to_owned()), item)
+    SettingEntry::new(key, Item { value, origin })
 }
 
 impl Item {
+    /// The text of an environment variable, unless it is unset or empty.
+    pub(super) fn of_variable(name: &'static str, env: &Env) -> Option<Self> {
+        Some(Self {
+            value: Value::Text(env.get(name)?),
+            origin: Origin::Variable(name),
+        })
+    }
+
     /// The value under `key`, if this is a table that has it.
     pub(super) fn get(&self, key: &str) -> Option<&Item> {
-        self.entries()
-            .iter()
-            .find(|entry| entry.0.value == key)
-            .map(|entry| &entry.1)
+        let entry = self.entries().iter().find(|entry| entry.key.value == key)?;
+        Some(&entry.item)
     }
 
     /// The entries, if this is a table.
@@ -128,13 +149,18 @@ impl Item {
         }
     }
 
-    /// A string, or a number as it was written.
+    /// A string without the white space around it, or a number as it was written.
     pub(super) fn as_word(&self) -> Option<&str> {
         if let Value::Text(text) | Value::Number(text) = &self.value {
             Some(text.trim())
         } else {
             None
         }
+    }
+
+    /// The string or number parsed as a `T`, if it is one.
+    pub(super) fn parse_word<T: FromStr>(&self) -> Option<T> {
+        self.as_word()?.parse().ok()
     }
 
     /// The value in a few words, for a message.

@@ -6,109 +6,113 @@ use super::problems::Problems;
 use super::targets;
 use super::value::{Given, Item, SettingEntry, Value};
 use crate::lists::comma_separated;
-use crate::target::{Processor, Target, WaveSize};
+use crate::target::{Target, WaveSize};
 
-/// The wave sizes asked for. `None` stands for a chip's default.
+/// The wave sizes that the setting asks for.
 #[derive(Clone, Debug)]
 pub(crate) enum WaveRequest {
-    All(Option<WaveSize>),
-    /// By the name of a chip, or of a generic and its members.
-    PerChip(BTreeMap<String, Option<WaveSize>>),
+    All(RequestedSize),
+    /// The sizes by the name of a chip or a generic. A generic's size counts for its members too.
+    PerChip(BTreeMap<String, RequestedSize>),
+}
+
+/// One size in the setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RequestedSize {
+    /// The chip's default, which is written as 0.
+    Default,
+    Exactly(WaveSize),
 }
 
 impl WaveRequest {
-    pub(super) fn parse(item: &Item, problems: &mut Problems) -> Option<Self> {
-        let entries = match &item.value {
-            Value::Table(entries) => entries.clone(),
+    /// Parses one size, a table of sizes by chip, or such a table as text: `gfx1100=64,gfx1200=32`.
+    pub(super) fn parse(key: &str, item: &Item, problems: &mut Problems) -> Option<Self> {
+        let sizes = match &item.value {
+            Value::Table(entries) => sizes_by_chip(key, entries, problems),
             Value::Text(text) if text.contains('=') => {
-                let pairs =
-                    text.split([',', ';'])
-                        .flat_map(|part| match part.matches('=').count() {
-                            0 | 1 => vec![part],
-                            _ => part.split_whitespace().collect(),
-                        });
-                let entry = |pair: &str| {
-                    let (chip, size) = pair.split_once('=').unwrap_or((pair, ""));
-                    (
-                        item.with(chip.to_owned()),
-                        item.with(Value::Text(size.to_owned())),
-                    )
-                };
-                pairs
-                    .filter(|pair| !pair.trim().is_empty())
-                    .map(entry)
-                    .collect()
+                sizes_by_chip(key, &entries_in_text(text, item), problems)
             }
-            _ => return size(item, problems).ok().map(Self::All),
+            _ => return parse_size(key, item, problems).map(Self::All),
         };
-        Some(Self::PerChip(per_chip(entries, problems)))
+        Some(Self::PerChip(sizes))
     }
 
-    /// The size asked for this target, if any.
-    fn size_for(&self, target: &Target) -> Option<WaveSize> {
-        match self {
-            Self::All(size) => *size,
-            Self::PerChip(sizes) => {
-                let named = |name: &str| sizes.get(name).copied();
-                let generic = target.info().and_then(Processor::generic);
-                named(target.processor())
-                    .or_else(|| named(generic?.name()))
-                    .flatten()
-            }
+    /// The size that is asked for this target.
+    fn size_for(&self, target: &Target) -> RequestedSize {
+        let sizes = match self {
+            Self::All(size) => return *size,
+            Self::PerChip(sizes) => sizes,
+        };
+        if let Some(size) = sizes.get(target.processor()) {
+            return *size;
         }
+        if let Some(processor) = target.info()
+            && let Some(generic) = processor.generic()
+            && let Some(size) = sizes.get(generic.name())
+        {
+            return *size;
+        }
+        RequestedSize::Default
     }
 }
 
-/// How closely a key names a chip. The least wins, since the keys of a TOML table have no order
-/// that could decide.
+/// The pairs `CHIPS=SIZE` in `text`, as the entries of a table that was given where `item` was.
+fn entries_in_text(text: &str, item: &Item) -> Vec<SettingEntry> {
+    let mut pairs = Vec::new();
+    for part in text.split([',', ';']) {
+        // White space separates pairs only where there are several. A single pair may contain it,
+        // as `gfx1100 = 64` does.
+        if part.matches('=').count() > 1 {
+            pairs.extend(part.split_whitespace());
+        } else if !part.trim().is_empty() {
+            pairs.push(part);
+        }
+    }
+    let mut entries = Vec::new();
+    for pair in pairs {
+        let (chips, size) = pair.split_once('=').unwrap_or((pair, ""));
+        entries.push(SettingEntry::new(
+            chips,
+            item.with(Value::Text(size.to_owned())),
+        ));
+    }
+    entries
+}
+
+/// How broadly a key of the table names a chip. The narrowest key wins, since the keys of a TOML
+/// table have no order that could decide.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Distance {
-    /// A chip's own name outranks a family, even one that has no other chip.
+struct KeyBreadth {
+    /// A chip's own name is narrower than a family, even one that has no other chip.
     is_through_family: bool,
     chips_in_key: usize,
 }
 
-/// The size that one key gives to one chip or generic.
-struct Assignment {
-    key: Given<String>,
+/// The size that one key of the table gives to one chip or generic.
+struct SizeAssignment<'a> {
+    key: &'a Given<String>,
     chip: String,
-    size: Option<WaveSize>,
-    distance: Distance,
+    size: RequestedSize,
+    breadth: KeyBreadth,
 }
 
-fn per_chip(
-    entries: Vec<SettingEntry>,
+/// The size of each chip or generic that the table's `entries` name. Reports a chip to which two
+/// equally narrow keys give different sizes.
+fn sizes_by_chip(
+    setting: &str,
+    entries: &[SettingEntry],
     problems: &mut Problems,
-) -> BTreeMap<String, Option<WaveSize>> {
+) -> BTreeMap<String, RequestedSize> {
     let mut assignments = Vec::new();
-    for (key, item) in entries {
-        let chips = targets::parse_names(
-            "wave-size",
-            &key.with(Value::Text(key.value.clone())),
-            problems,
-        );
-        let Ok(size) = size(&item, problems) else {
-            continue;
-        };
-        for chip in &chips {
-            let distance = Distance {
-                is_through_family: !spells_out(&key.value, chip),
-                chips_in_key: chips.len(),
-            };
-            assignments.push(Assignment {
-                key: key.clone(),
-                chip: chip.processor().to_owned(),
-                size,
-                distance,
-            });
-        }
+    for entry in entries {
+        assignments.extend(assignments_of(setting, entry, problems));
     }
-    assignments.sort_by_key(|assignment| assignment.distance);
+    assignments.sort_by_key(|assignment| assignment.breadth);
 
-    let mut closest = BTreeMap::new();
+    let mut narrowest = BTreeMap::new();
     for assignment in &assignments {
-        let first = *closest.entry(&assignment.chip).or_insert(assignment);
-        if first.distance == assignment.distance && first.size != assignment.size {
+        let winner = *narrowest.entry(&assignment.chip).or_insert(assignment);
+        if winner.breadth == assignment.breadth && winner.size != assignment.size {
             let cause = format!("{} is given two wave sizes", assignment.chip);
             problems.add(
                 &assignment.key.origin,
@@ -117,34 +121,62 @@ fn per_chip(
             );
         }
     }
-    closest
+    narrowest
         .into_iter()
         .map(|(chip, assignment)| (chip.clone(), assignment.size))
         .collect()
 }
 
-/// Whether one of the words of `key` is the name of `chip`. A family's name does not parse as a
-/// target.
-fn spells_out(key: &str, chip: &Target) -> bool {
-    let mut words = key.split(|letter: char| letter.is_whitespace() || ",;\"'".contains(letter));
+/// One assignment for each chip or generic that the entry's key names.
+fn assignments_of<'a>(
+    setting: &str,
+    entry: &'a SettingEntry,
+    problems: &mut Problems,
+) -> Vec<SizeAssignment<'a>> {
+    let key = &entry.key;
+    let chips = targets::parse_names(setting, &key.with(Value::Text(key.value.clone())), problems);
+    let Some(size) = parse_size(setting, &entry.item, problems) else {
+        return Vec::new();
+    };
+    let mut assignments = Vec::new();
+    for chip in &chips {
+        assignments.push(SizeAssignment {
+            key,
+            chip: chip.processor().to_owned(),
+            size,
+            breadth: KeyBreadth {
+                is_through_family: !names_directly(&key.value, chip),
+                chips_in_key: chips.len(),
+            },
+        });
+    }
+    assignments
+}
+
+/// Whether one of the words of `key` is the name of `chip` itself. A family's name does not parse
+/// as a target, so it does not count.
+fn names_directly(key: &str, chip: &Target) -> bool {
+    let mut words = key.split(|c: char| c.is_whitespace() || ",;\"'".contains(c));
     words.any(|word| word.parse::<Target>().is_ok_and(|named| named == *chip))
 }
 
-fn size(item: &Item, problems: &mut Problems) -> Result<Option<WaveSize>, ()> {
-    let lanes = item.as_word().and_then(|word| word.parse().ok());
+fn parse_size(setting: &str, item: &Item, problems: &mut Problems) -> Option<RequestedSize> {
+    let lanes = item.parse_word();
     if lanes == Some(0) {
-        return Ok(None);
+        return Some(RequestedSize::Default);
+    }
+    if let Some(size) = lanes.and_then(WaveSize::from_lanes) {
+        return Some(RequestedSize::Exactly(size));
     }
     let expected = "0 (each chip's default), 32, 64, or sizes per chip: `{ gfx1100 = 64 }` in \
                     TOML, `gfx1100=64` elsewhere";
-    lanes
-        .and_then(WaveSize::from_lanes)
-        .or_else(|| problems.mismatch("wave-size", item, expected))
-        .map(Some)
-        .ok_or(())
+    problems.add_wrong_value(setting, item, expected);
+    None
 }
 
-/// The wave size of a target that runs the `allowed` sizes, of which the first is its default.
+/// The wave size to compile `target` for. Reports a requested size that the target cannot run.
+///
+/// `allowed` has the sizes that the target runs, and the first of them is its default.
 pub(crate) fn wave_size_of(
     target: &Target,
     allowed: &[WaveSize],
@@ -152,8 +184,10 @@ pub(crate) fn wave_size_of(
     problems: &mut Problems,
 ) -> WaveSize {
     let default = allowed.first().copied().unwrap_or(WaveSize::Wave64);
-    let Some((request, size)) = request.and_then(|it| Some((it, it.value.size_for(target)?)))
-    else {
+    let Some(request) = request else {
+        return default;
+    };
+    let RequestedSize::Exactly(size) = request.value.size_for(target) else {
         return default;
     };
     if !allowed.contains(&size) {

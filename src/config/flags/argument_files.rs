@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::config::paths::join;
 use crate::config::problems::Problems;
-use crate::config::sources::join;
 use crate::config::value::Given;
 use crate::sys::fs;
 
 /// Which of clang's two syntaxes a file has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Syntax {
+    /// Only arguments, with quotes and backslashes.
     Response,
     /// With comments, continued lines and `<CFGDIR>`, and with each `@file` relative to the file
     /// that names it.
@@ -22,7 +23,9 @@ pub(super) struct Expander<'a> {
     problems: &'a mut Problems,
     /// The files that are being expanded, outermost first.
     open: Vec<PathBuf>,
+    /// The arguments so far, with the files expanded.
     pub(super) arguments: Vec<Given<String>>,
+    /// Every file that has been read.
     pub(super) files: Vec<PathBuf>,
 }
 
@@ -46,19 +49,16 @@ impl<'a> Expander<'a> {
         let path = join(directory, name);
         if self.open.contains(&fs::resolved(&path)) {
             let cause = format!("the response file {} includes itself", path.display());
-            self.problems
-                .add(&argument.origin, &cause, "take that `@` argument out of it");
+            let fix = "take that `@` argument out of it";
+            self.problems.add(&argument.origin, &cause, fix);
             return;
         }
         let bytes = match std::fs::read(&path) {
             Ok(bytes) => bytes,
-            Err(cause) => {
-                let cause = format!("cannot read the response file {}: {cause}", path.display());
-                self.problems.add(
-                    &argument.origin,
-                    &cause,
-                    &format!("paths start at {}", directory.display()),
-                );
+            Err(error) => {
+                let cause = format!("cannot read the response file {}: {error}", path.display());
+                let fix = format!("paths start at {}", directory.display());
+                self.problems.add(&argument.origin, &cause, &fix);
                 return;
             }
         };
@@ -71,33 +71,37 @@ impl<'a> Expander<'a> {
         };
 
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        let own_directory = path.parent().unwrap_or(directory);
-        let (words, directory) = match self.syntax {
-            Syntax::Response => (split(text), directory),
-            Syntax::Configuration => (split_configuration(text, own_directory), own_directory),
+        // The directory at which the `@file` arguments in this file start.
+        let inner_directory = match self.syntax {
+            Syntax::Response => directory,
+            Syntax::Configuration => path.parent().unwrap_or(directory),
+        };
+        let words = match self.syntax {
+            Syntax::Response => split(text),
+            Syntax::Configuration => split_configuration(text, inner_directory),
         };
         self.open.push(fs::resolved(&path));
         for word in words {
-            self.add(argument.with(word), directory);
+            self.add(argument.with(word), inner_directory);
         }
         self.open.pop();
     }
 }
 
-/// Splits as clang does: white space parts arguments, quotes group, and a backslash always escapes
-/// the next letter.
+/// Splits as clang does: white space separates arguments, quotes group, and a backslash always
+/// escapes the next character.
 fn split(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word = String::new();
     let mut open_quote = None;
-    let mut letters = text.chars();
-    while let Some(letter) = letters.next() {
-        match (letter, open_quote) {
-            ('\\', _) => word.push(letters.next().unwrap_or('\\')),
-            ('"' | '\'', None) => open_quote = Some(letter),
-            _ if Some(letter) == open_quote => open_quote = None,
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        match (character, open_quote) {
+            ('\\', _) => word.push(characters.next().unwrap_or('\\')),
+            ('"' | '\'', None) => open_quote = Some(character),
+            _ if Some(character) == open_quote => open_quote = None,
             (' ' | '\t' | '\r' | '\n', None) => words.push(std::mem::take(&mut word)),
-            _ => word.push(letter),
+            _ => word.push(character),
         }
     }
     words.push(word);
@@ -105,26 +109,28 @@ fn split(text: &str) -> Vec<String> {
     words
 }
 
+/// Splits the text of a configuration file that lies in `directory`.
+///
+/// A line that starts with `#` is a comment, and one that ends in an unescaped backslash continues
+/// on the next line.
 fn split_configuration(text: &str, directory: &Path) -> Vec<String> {
     let mut words = Vec::new();
-    let mut continued = String::new();
-    // The empty line ends one that is continued at the end of the file.
+    let mut joined_line = String::new();
+    // The added empty line ends a line that is still continued at the end of the file.
     for line in text.lines().chain([""]) {
-        if continued.is_empty() && line.trim_start().starts_with('#') {
+        if joined_line.is_empty() && line.trim_start().starts_with('#') {
             continue;
         }
         let backslashes = line.len() - line.trim_end_matches('\\').len();
         if backslashes % 2 == 1 {
-            continued.push_str(&line[..line.len() - 1]);
+            joined_line.push_str(&line[..line.len() - 1]);
             continue;
         }
-        continued.push_str(line);
-        words.extend(
-            split(&continued)
-                .iter()
-                .map(|word| word.replace("<CFGDIR>", &fs::text(directory))),
-        );
-        continued.clear();
+        joined_line.push_str(line);
+        for word in split(&joined_line) {
+            words.push(word.replace("<CFGDIR>", &fs::text(directory)));
+        }
+        joined_line.clear();
     }
     words
 }

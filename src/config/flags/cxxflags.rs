@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::flag::GivenBy;
-use super::table::FlagKind;
+use super::kind::FlagKind;
 use super::user_flags::UserFlags;
 use crate::config::host::Host;
 use crate::config::problems::Problems;
@@ -13,26 +13,21 @@ use crate::sys::Env;
 /// Reads the variable in all of `cc`'s spellings for `host`, and splits it as `cc` does.
 pub(crate) fn read(host: &Host, root: &Path, env: &Env, problems: &mut Problems) -> UserFlags {
     let mut arguments = Vec::new();
-    let is_msvc = host.is_msvc();
-    if is_msvc {
-        let origin = Origin::Place(format!("the C runtime of {host}"));
+    if host.is_msvc() {
         arguments.push(Given {
             value: msvc_runtime_flag(env).to_owned(),
-            origin,
+            origin: Origin::Place(format!("the C runtime of {host}")),
         });
     }
     for (name, value) in env.for_target("CXXFLAGS", host.triple()) {
         let origin = Origin::Place(format!("the environment variable {name}"));
         let Some(words) = split(&value, env) else {
-            problems.add(
-                &origin,
-                &format!("a quote is not closed in `{value}`"),
-                "close it",
-            );
+            let cause = format!("a quote is not closed in `{value}`");
+            problems.add(&origin, &cause, "close it");
             continue;
         };
         for word in words {
-            let value = if is_msvc {
+            let value = if host.is_msvc() {
                 in_clangs_spelling(word)
             } else {
                 word
@@ -44,7 +39,9 @@ pub(crate) fn read(host: &Host, root: &Path, env: &Env, problems: &mut Problems)
         }
     }
     let flags = UserFlags::parse(arguments, GivenBy::Cxxflags, root, problems);
-    flags.check(true, problems);
+    // Only libraries get `CXXFLAGS`.
+    let is_library = true;
+    flags.check(is_library, problems);
     flags
 }
 
@@ -69,7 +66,7 @@ pub(crate) fn remove_foreign(cxxflags: &mut UserFlags) -> Vec<String> {
     warnings
 }
 
-/// The C runtime as rustc links it.
+/// The flag that chooses the C runtime that rustc links: the static one or the DLL.
 fn msvc_runtime_flag(env: &Env) -> &'static str {
     let features = env
         .unwatched("CARGO_CFG_TARGET_FEATURE")
@@ -81,24 +78,25 @@ fn msvc_runtime_flag(env: &Env) -> &'static str {
     }
 }
 
-/// Quotes and backslashes are ordinary letters, unless `cc`'s own switch says otherwise.
+/// Splits the variable's value into words. Returns `None` if a quote is not closed.
+///
+/// Quotes and backslashes are ordinary characters, unless `CC_SHELL_ESCAPED_FLAGS` is on.
 fn split(value: &str, env: &Env) -> Option<Vec<String>> {
-    let switch = env.get("CC_SHELL_ESCAPED_FLAGS");
-    if switch.is_some_and(|switch| !["0", "false", "no"].contains(&switch.as_str())) {
-        return shlex::split(value);
+    match env.get("CC_SHELL_ESCAPED_FLAGS").as_deref() {
+        None | Some("0" | "false" | "no") => {
+            Some(value.split_ascii_whitespace().map(str::to_owned).collect())
+        }
+        Some(_) => shlex::split(value),
     }
-    Some(value.split_ascii_whitespace().map(str::to_owned).collect())
 }
 
-/// For MSVC the variable is written for `cl`. These of its flags have an exact twin in clang.
+/// Translates a flag of `cl`, for which the variable is written on MSVC, if clang has one with
+/// exactly the same meaning.
 fn in_clangs_spelling(word: String) -> String {
     if word == "/EHsc" || word == "-EHsc" {
         return "-fexceptions".to_owned();
     }
-    if ["/D", "/U", "/I"]
-        .iter()
-        .any(|start| word.starts_with(start))
-    {
+    if word.starts_with("/D") || word.starts_with("/U") || word.starts_with("/I") {
         return word.replacen('/', "-", 1);
     }
     word

@@ -1,6 +1,7 @@
 //! One compiler flag with its value, classified by the table.
 
-use super::table::{self, FlagKind, FlagValue, setting_behind_macro};
+use super::kind::FlagKind;
+use super::table::{self, FlagMatch, FlagValue, fix_for_reserved_macro};
 use crate::config::value::{Given, Origin};
 
 /// Who gave a flag. This decides which passes get it, and whether we pass it on at all.
@@ -8,7 +9,7 @@ use crate::config::value::{Given, Origin};
 pub(crate) enum GivenBy {
     /// A configuration file of the compiler, which reads it by itself.
     Configuration,
-    /// hipcc, of its own accord.
+    /// hipcc, which adds flags of its own.
     Hipcc,
     /// A setting, or a variable that is meant for HIP code.
     User,
@@ -16,7 +17,7 @@ pub(crate) enum GivenBy {
     Cxxflags,
 }
 
-/// A flag.
+/// A compiler flag, which may take up several arguments.
 #[derive(Clone, Debug)]
 pub(crate) struct Flag {
     /// The arguments that make it up.
@@ -46,10 +47,9 @@ impl Flag {
             return flag;
         }
 
-        let (kind, value) = table::look_up(&first.value);
-        let arguments = vec![first.value.clone()];
+        let FlagMatch { kind, value } = table::look_up(&first.value);
         let mut flag = Self {
-            arguments,
+            arguments: vec![first.value.clone()],
             kind,
             values: Vec::new(),
             only_for: None,
@@ -79,7 +79,10 @@ impl Flag {
         flag
     }
 
-    /// Distributions pass macros as `-Wp,-DNAME`. Any other use of `-Wp,` stays unknown.
+    /// Reads the comma-separated list of a `-Wp,` flag.
+    ///
+    /// Linux distributions pass macros as `-Wp,-DNAME`, so a list of only macros counts as those.
+    /// Any other list stays forwarded, with an effect that we do not know.
     fn read_preprocessor_list(&mut self, list: &str) {
         let definitions: Option<Vec<_>> = list.split(',').map(joined_definition).collect();
         if let Some(definitions) = definitions {
@@ -90,17 +93,20 @@ impl Flag {
         }
     }
 
+    /// Puts `-Xarch_PASS` before the flag.
     fn limit_to(&mut self, pass: &str) {
         self.arguments.insert(0, format!("-Xarch_{pass}"));
         self.only_for = Some(pass.to_owned());
-        // We follow one way of finding headers for all passes of a source.
-        let moves_headers = [
-            FlagKind::IncludeDirectory,
-            FlagKind::QuoteDirectory,
-            FlagKind::ForcedInclude,
-            FlagKind::Defaults,
-        ];
-        if moves_headers.contains(&self.kind) {
+        // We track one way of finding headers for all passes of a source, so we cannot follow a
+        // flag that changes it for some of them.
+        let changes_header_search = matches!(
+            self.kind,
+            FlagKind::IncludeDirectory
+                | FlagKind::QuoteDirectory
+                | FlagKind::ForcedInclude
+                | FlagKind::Defaults
+        );
+        if changes_header_search {
             self.kind = FlagKind::Unknown;
         }
     }
@@ -114,7 +120,7 @@ impl Flag {
         }
     }
 
-    /// Its first value, or nothing.
+    /// Its first value, or an empty string if it has none.
     pub(crate) fn value(&self) -> &str {
         self.values.first().map_or("", String::as_str)
     }
@@ -124,8 +130,8 @@ impl Flag {
         self.given_by != GivenBy::Cxxflags || self.kind.may_change_layout()
     }
 
-    /// Whether it comes from `CXXFLAGS`, and acts on the host pass alone as a side effect that
-    /// nobody may have meant.
+    /// Whether it comes from `CXXFLAGS` and only the host pass gets it. If such a flag makes the
+    /// host and device passes differ, the user has likely not meant that.
     pub(crate) fn is_host_only_cxxflag(&self) -> bool {
         // Whoever writes `-Xarch_host -DNAME` wants the passes to differ in that macro.
         let is_limited = self.only_for.as_deref() == Some("host") && self.kind != FlagKind::Macro;
@@ -134,9 +140,10 @@ impl Flag {
 
     /// The target that an `-Xarch_` limits it to, if that is not just `host` or `device`.
     pub(crate) fn target(&self) -> Option<&str> {
-        self.only_for
-            .as_deref()
-            .filter(|pass| !["host", "device"].contains(pass))
+        match self.only_for.as_deref()? {
+            "host" | "device" => None,
+            target => Some(target),
+        }
     }
 
     /// What to do instead, if this flag would make an image differ from its plan.
@@ -144,17 +151,34 @@ impl Flag {
         if self.kind != FlagKind::Macro {
             return self.kind.refusal();
         }
-        self.values.iter().find_map(|definition| {
-            setting_behind_macro(definition.split(['=', '(']).next()?.trim())
-        })
+        self.values
+            .iter()
+            .find_map(|definition| fix_for_reserved_macro(macro_name(definition)))
     }
 }
 
+/// The `NAME` in `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
+fn macro_name(definition: &str) -> &str {
+    let end = definition.find(['=', '(']).unwrap_or(definition.len());
+    definition[..end].trim()
+}
+
+/// What follows the `-D` or `-U` in one argument such as `-DNAME=1`.
 fn joined_definition(argument: &str) -> Option<String> {
     let definition = argument
         .strip_prefix("-D")
         .or_else(|| argument.strip_prefix("-U"))?;
-    (!definition.is_empty()).then(|| definition.to_owned())
+    if definition.is_empty() {
+        return None;
+    }
+    Some(definition.to_owned())
+}
+
+/// The code object version that these flags ask of a device pass. The last flag for it counts.
+pub(crate) fn code_object_version<'a>(flags: impl Iterator<Item = &'a Flag>) -> Option<u32> {
+    let stated =
+        flags.filter(|flag| flag.kind == FlagKind::CodeObjectVersion && flag.reaches_device());
+    stated.last()?.value().parse().ok()
 }
 
 /// The flag as it was written.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::argument_files::{Expander, Syntax};
 use super::flag::{Flag, GivenBy};
-use super::table::FlagKind;
+use super::kind::FlagKind;
 use crate::config::problems::Problems;
 use crate::config::value::{Given, Origin};
 use crate::sys::fs;
@@ -39,25 +39,20 @@ impl UserFlags {
     pub(crate) fn of_configuration(files: &[PathBuf], problems: &mut Problems) -> Self {
         let mut expander = Expander::new(Syntax::Configuration, problems);
         for file in files {
-            let origin = Origin::Place(format!(
-                "the compiler's configuration file {}",
-                file.display()
-            ));
-            expander.add(
-                Given {
-                    value: format!("@{}", fs::text(file)),
-                    origin,
-                },
-                Path::new(""),
-            );
+            let place = format!("the compiler's configuration file {}", file.display());
+            let argument = Given {
+                value: format!("@{}", fs::text(file)),
+                origin: Origin::Place(place),
+            };
+            expander.add(argument, Path::new(""));
         }
         let mut flags = classify(expander.arguments, GivenBy::Configuration);
-        // The compiler does not name a configuration file that another one includes in this way.
-        for flag in flags
-            .iter_mut()
-            .filter(|flag| flag.arguments[0].starts_with("--config"))
-        {
-            flag.kind = FlagKind::Unknown;
+        for flag in &mut flags {
+            // The compiler does not report a configuration file that another one names with
+            // `--config`, so we do not know what is in it.
+            if flag.arguments[0].starts_with("--config") {
+                flag.kind = FlagKind::Unknown;
+            }
         }
         Self {
             flags,
@@ -76,42 +71,38 @@ impl UserFlags {
                 continue;
             }
             if let Some(fix) = flag.refusal() {
-                problems.add(
-                    &flag.origin,
-                    &format!("the flag `{flag}` is not allowed"),
-                    fix,
-                );
+                let cause = format!("the flag `{flag}` is not allowed");
+                problems.add(&flag.origin, &cause, fix);
             } else if is_library && flag.kind == FlagKind::LinkTime {
                 let cause = format!(
                     "a library cannot be built with `{flag}`, since rustc links it and clang does \
                      not"
                 );
-                problems.add(
-                    &flag.origin,
-                    &cause,
-                    "remove it; `rdc = true` optimises device code across sources",
-                );
+                let fix = "remove it; `rdc = true` optimises device code across sources";
+                problems.add(&flag.origin, &cause, fix);
             }
         }
     }
 
-    /// The flags that go to the front end behind `-Xclang` and its like.
+    /// The flags that `-Xclang` and its like pass to the front end.
     fn forwarded(&self) -> Vec<Flag> {
         let mut arguments = Vec::new();
-        for flag in self
-            .flags
-            .iter()
-            .filter(|flag| flag.kind == FlagKind::Forwards)
-        {
-            arguments.extend(flag.values.iter().map(|value| Given {
-                value: value.clone(),
-                origin: flag.origin.clone(),
-            }));
+        for flag in &self.flags {
+            if flag.kind != FlagKind::Forwards {
+                continue;
+            }
+            for value in &flag.values {
+                arguments.push(Given {
+                    value: value.clone(),
+                    origin: flag.origin.clone(),
+                });
+            }
         }
         classify(arguments, GivenBy::User)
     }
 }
 
+/// Groups the arguments into flags, each with its value and its kind.
 fn classify(arguments: Vec<Given<String>>, given_by: GivenBy) -> Vec<Flag> {
     let mut flags = Vec::new();
     let mut rest = arguments.into_iter();
@@ -123,8 +114,8 @@ fn classify(arguments: Vec<Given<String>>, given_by: GivenBy) -> Vec<Flag> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table::Shortcut;
     use super::*;
+    use crate::config::flags::kind::Shortcut;
 
     fn parsed(text: &str, given_by: GivenBy) -> UserFlags {
         let arguments = text.split(' ').map(|word| Given {
@@ -154,12 +145,9 @@ mod tests {
                     -Rpass-analysis=kernel-resource-usage \
                     -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 --rocm-path=/opt/rocm";
         for flag in parsed(text, GivenBy::User).flags {
-            assert!(
-                Shortcut::ALL
-                    .iter()
-                    .all(|shortcut| flag.kind.allows(*shortcut)),
-                "{flag}"
-            );
+            for shortcut in Shortcut::ALL {
+                assert!(flag.kind.allows(shortcut), "{flag}");
+            }
         }
     }
 
@@ -181,10 +169,10 @@ mod tests {
             "extra.bc",
         ] {
             let flags = parsed(text, GivenBy::User).flags;
-            assert!(
-                matches!(&flags[..], [flag] if Shortcut::ALL.iter().all(|it| !flag.kind.allows(*it))),
-                "{text}"
-            );
+            assert_eq!(flags.len(), 1, "{text}");
+            for shortcut in Shortcut::ALL {
+                assert!(!flags[0].kind.allows(shortcut), "{text}");
+            }
         }
     }
 

@@ -1,0 +1,136 @@
+//! The package's Cargo features, on which `required-features` depends.
+
+use std::collections::BTreeSet;
+
+use super::manifest::Manifest;
+use super::problems::Problems;
+use super::request::FeatureRequest;
+use super::value::{Given, Item, Value};
+use crate::sys::Env;
+
+/// Which Cargo features the package has, and which of them are on.
+pub(super) struct CargoFeatures<'a> {
+    /// The names of all features. Without a manifest they are not known.
+    known: Option<Vec<&'a str>>,
+    /// The features that the command line turns on. In a build script this is `None`, and Cargo's
+    /// variables in `env` say which are on.
+    requested: Option<BTreeSet<&'a str>>,
+    env: &'a Env,
+}
+
+impl<'a> CargoFeatures<'a> {
+    /// Reads the manifest's features, and reports any in `request` that it does not have.
+    pub(super) fn new(
+        manifest: Option<&'a Manifest>,
+        request: Option<&'a FeatureRequest>,
+        env: &'a Env,
+        problems: &mut Problems,
+    ) -> Self {
+        let mut features = Self {
+            known: manifest.map(feature_names),
+            requested: None,
+            env,
+        };
+        if let Some(manifest) = manifest
+            && let Some(request) = request
+        {
+            features.check_names(&request.names, problems);
+            features.requested = Some(enabled_by(request, manifest));
+        }
+        features
+    }
+
+    /// Reports each name that is not a feature of the package. A misspelt feature is never on, so
+    /// it would make a group a stub in every build.
+    pub(super) fn check_names(&self, names: &[Given<String>], problems: &mut Problems) {
+        let Some(known) = &self.known else {
+            return;
+        };
+        for name in names {
+            if !known.contains(&name.value.as_str()) {
+                problems.add_unknown_name("Cargo feature", name, known);
+            }
+        }
+    }
+
+    pub(super) fn is_on(&self, name: &str) -> bool {
+        if let Some(requested) = &self.requested {
+            return requested.contains(name);
+        }
+        let variable = format!("CARGO_FEATURE_{}", name.to_uppercase().replace('-', "_"));
+        self.env.unwatched(&variable).is_some()
+    }
+}
+
+/// The names that can be Cargo features: those of `[features]`, and optional dependencies.
+fn feature_names(manifest: &Manifest) -> Vec<&str> {
+    let mut names = Vec::new();
+    // A dependency that some feature names as `dep:name` has no feature of its own.
+    let mut named_with_dep = Vec::new();
+    for feature in manifest.entries(&["features"]) {
+        names.push(feature.key.value.as_str());
+        for implied in feature.item.items().iter().filter_map(Item::as_text) {
+            if let Some(dependency) = implied.strip_prefix("dep:") {
+                named_with_dep.push(dependency);
+            }
+        }
+    }
+    for dependency in optional_dependencies(manifest) {
+        if !named_with_dep.contains(&dependency) {
+            names.push(dependency);
+        }
+    }
+    names
+}
+
+/// The names of the optional dependencies and build dependencies, for every platform.
+fn optional_dependencies(manifest: &Manifest) -> Vec<&str> {
+    const KINDS: [&str; 2] = ["dependencies", "build-dependencies"];
+    let mut dependencies = Vec::new();
+    for platform in manifest.entries(&["target"]) {
+        for kind in KINDS {
+            dependencies.extend(manifest.entries(&["target", &platform.key.value, kind]));
+        }
+    }
+    for kind in KINDS {
+        dependencies.extend(manifest.entries(&[kind]));
+    }
+
+    let mut names = Vec::new();
+    for dependency in dependencies {
+        if let Some(optional) = dependency.item.get("optional")
+            && matches!(optional.value, Value::Bool(true))
+        {
+            names.push(dependency.key.value.as_str());
+        }
+    }
+    names
+}
+
+/// The features that `request` turns on, with all those that they imply.
+fn enabled_by<'a>(request: &'a FeatureRequest, manifest: &'a Manifest) -> BTreeSet<&'a str> {
+    let mut pending: Vec<_> = request
+        .names
+        .iter()
+        .map(|name| name.value.as_str())
+        .collect();
+    if request.all {
+        pending.extend(feature_names(manifest));
+    }
+    if request.default {
+        pending.push("default");
+    }
+
+    let mut enabled = BTreeSet::new();
+    while let Some(feature) = pending.pop() {
+        let is_new = enabled.insert(feature);
+        if is_new && let Some(list) = manifest.get(&["features", feature]) {
+            for implied in list.items().iter().filter_map(Item::as_text) {
+                // `name/feature` turns `name` on. `dep:name` and `name?/feature` do not: what is
+                // left of them is no feature's name.
+                pending.push(implied.split('/').next().unwrap_or(implied));
+            }
+        }
+    }
+    enabled
+}

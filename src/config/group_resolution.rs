@@ -1,0 +1,200 @@
+//! From a group's merged settings to its `GroupConfig`: finding its files, parsing its flags, and
+//! checking the settings that bear on each other.
+
+use std::path::Path;
+
+use super::choices::Headers;
+use super::flags::{FlagKind, GivenBy, UserFlags};
+use super::group::{GroupConfig, GroupFlags, Stub};
+use super::group_kind::GroupKind;
+use super::paths::join;
+use super::problems::Problems;
+use super::request::GroupRequest;
+use super::scope::Scope;
+use super::settings::Settings;
+use super::sources::{self, Source, SourceList};
+use super::value::Given;
+use super::{convert, names};
+use crate::sys::fs;
+
+/// Makes the group that `request` names, whose paths start at `root`. `last_flags` are the
+/// arguments in `HIPBUILD_FLAGS`.
+pub(super) fn resolve(
+    request: &GroupRequest,
+    settings: Settings,
+    last_flags: &[Given<String>],
+    stub: Option<Stub>,
+    root: &Path,
+    problems: &mut Problems,
+) -> GroupConfig {
+    let kind = if request.scope == Scope::Library {
+        GroupKind::Library { rdc: settings.rdc }
+    } else {
+        GroupKind::Modules
+    };
+    check_headers(&request.name, kind, &settings, problems);
+    check_compression(&settings, problems);
+
+    // Problems with the files of a stub are ignored. In a docs build, or a build without the
+    // group's feature, those files may never have been generated.
+    let mut ignored = Problems::default();
+    let file_problems = if stub.is_some() {
+        &mut ignored
+    } else {
+        &mut *problems
+    };
+    let mut list = find_sources(request, &settings, root, file_problems);
+    add_file_flags(request, kind, &mut list.sources, root, file_problems);
+    check_include_directories(&settings, root, file_problems);
+    let flags = GroupFlags {
+        setting: UserFlags::parse(settings.flags.clone(), GivenBy::User, root, file_problems),
+        last: UserFlags::parse(last_flags.to_vec(), GivenBy::User, root, file_problems),
+        ..GroupFlags::default()
+    };
+
+    flags.setting.check(kind.is_library(), problems);
+    flags.last.check(kind.is_library(), problems);
+    GroupConfig {
+        name: request.name.value.clone(),
+        kind,
+        settings,
+        flags,
+        sources: list.sources,
+        directories: list.directories,
+        stub,
+    }
+}
+
+/// Reports a library that is to be built with the built-in headers.
+fn check_headers(
+    name: &Given<String>,
+    kind: GroupKind,
+    settings: &Settings,
+    problems: &mut Problems,
+) {
+    if kind.is_library() && settings.headers == Headers::Builtin {
+        let cause = format!(
+            "the library `{}` has host code, which the built-in headers cannot compile",
+            name.value
+        );
+        let fix = "set `headers = \"hip\"` in this group, or make it a module";
+        problems.add(&name.origin, &cause, fix);
+    }
+}
+
+/// Reports `compress = true` if this crate was built without a compressor.
+fn check_compression(settings: &Settings, problems: &mut Problems) {
+    if let Some(compress) = &settings.compress
+        && compress.value
+        && !cfg!(feature = "zstd")
+    {
+        let cause = "`compress` needs the Cargo feature `zstd` of hip-build";
+        let fix = "turn it on: `hip-build = { version = \"…\", features = [\"zstd\"] }`";
+        problems.add(&compress.origin, cause, fix);
+    }
+}
+
+/// Lists the group's sources. If there are none and no other problem says why, reports that.
+fn find_sources(
+    request: &GroupRequest,
+    settings: &Settings,
+    root: &Path,
+    problems: &mut Problems,
+) -> SourceList {
+    let earlier_problems = problems.count();
+    let list = sources::list(settings, request.scope, root, problems);
+    if list.sources.is_empty() && problems.count() == earlier_problems {
+        let cause = format!("the group `{}` has no sources", request.name.value);
+        let fix = "name files, directories or patterns in its `sources`, and check its `exclude`";
+        problems.add(&request.name.origin, &cause, fix);
+    }
+    list
+}
+
+/// Gives each source the flags that the builder has for it alone.
+fn add_file_flags(
+    request: &GroupRequest,
+    kind: GroupKind,
+    sources: &mut [Source],
+    root: &Path,
+    problems: &mut Problems,
+) {
+    let mut arguments_by_source = vec![Vec::new(); sources.len()];
+    for file_flag in &request.file_flags {
+        let path = fs::normalized(&join(root, &file_flag.source));
+        let Some(index) = sources
+            .iter()
+            .position(|source| fs::normalized(&source.path) == path)
+        else {
+            let cause = format!("`{}` is not a source of this group", file_flag.source);
+            problems.add(&file_flag.arguments.origin, &cause, "add it first");
+            continue;
+        };
+        let arguments = convert::to_arguments("flags", &file_flag.arguments, problems);
+        arguments_by_source[index].extend(arguments);
+    }
+
+    for (source, arguments) in sources.iter_mut().zip(arguments_by_source) {
+        source.flags = UserFlags::parse(arguments, GivenBy::User, root, problems);
+        source.flags.check(kind.is_library(), problems);
+        for flag in &mut source.flags.flags {
+            // The compiler is asked for its defaults once for the whole group, so we do not learn
+            // what such a flag changes for one source.
+            if flag.kind == FlagKind::Defaults {
+                flag.kind = FlagKind::Unknown;
+            }
+        }
+    }
+}
+
+fn check_include_directories(settings: &Settings, root: &Path, problems: &mut Problems) {
+    for directory in &settings.include {
+        if !join(root, &directory.value).is_dir() {
+            let cause = format!("the include directory `{}` does not exist", directory.value);
+            let fix = format!("paths start at {}", root.display());
+            problems.add(&directory.origin, &cause, &fix);
+        }
+    }
+}
+
+/// Checks that the groups' names are fit for files, linkers and Rust, and stay distinct there.
+pub(super) fn check_names(groups: &[GroupRequest], problems: &mut Problems) {
+    for (index, group) in groups.iter().enumerate() {
+        check_name(&group.name, &groups[..index], problems);
+    }
+}
+
+fn check_name(name: &Given<String>, earlier_groups: &[GroupRequest], problems: &mut Problems) {
+    if !is_valid_name(&name.value) {
+        let cause = format!("{:?} cannot be the name of a group", name.value);
+        problems.add(
+            &name.origin,
+            &cause,
+            "use ASCII letters, digits, `_` and `-`",
+        );
+        return;
+    }
+    let module = names::rust_module(&name.value);
+    if module == names::TYPES_MODULE {
+        let cause = format!("`{module}` is the module of the generated types");
+        problems.add(&name.origin, &cause, "rename the group");
+        return;
+    }
+    let clashing = earlier_groups
+        .iter()
+        .find(|other| names::rust_module(&other.name.value) == module);
+    if let Some(other) = clashing {
+        let cause = format!(
+            "the groups `{}` and `{}` would both be `{module}` in Rust",
+            other.name.value, name.value
+        );
+        problems.add(&name.origin, &cause, "rename one");
+    }
+}
+
+fn is_valid_name(name: &str) -> bool {
+    let has_only_plain_characters = name
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
+    has_only_plain_characters && !name.is_empty() && !name.starts_with('-')
+}

@@ -1,0 +1,15 @@
+//! The paths that settings give.
+
+use std::path::{Path, PathBuf};
+
+/// Joins a path from a setting to `root`. Any `.` part is removed, so that one file has one
+/// spelling.
+pub(crate) fn join(root: &Path, path: impl AsRef<Path>) -> PathBuf {
+    root.join(path).components().collect()
+}
+
+/// Whether `directory` holds a build's output, as Cargo's `target` does. Such a directory is marked
+/// with a `CACHEDIR.TAG`.
+pub(super) fn is_build_output(directory: &Path) -> bool {
+    directory.join("CACHEDIR.TAG").exists()
+}
