@@ -1,51 +1,69 @@
 //! Reading the dependency file that clang writes, in Make's syntax.
+//!
+//! A fuzz target includes this file by its path, so it may use only `std`.
 
 use std::path::PathBuf;
 
-/// The prerequisites of the file's one rule.
-///
-/// Clang writes `$` as `$$` and `#` as `\#`, and a space behind one backslash, with those before it
-/// doubled. Any other backslash is part of the name.
+/// Returns the prerequisites of the file's one rule, which are the files that the compile read.
 pub(crate) fn parse(text: &[u8]) -> Result<Vec<PathBuf>, String> {
-    // A name that is not UTF-8 comes out as that of a file which cannot be read, and callers allow
-    // for those.
+    // A name that is not UTF-8 is mangled here, and then names a file that cannot be read. Callers
+    // allow for such files.
     let text = String::from_utf8_lossy(text);
-    let (_, list) = text.split_once(':').ok_or("it has no rule")?;
-    let (bytes, mut at) = (list.as_bytes(), 0);
-    let (mut paths, mut name) = (Vec::new(), Vec::new());
-    while at < bytes.len() {
-        let mut backslashes = 0;
-        while at < bytes.len() && bytes[at] == b'\\' {
+    let Some((_target, prerequisites)) = text.split_once(':') else {
+        return Err("it has no rule".into());
+    };
+    let paths = split_paths(prerequisites.as_bytes());
+    if paths.is_empty() {
+        return Err("it names no file".into());
+    }
+    Ok(paths)
+}
+
+/// Splits a list of file names at spaces and line ends, and undoes clang's escapes.
+///
+/// Clang writes `$` as `$$` and `#` as `\#`. It puts one backslash before a space in a name, and
+/// doubles any backslashes that come right before that space. Any other backslash is part of the
+/// name.
+fn split_paths(list: &[u8]) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    let mut name = Vec::new();
+    let mut at = 0;
+    while at < list.len() {
+        // Each round reads a run of backslashes, which may be empty, and the byte after it.
+        let mut backslashes = 0_usize;
+        while at < list.len() && list[at] == b'\\' {
             backslashes += 1;
             at += 1;
         }
-        let byte = if at < bytes.len() { bytes[at] } else { b'\n' };
+        let byte = if at < list.len() { list[at] } else { b'\n' };
         at += 1;
-        let (kept, is_separator) = match byte {
-            b' ' => (backslashes / 2, backslashes % 2 == 0),
-            b'\n' | b'\r' => (backslashes.max(1) - 1, true),
-            b'#' => (backslashes.max(1) - 1, false),
-            _ => (backslashes, false),
+
+        let is_separator = match byte {
+            b' ' => backslashes % 2 != 1,
+            b'\n' | b'\r' => true,
+            _ => false,
         };
-        if kept > 0 {
-            name.resize(name.len() + kept, b'\\');
+        let literal_backslashes = match byte {
+            b' ' => backslashes / 2,
+            // The last backslash continues the line, or escapes the `#`.
+            b'\n' | b'\r' | b'#' => backslashes.saturating_sub(1),
+            _ => backslashes,
+        };
+        if literal_backslashes > 0 {
+            name.resize(name.len() + literal_backslashes, b'\\');
         }
-        if byte == b'$' && bytes.get(at) == Some(&b'$') {
+        if byte == b'$' && list.get(at) == Some(&b'$') {
             at += 1;
         }
         if !is_separator {
             name.push(byte);
         }
-        if (is_separator || at >= bytes.len()) && !name.is_empty() {
+        if (is_separator || at >= list.len()) && !name.is_empty() {
             paths.push(PathBuf::from(String::from_utf8_lossy(&name).as_ref()));
             name.clear();
         }
     }
-    if paths.is_empty() {
-        Err("it names no file".into())
-    } else {
-        Ok(paths)
-    }
+    paths
 }
 
 #[cfg(test)]

@@ -1,14 +1,15 @@
 //! The headers that a file asks for with `__has_include`.
 //!
-//! A dependency file lists what was found, and not what was looked for in vain. Yet creating such a
-//! header changes the compile, so its name has to come from the text.
+//! A dependency file lists the headers that were found, but not those that were looked for and are
+//! missing. Creating such a header changes the compile, so its name has to come from the text.
 
-use super::{find_all, is_name_byte};
+use super::raw_text::{find_all, is_name_byte};
 
-/// The operators that look for a file. `__has_include_next` starts like the first.
+/// The operators that look for a file. A search for the first also finds `__has_include_next`.
 pub(crate) const OPERATORS: [&str; 2] = ["__has_include", "__has_embed"];
 
-/// What may stand before an operator that is only tested for, or given a fallback.
+/// What stands before an operator when the code only tests whether the compiler has it, or defines
+/// a fallback for it. Such a use looks for no file.
 const FEATURE_TESTS: [&str; 6] = [
     "defined(",
     "defined (",
@@ -18,77 +19,82 @@ const FEATURE_TESTS: [&str; 6] = [
     "define",
 ];
 
-/// The questions in one text.
+/// The files that one text asks for with the [`OPERATORS`].
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Questions {
     /// The names that stand in quotes or angle brackets.
     pub(crate) names: Vec<String>,
-    /// The first use of an operator in another way, such as with a macro, so that it may ask for
-    /// any name.
-    pub(crate) first_unknown: Option<Use>,
+    /// The first use of an operator that may ask for any name, such as one whose operand is a
+    /// macro.
+    pub(crate) first_unknown: Option<OperatorUse>,
 }
 
 /// One of the places at which a text has an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Use {
+pub(crate) struct OperatorUse {
     pub(crate) operator: &'static str,
-    /// How many uses of that operator come before it.
+    /// How many uses of the same operator come before this one.
     pub(crate) index: usize,
 }
 
-/// Finds the questions in a text without line splices.
+/// Finds the files that `text` asks for. Its line splices must have been removed.
 pub(crate) fn questions_in(text: &[u8]) -> Questions {
     let mut questions = Questions::default();
     for operator in OPERATORS {
         for (index, offset) in find_all(text, operator).into_iter().enumerate() {
-            let line_start = text[..offset]
-                .iter()
-                .rposition(is_line_end)
-                .map_or(0, |end| end + 1);
-            let line_end = text[offset..]
-                .iter()
-                .position(is_line_end)
-                .map_or(text.len(), |length| offset + length);
-            let before = String::from_utf8_lossy(&text[line_start..offset]);
-            let after = String::from_utf8_lossy(&text[offset + operator.len()..line_end]);
-            let name = literal_operand(&after);
-            questions.names.extend(name.map(str::to_owned));
-            // In the body of a macro, the words between angle brackets may be parameters.
-            let is_literal = name.is_some() && (is_quoted(&after) || is_condition(&before));
-            if !is_literal && !is_feature_test(&before) && !is_in_line_comment(&before) {
-                questions
-                    .first_unknown
-                    .get_or_insert(Use { operator, index });
+            let before = String::from_utf8_lossy(last_line(&text[..offset]));
+            let after = String::from_utf8_lossy(first_line(&text[offset + operator.len()..]));
+            if let Some(name) = header_name(&after) {
+                questions.names.push(name.to_owned());
+            }
+            if questions.first_unknown.is_none() && !is_understood(&before, &after) {
+                questions.first_unknown = Some(OperatorUse { operator, index });
             }
         }
     }
     questions
 }
 
-#[expect(
-    clippy::trivially_copy_pass_by_ref,
-    reason = "it is a predicate over a slice's items"
-)]
-fn is_line_end(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+/// Whether a use of an operator asks for a name that we can read, or for none at all. `before` and
+/// `after` are the parts of its line on either side of the operator.
+fn is_understood(before: &str, after: &str) -> bool {
+    // Angle brackets count only in a condition. In the body of a macro, the words between them may
+    // be the macro's parameters.
+    let has_literal_name =
+        header_name(after).is_some() && (has_quoted_operand(after) || is_condition(before));
+    has_literal_name || is_feature_test(before) || is_in_line_comment(before)
 }
 
-fn literal_operand(after: &str) -> Option<&str> {
-    let operand = after
-        .strip_prefix("_next")
-        .unwrap_or(after)
-        .trim_start()
-        .strip_prefix('(')?
-        .trim_start();
+/// The part of `text` before its first CR or LF.
+fn first_line(text: &[u8]) -> &[u8] {
+    match text.iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
+        Some(line_end) => &text[..line_end],
+        None => text,
+    }
+}
+
+/// The part of `text` after its last CR or LF.
+fn last_line(text: &[u8]) -> &[u8] {
+    match text.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
+        Some(line_end) => &text[line_end + 1..],
+        None => text,
+    }
+}
+
+/// The name in `("name"` or `(<name>`, if the text after an operator starts with one of these.
+fn header_name(after: &str) -> Option<&str> {
+    let after = after.strip_prefix("_next").unwrap_or(after);
+    let operand = after.trim_start().strip_prefix('(')?.trim_start();
     let closing = if operand.starts_with('"') { '"' } else { '>' };
     let (name, _) = operand.strip_prefix(['"', '<'])?.split_once(closing)?;
     Some(name)
 }
 
-fn is_quoted(after: &str) -> bool {
-    after
-        .split_once('(')
-        .is_some_and(|(_, operand)| operand.trim_start().starts_with('"'))
+fn has_quoted_operand(after: &str) -> bool {
+    let Some((_, operand)) = after.split_once('(') else {
+        return false;
+    };
+    operand.trim_start().starts_with('"')
 }
 
 /// Whether the line is an `#if` or an `#elif`.
@@ -96,28 +102,37 @@ fn is_condition(before: &str) -> bool {
     let Some(directive) = before.trim_start().strip_prefix('#') else {
         return false;
     };
-    ["if", "elif"]
-        .iter()
-        .any(|name| directive.trim_start().starts_with(name))
+    let directive = directive.trim_start();
+    directive.starts_with("if") || directive.starts_with("elif")
 }
 
+/// Whether the text before an operator ends with one of the [`FEATURE_TESTS`], as a whole word.
 fn is_feature_test(before: &str) -> bool {
     let before = before.trim_end();
-    FEATURE_TESTS.iter().any(|test| {
-        let rest = before.strip_suffix(test);
-        rest.is_some_and(|rest| !rest.bytes().next_back().is_some_and(is_name_byte))
-    })
+    for test in FEATURE_TESTS {
+        let Some(rest) = before.strip_suffix(test) else {
+            continue;
+        };
+        let is_end_of_longer_name = rest.bytes().next_back().is_some_and(is_name_byte);
+        if !is_end_of_longer_name {
+            return true;
+        }
+    }
+    false
 }
 
-/// Whether the line is a `//` comment from its start, or from an `#endif` or `#else` on.
+/// Whether an operator is in a `//` comment that starts its line, or follows `#endif` or `#else`.
 fn is_in_line_comment(before: &str) -> bool {
     let Some((code, comment)) = before.split_once("//") else {
         return false;
     };
+    // The `//` could itself be inside a block comment or a raw string. If that ends before the
+    // operator, the operator is code.
+    if comment.contains("*/") || comment.contains('"') {
+        return false;
+    }
     let code = code.replace([' ', '\t'], "");
-    // If the line lies in a block comment or a raw string, that may end within it.
-    let may_end_something = comment.contains("*/") || comment.contains('"');
-    ["", "#endif", "#else"].contains(&code.as_str()) && !may_end_something
+    matches!(code.as_str(), "" | "#endif" | "#else")
 }
 
 #[cfg(test)]

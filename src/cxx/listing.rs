@@ -1,93 +1,108 @@
 //! Comparing two assembly listings, as `clang -S` writes them, symbol by symbol.
 //!
 //! Two linked code objects with the same instructions still differ in every address. A listing has
-//! names in their place.
+//! names in place of addresses, so it can be compared.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The starts of the symbols that describe the target or the compile, and are no part of the
+/// The prefixes of the symbols that describe the target or the compile, and are not part of the
 /// program.
-const OF_TOOLCHAIN: [&str; 2] = ["__oclc_", "__hip_cuid_"];
+const TOOLCHAIN_SYMBOL_PREFIXES: [&str; 2] = ["__oclc_", "__hip_cuid_"];
 
-/// Directives that place a symbol or describe it to a debugger.
-const WITHOUT_CONTENT: [&str; 4] = [".loc", ".file", ".cfi_", ".Ltmp"];
+/// The prefixes of the lines that only give a position or describe a symbol to a debugger.
+const DEBUG_LINE_PREFIXES: [&str; 4] = [".loc", ".file", ".cfi_", ".Ltmp"];
 
 /// A function or a variable that is not the same in two listings.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Difference {
     pub(crate) symbol: String,
-    /// The first line that differs, in each listing. A listing that has ended there, or lacks the
-    /// symbol, has none.
+    /// The symbol's first line that differs, as the first and the second listing have it. It is
+    /// `None` for a listing that lacks the symbol, or in which the symbol has ended by then.
     pub(crate) lines: [Option<String>; 2],
 }
 
-/// The differences in instructions, kernel descriptors and data.
+/// Finds the symbols whose instructions, kernel descriptors or data differ, in the order of their
+/// names.
 pub(crate) fn differences(first: &str, second: &str) -> Vec<Difference> {
-    let listings = [symbols_of(first), symbols_of(second)];
-    let names: BTreeSet<&str> = listings
-        .iter()
-        .flat_map(|symbols| symbols.keys().copied())
-        .collect();
+    let first = lines_by_symbol(first);
+    let second = lines_by_symbol(second);
+    let symbols: BTreeSet<&str> = first.keys().chain(second.keys()).copied().collect();
+
     let mut differences = Vec::new();
-    for name in names {
-        let [first, second] = listings
-            .each_ref()
-            .map(|symbols| symbols.get(name).map_or(&[][..], Vec::as_slice));
-        if first != second {
-            let index = first
-                .iter()
-                .zip(second)
-                .take_while(|(one, other)| one == other)
-                .count();
-            let lines =
-                [first, second].map(|lines| lines.get(index).map(|line| (*line).to_owned()));
+    for symbol in symbols {
+        let first_lines = first.get(symbol).map(Vec::as_slice).unwrap_or_default();
+        let second_lines = second.get(symbol).map(Vec::as_slice).unwrap_or_default();
+        if first_lines != second_lines {
             differences.push(Difference {
-                symbol: name.to_owned(),
-                lines,
+                symbol: symbol.to_owned(),
+                lines: first_differing_lines(first_lines, second_lines),
             });
         }
     }
     differences
 }
 
-/// The lines of each symbol, from its label to its `.size`.
-fn symbols_of(listing: &str) -> BTreeMap<&str, Vec<&str>> {
+/// The line that each list has at the first index where the two differ.
+fn first_differing_lines(first: &[&str], second: &[&str]) -> [Option<String>; 2] {
+    let mut index = 0;
+    while index < first.len() && first.get(index) == second.get(index) {
+        index += 1;
+    }
+    [
+        first.get(index).copied().map(str::to_owned),
+        second.get(index).copied().map(str::to_owned),
+    ]
+}
+
+/// The lines of each of the program's symbols.
+///
+/// A listing declares a symbol with `.type NAME,…`. The symbol's lines are those between the label
+/// `NAME:` and `.size NAME,…`.
+fn lines_by_symbol(listing: &str) -> BTreeMap<&str, Vec<&str>> {
     let mut symbols = BTreeMap::<&str, Vec<&str>>::new();
-    let mut declared = None;
+    let mut last_declared = None;
     let mut current = None;
     for line in listing.lines().map(without_comment) {
-        if line.is_empty() || WITHOUT_CONTENT.iter().any(|start| line.starts_with(start)) {
+        if line.is_empty() || starts_with_any(line, &DEBUG_LINE_PREFIXES) {
             continue;
         }
-        if let Some(name) = current {
-            if operand_of(".size", line) == Some(name) {
+        if let Some(symbol) = current {
+            if symbol_after(".size", line) == Some(symbol) {
                 current = None;
             } else {
-                symbols.entry(name).or_default().push(line);
+                symbols.entry(symbol).or_default().push(line);
             }
-        } else if let Some(name) = operand_of(".type", line) {
-            declared = Some(name);
-        } else if declared.is_some() && line.strip_suffix(':') == declared {
-            current = declared;
+        } else if let Some(symbol) = symbol_after(".type", line) {
+            last_declared = Some(symbol);
+        } else if last_declared.is_some() && line.strip_suffix(':') == last_declared {
+            current = last_declared;
         }
     }
-    symbols.retain(|name, _| !OF_TOOLCHAIN.iter().any(|start| name.starts_with(start)));
+    symbols.retain(|symbol, _| !starts_with_any(symbol, &TOOLCHAIN_SYMBOL_PREFIXES));
     symbols
 }
 
-/// The symbol that a line names, if the line has this directive.
-fn operand_of<'a>(directive: &str, line: &'a str) -> Option<&'a str> {
-    let (name, _) = line.strip_prefix(directive)?.split_once(',')?;
-    Some(name.trim())
+fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
+/// The symbol that a line names, if the line starts with `directive`.
+fn symbol_after<'a>(directive: &str, line: &'a str) -> Option<&'a str> {
+    let (symbol, _) = line.strip_prefix(directive)?.split_once(',')?;
+    Some(symbol.trim())
+}
+
+/// The line without its `;` comment and the whitespace around it.
 fn without_comment(line: &str) -> &str {
     let line = line.trim();
-    // A string may hold a semicolon of its own.
+    // In the string of an `.ascii` or `.asciz` directive, a semicolon is data.
     if line.starts_with(".asci") {
         return line;
     }
-    line.split(';').next().unwrap_or(line).trim_end()
+    match line.split_once(';') {
+        Some((code, _comment)) => code.trim_end(),
+        None => line,
+    }
 }
 
 #[cfg(test)]

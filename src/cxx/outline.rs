@@ -1,45 +1,32 @@
 //! A guess at the comments, literals and directives of a file.
 //!
-//! Clang reads some texts otherwise. So this serves for advice and for the order of work, and never
-//! decides a result.
+//! Clang reads some texts differently. So this serves for advice and for the order of work, and
+//! never decides a result.
 
-use super::is_name_byte;
+use super::raw_text::{BYTE_ORDER_MARK, is_name_byte};
 
-/// The text with spaces in place of comments, and of string and character literals unless
-/// `keeps_literals`. Every byte keeps its offset, and every line its number.
+/// Replaces comments with spaces, and string and character literals too unless `keeps_literals` is
+/// set. Every byte keeps its offset, and every line its number.
 pub(crate) fn blanked(text: &[u8], keeps_literals: bool) -> Vec<u8> {
-    let (mut code, mut at) = (text.to_vec(), 0);
+    let mut code = text.to_vec();
+    let mut at = 0;
     while at + 1 < text.len() {
-        let (end, is_literal) = match (text[at], text[at + 1]) {
-            (b'/', b'/') => (end_of_line(text, at), false),
-            (b'/', b'*') => (after(text, at + 2, b"*/"), false),
-            (b'"', _) if matches!(word_before(text, at), b"R" | b"LR" | b"uR" | b"UR" | b"u8R") => {
-                let open = after(text, at, b"(");
-                (
-                    after(
-                        text,
-                        open,
-                        &[b")", &text[at + 1..open.max(at + 2) - 1], b"\""].concat(),
-                    ),
-                    true,
-                )
+        // This loop runs unoptimised in build scripts, so it calls nothing for an ordinary byte.
+        let end = match text[at] {
+            b'/' if text[at + 1] == b'/' => end_of_line_comment(text, at),
+            b'/' if text[at + 1] == b'*' => offset_after(text, at + 2, b"*/"),
+            b'"' | b'\'' if keeps_literals => {
+                at = end_of_literal(text, at);
+                continue;
             }
-            // Within a number, a quote separates digits.
-            (b'\'', _)
-                if word_before(text, at)
-                    .first()
-                    .is_some_and(u8::is_ascii_digit) =>
-            {
-                (at + 1, true)
-            }
-            (b'"' | b'\'', _) => (end_of_literal(text, at), true),
+            b'"' | b'\'' => end_of_literal(text, at),
             _ => {
                 at += 1;
                 continue;
             }
         };
         while at < end {
-            if text[at] != b'\n' && !(is_literal && keeps_literals) {
+            if text[at] != b'\n' {
                 code[at] = b' ';
             }
             at += 1;
@@ -48,111 +35,171 @@ pub(crate) fn blanked(text: &[u8], keeps_literals: bool) -> Vec<u8> {
     code
 }
 
-/// The name or the number that ends at `at`.
-fn word_before(text: &[u8], at: usize) -> &[u8] {
-    let mut start = at;
-    while start > 0 && (is_name_byte(text[start - 1]) || (text[start - 1] == b'\'' && start < at)) {
-        start -= 1;
+/// The offset of the line end that closes the `//` comment at `at`. A backslash at the end of a
+/// line continues the comment in the next.
+fn end_of_line_comment(text: &[u8], mut at: usize) -> usize {
+    while at < text.len() {
+        if text[at] == b'\n' && !ends_with_line_splice(&text[..at]) {
+            break;
+        }
+        at += 1;
     }
-    &text[start..at]
+    at
 }
 
-fn after(text: &[u8], mut at: usize, closing: &[u8]) -> usize {
+/// Whether the last line of `text` is not empty, and only whitespace follows the last backslash.
+fn ends_with_line_splice(text: &[u8]) -> bool {
+    text.trim_ascii_end().ends_with(b"\\") && !text.ends_with(b"\n")
+}
+
+/// The offset just after the literal that the quote at `quote` opens.
+fn end_of_literal(text: &[u8], quote: usize) -> usize {
+    let prefix = word_before(text, quote);
+    if text[quote] == b'"' && matches!(prefix, b"R" | b"LR" | b"uR" | b"UR" | b"u8R") {
+        return end_of_raw_string(text, quote);
+    }
+    // Within a number, as in `1'000`, a quote separates digits and opens nothing.
+    if text[quote] == b'\'' && prefix.first().is_some_and(u8::is_ascii_digit) {
+        return quote + 1;
+    }
+    end_of_ordinary_literal(text, quote)
+}
+
+/// The offset just after a raw string, which has the form `R"delimiter(content)delimiter"`.
+fn end_of_raw_string(text: &[u8], quote: usize) -> usize {
+    let content_start = offset_after(text, quote, b"(");
+    let delimiter_end = content_start.max(quote + 2) - 1;
+    let delimiter = &text[quote + 1..delimiter_end];
+    let closing = [b")", delimiter, b"\""].concat();
+    offset_after(text, content_start, &closing)
+}
+
+/// The offset just after the closing quote. A literal that is not closed, as in `#error don't`,
+/// ends with its line.
+fn end_of_ordinary_literal(text: &[u8], quote: usize) -> usize {
+    let mut at = quote + 1;
+    while at < text.len() && text[at] != text[quote] && text[at] != b'\n' {
+        at += if text[at] == b'\\' { 2 } else { 1 };
+    }
+    text.len().min(at + 1)
+}
+
+/// The name or the number that ends at `end`.
+fn word_before(text: &[u8], end: usize) -> &[u8] {
+    let mut start = end;
+    while start > 0 {
+        let byte = text[start - 1];
+        // A number can have quotes between its digits, but it cannot end with one.
+        let is_digit_separator = byte == b'\'' && start < end;
+        if !is_name_byte(byte) && !is_digit_separator {
+            break;
+        }
+        start -= 1;
+    }
+    &text[start..end]
+}
+
+/// The offset just after the first `needle` at or after `at`, or the end of the text if there is
+/// none.
+fn offset_after(text: &[u8], mut at: usize, needle: &[u8]) -> usize {
     while at < text.len() {
-        if text[at] == closing[0] && text[at..].starts_with(closing) {
-            return at + closing.len();
+        if text[at] == needle[0] && text[at..].starts_with(needle) {
+            return at + needle.len();
         }
         at += 1;
     }
     text.len()
 }
 
-/// The end of the line, where a backslash joins it to the next.
-fn end_of_line(text: &[u8], mut at: usize) -> usize {
-    while at < text.len()
-        && (text[at] != b'\n'
-            || text[..at].trim_ascii_end().ends_with(b"\\") && !text[..at].ends_with(b"\n"))
-    {
-        at += 1;
-    }
-    at
-}
-
-/// A literal that is not closed, as in `#error don't`, ends with its line.
-fn end_of_literal(text: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while at < text.len() && text[at] != text[start] && text[at] != b'\n' {
-        at += if text[at] == b'\\' { 2 } else { 1 };
-    }
-    text.len().min(at + 1)
-}
-
 /// The name of a header, as a directive spells it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct HeaderName {
     pub(crate) name: String,
+    /// Whether it stands in quotes and not in angle brackets.
     pub(crate) is_quoted: bool,
 }
 
 impl HeaderName {
-    /// The `"name"` or `<name>` at the start of `text`, and what follows it.
+    /// Reads the `"name"` or `<name>` at the start of `text`. Returns it and what follows it.
     pub(crate) fn parse(text: &str) -> Option<(Self, &str)> {
         let is_quoted = text.starts_with('"');
-        let (name, rest) =
-            text.strip_prefix(['"', '<'])?
-                .split_once(if is_quoted { '"' } else { '>' })?;
-        Some((
-            Self {
-                name: name.to_owned(),
-                is_quoted,
-            },
-            rest,
-        ))
+        let closing = if is_quoted { '"' } else { '>' };
+        let (name, rest) = text.strip_prefix(['"', '<'])?.split_once(closing)?;
+        let header = Self {
+            name: name.to_owned(),
+            is_quoted,
+        };
+        Some((header, rest))
     }
 }
 
-/// A line of code: a directive with its operand, or with an empty `directive` anything else.
+/// An entry of an [`outline`]: a directive, or a stretch of other code, for which both fields are
+/// empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Line {
+    /// The word after the `#`, such as `include`.
     pub(crate) directive: String,
+    /// The rest of the directive's line.
     pub(crate) operand: String,
 }
 
 impl Line {
-    /// The header of a plain `#include`.
+    /// The entry for a directive, from the text after its `#`.
+    fn for_directive(text: &str) -> Self {
+        let text = text.trim_start();
+        let name_length = text.bytes().take_while(|byte| is_name_byte(*byte)).count();
+        let (directive, operand) = text.split_at(name_length);
+        Self {
+            directive: directive.to_owned(),
+            operand: operand.trim().to_owned(),
+        }
+    }
+
+    /// The entry for a stretch of code between directives.
+    fn for_code() -> Self {
+        Self {
+            directive: String::new(),
+            operand: String::new(),
+        }
+    }
+
+    fn is_code(&self) -> bool {
+        self.directive.is_empty()
+    }
+
+    /// The header, if this is an `#include` of a name in quotes or angle brackets and nothing more.
     pub(crate) fn included(&self) -> Option<HeaderName> {
-        let (name, rest) =
-            HeaderName::parse(&self.operand).filter(|_| self.directive == "include")?;
-        rest.is_empty().then_some(name)
+        if self.directive != "include" {
+            return None;
+        }
+        let (header, rest) = HeaderName::parse(&self.operand)?;
+        rest.is_empty().then_some(header)
     }
 }
 
-/// The directives of a file, with one other line for each stretch of code between them.
+/// Lists the directives of a file, with one entry for each stretch of code between them.
 pub(crate) fn outline(text: &[u8]) -> Vec<Line> {
-    let code = blanked(
-        text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text),
-        true,
-    );
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    // The name in `#include "name"` looks like a string literal.
+    let keeps_literals = true;
+    let code = blanked(text, keeps_literals);
     let code = String::from_utf8_lossy(&code)
         .replace("\\\r\n", "")
         .replace("\\\n", "");
-    let mut lines = Vec::<Line>::new();
-    for line in code.lines().map(str::trim).filter(|line| !line.is_empty()) {
-        if let Some(rest) = line.strip_prefix('#').map(str::trim_start) {
-            let (directive, operand) =
-                rest.split_at(rest.bytes().take_while(|byte| is_name_byte(*byte)).count());
-            lines.push(Line {
-                directive: directive.to_owned(),
-                operand: operand.trim().to_owned(),
-            });
-        } else if lines.last().is_none_or(|last| !last.directive.is_empty()) {
-            lines.push(Line {
-                directive: String::new(),
-                operand: String::new(),
-            });
+
+    let mut entries = Vec::new();
+    for line in code.lines() {
+        let line = line.trim();
+        if line.is_empty() {
+            continue;
+        }
+        if let Some(directive) = line.strip_prefix('#') {
+            entries.push(Line::for_directive(directive));
+        } else if !entries.last().is_some_and(Line::is_code) {
+            entries.push(Line::for_code());
         }
     }
-    lines
+    entries
 }
 
 #[cfg(test)]
@@ -207,8 +254,17 @@ mod tests {
         assert_eq!(pairs, [("include", "<x.h>"), ("", ""), ("pragma", "once")]);
     }
 
+    /// Makes every run try the same texts, and write no file.
+    fn repeatable() -> Config {
+        Config {
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..Config::default()
+        }
+    }
+
     proptest::proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(repeatable())]
 
         #[test]
         fn any_text_can_be_outlined(text in "[/*\"'R()\\\\\n#a ]{0,40}") {

@@ -1,32 +1,41 @@
-//! Whether the preprocessor could paste a name together from the words that a source has.
+//! Whether the preprocessor could paste a name together, with `##`, from the words of a source.
 
-/// The longest of the pieces that spell `name`, if two or more do. A digit is always at hand,
-/// through `__LINE__`.
+/// Finds out whether two or more pieces spell `name`, and if so returns the longest word among the
+/// pieces of any such spelling.
+///
+/// A piece is a word that `is_word` accepts, or a run of digits. Digits need not be in the source,
+/// since `__LINE__` can supply them.
 pub(crate) fn longest_piece<'a>(name: &'a str, is_word: &dyn Fn(&str) -> bool) -> Option<&'a str> {
-    // At each length stands the longest piece of some way to spell that much of the name.
-    let mut spelled: Vec<Option<&str>> = vec![None; name.len() + 1];
-    spelled[0] = Some("");
+    // `longest_up_to[n]` is the longest word in any spelling of the first `n` bytes of the name, or
+    // `None` if they cannot be spelled.
+    let mut longest_up_to: Vec<Option<&str>> = vec![None; name.len() + 1];
+    longest_up_to[0] = Some("");
     for start in 0..name.len() {
-        let Some(longest_so_far) = spelled[start] else {
+        let Some(longest_before) = longest_up_to[start] else {
             continue;
         };
-        for (end, best) in spelled.iter_mut().enumerate().skip(start + 1) {
-            let Some(piece) = name.get(start..end).filter(|piece| *piece != name) else {
+        for (end, longest_at_end) in longest_up_to.iter_mut().enumerate().skip(start + 1) {
+            let Some(piece) = name.get(start..end) else {
                 continue;
             };
+            // The whole name as one piece is not pasted.
+            if piece == name {
+                continue;
+            }
             let longest = if is_word(piece) {
-                longer(longest_so_far, piece)
+                longer(longest_before, piece)
             } else if piece.bytes().all(|byte| byte.is_ascii_digit()) {
-                longest_so_far
+                longest_before
             } else {
                 continue;
             };
-            *best = Some(longer(best.unwrap_or(""), longest));
+            *longest_at_end = Some(longer(longest_at_end.unwrap_or(""), longest));
         }
     }
-    spelled[name.len()]
+    longest_up_to[name.len()]
 }
 
+/// The longer of two strings, or the first if they are equally long.
 fn longer<'a>(first: &'a str, second: &'a str) -> &'a str {
     if second.len() > first.len() {
         second
@@ -40,7 +49,8 @@ mod tests {
     use super::longest_piece;
 
     fn piece_among(words: &str) -> Option<&'static str> {
-        longest_piece("__gfx1030__", &|word| words.split(' ').any(|it| it == word))
+        let words: Vec<&str> = words.split(' ').collect();
+        longest_piece("__gfx1030__", &|piece| words.contains(&piece))
     }
 
     #[test]

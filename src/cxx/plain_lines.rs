@@ -3,40 +3,41 @@
 //! These forms mean the same to every C++ compiler under every flag. A line of any other form is
 //! not interpreted: it ends the reading, even if it is harmless.
 
+use super::raw_text::{BYTE_ORDER_MARK, is_name_byte};
+
 /// A directive in a plain form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Directive<'a> {
     /// `#include <name>` or `#include "name"`.
-    Include {
-        name: &'a str,
-        is_quoted: bool,
-    },
+    Include { name: &'a str, is_quoted: bool },
     /// `#define NAME`, perhaps with parameters and a value.
     Define(&'a str),
     /// `#ifndef NAME` or `#if !defined(NAME)`.
     IfUndefined(&'a str),
+    /// `#endif`.
     EndIf,
+    /// `#pragma once`.
     PragmaOnce,
 }
 
-/// How a file starts.
+/// The plain directives with which a file starts.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct PlainStart<'a> {
     pub(crate) directives: Vec<Directive<'a>>,
-    /// Whether nothing else follows them.
+    /// Whether the file has nothing else, apart from comments and blank lines.
     pub(crate) is_whole_file: bool,
 }
 
 /// Reads directives, blank lines and comments up to the first line that is anything else.
 pub(crate) fn read(text: &[u8]) -> PlainStart<'_> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
     let mut start = PlainStart {
         directives: Vec::new(),
         is_whole_file: false,
     };
     let mut is_in_comment = false;
     for line in text.split(|byte| *byte == b'\n') {
-        let Some(line) = physical_line(line) else {
+        let Some(line) = standalone_line(line) else {
             return start;
         };
         if is_in_comment || line.starts_with(b"/*") {
@@ -44,10 +45,11 @@ pub(crate) fn read(text: &[u8]) -> PlainStart<'_> {
             match comment.windows(2).position(|pair| pair == b"*/") {
                 None => is_in_comment = true,
                 Some(end) if end + 2 == comment.len() => is_in_comment = false,
+                // Something follows the comment in its line.
                 Some(_) => return start,
             }
         } else if !line.is_empty() && !line.starts_with(b"//") {
-            let Some(directive) = std::str::from_utf8(line).ok().and_then(directive) else {
+            let Some(directive) = parse_directive(line) else {
                 return start;
             };
             start.directives.push(directive);
@@ -57,74 +59,98 @@ pub(crate) fn read(text: &[u8]) -> PlainStart<'_> {
     start
 }
 
-/// The line without the blanks around it, if it is one line to any compiler: not spliced, and with
-/// no stray CR.
-fn physical_line(line: &[u8]) -> Option<&[u8]> {
+/// The line without the whitespace around it, if every compiler takes it as exactly one line.
+///
+/// That rules out a line that is spliced to the next, and one with a stray CR or another control
+/// character.
+fn standalone_line(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_suffix(b"\r").unwrap_or(line);
-    if line
+    let has_control_character = line
         .iter()
-        .any(|byte| byte.is_ascii_control() && *byte != b'\t')
-    {
+        .any(|byte| byte.is_ascii_control() && *byte != b'\t');
+    if has_control_character {
         return None;
     }
     let line = line.trim_ascii();
-    let is_spliced = line.ends_with(b"\\") || line.ends_with(b"??/");
-    (!is_spliced).then_some(line)
+    // `??/` is the trigraph for a backslash.
+    if line.ends_with(b"\\") || line.ends_with(b"??/") {
+        return None;
+    }
+    Some(line)
 }
 
-fn directive(line: &str) -> Option<Directive<'_>> {
-    let (keyword, rest) = split_name(line.strip_prefix('#')?)?;
-    let (directive, rest) = match keyword {
-        "include" => include(rest)?,
-        "define" => {
-            let (name, value) = split_name(rest)?;
-            // A quote could open a raw string, and `/*` a comment, either of which may go on in the
-            // next line.
-            let stays_in_line = !value.contains('"') && !value.contains("/*");
-            let ends_name = value.is_empty() || value.starts_with([' ', '\t', '(']);
-            return (stays_in_line && ends_name).then_some(Directive::Define(name));
-        }
-        "ifndef" => {
-            let (name, rest) = split_name(rest)?;
-            (Directive::IfUndefined(name), rest)
-        }
-        "if" => {
-            let (name, rest) = split_name(rest.trim_ascii_start().strip_prefix("!defined(")?)?;
-            (Directive::IfUndefined(name), rest.strip_prefix(')')?)
-        }
-        "endif" => (Directive::EndIf, rest),
-        "pragma" => (
-            Directive::PragmaOnce,
-            rest.trim_ascii_start().strip_prefix("once")?,
-        ),
-        _ => return None,
-    };
-    is_blank_or_comment(rest).then_some(directive)
+/// Reads a line that is a plain directive, perhaps with a comment after it.
+fn parse_directive(line: &[u8]) -> Option<Directive<'_>> {
+    let line = std::str::from_utf8(line).ok()?;
+    let (keyword, operand) = split_name(line.strip_prefix('#')?)?;
+    match keyword {
+        "include" => parse_include(operand),
+        "define" => parse_define(operand),
+        "ifndef" => parse_ifndef(operand),
+        "if" => parse_if(operand),
+        "endif" => is_blank_or_comment(operand).then_some(Directive::EndIf),
+        "pragma" => parse_pragma(operand),
+        _ => None,
+    }
 }
 
-fn include(operand: &str) -> Option<(Directive<'_>, &str)> {
+/// Accepts `"name"` and `<name>`, if the name has only the usual characters of a path.
+fn parse_include(operand: &str) -> Option<Directive<'_>> {
     let operand = operand.trim_ascii_start();
     let is_quoted = operand.starts_with('"');
-    let (name, rest) =
-        operand
-            .strip_prefix(['"', '<'])?
-            .split_once(if is_quoted { '"' } else { '>' })?;
-    let is_plain = name
+    let closing = if is_quoted { '"' } else { '>' };
+    let (name, rest) = operand.strip_prefix(['"', '<'])?.split_once(closing)?;
+    let is_plain_name = name
         .chars()
         .all(|letter| letter.is_alphanumeric() || "_-+./".contains(letter));
-    is_plain.then_some((Directive::Include { name, is_quoted }, rest))
+    if !is_plain_name || !is_blank_or_comment(rest) {
+        return None;
+    }
+    Some(Directive::Include { name, is_quoted })
 }
 
-/// The name after any blanks, and what follows it.
+/// Accepts a name with any parameters and value that are sure to end with the line.
+fn parse_define(operand: &str) -> Option<Directive<'_>> {
+    let (name, value) = split_name(operand)?;
+    // A quote could open a raw string, and `/*` a comment. Either may go on in the next line.
+    if value.contains('"') || value.contains("/*") {
+        return None;
+    }
+    // To the compiler, another character could be part of the name, as in `A$B`.
+    let is_whole_name = value.is_empty() || value.starts_with([' ', '\t', '(']);
+    is_whole_name.then_some(Directive::Define(name))
+}
+
+fn parse_ifndef(operand: &str) -> Option<Directive<'_>> {
+    let (name, rest) = split_name(operand)?;
+    is_blank_or_comment(rest).then_some(Directive::IfUndefined(name))
+}
+
+/// Accepts only the condition `!defined(NAME)`.
+fn parse_if(condition: &str) -> Option<Directive<'_>> {
+    let argument = condition.trim_ascii_start().strip_prefix("!defined(")?;
+    let (name, rest) = split_name(argument)?;
+    let rest = rest.strip_prefix(')')?;
+    is_blank_or_comment(rest).then_some(Directive::IfUndefined(name))
+}
+
+/// Accepts only `once`.
+fn parse_pragma(operand: &str) -> Option<Directive<'_>> {
+    let rest = operand.trim_ascii_start().strip_prefix("once")?;
+    is_blank_or_comment(rest).then_some(Directive::PragmaOnce)
+}
+
+/// Skips whitespace and reads a name. Returns the name and what follows it.
 fn split_name(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_ascii_start();
-    let length = text
-        .bytes()
-        .take_while(|byte| super::is_name_byte(*byte))
-        .count();
-    (length > 0).then(|| text.split_at(length))
+    let length = text.bytes().take_while(|byte| is_name_byte(*byte)).count();
+    if length == 0 {
+        return None;
+    }
+    Some(text.split_at(length))
 }
 
+/// Whether the rest of a line is blank, or is one comment that ends with the line.
 fn is_blank_or_comment(rest: &str) -> bool {
     let rest = rest.trim_ascii_start();
     if let Some(comment) = rest.strip_prefix("/*") {

@@ -1,20 +1,21 @@
-//! The macros behind pragmas.
+//! The macros that pragmas use.
 //!
 //! The compiler expands the macro in `#pragma pack(ALIGNMENT)`, but `-E` prints the line as it is
-//! written. So two outputs of `-E` can be equal and yet mean different code. Their macro
-//! definitions tell.
+//! written. So two outputs of `-E` can be equal and yet mean different code. To tell them apart,
+//! the definitions of those macros have to be compared too, and `-E -dD` prints them.
 
 use std::collections::BTreeSet;
 
-use super::{is_name_byte, tokens};
+use super::raw_text::is_name_byte;
+use super::tokens;
 
-/// The names among the arguments of the pragmas in an output of `-E`, in those files that
-/// `is_wanted` accepts.
+/// Collects the names in the arguments of the pragmas in an output of `-E`. Only pragmas from files
+/// that `is_wanted` accepts count.
 pub(crate) fn names_in_arguments(text: &str, is_wanted: impl Fn(&str) -> bool) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for (rest, place) in tokens::uses_of(text, "#pragma ") {
+    for (pragma, place) in tokens::uses_of(text, "#pragma ") {
         // The first word names the pragma, and is never expanded.
-        let arguments: Vec<_> = names_in(rest).skip(1).map(str::to_owned).collect();
+        let arguments: Vec<_> = names_in(pragma).skip(1).map(str::to_owned).collect();
         if !arguments.is_empty() && is_wanted(&place.file) {
             names.extend(arguments);
         }
@@ -22,24 +23,29 @@ pub(crate) fn names_in_arguments(text: &str, is_wanted: impl Fn(&str) -> bool) -
     names
 }
 
-/// The lines of an output of `-E -dD` that decide what `names` expand to in its pragmas, with those
-/// pragmas.
+/// Picks the lines of an output of `-E -dD` that decide what `names` expand to in its pragmas.
+///
+/// These are the pragmas themselves, and each `#define` and `#undef` of those names and of the
+/// macros that their definitions use, directly or through other macros.
 pub(crate) fn lines_behind<'a>(names: &BTreeSet<String>, text: &'a str) -> Vec<&'a str> {
-    let mut reached: BTreeSet<&str> = names.iter().map(String::as_str).collect();
+    let mut macros: BTreeSet<&str> = names.iter().map(String::as_str).collect();
+    // Each round adds the names that the definitions found so far use, until there are no new ones.
     loop {
         let lines: Vec<_> = text
             .lines()
-            .filter(|line| bears_on(line, &reached))
+            .filter(|line| is_relevant(line, &macros))
             .collect();
         if lines.iter().any(|line| line.contains("##")) {
-            // Pasting can lead to any macro.
+            // Token pasting can lead to any macro.
             return all_directives(text);
         }
-        let count = reached.len();
-        for line in lines.iter().filter(|line| line.starts_with("#define ")) {
-            reached.extend(names_in(line).skip(1));
+        let count_before = macros.len();
+        for line in &lines {
+            if let Some(definition) = line.strip_prefix("#define ") {
+                macros.extend(names_in(definition));
+            }
         }
-        if reached.len() == count {
+        if macros.len() == count_before {
             return lines;
         }
     }
@@ -48,29 +54,34 @@ pub(crate) fn lines_behind<'a>(names: &BTreeSet<String>, text: &'a str) -> Vec<&
 /// Every definition and pragma in an output of `-E -dD`. These include the macros that name the
 /// chip.
 pub(crate) fn all_directives(text: &str) -> Vec<&str> {
+    // A line that starts with `# ` is a line marker.
     text.lines()
         .filter(|line| line.starts_with('#') && !line.starts_with("# "))
         .collect()
 }
 
-/// Whether the line is a pragma, or defines or removes one of these macros.
-fn bears_on(line: &str, macros: &BTreeSet<&str>) -> bool {
-    match line
+/// Whether the line is a pragma, or defines or undefines one of `macros`.
+fn is_relevant(line: &str, macros: &BTreeSet<&str>) -> bool {
+    let operand = line
         .strip_prefix("#define ")
-        .or_else(|| line.strip_prefix("#undef "))
-    {
-        Some(rest) => names_in(rest)
-            .next()
-            .is_some_and(|name| macros.contains(name)),
-        None => line.trim_start().starts_with("#pragma "),
-    }
+        .or_else(|| line.strip_prefix("#undef "));
+    let Some(operand) = operand else {
+        return line.trim_start().starts_with("#pragma ");
+    };
+    let name = names_in(operand).next();
+    name.is_some_and(|name| macros.contains(name))
 }
 
 /// The words of a line that are not numbers.
 fn names_in(line: &str) -> impl Iterator<Item = &str> {
-    let words = line
-        .split(|letter: char| letter.is_ascii() && letter != '$' && !is_name_byte(letter as u8));
-    words.filter(|word| word.starts_with(|letter: char| !letter.is_ascii_digit()))
+    line.split(separates_words)
+        .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+}
+
+/// Whether a character cannot be part of a name. Clang allows `$` in names, and characters outside
+/// ASCII.
+fn separates_words(character: char) -> bool {
+    character.is_ascii() && character != '$' && !is_name_byte(character as u8)
 }
 
 #[cfg(test)]

@@ -3,20 +3,24 @@
 /// The qualified name in an Itanium or a Microsoft symbol, without its arguments. Other symbols
 /// stay as they are.
 pub(crate) fn readable(symbol: &str) -> String {
-    let parts = match symbol.strip_prefix('?') {
-        Some(rest) => microsoft(rest),
-        None => symbol.strip_prefix("_Z").map(itanium).unwrap_or_default(),
+    let parts = if let Some(mangled) = symbol.strip_prefix('?') {
+        microsoft_name_parts(mangled)
+    } else if let Some(mangled) = symbol.strip_prefix("_Z") {
+        itanium_name_parts(mangled)
+    } else {
+        Vec::new()
     };
     let name = if parts.is_empty() {
         symbol.to_owned()
     } else {
         parts.join("::")
     };
+    // Clang gives this prefix to the host function that launches a kernel.
     name.replace("__device_stub__", "")
 }
 
-/// The readable name in quotes, and the symbol too if it says more, as it does for the instance of
-/// a template.
+/// A symbol as a message shows it: the readable name in backticks, and the symbol too if that
+/// differs. The symbol says more, such as which instance of a template it is.
 pub(crate) fn shown(symbol: &str) -> String {
     let name = readable(symbol);
     if name == symbol {
@@ -26,42 +30,58 @@ pub(crate) fn shown(symbol: &str) -> String {
     }
 }
 
-fn itanium(text: &str) -> Vec<&str> {
-    // A local variable or a lambda goes by its function, and a guard by its variable.
-    let text = text.trim_start_matches("GV").trim_start_matches('Z');
-    let (is_nested, mut rest, mut parts) = (
-        text.starts_with('N'),
-        text.trim_start_matches(['N', 'K']),
-        Vec::new(),
-    );
-    loop {
-        rest = rest.trim_start_matches('L');
-        let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-        let Some((part, after)) = digits
-            .parse()
-            .ok()
-            .and_then(|length| after.split_at_checked(length))
-        else {
-            break;
-        };
-        parts.extend((!part.starts_with("_GLOBAL__N")).then_some(part));
-        rest = after;
+/// The parts of the qualified name in an Itanium symbol, outermost first. `mangled` is the text
+/// after `_Z`.
+fn itanium_name_parts(mangled: &str) -> Vec<&str> {
+    // A guard variable (`GV`) is shown as the variable that it guards, and a local variable or a
+    // lambda (`Z`) as the function that it is in.
+    let mangled = mangled.trim_start_matches("GV").trim_start_matches('Z');
+    // `N` starts a name of several parts, and `K` marks a `const` method.
+    let is_nested = mangled.starts_with('N');
+    let mut rest = mangled.trim_start_matches(['N', 'K']);
+    let mut parts = Vec::new();
+    // `L` marks a name with internal linkage.
+    while let Some((part, after)) = split_length_prefixed(rest.trim_start_matches('L')) {
+        let is_anonymous_namespace = part.starts_with("_GLOBAL__N");
+        if !is_anonymous_namespace {
+            parts.push(part);
+        }
         if !is_nested {
             break;
         }
+        rest = after;
     }
     parts
 }
 
-fn microsoft(text: &str) -> Vec<&str> {
-    match text.strip_prefix("?$") {
-        Some(template) => template.split('@').take(1).collect(),
-        None if text.starts_with('?') => Vec::new(),
-        None => text
-            .split("@@")
-            .take(1)
-            .flat_map(|path| path.rsplit('@'))
-            .collect(),
+/// Reads a name that follows its own length, as in `6launch`. Returns the name and what follows it.
+fn split_length_prefixed(text: &str) -> Option<(&str, &str)> {
+    let digit_count = text.bytes().take_while(u8::is_ascii_digit).count();
+    let (digits, rest) = text.split_at(digit_count);
+    let length = digits.parse().ok()?;
+    rest.split_at_checked(length)
+}
+
+/// The parts of the qualified name in a Microsoft symbol, outermost first. `mangled` is the text
+/// after the first `?`.
+fn microsoft_name_parts(mangled: &str) -> Vec<&str> {
+    // A template's arguments come before its scopes, so only its own name is read.
+    if let Some(template) = mangled.strip_prefix("?$") {
+        return vec![text_before(template, "@")];
+    }
+    // Operators, constructors and other special names have a code in place of a name.
+    if mangled.starts_with('?') {
+        return Vec::new();
+    }
+    // The symbol has the innermost part first, as in `blocks@Plan@ops@@`.
+    text_before(mangled, "@@").rsplit('@').collect()
+}
+
+/// The text before the first `separator`, or all of it if there is none.
+fn text_before<'a>(text: &'a str, separator: &str) -> &'a str {
+    match text.split_once(separator) {
+        Some((before, _)) => before,
+        None => text,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Comparing two outputs of the preprocessor.
+//! Reading and comparing preprocessed text, which is the output of `clang -E`.
 
 /// A line of a source or a header.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -7,9 +7,9 @@ pub(crate) struct Place {
     pub(crate) line: usize,
 }
 
-/// What makes the layout of a text part of its meaning: raw strings, and the builtins that give
-/// their own position.
-const READS_LAYOUT: [&str; 5] = [
+/// Code that makes the layout of a text part of its meaning: raw strings, and the builtins that
+/// give their own position.
+const LAYOUT_SENSITIVE: [&str; 5] = [
     "R\"",
     "__builtin_LINE",
     "__builtin_COLUMN",
@@ -17,74 +17,56 @@ const READS_LAYOUT: [&str; 5] = [
     "__builtin_source_location",
 ];
 
-/// The lines of code in an output of `-E`, each with the file and the number that its line markers
-/// give.
-fn lines(text: &str) -> impl Iterator<Item = (&str, &str, usize)> {
-    let (mut file, mut number) = ("", 0);
-    text.lines().filter_map(move |line| {
-        let marker = line
-            .strip_prefix("# ")
-            .and_then(|rest| rest.split_once(" \""));
-        if let Some((next, rest)) = marker.and_then(|(next, rest)| Some((next.parse().ok()?, rest)))
-        {
-            (file, number) = (rest.rsplit_once('"').map_or(rest, |(name, _)| name), next);
-            return None;
-        }
-        number += 1;
-        (!line.trim_ascii().is_empty()).then_some((line, file, number - 1))
-    })
-}
-
-/// Where `a` first has other tokens than `b`. Tokens that are only laid out differently may count
-/// as different.
-pub(crate) fn first_difference(a: &str, b: &str) -> Option<Place> {
-    if a == b {
+/// Finds the first line at which two preprocessed texts have different tokens.
+///
+/// The place is the one in `first`, unless `first` has ended by then. Tokens that are only laid out
+/// differently may count as different.
+pub(crate) fn first_difference(first: &str, second: &str) -> Option<Place> {
+    if first == second {
         return None;
     }
-    let reads_layout = READS_LAYOUT.iter().any(|name| a.contains(name));
-    let has_same_tokens = |a: &str, b: &str| {
-        a.trim_ascii() == b.trim_ascii()
-            || (!a.contains(['"', '\'']) && a.split_whitespace().eq(b.split_whitespace()))
-    };
-    let place = |(_, file, line): (&str, &str, usize)| {
-        Some(Place {
-            file: file.replace("\\\\", "\\"),
-            line,
-        })
-    };
-    let mut others = lines(b);
-    let differing = lines(a).find(|line| {
-        !others.next().is_some_and(|other| {
-            *line == other || (!reads_layout && has_same_tokens(line.0, other.0))
-        })
-    });
-    differing.or_else(|| others.next()).and_then(place)
+    let layout_matters = LAYOUT_SENSITIVE.iter().any(|code| first.contains(code));
+    let mut second_lines = CodeLines::new(second);
+    for line in CodeLines::new(first) {
+        let Some(other) = second_lines.next() else {
+            return Some(line.unescaped_place());
+        };
+        let is_same = line == other || (!layout_matters && have_same_tokens(line.code, other.code));
+        if !is_same {
+            return Some(line.unescaped_place());
+        }
+    }
+    let extra_line = second_lines.next()?;
+    Some(extra_line.unescaped_place())
 }
 
-/// Each use of `name` in an output of `-E`: the text after it, and its place.
+/// Whether two lines differ at most in whitespace that has no meaning.
+fn have_same_tokens(first: &str, second: &str) -> bool {
+    if first.trim_ascii() == second.trim_ascii() {
+        return true;
+    }
+    // Whitespace inside a literal is part of the token.
+    let has_literal = first.contains(['"', '\'']);
+    !has_literal && first.split_whitespace().eq(second.split_whitespace())
+}
+
+/// Finds each use of `name` in preprocessed text. Yields its place, and the text after it up to the
+/// next use or the end of the line.
 pub(crate) fn uses_of<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, Place)> {
-    lines(text).flat_map(move |(code, file, line)| {
-        code.split(name).skip(1).map(move |rest| {
-            (
-                rest,
-                Place {
-                    file: file.into(),
-                    line,
-                },
-            )
-        })
+    CodeLines::new(text).flat_map(move |line| {
+        let after_each_use = line.code.split(name).skip(1);
+        after_each_use.map(move |after| (after, line.place()))
     })
 }
 
-/// An output of `-E` without its line markers and blank lines.
+/// Preprocessed text without its line markers and blank lines.
 pub(crate) fn code_of(text: &str) -> String {
-    lines(text)
-        .map(|(code, _, _)| code)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines: Vec<&str> = CodeLines::new(text).map(|line| line.code).collect();
+    lines.join("\n")
 }
 
-/// An output of `-E` as text, in which different bytes stay different even if they are not UTF-8.
+/// Turns the preprocessor's output into text. Bytes that are not UTF-8 are escaped and not
+/// replaced, so that different bytes stay different.
 pub(crate) fn text_of(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -94,29 +76,118 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
     text
 }
 
+/// A line of preprocessed text that has code, and where the line markers say that it came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct CodeLine<'a> {
+    code: &'a str,
+    /// The file's name as the line marker spells it, with each backslash doubled.
+    file: &'a str,
+    number: usize,
+}
+
+impl CodeLine<'_> {
+    /// The line's place, with the file's name as the line marker spells it.
+    fn place(&self) -> Place {
+        Place {
+            file: self.file.to_owned(),
+            line: self.number,
+        }
+    }
+
+    /// The line's place, with single backslashes in the file's name.
+    fn unescaped_place(&self) -> Place {
+        Place {
+            file: self.file.replace("\\\\", "\\"),
+            line: self.number,
+        }
+    }
+}
+
+/// Iterates over the lines of preprocessed text that are neither blank nor line markers.
+struct CodeLines<'a> {
+    lines: std::str::Lines<'a>,
+    /// The file that the last line marker named.
+    file: &'a str,
+    /// The number that the next line has in that file.
+    next_number: usize,
+}
+
+impl<'a> CodeLines<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            lines: text.lines(),
+            file: "",
+            next_number: 0,
+        }
+    }
+}
+
+impl<'a> Iterator for CodeLines<'a> {
+    type Item = CodeLine<'a>;
+
+    fn next(&mut self) -> Option<CodeLine<'a>> {
+        loop {
+            let line = self.lines.next()?;
+            if let Some(marker) = LineMarker::parse(line) {
+                self.file = marker.file;
+                self.next_number = marker.next_number;
+                continue;
+            }
+            let number = self.next_number;
+            self.next_number += 1;
+            if !line.trim_ascii().is_empty() {
+                return Some(CodeLine {
+                    code: line,
+                    file: self.file,
+                    number,
+                });
+            }
+        }
+    }
+}
+
+/// A line such as `# 7 "b.h" 1`, which says that the next line is line 7 of `b.h`.
+struct LineMarker<'a> {
+    file: &'a str,
+    next_number: usize,
+}
+
+impl<'a> LineMarker<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
+        let next_number = number.parse().ok()?;
+        let file = match rest.rsplit_once('"') {
+            Some((file, _flags)) => file,
+            None => rest,
+        };
+        Some(Self { file, next_number })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn in_header(line: usize) -> Place {
+        Place {
+            file: "b.h".into(),
+            line,
+        }
+    }
+
     #[test]
     fn only_tokens_count() {
         let a = "# 1 \"a.hip\"\nint  x;\n\n# 7 \"b.h\" 1\nf(\"a b\");\nint y;\n";
-        let place = |line| {
-            Some(Place {
-                file: "b.h".into(),
-                line,
-            })
-        };
         assert_eq!(
             first_difference(a, "# 3 \"c.hip\"\n  int x;\nf(\"a b\");\n\n\nint y;"),
             None
         );
         assert_eq!(
             first_difference(a, "int x;\nf(\"a  b\");\nint y;"),
-            place(7)
+            Some(in_header(7))
         );
-        assert_eq!(first_difference(a, "int x;\nf(\"a b\");"), place(8));
-        assert_eq!(first_difference("int x;\nf(\"a b\");", a), place(8));
+        assert_eq!(first_difference(a, "int x;\nf(\"a b\");"), Some(in_header(8)));
+        assert_eq!(first_difference("int x;\nf(\"a b\");", a), Some(in_header(8)));
     }
 
     #[test]

@@ -11,37 +11,41 @@ pub(crate) fn is_present() -> bool {
 
 /// Whether `package` is installed and configured.
 pub(crate) fn is_installed(package: &str) -> bool {
-    let status = process::read(Command::new("dpkg-query").args([
-        "--show",
-        "--showformat=${db:Status-Status}",
-        package,
-    ]));
-    status.is_ok_and(|status| status.starts_with("installed"))
+    let mut query = Command::new("dpkg-query");
+    query.args(["--show", "--showformat=${db:Status-Status}", package]);
+    process::read(&mut query).is_ok_and(|status| status.starts_with("installed"))
 }
 
-/// The version of `package` that apt would install under `options`, if it has one.
+/// Whether the system's own package lists offer `package`.
+pub(crate) fn is_available(package: &str) -> bool {
+    candidate(package, &[]).is_some()
+}
+
+/// The version of `package` that apt would install when it is given `options`, if there is one.
 pub(crate) fn candidate(package: &str, options: &[String]) -> Option<String> {
-    let policy = process::read(
-        Command::new("apt-cache")
-            .env("LC_ALL", "C")
-            .args(options)
-            .args(["policy", package]),
-    );
-    parse_candidate(&policy.ok()?, package).map(str::to_owned)
+    let mut query = Command::new("apt-cache");
+    query.env("LC_ALL", "C");
+    query.args(options).args(["policy", package]);
+    let policy = process::read(&mut query).ok()?;
+    parse_candidate(&policy, package).map(str::to_owned)
 }
 
-/// apt takes an unknown name as a pattern, so the answer may be about other packages.
+/// Reads the candidate version of `package` from the output of `apt-cache policy`.
+///
+/// apt takes an unknown name as a pattern, so the output may be about other packages.
 fn parse_candidate<'a>(policy: &'a str, package: &str) -> Option<&'a str> {
-    let mut lines = policy
+    let mut lines_from_heading = policy
         .lines()
         .skip_while(|line| line.strip_suffix(':') != Some(package));
-    lines
-        .find_map(|line| line.trim().strip_prefix("Candidate: "))
-        .filter(|version| *version != "(none)")
+    let version = lines_from_heading.find_map(|line| line.trim().strip_prefix("Candidate: "))?;
+    if version == "(none)" {
+        return None;
+    }
+    Some(version)
 }
 
-/// Refreshes the package lists. One unreachable source is no reason to stop, so a failure is only
-/// reported.
+/// Refreshes the package lists. One unreachable source is no reason to stop, so a failure of
+/// `apt-get update` is only reported.
 pub(crate) fn update() -> Result {
     if let Err(error) = process::run(apt_get_as_root()?.arg("update")) {
         eprintln!("warning: {error}; going on with the lists that apt has");
@@ -52,30 +56,28 @@ pub(crate) fn update() -> Result {
 /// Says what it will install, then installs it.
 pub(crate) fn install(packages: &[&str]) -> Result {
     eprintln!("Installing with apt-get: {}", packages.join(" "));
-    process::read(
-        apt_get_as_root()?
-            .args(["install", "--yes", "--no-install-recommends"])
-            .args(packages),
-    )?;
+    let mut command = apt_get_as_root()?;
+    command.args(["install", "--yes", "--no-install-recommends"]);
+    process::read(command.args(packages))?;
     Ok(())
 }
 
+/// An `apt-get` command that asks no questions. It goes through `sudo` unless we are root.
 fn apt_get_as_root() -> Result<Command> {
-    let mut command = if process::read(Command::new("id").arg("-u"))?.trim() == "0" {
+    let user_id = process::read(Command::new("id").arg("-u"))?;
+    let mut command = if user_id.trim() == "0" {
         Command::new("env")
     } else {
-        let mut sudo = Command::new(
-            which::which("sudo").map_err(|_| "apt-get needs root, and there is no sudo")?,
-        );
-        sudo.arg("env");
-        sudo
+        let Ok(sudo) = which::which("sudo") else {
+            return Err("apt-get needs root, and there is no sudo".into());
+        };
+        let mut command = Command::new(sudo);
+        command.arg("env");
+        command
     };
-    command.args([
-        "DEBIAN_FRONTEND=noninteractive",
-        "apt-get",
-        "-qq",
-        "-oDPkg::Lock::Timeout=120",
-    ]);
+    // `env` sets this variable, since `sudo` would not pass it on.
+    command.arg("DEBIAN_FRONTEND=noninteractive");
+    command.args(["apt-get", "-qq", "-oDPkg::Lock::Timeout=120"]);
     Ok(command)
 }
 

@@ -8,50 +8,62 @@ use crate::{Result, setup};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
+const CLIPPY_ON_EVERYTHING: [&str; 4] = ["clippy", "--workspace", "--all-features", "--all-targets"];
+
 /// Sets up the toolchains, lints and tests. Stops at the first failure.
 pub(crate) fn run() -> Result {
     setup::run(&setup::default_directory())?;
+    check_formatting()?;
+    lint_workspace()?;
+    lint_fuzz_targets()?;
+    lint_examples()?;
+    check_documentation()?;
+    run_tests()
+}
 
+fn check_formatting() -> Result {
     for manifest in ["Cargo.toml", "examples/Cargo.toml", "fuzz/Cargo.toml"] {
         step(cargo().args(["fmt", "--all", "--check", "--manifest-path", manifest]))?;
     }
-    let everything = ["clippy", "--workspace", "--all-features", "--all-targets"];
-    step(cargo().args(everything).args(DENY_WARNINGS))?;
-    step(
-        cargo()
-            .args(["clippy", "--package", "hip-build", "--all-targets"])
-            .args(DENY_WARNINGS),
-    )?;
+    Ok(())
+}
+
+/// Lints with all features, and then with only the default ones, as a build script has them.
+fn lint_workspace() -> Result {
+    step(cargo().args(CLIPPY_ON_EVERYTHING).args(DENY_WARNINGS))?;
+    let with_default_features = ["clippy", "--package", "hip-build", "--all-targets"];
+    step(cargo().args(with_default_features).args(DENY_WARNINGS))
+}
+
+fn lint_fuzz_targets() -> Result {
+    let mut command = cargo();
     // Linting links nothing, so libFuzzer need not be compiled.
-    let fuzz = [
-        "clippy",
-        "--manifest-path",
-        "fuzz/Cargo.toml",
-        "--target-dir",
-        "target",
-    ];
-    step(
-        cargo()
-            .env("CUSTOM_LIBFUZZER_PATH", "unused/libfuzzer.a")
-            .args(fuzz)
-            .args(DENY_WARNINGS),
-    )?;
-    step(
-        cargo_in_examples()
-            .env("HIPBUILD_STUB", "1")
-            .args(everything)
-            .args(DENY_WARNINGS),
-    )?;
-    step(cargo().env("RUSTDOCFLAGS", "--deny warnings").args([
-        "doc",
-        "--lib",
-        "--no-deps",
-        "--all-features",
-    ]))?;
+    command.env("CUSTOM_LIBFUZZER_PATH", "unused/libfuzzer.a");
+    command.args(["clippy", "--manifest-path", "fuzz/Cargo.toml"]);
+    command.args(["--target-dir", "target"]);
+    step(command.args(DENY_WARNINGS))
+}
+
+/// Lints the examples with stubs in place of their kernels.
+fn lint_examples() -> Result {
+    let mut command = cargo_in_examples();
+    command.env("HIPBUILD_STUB", "1");
+    step(command.args(CLIPPY_ON_EVERYTHING).args(DENY_WARNINGS))
+}
+
+fn check_documentation() -> Result {
+    let mut command = cargo();
+    command.env("RUSTDOCFLAGS", "--deny warnings");
+    step(command.args(["doc", "--lib", "--no-deps", "--all-features"]))
+}
+
+/// Runs the `without_` tests with only the default features, and then all tests with all features.
+fn run_tests() -> Result {
     step(cargo().args(["test", "--package", "hip-build", "--test", "it", "without_"]))?;
     step(cargo().args(["test", "--workspace", "--all-features"]))
 }
 
+/// Prints a command, runs it, and prints how long it took.
 fn step(command: &mut Command) -> Result {
     eprintln!("\n$ {}", process::show(command));
     let start = Instant::now();

@@ -11,7 +11,7 @@ mod setup;
 use std::path::Path;
 use std::process::ExitCode;
 
-/// What a command gives back. The error is a message for the developer.
+/// The result of a command. The error is a message for the developer.
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const HELP: &str = "\

@@ -1,44 +1,43 @@
-//! Running other programs, with errors that give the command.
+//! Running other programs, with errors that name the command.
 
+use std::path::Path;
 use std::process::Command;
 
-use crate::Result;
+use crate::{Result, repository};
 
-/// The Cargo that runs this program, started in the repository's root.
+/// A command for the Cargo that runs this program, in the repository's root.
 pub(crate) fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    command.current_dir(crate::repository());
+    let program = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    let mut command = Command::new(program);
+    command.current_dir(repository());
     command
 }
 
-/// Cargo for the examples. They share a target directory with the tests' crates, so `hip-build`
-/// compiles once for all.
+/// A command for Cargo in `examples/`. The examples share a target directory and these settings
+/// with the tests' crates, so `hip-build` is compiled once for all of them.
 pub(crate) fn cargo_in_examples() -> Command {
     let mut command = cargo();
-    command.current_dir(crate::repository().join("examples"));
-    command.env(
-        "CARGO_TARGET_DIR",
-        crate::repository().join("target/downstream"),
-    );
     command
+        .current_dir(repository().join("examples"))
+        .env("CARGO_TARGET_DIR", repository().join("target/downstream"))
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env("CARGO_INCREMENTAL", "0");
     command
 }
 
-/// Runs a command on this terminal.
+/// Runs a command that must succeed, and lets it print to this terminal.
 pub(crate) fn run(command: &mut Command) -> Result {
     let status = command
         .status()
         .map_err(|error| format!("cannot start `{}`: {error}", show(command)))?;
-    if status.success() {
-        Ok(())
-    } else {
-        Err(format!("`{}` failed ({status})", show(command)).into())
+    if !status.success() {
+        return Err(format!("`{}` failed ({status})", show(command)).into());
     }
+    Ok(())
 }
 
-/// Runs a command quietly and returns its standard output. The error holds what it printed.
+/// Runs a command quietly and returns its standard output. If it fails, the error holds all that
+/// it printed.
 pub(crate) fn read(command: &mut Command) -> Result<String> {
     let output = command
         .output()
@@ -47,22 +46,20 @@ pub(crate) fn read(command: &mut Command) -> Result<String> {
     if output.status.success() {
         return Ok(stdout.into_owned());
     }
+    let status = output.status;
     let printed = format!("{stdout}{}", String::from_utf8_lossy(&output.stderr));
-    Err(format!(
-        "`{}` failed ({}):\n{}",
-        show(command),
-        output.status,
-        printed.trim_end()
-    )
-    .into())
+    let printed = printed.trim_end();
+    Err(format!("`{}` failed ({status}):\n{printed}", show(command)).into())
 }
 
-/// A command as one would type it, near enough for a message.
+/// A command as a message shows it: without the program's directory, and with no quoting.
 pub(crate) fn show(command: &Command) -> String {
-    let program = std::path::Path::new(command.get_program());
-    let words = program.file_name().into_iter().chain(command.get_args());
-    words
-        .map(|word| word.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut words = Vec::new();
+    if let Some(program) = Path::new(command.get_program()).file_name() {
+        words.push(program.to_string_lossy());
+    }
+    for argument in command.get_args() {
+        words.push(argument.to_string_lossy());
+    }
+    words.join(" ")
 }

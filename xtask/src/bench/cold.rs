@@ -1,23 +1,28 @@
-//! The rows that start from nothing, the probing of the toolchain included.
+//! The rows that build from nothing. Their times include the probing of the toolchain.
 
 use std::fs;
 
-use super::machine::workload;
-use super::project::{Kind, Project};
+use super::context::Bench;
+use super::machine::workload_directory;
+use super::ours::{self, Build};
+use super::project::{GroupKind, Project};
 use super::report::{Goal, megabytes};
-use super::{Bench, ours, peers, timing};
+use super::{peers, timing};
 use crate::Result;
 
+/// How often the row `single` builds its kernel in each way, to take the median.
+const SINGLE_KERNEL_RUNS: usize = 9;
+
+/// Compares the time and the size of the bundles with Ninja's, for the small kernels.
 pub(super) fn small(bench: &mut Bench) -> Result {
-    let (project, build) = bench.baseline()?;
-    against_ninja(bench, &project, &build, 6.0)?;
-    let (our_size, peer_size) = (
-        megabytes(&ours::bundles(&project)?)?,
-        megabytes(&peers::bundles(&project)?)?,
-    );
-    let context = format_args!("plain bundles, ours {our_size:.2} MB, Ninja {peer_size:.2} MB");
+    let baseline = bench.baseline()?;
+    let goal = Goal::AtLeast(6.0);
+    compare_with_ninja(bench, &baseline.project, &baseline.build, goal)?;
+
+    let our_size = megabytes(&ours::bundles(&baseline.project)?)?;
+    let peer_size = megabytes(&peers::bundles(&baseline.project)?)?;
     bench.report.figure(
-        context,
+        &format!("plain bundles, ours {our_size:.2} MB, Ninja {peer_size:.2} MB"),
         our_size / peer_size,
         "of the bytes",
         Goal::AtMost(0.65),
@@ -25,108 +30,107 @@ pub(super) fn small(bench: &mut Bench) -> Result {
     Ok(())
 }
 
+/// Compares the time with Ninja's, for the template-heavy kernels.
 pub(super) fn heavy(bench: &mut Bench) -> Result {
-    let project = Project::create(
-        bench.machine.directory("heavy"),
-        Kind::Modules,
-        &bench.machine.kernels("heavy")?,
-    )?;
-    let build = ours::build(&mut ours::command(&bench.machine, &project))?;
-    against_ninja(bench, &project, &build, 1.6)
+    let root = bench.machine.scratch_path("heavy");
+    let sources = bench.machine.kernels("heavy")?;
+    let project = Project::create(root, GroupKind::Modules, &sources)?;
+    let build = ours::build(&bench.machine, &project)?;
+    compare_with_ninja(bench, &project, &build, Goal::AtLeast(1.6))
 }
 
+/// Compares the time with Ninja's, for the small kernels as a library.
 pub(super) fn library(bench: &mut Bench) -> Result {
-    let project = bench.small_kernels("library", Kind::Library)?;
-    let build = ours::build(&mut ours::command(&bench.machine, &project))?;
-    against_ninja(bench, &project, &build, 5.0)
+    let project = bench.create_small_project("library", GroupKind::Library)?;
+    let build = ours::build(&bench.machine, &project)?;
+    compare_with_ninja(bench, &project, &build, Goal::AtLeast(5.0))
 }
 
-fn against_ninja(bench: &mut Bench, project: &Project, build: &ours::Build, goal: f64) -> Result {
-    let (kernels, compiles, our_time) = (
-        project.sources()?.len(),
-        build.compiled.len(),
-        build.seconds,
-    );
-    bench.report.note(format_args!(
-        "{kernels} kernels in {compiles} compiles: {our_time:.1} s"
-    ));
-    let peer_time = peers::ninja(&bench.machine, project)?;
-    let context = format_args!("ours {our_time:.1} s, Ninja {peer_time:.1} s");
+/// Builds the project with Ninja, and reports how many times faster our `build` of it was.
+fn compare_with_ninja(bench: &mut Bench, project: &Project, build: &Build, goal: Goal) -> Result {
+    let kernels = project.sources()?.len();
+    let compiles = build.compiles.len();
+    let our_time = build.seconds;
+    let text = format!("{kernels} kernels in {compiles} compiles: {our_time:.1} s");
+    bench.report.note(&text);
+
+    let peer_time = peers::time_ninja(&bench.machine, project)?;
     bench.report.figure(
-        context,
+        &format!("ours {our_time:.1} s, Ninja {peer_time:.1} s"),
         peer_time / our_time,
         "times faster",
-        Goal::AtLeast(goal),
+        goal,
     );
     Ok(())
 }
 
+/// Compares the time with that of a script that compiles one source after another.
 pub(super) fn serial(bench: &mut Bench) -> Result {
-    let ours::Build {
-        seconds: our_time, ..
-    } = bench.baseline()?.1;
-    let peer_time = peers::serial(
-        &bench.machine,
-        &bench.small_kernels("serial", Kind::Modules)?,
-    )?;
+    let our_time = bench.baseline()?.build.seconds;
+    let project = bench.create_small_project("serial", GroupKind::Modules)?;
+    let peer_time = peers::time_serial_script(&bench.machine, &project)?;
     let ratio = peer_time / our_time;
-    bench.report.note(format_args!(
+    bench.report.note(&format!(
         "ours {our_time:.1} s, a serial script {peer_time:.1} s: {ratio:.2} times faster"
     ));
     Ok(())
 }
 
-/// Tells how much of the gain is owed to precompiled headers, and how much to having fewer images.
+/// Builds without precompiled headers. That tells how much of the gain is owed to them, and how
+/// much to having fewer images.
 pub(super) fn plain(bench: &mut Bench) -> Result {
-    let (baseline, ours::Build { seconds: with, .. }) = bench.baseline()?;
-    let project = bench.small_kernels("plain", Kind::Modules)?;
-    let without =
-        ours::build(ours::command(&bench.machine, &project).env("HIPBUILD_PCH", "0"))?.seconds;
-    for (plain, precompiled) in ours::bundles(&project)?
-        .iter()
-        .zip(ours::bundles(&baseline)?)
-    {
-        if fs::read(plain)? != fs::read(&precompiled)? {
-            return Err(format!(
-                "{} differs without precompiled headers",
-                precompiled.display()
-            )
-            .into());
+    let baseline = bench.baseline()?;
+    let project = bench.create_small_project("plain", GroupKind::Modules)?;
+    let mut command = ours::command(&bench.machine, &project);
+    command.env("HIPBUILD_PCH", "0");
+    let time_without = ours::run(&mut command)?.seconds;
+
+    let bundles_without = ours::bundles(&project)?;
+    let bundles_with = ours::bundles(&baseline.project)?;
+    for (without, with) in bundles_without.iter().zip(&bundles_with) {
+        if fs::read(without)? != fs::read(with)? {
+            return Err(format!("{} differs without precompiled headers", with.display()).into());
         }
     }
-    let ratio = without / with;
-    bench.report.note(format_args!(
-        "{with:.1} s with precompiled headers, {without:.1} s without, same bytes: {ratio:.2} \
-         times faster"
+
+    let time_with = baseline.build.seconds;
+    let ratio = time_without / time_with;
+    bench.report.note(&format!(
+        "{time_with:.1} s with precompiled headers, {time_without:.1} s without, same bytes: \
+         {ratio:.2} times faster"
     ));
     Ok(())
 }
 
-/// The case with nothing to share, for a chip that stays exact and for one that collapses.
+/// Compares the time with clang's for one kernel and one chip, where compiles can share nothing.
 pub(super) fn single(bench: &mut Bench) -> Result {
-    for chip in ["gfx1100", "gfx1030"] {
-        let project = Project::create(
-            bench.machine.directory(chip),
-            Kind::Modules,
-            &[workload().join("small/rms_norm.hip")],
-        )?;
-        let project = Project {
-            targets: chip.into(),
-            ..project
-        };
-        // Taking turns spreads any drift in the machine's speed over both.
-        let (our_time, peer_time) = timing::median(9, || {
-            let build = ours::build(&mut ours::command(&bench.machine, &project))?;
-            fs::remove_dir_all(ours::out_dir(&project))?;
-            Ok((build.seconds, peers::serial(&bench.machine, &project)?))
-        })?;
-        let context = format_args!("{chip}, ours {our_time:.2} s, clang {peer_time:.2} s");
-        bench.report.figure(
-            context,
-            our_time / peer_time,
-            "times clang's time",
-            Goal::AtMost(1.15),
-        );
+    // The first chip is compiled for as it is, and the second collapses into its generic target.
+    single_for_chip(bench, "gfx1100")?;
+    single_for_chip(bench, "gfx1030")
+}
+
+fn single_for_chip(bench: &mut Bench, chip: &str) -> Result {
+    let root = bench.machine.scratch_path(chip);
+    let source = workload_directory().join("small/rms_norm.hip");
+    let mut project = Project::create(root, GroupKind::Modules, &[source])?;
+    project.targets = chip.into();
+
+    // Taking turns spreads any drift in the machine's speed over both.
+    let mut our_times = Vec::new();
+    let mut peer_times = Vec::new();
+    for _ in 0..SINGLE_KERNEL_RUNS {
+        our_times.push(ours::build(&bench.machine, &project)?.seconds);
+        fs::remove_dir_all(ours::output_directory(&project))?;
+        peer_times.push(peers::time_serial_script(&bench.machine, &project)?);
     }
+
+    let our_time = timing::median(our_times);
+    let peer_time = timing::median(peer_times);
+    bench.report.figure(
+        &format!("{chip}, ours {our_time:.2} s, clang {peer_time:.2} s"),
+        our_time / peer_time,
+        "times clang's time",
+        Goal::AtMost(1.15),
+    );
     Ok(())
 }

@@ -5,105 +5,100 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::Bench;
-use super::report::{Goal, Report};
+use super::context::Bench;
+use super::report::Goal;
+use super::timing;
 use crate::{Result, process, repository};
 
-/// The crates against which all default dependencies are measured.
+/// The core dependencies. The time for all default dependencies is compared with the time for
+/// these.
 const CORE: [&str; 5] = ["cc", "toml", "semver", "which", "walkdir"];
 
+/// The manifest of an empty crate, up to the list of its build dependencies.
+const MANIFEST_START: &str = "\
+[package]
+name = 'empty'
+edition = '2024'
+
+[workspace]
+
+[build-dependencies]
+";
+
+/// Measures the CPU time to compile the core dependencies, all of them, and hip-build itself.
 pub(super) fn compile(bench: &mut Bench) -> Result {
-    measure(&bench.machine.directory("dependencies"), &mut bench.report)
-}
+    let directory = bench.machine.scratch_path("dependencies");
 
-fn measure(directory: &Path, report: &mut Report) -> Result {
-    let manifest = fs::read_to_string(repository().join("Cargo.toml"))?;
-    let is_core = |line: &&str| {
-        line.split_once(" = ")
-            .is_some_and(|(name, _)| CORE.contains(&name))
-    };
-    let lines: Vec<_> = manifest.lines().filter(is_core).collect();
-    if lines.len() != CORE.len() {
-        return Err(format!(
-            "Cargo.toml must have one line for each of {}",
-            CORE.join(", ")
-        )
-        .into());
-    }
-    let core = cpu_seconds(&mut prepare(&directory.join("core"), &lines.join("\n"))?)?;
+    let core_crate = directory.join("core");
+    create_empty_crate(&core_crate, &core_dependency_lines()?)?;
+    let core_time = time_build(&core_crate)?;
 
-    let ours = directory.join("ours");
-    let mut build = prepare(
-        &ours,
-        &format!("hip-build.path = '{}'", repository().display()),
-    )?;
-    let all = cpu_seconds(&mut build)?;
-    process::read(cargo(&ours).args(["clean", "--package", "hip-build"]))?;
-    let own = cpu_seconds(&mut build)?;
+    let user_crate = directory.join("ours");
+    let dependency = format!("hip-build.path = '{}'", repository().display());
+    create_empty_crate(&user_crate, &dependency)?;
+    let total_time = time_build(&user_crate)?;
+    // The second build compiles only hip-build, so the difference is the time for its dependencies.
+    process::read(cargo(&user_crate).args(["clean", "--package", "hip-build"]))?;
+    let own_time = time_build(&user_crate)?;
+    let dependencies_time = total_time - own_time;
 
-    let context = format_args!(
-        "{:.1} CPU s for all, {core:.1} for {} alone",
-        all - own,
-        CORE.join(", ")
+    let core = CORE.join(", ");
+    bench.report.figure(
+        &format!("{dependencies_time:.1} CPU s for all, {core_time:.1} for {core} alone"),
+        dependencies_time / core_time,
+        "times",
+        Goal::AtMost(3.0),
     );
-    report.figure(context, (all - own) / core, "times", Goal::AtMost(3.0));
-    report.note(format_args!("{own:.1} CPU s for hip-build itself"));
+    let text = format!("{own_time:.1} CPU s for hip-build itself");
+    bench.report.note(&text);
     Ok(())
 }
 
-/// Writes an empty crate with these build dependencies, fetches them, and returns the command that
-/// builds it.
-fn prepare(directory: &Path, dependencies: &str) -> Result<Command> {
-    fs::create_dir_all(directory.join("src"))?;
-    let package =
-        "[package]\nname = 'empty'\nedition = '2024'\n\n[workspace]\n\n[build-dependencies]";
-    fs::write(
-        directory.join("Cargo.toml"),
-        format!("{package}\n{dependencies}\n"),
-    )?;
-    fs::write(directory.join("build.rs"), "fn main() {}\n")?;
-    fs::write(directory.join("src/lib.rs"), "")?;
-    fs::copy(
-        repository().join("Cargo.lock"),
-        directory.join("Cargo.lock"),
-    )?;
-    process::read(cargo(directory).arg("fetch"))?;
-    let mut build = cargo(directory);
-    build.args(["build", "--offline", "--jobs", "1"]);
-    Ok(build)
+/// The lines of our `Cargo.toml` that declare the [`CORE`] dependencies.
+fn core_dependency_lines() -> Result<String> {
+    let manifest = fs::read_to_string(repository().join("Cargo.toml"))?;
+    let mut lines = Vec::new();
+    for line in manifest.lines() {
+        if let Some((name, _)) = line.split_once(" = ")
+            && CORE.contains(&name)
+        {
+            lines.push(line);
+        }
+    }
+    if lines.len() != CORE.len() {
+        let core = CORE.join(", ");
+        return Err(format!("Cargo.toml must have one line for each of {core}").into());
+    }
+    Ok(lines.join("\n"))
 }
 
-/// Cargo with no cache of any kind. It compiles no crate from a registry incrementally.
+/// Writes an empty crate with these build dependencies, and fetches them in the versions of our
+/// lock file.
+fn create_empty_crate(directory: &Path, dependencies: &str) -> Result {
+    fs::create_dir_all(directory.join("src"))?;
+    let manifest = format!("{MANIFEST_START}{dependencies}\n");
+    fs::write(directory.join("Cargo.toml"), manifest)?;
+    fs::write(directory.join("build.rs"), "fn main() {}\n")?;
+    fs::write(directory.join("src/lib.rs"), "")?;
+    let lock_file = repository().join("Cargo.lock");
+    fs::copy(lock_file, directory.join("Cargo.lock"))?;
+    process::read(cargo(directory).arg("fetch"))?;
+    Ok(())
+}
+
+/// Builds the crate in `directory`, and returns the CPU seconds that it took.
+fn time_build(directory: &Path) -> Result<f64> {
+    timing::cpu_seconds(cargo(directory).args(["build", "--offline", "--jobs", "1"]))
+}
+
+/// A Cargo command with no cache of any kind. Incremental compilation is off, as it is for any
+/// crate that comes from a registry.
 fn cargo(directory: &Path) -> Command {
     let mut command = process::cargo();
     command
         .current_dir(directory)
-        .env("CARGO_TARGET_DIR", directory.join("target"));
-    command
+        .env("CARGO_TARGET_DIR", directory.join("target"))
         .env("CARGO_INCREMENTAL", "0")
         .env("RUSTC_WRAPPER", "");
     command
-}
-
-/// The user and system time of a command and all its children.
-fn cpu_seconds(command: &mut Command) -> Result<f64> {
-    let of_children = || -> Option<f64> {
-        let status = fs::read_to_string("/proc/self/stat").ok()?;
-        // These are `cutime` and `cstime`, in hundredths of a second.
-        let ticks = status
-            .rsplit_once(')')?
-            .1
-            .split_whitespace()
-            .skip(13)
-            .take(2);
-        ticks
-            .map(|field| Some(field.parse::<f64>().ok()? / 100.0))
-            .sum()
-    };
-    let before = of_children();
-    process::read(command)?;
-    Ok(before
-        .zip(of_children())
-        .map(|(before, after)| after - before)
-        .ok_or("measuring CPU time needs Linux's /proc")?)
 }

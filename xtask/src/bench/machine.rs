@@ -1,5 +1,5 @@
-//! What every contestant gets alike: compiler, HIP installation, job count, environment and a
-//! scratch directory.
+//! What we and the peers get alike: the compiler, the HIP installation, the job count, the
+//! environment and a scratch directory.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -9,6 +9,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use super::options::Options;
 use crate::{Result, process, repository, setup};
 
 /// Seventeen chips, as a project that supports current AMD GPUs might list them.
@@ -16,8 +17,8 @@ pub(super) const TARGETS: &str = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1031 gf
                                   gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 \
                                   gfx1201";
 
-/// Variables that begin like this could change what a contestant does.
-const CLEARED: [&str; 10] = [
+/// The prefixes of the environment variables that could change what we or the peers do.
+const CLEARED_PREFIXES: [&str; 10] = [
     "HIP",
     "ROCM_",
     "SCCACHE_",
@@ -30,134 +31,114 @@ const CLEARED: [&str; 10] = [
     "DOCS_RS",
 ];
 
-pub(super) struct Options {
-    hip: String,
-    jobs: NonZeroUsize,
-    kernels: NonZeroUsize,
-}
-
-impl Options {
-    /// The options, and the other words.
-    pub(super) fn parse<'a>(arguments: &[&'a str]) -> Result<(Self, Vec<&'a str>)> {
-        let mut options = Self {
-            hip: "hip-7".into(),
-            jobs: std::thread::available_parallelism()?,
-            kernels: NonZeroUsize::MAX,
-        };
-        let (mut words, mut rest) = (arguments.iter().copied(), Vec::new());
-        while let Some(word) = words.next() {
-            let mut value = || {
-                words
-                    .next()
-                    .ok_or_else(|| format!("`{word}` needs a value"))
-            };
-            let number = |text: &str| {
-                text.parse()
-                    .map_err(|_| format!("`{word}` needs a positive number, not `{text}`"))
-            };
-            match word {
-                "--hip" => options.hip = value()?.into(),
-                "--jobs" => options.jobs = number(value()?)?,
-                "--kernels" => options.kernels = number(value()?)?,
-                _ => rest.push(word),
-            }
-        }
-        Ok((options, rest))
-    }
-}
-
+/// The programs and directories with which the benchmark runs.
 pub(super) struct Machine {
     pub(super) clang: PathBuf,
+    /// The root of the HIP installation.
     pub(super) hip: PathBuf,
+    /// The directory with that installation's device libraries.
     pub(super) device_libraries: PathBuf,
-    /// `cargo-hip-build`, built for release.
-    pub(super) product: PathBuf,
+    /// The program that is measured, built for release.
+    pub(super) cargo_hip_build: PathBuf,
     pub(super) jobs: NonZeroUsize,
-    most_kernels: usize,
+    max_kernels: usize,
     scratch: TempDir,
 }
 
 impl Machine {
-    pub(super) fn prepare(options: Options) -> Result<Self> {
-        let Options { hip, jobs, kernels } = options;
-        let hip = setup::default_directory().join(hip);
-        let mut files = walkdir::WalkDir::new(hip.join("lib")).into_iter().flatten();
-        let mut device_libraries = files
-            .find(|file| file.file_name() == "ocml.bc")
-            .ok_or_else(|| {
-                format!(
-                    "{} has no device libraries: run `cargo xtask setup`",
-                    hip.display()
-                )
-            })?
-            .into_path();
-        device_libraries.pop();
-        let clang = program("clang-22")?;
+    /// Finds the toolchain, builds `cargo-hip-build`, and creates the scratch directory.
+    pub(super) fn prepare(options: &Options<'_>) -> Result<Self> {
+        let hip = setup::default_directory().join(options.hip);
+        let device_libraries = find_device_libraries(&hip)?;
+        let clang = find_program("clang-22")?;
 
-        let target = repository().join("target");
-        let build = [
-            "build",
-            "--release",
-            "--features",
-            "cli",
-            "--bin",
-            "cargo-hip-build",
-            "--target-dir",
-        ];
-        process::run(process::cargo().args(build).arg(&target))?;
-        let product = target.join(format!(
-            "release/cargo-hip-build{}",
-            std::env::consts::EXE_SUFFIX
-        ));
-        // Not in the system's temporary directory, which may be in memory where a real build's
-        // output is not.
+        let target_directory = repository().join("target");
+        let built = build_cargo_hip_build(&target_directory)?;
+        // The system's temporary directory may be in memory, and a real build's output is not.
         let scratch = tempfile::Builder::new()
             .prefix("bench-")
-            .tempdir_in(&target)?;
-        // A copy, so that another `cargo build --release` cannot replace it in the middle of a run.
-        let copy = scratch.path().join(product.file_name().unwrap_or_default());
-        fs::copy(&product, &copy)?;
+            .tempdir_in(&target_directory)?;
+        // We run a copy, so that another `cargo build --release` cannot replace the program in the
+        // middle of a run.
+        let cargo_hip_build = scratch.path().join(built.file_name().unwrap_or_default());
+        fs::copy(&built, &cargo_hip_build)?;
         Ok(Self {
             clang,
             hip,
             device_libraries,
-            product: copy,
-            jobs,
-            most_kernels: kernels.get(),
+            cargo_hip_build,
+            jobs: options.jobs,
+            max_kernels: options.max_kernels.get(),
             scratch,
         })
     }
 
     /// A path in the scratch directory, which is removed at the end.
-    pub(super) fn directory(&self, name: &str) -> PathBuf {
+    pub(super) fn scratch_path(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
-    /// The workload's `small` or `heavy` sources.
+    /// The sources of the workload's `small` or `heavy` set, as far as `--kernels` allows.
     pub(super) fn kernels(&self, set: &str) -> Result<Vec<PathBuf>> {
-        let mut kernels = files_in(&workload().join(set))?;
-        kernels.truncate(self.most_kernels);
+        let mut kernels = files_in(&workload_directory().join(set))?;
+        kernels.truncate(self.max_kernels);
         Ok(kernels)
     }
 
-    /// What a quoted figure needs beside it.
+    /// Describes the hardware and the toolchain, which anyone who quotes a figure must state too.
     pub(super) fn describe(&self) -> Result<String> {
-        let cpus = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let cpu = cpus
-            .lines()
-            .find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1.trim()));
+        let cpu = cpu_model().unwrap_or_else(|| std::env::consts::ARCH.to_owned());
         let version = process::read(Command::new(&self.clang).arg("--version"))?;
-        Ok(format!(
-            "machine    {}, {} jobs\ncompiler   {}\nheaders    {}\ntargets    {TARGETS}",
-            cpu.unwrap_or(std::env::consts::ARCH),
-            self.jobs,
-            version.lines().next().unwrap_or_default(),
-            self.hip.display(),
-        ))
+        let compiler = version.lines().next().unwrap_or_default();
+        let lines = [
+            format!("machine    {cpu}, {} jobs", self.jobs),
+            format!("compiler   {compiler}"),
+            format!("headers    {}", self.hip.display()),
+            format!("targets    {TARGETS}"),
+        ];
+        Ok(lines.join("\n"))
     }
 }
 
-pub(super) fn workload() -> PathBuf {
+/// The directory in a HIP installation that has the device library `ocml.bc`.
+fn find_device_libraries(hip: &Path) -> Result<PathBuf> {
+    for entry in walkdir::WalkDir::new(hip.join("lib")).into_iter().flatten() {
+        if entry.file_name() == "ocml.bc" {
+            let mut directory = entry.into_path();
+            directory.pop();
+            return Ok(directory);
+        }
+    }
+    let hip = hip.display();
+    Err(format!("{hip} has no device libraries: run `cargo xtask setup`").into())
+}
+
+/// Builds `cargo-hip-build` for release, and returns its path.
+fn build_cargo_hip_build(target_directory: &Path) -> Result<PathBuf> {
+    let mut command = process::cargo();
+    command.args(["build", "--release", "--features", "cli"]);
+    command.args(["--bin", "cargo-hip-build"]);
+    command.arg("--target-dir").arg(target_directory);
+    process::run(&mut command)?;
+    let program = format!("release/cargo-hip-build{}", std::env::consts::EXE_SUFFIX);
+    Ok(target_directory.join(program))
+}
+
+/// The name of the processor, as Linux reports it.
+fn cpu_model() -> Option<String> {
+    let cpuinfo = fs::read_to_string("/proc/cpuinfo").ok()?;
+    for line in cpuinfo.lines() {
+        if let Some((key, value)) = line.split_once(':')
+            && key.starts_with("model name")
+        {
+            return Some(value.trim().to_owned());
+        }
+    }
+    None
+}
+
+/// The directory with the kernels and headers that the benchmark builds.
+pub(super) fn workload_directory() -> PathBuf {
     repository().join("xtask/bench")
 }
 
@@ -165,28 +146,33 @@ pub(super) fn workload() -> PathBuf {
 pub(super) fn files_in(directory: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(directory)
         .map_err(|error| format!("cannot read {}: {error}", directory.display()))?;
-    let mut files = entries
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for entry in entries {
+        files.push(entry?.path());
+    }
     files.sort();
     Ok(files)
 }
 
-pub(super) fn program(name: &str) -> Result<PathBuf> {
+pub(super) fn find_program(name: &str) -> Result<PathBuf> {
     which::which(name)
         .map_err(|_| format!("`{name}` is not on PATH: run `cargo xtask setup`").into())
 }
 
-/// A command that the developer's own settings do not reach.
-pub(super) fn isolated(program: impl AsRef<OsStr>) -> Command {
+/// A command without the environment variables through which the developer's own settings would
+/// reach it.
+pub(super) fn isolated_command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
-        if CLEARED
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
+        if is_cleared(&name.to_string_lossy()) {
             command.env_remove(name);
         }
     }
     command
+}
+
+fn is_cleared(variable: &str) -> bool {
+    CLEARED_PREFIXES
+        .iter()
+        .any(|prefix| variable.starts_with(prefix))
 }

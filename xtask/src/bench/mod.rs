@@ -1,9 +1,14 @@
 //! `cargo xtask bench`: times `cargo-hip-build` and its peers on the same cores and compiler, and
 //! prints the ratios.
+//!
+//! The peers are the usual ways to build kernels without this crate: Ninja, and a script that runs
+//! clang. Each row of the benchmark is one scenario, and prints its figures and their goals.
 
 mod cold;
+mod context;
 mod dependencies;
 mod machine;
+mod options;
 mod ours;
 mod peers;
 mod project;
@@ -15,143 +20,13 @@ mod timing;
 
 use std::fmt::Write;
 
-use self::machine::{Machine, Options};
-use self::project::{Kind, Project};
-use self::report::Report;
+use self::context::Bench;
+use self::machine::Machine;
+use self::options::Options;
 use crate::Result;
 
-/// A row's name, what it measures, and the function that does. Rows always run in this order.
-type Row = (&'static str, &'static str, fn(&mut Bench) -> Result);
-
-const ROWS: [Row; 14] = [
-    (
-        "small",
-        "a cold build of the small kernels, and its bytes, against Ninja",
-        cold::small,
-    ),
-    (
-        "unchanged",
-        "a build with nothing changed",
-        rebuild::unchanged,
-    ),
-    ("edit", "a build with one source edited", rebuild::edit),
-    ("chip", "a build with one chip added", rebuild::chip),
-    (
-        "checkout",
-        "a second checkout with a shared cache",
-        rebuild::checkout,
-    ),
-    (
-        "single",
-        "one kernel for one chip, against clang",
-        cold::single,
-    ),
-    (
-        "heavy",
-        "a cold build of the template-heavy kernels, against Ninja",
-        cold::heavy,
-    ),
-    (
-        "library",
-        "a cold build of the small kernels as a library, against Ninja",
-        cold::library,
-    ),
-    ("sccache", "a cold build through sccache", sccache::cold),
-    (
-        "scale",
-        "time and memory for ten times the kernels",
-        scale::kernels,
-    ),
-    (
-        "verify",
-        "time and memory of `verify` on libraries of 100 MB and 1 GB",
-        scale::verify,
-    ),
-    (
-        "serial",
-        "a cold build of the small kernels, against a serial script",
-        cold::serial,
-    ),
-    (
-        "plain",
-        "a cold build of the small kernels without precompiled headers",
-        cold::plain,
-    ),
-    (
-        "dependencies",
-        "CPU time to compile hip-build and its default dependencies",
-        dependencies::compile,
-    ),
-];
-
-/// What the rows share.
-struct Bench {
-    machine: Machine,
-    report: Report,
-    baseline: Option<(Project, ours::Build)>,
-}
-
-impl Bench {
-    /// The small kernels and our cold build of them, which is made once however many rows compare
-    /// with it.
-    fn baseline(&mut self) -> Result<(Project, ours::Build)> {
-        if let Some(baseline) = &self.baseline {
-            return Ok(baseline.clone());
-        }
-        let project = self.small_kernels("small", Kind::Modules)?;
-        let build = ours::build(&mut ours::command(&self.machine, &project))?;
-        Ok(self.baseline.insert((project, build)).clone())
-    }
-
-    /// A fresh project of the small kernels.
-    fn small_kernels(&self, name: &str, kind: Kind) -> Result<Project> {
-        Project::create(
-            self.machine.directory(name),
-            kind,
-            &self.machine.kernels("small")?,
-        )
-    }
-}
-
-pub(crate) fn run(arguments: &[&str]) -> Result {
-    if arguments
-        .iter()
-        .any(|word| matches!(*word, "-h" | "--help"))
-    {
-        print!("{}", help());
-        return Ok(());
-    }
-    let (options, names) =
-        Options::parse(arguments).map_err(|error| format!("{error}\n\n{}", help()))?;
-    if let Some(name) = names
-        .iter()
-        .find(|name| ROWS.iter().all(|row| row.0 != **name))
-    {
-        return Err(format!("there is no row or option `{name}`\n\n{}", help()).into());
-    }
-    let mut bench = Bench {
-        machine: Machine::prepare(options)?,
-        report: Report::default(),
-        baseline: None,
-    };
-    println!("{}\n", bench.machine.describe()?);
-    peers::warm_up(&bench.machine)?;
-    for (name, _, measure) in ROWS
-        .iter()
-        .filter(|row| names.is_empty() || names.contains(&row.0))
-    {
-        bench.report.start(name);
-        // One broken row must not cost the rest of a long run.
-        if let Err(error) = measure(&mut bench) {
-            bench.report.fail(&error);
-        }
-    }
-    bench.report.finish()
-}
-
-fn help() -> String {
-    let mut text = String::from(
-        "\
+/// The start of the help. The list of rows follows it.
+const USAGE: &str = "\
 Usage: cargo xtask bench [OPTIONS] [ROW]...
 
 Options:
@@ -160,10 +35,129 @@ Options:
   --kernels N  Only the first N kernels of each set: for trying the benchmark, not for quoting it
 
 Rows [default: all, which takes tens of minutes]:
-",
-    );
-    for (name, purpose, _) in ROWS {
-        let _ = writeln!(text, "  {name:<12}  {purpose}");
+";
+
+/// One scenario of the benchmark.
+struct Row {
+    name: &'static str,
+    /// What it measures, for the help.
+    description: &'static str,
+    measure: fn(&mut Bench) -> Result,
+}
+
+/// The rows always run in this order, whatever their order on the command line.
+const ROWS: [Row; 14] = [
+    Row {
+        name: "small",
+        description: "a cold build of the small kernels, and its bytes, against Ninja",
+        measure: cold::small,
+    },
+    Row {
+        name: "unchanged",
+        description: "a build with nothing changed",
+        measure: rebuild::unchanged,
+    },
+    Row {
+        name: "edit",
+        description: "a build with one source edited",
+        measure: rebuild::edit,
+    },
+    Row {
+        name: "chip",
+        description: "a build with one chip added",
+        measure: rebuild::chip,
+    },
+    Row {
+        name: "checkout",
+        description: "a second checkout with a shared cache",
+        measure: rebuild::checkout,
+    },
+    Row {
+        name: "single",
+        description: "one kernel for one chip, against clang",
+        measure: cold::single,
+    },
+    Row {
+        name: "heavy",
+        description: "a cold build of the template-heavy kernels, against Ninja",
+        measure: cold::heavy,
+    },
+    Row {
+        name: "library",
+        description: "a cold build of the small kernels as a library, against Ninja",
+        measure: cold::library,
+    },
+    Row {
+        name: "sccache",
+        description: "a cold build through sccache",
+        measure: sccache::cold,
+    },
+    Row {
+        name: "scale",
+        description: "time and memory for ten times the kernels",
+        measure: scale::kernels,
+    },
+    Row {
+        name: "verify",
+        description: "time and memory of `verify` on libraries of 100 MB and 1 GB",
+        measure: scale::verify,
+    },
+    Row {
+        name: "serial",
+        description: "a cold build of the small kernels, against a serial script",
+        measure: cold::serial,
+    },
+    Row {
+        name: "plain",
+        description: "a cold build of the small kernels without precompiled headers",
+        measure: cold::plain,
+    },
+    Row {
+        name: "dependencies",
+        description: "CPU time to compile hip-build and its default dependencies",
+        measure: dependencies::compile,
+    },
+];
+
+/// Runs the rows that the arguments name, or all of them. Fails if any misses a goal.
+pub(crate) fn run(arguments: &[&str]) -> Result {
+    if arguments.contains(&"-h") || arguments.contains(&"--help") {
+        print!("{}", help());
+        return Ok(());
+    }
+    let options = Options::parse(arguments).map_err(|error| format!("{error}\n\n{}", help()))?;
+    let rows = select_rows(&options.rows)?;
+
+    let mut bench = Bench::new(Machine::prepare(&options)?);
+    println!("{}\n", bench.machine.describe()?);
+    peers::warm_up(&bench.machine)?;
+    for row in rows {
+        bench.report.start_row(row.name);
+        // One broken row must not cost the rest of a long run.
+        if let Err(error) = (row.measure)(&mut bench) {
+            bench.report.fail(&error);
+        }
+    }
+    bench.report.finish()
+}
+
+/// The rows with these names, or all rows if there are no names.
+fn select_rows(names: &[&str]) -> Result<Vec<&'static Row>> {
+    for name in names {
+        if !ROWS.iter().any(|row| row.name == *name) {
+            return Err(format!("there is no row or option `{name}`\n\n{}", help()).into());
+        }
+    }
+    let selected = ROWS
+        .iter()
+        .filter(|row| names.is_empty() || names.contains(&row.name));
+    Ok(selected.collect())
+}
+
+fn help() -> String {
+    let mut text = USAGE.to_owned();
+    for row in &ROWS {
+        let _ = writeln!(text, "  {:<12}  {}", row.name, row.description);
     }
     text
 }

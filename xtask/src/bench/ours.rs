@@ -5,75 +5,80 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::machine::{Machine, isolated};
+use super::machine::{Machine, isolated_command};
 use super::project::{GROUP, Project, bundles_in};
 use super::timing;
 use crate::Result;
 
+/// One finished run of `cargo-hip-build build`.
 #[derive(Clone)]
 pub(super) struct Build {
     pub(super) seconds: f64,
     /// The compiles that ran.
-    pub(super) compiled: Vec<Compile>,
+    pub(super) compiles: Vec<Compile>,
 }
 
+/// The compile of one source for one target.
 #[derive(Clone)]
 pub(super) struct Compile {
     pub(super) source: PathBuf,
     pub(super) target: String,
 }
 
+/// Builds a project and times it.
+pub(super) fn build(machine: &Machine, project: &Project) -> Result<Build> {
+    run(&mut command(machine, project))
+}
+
+/// The command that builds a project, for a row that needs to change it or watch it.
 pub(super) fn command(machine: &Machine, project: &Project) -> Command {
-    let mut command = isolated(&machine.product);
+    let runtime_libraries = machine.hip.with_file_name("runtime").join("lib");
+    let mut command = isolated_command(&machine.cargo_hip_build);
     command
         .current_dir(&project.root)
         .env("HIPBUILD_COMPILER", &machine.clang)
-        .env("ROCM_PATH", &machine.hip);
-    command.env(
-        "HIPBUILD_LIB_DIR",
-        machine.hip.with_file_name("runtime").join("lib"),
-    );
-    command.args([
-        "build",
-        "--json",
-        "--targets",
-        &project.targets,
-        "--jobs",
-        &machine.jobs.to_string(),
-    ]);
-    command
+        .env("ROCM_PATH", &machine.hip)
+        .env("HIPBUILD_LIB_DIR", runtime_libraries)
+        .args(["build", "--json"])
+        .args(["--targets", &project.targets])
+        .args(["--jobs", &machine.jobs.to_string()])
         .arg("--manifest-path")
         .arg(project.root.join("Cargo.toml"))
         .arg("--out-dir")
-        .arg(out_dir(project));
+        .arg(output_directory(project));
     command
 }
 
-/// Times a [`command`].
-pub(super) fn build(command: &mut Command) -> Result<Build> {
-    let run = timing::run(command)?;
-    let report: Value = serde_json::from_str(&run.stdout)?;
-    let compile = |entry: &Value| {
-        Some(Compile {
-            source: entry["source"].as_str()?.into(),
-            target: entry["target"].as_str()?.into(),
-        })
+/// Runs a [`command`] and times it.
+pub(super) fn run(command: &mut Command) -> Result<Build> {
+    let output = timing::run(command)?;
+    let report: Value = serde_json::from_str(&output.stdout)?;
+    let Some(compiles) = compiles_in(&report) else {
+        return Err(format!("`build --json` gave no list of compiles: {}", output.stdout).into());
     };
-    let compiled = report["compiled"]
-        .as_array()
-        .and_then(|entries| entries.iter().map(compile).collect());
-    let compiled = compiled
-        .ok_or_else(|| format!("`build --json` gave no list of compiles: {}", run.stdout))?;
     Ok(Build {
-        seconds: run.seconds,
-        compiled,
+        seconds: output.seconds,
+        compiles,
     })
 }
 
-pub(super) fn out_dir(project: &Project) -> PathBuf {
+/// Reads the list of compiles from the output of `build --json`.
+fn compiles_in(report: &Value) -> Option<Vec<Compile>> {
+    let mut compiles = Vec::new();
+    for entry in report["compiled"].as_array()? {
+        compiles.push(Compile {
+            source: entry["source"].as_str()?.into(),
+            target: entry["target"].as_str()?.into(),
+        });
+    }
+    Some(compiles)
+}
+
+pub(super) fn output_directory(project: &Project) -> PathBuf {
     project.root.join("ours")
 }
 
+/// The fat binaries that our build of the project wrote.
 pub(super) fn bundles(project: &Project) -> Result<Vec<PathBuf>> {
-    bundles_in(&out_dir(project).join(GROUP))
+    bundles_in(&output_directory(project).join(GROUP))
 }

@@ -4,52 +4,37 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::machine::{TARGETS, files_in, workload};
+use super::machine::{TARGETS, files_in, workload_directory};
 use crate::Result;
 
 /// The name of the crate's one group, and of the directory with its sources.
 pub(super) const GROUP: &str = "kernels";
 
+/// What the kernels are built into.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum GroupKind {
+    /// One fat binary for each source.
     Modules,
+    /// One static library, with host code.
     Library,
 }
 
+/// A crate in the scratch directory, with one group of kernels.
 #[derive(Clone)]
 pub(super) struct Project {
     pub(super) root: PathBuf,
-    pub(super) kind: Kind,
+    pub(super) kind: GroupKind,
+    /// The chips to build for, separated by spaces.
     pub(super) targets: String,
 }
 
 impl Project {
     /// Writes the manifest, and copies the workload's headers and these sources.
-    pub(super) fn create(root: PathBuf, kind: Kind, sources: &[PathBuf]) -> Result<Self> {
-        copy_into(
-            &root.join("include"),
-            &files_in(&workload().join("include"))?,
-        )?;
+    pub(super) fn create(root: PathBuf, kind: GroupKind, sources: &[PathBuf]) -> Result<Self> {
+        let headers = files_in(&workload_directory().join("include"))?;
+        copy_into(&root.join("include"), &headers)?;
         copy_into(&root.join(GROUP), sources)?;
-        let table = if kind == Kind::Modules {
-            "modules"
-        } else {
-            "libraries"
-        };
-        let manifest = format!(
-            r#"[package]
-name = "bench"
-version = "0.0.0"
-edition = "2024"
-
-[package.metadata.hip-build.{table}.{GROUP}]
-sources = ["{GROUP}"]
-include = ["include"]
-
-[workspace]
-"#
-        );
-        fs::write(root.join("Cargo.toml"), manifest)?;
+        fs::write(root.join("Cargo.toml"), manifest(kind))?;
         Ok(Self {
             root,
             kind,
@@ -62,33 +47,47 @@ include = ["include"]
     }
 }
 
-/// Changes a source's code, and not just its text, by adding a device variable.
-pub(super) fn mark(source: &Path, number: usize) -> Result {
+fn manifest(kind: GroupKind) -> String {
+    let table = match kind {
+        GroupKind::Modules => "modules",
+        GroupKind::Library => "libraries",
+    };
+    format!(
+        r#"[package]
+name = "bench"
+version = "0.0.0"
+edition = "2024"
+
+[package.metadata.hip-build.{table}.{GROUP}]
+sources = ["{GROUP}"]
+include = ["include"]
+
+[workspace]
+"#
+    )
+}
+
+/// Adds a numbered device variable to a source. That changes its code, and not just its text.
+pub(super) fn add_device_variable(source: &Path, number: usize) -> Result {
     let mut file = fs::OpenOptions::new().append(true).open(source)?;
-    Ok(writeln!(
-        file,
-        "\n__device__ int mark_{number} = {number};"
-    )?)
+    writeln!(file, "\n__device__ int mark_{number} = {number};")?;
+    Ok(())
 }
 
-/// A source's name without directory and suffix.
+/// A source's name without its directory and extension.
 pub(super) fn stem(source: &Path) -> String {
-    source
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    let stem = source.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
 }
 
-/// The fat binaries in a directory.
+/// The fat binaries in a directory, which must have at least one.
 pub(super) fn bundles_in(directory: &Path) -> Result<Vec<PathBuf>> {
     let mut files = files_in(directory)?;
     files.retain(|file| file.extension().is_some_and(|suffix| suffix == "hipfb"));
     if files.is_empty() {
-        Err(format!("{} has no fat binary", directory.display()).into())
-    } else {
-        Ok(files)
+        return Err(format!("{} has no fat binary", directory.display()).into());
     }
+    Ok(files)
 }
 
 fn copy_into(directory: &Path, files: &[PathBuf]) -> Result {

@@ -2,100 +2,115 @@
 
 use std::path::Path;
 
-use super::Bench;
+use super::context::Bench;
 use super::ours::{self, Build};
-use super::project::{self, Kind, Project};
-use super::report::Goal;
+use super::project::{self, GroupKind};
+use super::report::{Goal, Report};
 use crate::Result;
 
-/// Not among the targets, and without a generic that `safe` would use.
+/// The chip that the row `chip` adds. It is not among the targets, and has no generic target that
+/// `collapse = "safe"` would use.
 const ADDED_CHIP: &str = "gfx1150";
 
+/// Builds again with nothing changed.
 pub(super) fn unchanged(bench: &mut Bench) -> Result {
-    let (project, cold) = bench.baseline()?;
-    let again = ours::build(&mut ours::command(&bench.machine, &project))?;
-    report_idle(bench, &cold, &again);
+    let baseline = bench.baseline()?;
+    let rebuild = ours::build(&bench.machine, &baseline.project)?;
+    check_nothing_compiled(&mut bench.report, &baseline.build, &rebuild);
     Ok(())
 }
 
+/// Builds the same sources in two directories that share a cache.
 pub(super) fn checkout(bench: &mut Bench) -> Result {
-    let build_in = |directory| {
-        let project = bench.small_kernels(directory, Kind::Modules)?;
-        ours::build(
-            ours::command(&bench.machine, &project)
-                .env("HIPBUILD_CACHE_DIR", bench.machine.directory("shared")),
-        )
-    };
-    let (first, second) = (build_in("first")?, build_in("elsewhere/second")?);
-    report_idle(bench, &first, &second);
+    let first = build_with_shared_cache(bench, "first")?;
+    let second = build_with_shared_cache(bench, "elsewhere/second")?;
+    check_nothing_compiled(&mut bench.report, &first, &second);
     Ok(())
 }
 
-fn report_idle(bench: &mut Bench, cold: &Build, again: &Build) {
-    bench.report.check(
-        again.compiled.is_empty(),
-        format_args!("{} compiles (goal: none)", again.compiled.len()),
-    );
-    let context = format_args!("{:.3} s after a cold {:.1} s", again.seconds, cold.seconds);
-    bench.report.figure(
-        context,
-        100.0 * again.seconds / cold.seconds,
+fn build_with_shared_cache(bench: &Bench, directory: &str) -> Result<Build> {
+    let project = bench.create_small_project(directory, GroupKind::Modules)?;
+    let mut command = ours::command(&bench.machine, &project);
+    command.env("HIPBUILD_CACHE_DIR", bench.machine.scratch_path("shared"));
+    ours::run(&mut command)
+}
+
+/// Checks that a rebuild ran no compile, and took a small part of the cold build's time.
+fn check_nothing_compiled(report: &mut Report, cold: &Build, rebuild: &Build) {
+    let compiles = rebuild.compiles.len();
+    report.check(compiles == 0, &format!("{compiles} compiles (goal: none)"));
+    report.figure(
+        &format!("{:.3} s after a cold {:.1} s", rebuild.seconds, cold.seconds),
+        100.0 * rebuild.seconds / cold.seconds,
         "% of the time",
         Goal::AtMost(2.0),
     );
 }
 
+/// Edits one source, which should compile that source's images again and nothing else.
 pub(super) fn edit(bench: &mut Bench) -> Result {
-    let (project, cold) = bench.baseline()?;
-    let source = &project.sources()?[0];
-    project::mark(source, 1)?;
-    let again = ours::build(&mut ours::command(&bench.machine, &project))?;
-    let edited = |compile: &&ours::Compile| same_name(&compile.source, source);
-    let images = cold.compiled.iter().filter(edited).count();
-    report_only(
-        bench,
-        &again,
-        again.compiled.iter().filter(edited).count(),
-        images,
-        &project::stem(source),
-    );
-    Ok(())
-}
-
-pub(super) fn chip(bench: &mut Bench) -> Result {
-    let (project, _) = bench.baseline()?;
-    let project = Project {
-        targets: format!("{} {ADDED_CHIP}", project.targets),
-        ..project
+    let baseline = bench.baseline()?;
+    let source = &baseline.project.sources()?[0];
+    project::add_device_variable(source, 1)?;
+    let rebuild = ours::build(&bench.machine, &baseline.project)?;
+    let change = Change {
+        subject: &project::stem(source),
+        compiles_needed: count_compiles_of(source, &baseline.build),
+        compiles_run: count_compiles_of(source, &rebuild),
     };
-    let again = ours::build(&mut ours::command(&bench.machine, &project))?;
-    let for_chip = again
-        .compiled
-        .iter()
-        .filter(|compile| compile.target == ADDED_CHIP)
-        .count();
-    report_only(
-        bench,
-        &again,
-        for_chip,
-        project.sources()?.len(),
-        ADDED_CHIP,
-    );
+    check_only_change_compiled(&mut bench.report, &rebuild, &change);
     Ok(())
 }
 
-/// The goal is met when the `needed` compiles ran, and no others.
-fn report_only(bench: &mut Bench, build: &Build, relevant: usize, needed: usize, subject: &str) {
-    let (all, seconds) = (build.compiled.len(), build.seconds);
-    let text = format_args!(
-        "{all} compiles in {seconds:.1} s, {relevant} of them for {subject} (goal: only its \
-         {needed})"
-    );
-    bench
-        .report
-        .check(needed > 0 && relevant == needed && all == needed, text);
+fn count_compiles_of(source: &Path, build: &Build) -> usize {
+    build
+        .compiles
+        .iter()
+        .filter(|compile| compile.source.file_name() == source.file_name())
+        .count()
 }
 
-fn same_name(a: &Path, b: &Path) -> bool {
-    a.file_name() == b.file_name()
+/// Adds one chip, which should compile each source for that chip and nothing else.
+pub(super) fn chip(bench: &mut Bench) -> Result {
+    let mut project = bench.baseline()?.project;
+    project.targets = format!("{} {ADDED_CHIP}", project.targets);
+    let rebuild = ours::build(&bench.machine, &project)?;
+    let compiles_for_chip = rebuild
+        .compiles
+        .iter()
+        .filter(|compile| compile.target == ADDED_CHIP);
+    let change = Change {
+        subject: ADDED_CHIP,
+        compiles_needed: project.sources()?.len(),
+        compiles_run: compiles_for_chip.count(),
+    };
+    check_only_change_compiled(&mut bench.report, &rebuild, &change);
+    Ok(())
+}
+
+/// What changed before a rebuild.
+struct Change<'a> {
+    /// The name of the edited source or of the added chip.
+    subject: &'a str,
+    /// How many compiles the subject needs.
+    compiles_needed: usize,
+    /// How many of the rebuild's compiles were for the subject.
+    compiles_run: usize,
+}
+
+/// Checks that a rebuild ran the compiles that the change needs, and no others.
+fn check_only_change_compiled(report: &mut Report, rebuild: &Build, change: &Change<'_>) {
+    let Change {
+        subject,
+        compiles_needed,
+        compiles_run,
+    } = *change;
+    let total = rebuild.compiles.len();
+    let seconds = rebuild.seconds;
+    let is_met = compiles_needed > 0 && compiles_run == compiles_needed && total == compiles_needed;
+    let text = format!(
+        "{total} compiles in {seconds:.1} s, {compiles_run} of them for {subject} (goal: only its \
+         {compiles_needed})"
+    );
+    report.check(is_met, &text);
 }

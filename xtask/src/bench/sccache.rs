@@ -6,61 +6,57 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::machine::isolated;
-use super::project::Kind;
+use super::context::Bench;
+use super::machine::isolated_command;
+use super::ours;
+use super::project::GroupKind;
 use super::report::Goal;
-use super::{Bench, ours};
 use crate::{Result, process, setup};
 
+/// Compares a cold build through sccache with the baseline, which runs clang directly.
 pub(super) fn cold(bench: &mut Bench) -> Result {
     let program = setup::default_directory().join("launchers/bin/sccache");
     if !program.exists() {
-        bench.report.note(format_args!(
+        bench.report.note(&format!(
             "skipped: `cargo xtask setup` has not installed {}",
             program.display()
         ));
         return Ok(());
     }
-    let direct = bench.baseline()?.1.seconds;
-    let server = Server::start(program, bench.machine.directory("sccache-store"))?;
-    let mut command = ours::command(
-        &bench.machine,
-        &bench.small_kernels("sccache", Kind::Modules)?,
-    );
-    let through = ours::build(
-        server
-            .configure(&mut command)
-            .env("HIPBUILD_LAUNCHER", &server.program),
-    )?
-    .seconds;
-    let stored = server.stored()?;
-    bench.report.check(
-        stored > 0,
-        format_args!("sccache stored {stored} results (goal: it is really used)"),
-    );
-    let context = format_args!("{through:.1} s through sccache, {direct:.1} s without");
+    let time_without = bench.baseline()?.build.seconds;
+
+    let server = Server::start(program, bench.machine.scratch_path("sccache-store"))?;
+    let project = bench.create_small_project("sccache", GroupKind::Modules)?;
+    let mut command = ours::command(&bench.machine, &project);
+    server.set_environment(&mut command);
+    command.env("HIPBUILD_LAUNCHER", &server.program);
+    let time_with = ours::run(&mut command)?.seconds;
+
+    let stored = server.count_stored_results()?;
+    let text = format!("sccache stored {stored} results (goal: it is really used)");
+    bench.report.check(stored > 0, &text);
     bench.report.figure(
-        context,
-        direct / through,
+        &format!("{time_with:.1} s through sccache, {time_without:.1} s without"),
+        time_without / time_with,
         "of the speed",
         Goal::AtLeast(0.5),
     );
     Ok(())
 }
 
-/// Stops when dropped.
+/// A running sccache server, which is stopped when this is dropped.
 struct Server {
     program: PathBuf,
-    store: PathBuf,
-    /// Holds the socket, whose path must be short, and an empty configuration.
+    cache_directory: PathBuf,
+    /// This directory holds the socket, whose path must be short, and an empty configuration.
     home: TempDir,
 }
 
 impl Server {
-    fn start(program: PathBuf, store: PathBuf) -> Result<Self> {
+    fn start(program: PathBuf, cache_directory: PathBuf) -> Result<Self> {
         let server = Self {
             program,
-            store,
+            cache_directory,
             home: tempfile::tempdir()?,
         };
         fs::write(server.home.path().join("config"), "")?;
@@ -68,25 +64,28 @@ impl Server {
         Ok(server)
     }
 
-    fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+    /// Makes any sccache that `command` runs use this server.
+    fn set_environment(&self, command: &mut Command) {
         command
-            .env("SCCACHE_DIR", &self.store)
-            .env("SCCACHE_CONF", self.home.path().join("config"));
-        command.env("SCCACHE_SERVER_UDS", self.home.path().join("socket"))
+            .env("SCCACHE_DIR", &self.cache_directory)
+            .env("SCCACHE_CONF", self.home.path().join("config"))
+            .env("SCCACHE_SERVER_UDS", self.home.path().join("socket"));
     }
 
+    /// An `sccache` command that controls this server.
     fn command(&self) -> Command {
-        let mut command = isolated(&self.program);
-        self.configure(&mut command);
+        let mut command = isolated_command(&self.program);
+        self.set_environment(&mut command);
         command
     }
 
-    fn stored(&self) -> Result<u64> {
+    fn count_stored_results(&self) -> Result<u64> {
         let text = process::read(self.command().args(["--show-stats", "--stats-format=json"]))?;
         let report: serde_json::Value = serde_json::from_str(&text)?;
-        Ok(report["stats"]["cache_writes"]
-            .as_u64()
-            .ok_or_else(|| format!("sccache gave no count of writes: {text}"))?)
+        let Some(count) = report["stats"]["cache_writes"].as_u64() else {
+            return Err(format!("sccache gave no count of writes: {text}").into());
+        };
+        Ok(count)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The programs and libraries that come from conda-forge.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::{Result, process};
@@ -9,7 +9,7 @@ use crate::{Result, process};
 pub(super) struct Environment {
     pub(super) name: &'static str,
     packages: &'static [&'static str],
-    /// What the tests use of it.
+    /// The files that the tests use, relative to the environment's directory.
     files: &'static [&'static str],
 }
 
@@ -30,42 +30,39 @@ impl Environment {
     /// Creates the environment below `directory`, unless its files are there.
     pub(super) fn install(&self, directory: &Path) -> Result {
         let prefix = directory.join(self.name);
-        let missing = || {
-            self.files
-                .iter()
-                .map(|file| prefix.join(file))
-                .find(|file| !file.exists())
-        };
-        if missing().is_none() {
+        if self.first_missing_file(&prefix).is_none() {
             return Ok(());
         }
         let packages = self.packages.join(" ");
-        let client = ["micromamba", "mamba", "conda"]
-            .into_iter()
-            .find_map(|client| which::which(client).ok())
-            .ok_or_else(|| {
-                format!(
-                    "getting {packages} from conda-forge needs micromamba, mamba or conda on PATH"
-                )
-            })?;
+        let Some(client) = find_client() else {
+            let message = format!(
+                "getting {packages} from conda-forge needs micromamba, mamba or conda on PATH"
+            );
+            return Err(message.into());
+        };
+
         eprintln!("Installing from conda-forge: {packages}");
-        let create = [
-            "create",
-            "--quiet",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ];
-        process::read(
-            Command::new(client)
-                .args(create)
-                .arg(&prefix)
-                .args(self.packages),
-        )?;
-        missing().map_or(Ok(()), |file| {
-            Err(format!("{packages} did not bring {}", file.display()).into())
-        })
+        let mut command = Command::new(client);
+        command.args(["create", "--quiet", "--yes"]);
+        command.args(["--override-channels", "--channel", "conda-forge"]);
+        command.arg("--prefix").arg(&prefix).args(self.packages);
+        process::read(&mut command)?;
+
+        if let Some(file) = self.first_missing_file(&prefix) {
+            return Err(format!("{packages} did not bring {}", file.display()).into());
+        }
+        Ok(())
     }
+
+    fn first_missing_file(&self, prefix: &Path) -> Option<PathBuf> {
+        let mut paths = self.files.iter().map(|file| prefix.join(file));
+        paths.find(|path| !path.exists())
+    }
+}
+
+/// The first program on `PATH` that can create a conda environment.
+fn find_client() -> Option<PathBuf> {
+    ["micromamba", "mamba", "conda"]
+        .into_iter()
+        .find_map(|client| which::which(client).ok())
 }

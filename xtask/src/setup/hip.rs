@@ -3,21 +3,22 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use crate::{Result, apt, process};
+use super::debian::{self, Suite};
+use crate::Result;
 
+/// The Debian package with HIP's headers.
 const HEADERS: &str = "libamdhip64-dev";
-const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 /// A HIP release for use with clang 22.
 pub(super) struct Release {
+    /// The name of its directory.
     pub(super) name: &'static str,
-    /// How its version number starts.
+    /// The start of its version number.
     version: &'static str,
-    /// Where to look, in order: a release moves from suite to suite as it ages.
+    /// The Debian suites to try, in order. A release moves from suite to suite as it ages.
     suites: &'static [&'static str],
-    /// The first of these that the suite has is taken.
+    /// The packages with suitable device libraries. The first that the suite has is taken.
     device_libraries: &'static [&'static str],
 }
 
@@ -37,157 +38,99 @@ pub(super) const RELEASES: [Release; 2] = [
 ];
 
 impl Release {
-    /// Unpacks the release below `directory` unless it is there, and checks that it is the one its
-    /// name promises.
+    /// Unpacks the release below `directory` unless it is there. Either way, checks that it has the
+    /// version that its name promises.
     pub(super) fn install(&self, directory: &Path) -> Result {
         let root = directory.join(self.name);
         if root.exists() {
-            return self.check(&root).map_err(|error| {
-                format!("{error}; delete that directory and run this again").into()
-            });
+            if let Err(error) = self.check_version(&root) {
+                return Err(format!("{error}; delete that directory and run this again").into());
+            }
+            return Ok(());
         }
-        let mirror = debian_mirror()?;
-        let mut findings = Vec::new();
+        let Some(mirror) = debian::mirror() else {
+            let message = "it comes from Debian, so apt needs a Debian mirror and the package \
+                           debian-archive-keyring";
+            return Err(message.into());
+        };
+        let mut failures = Vec::new();
         for suite in self.suites {
-            match self.unpack(&mirror, suite, directory) {
+            match self.install_from(&mirror, suite, directory) {
                 Ok(()) => return Ok(()),
-                Err(error) => findings.push(format!("\n  {suite}: {error}")),
+                Err(error) => failures.push(format!("\n  {suite}: {error}")),
             }
         }
-        let place = root.display();
-        Err(format!(
-            "no Debian suite gave HIP {}; put an installation at {place}{}",
+        let message = format!(
+            "no Debian suite gave HIP {}; put an installation at {}{}",
             self.version,
-            findings.concat()
-        )
-        .into())
+            root.display(),
+            failures.concat()
+        );
+        Err(message.into())
     }
 
-    fn unpack(&self, mirror: &str, suite: &str, directory: &Path) -> Result {
-        let work = tempfile::tempdir_in(directory)?;
-        let work = work.path();
-        let options = private_apt(
-            work,
-            &format!("deb [signed-by={KEYRING}] {mirror} {suite} main\n"),
-        )?;
-        let apt_get = |words: &[&str]| {
-            process::read(
-                Command::new("apt-get")
-                    .current_dir(work)
-                    .args(&options)
-                    .args(words),
-            )
+    /// Unpacks the release from one suite. The error says why that suite cannot provide it.
+    fn install_from(&self, mirror: &str, suite_name: &str, directory: &Path) -> Result {
+        let suite = Suite::fetch(mirror, suite_name, directory)?;
+        let Some(version) = suite.version_of(HEADERS) else {
+            return Err(format!("it has no {HEADERS}").into());
         };
-        apt_get(&["update", "--error-on=any"])?;
+        if !self.matches(&version) {
+            return Err(format!("it has HIP {version}").into());
+        }
+        let libraries = self.device_libraries_in(&suite)?;
 
-        let offered =
-            apt::candidate(HEADERS, &options).ok_or_else(|| format!("it has no {HEADERS}"))?;
-        if !self.matches(&offered) {
-            return Err(format!("it has HIP {offered}").into());
-        }
-        let libraries = self
-            .device_libraries
-            .iter()
-            .find(|package| apt::candidate(package, &options).is_some());
-        let libraries =
-            libraries.ok_or_else(|| format!("it has no {}", self.device_libraries.join(" or ")))?;
-        eprintln!("Unpacking from Debian {suite}: {HEADERS} {offered} and {libraries}");
-        apt_get(&["download", HEADERS, libraries])?;
-        for entry in fs::read_dir(work)? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "deb") {
-                process::read(
-                    Command::new("dpkg-deb")
-                        .arg("--extract")
-                        .arg(&path)
-                        .arg(work.join("tree")),
-                )?;
-            }
-        }
+        eprintln!("Unpacking from Debian {suite_name}: {HEADERS} {version} and {libraries}");
+        let unpacked = suite.unpack(&[HEADERS, libraries])?.join("usr");
+        self.check_version(&unpacked)?;
         // The directory gets its name last, so an interrupted run leaves nothing that looks
         // finished.
-        self.check(&work.join("tree/usr"))?;
-        Ok(fs::rename(
-            work.join("tree/usr"),
-            directory.join(self.name),
-        )?)
+        fs::rename(unpacked, directory.join(self.name))?;
+        Ok(())
     }
 
-    fn check(&self, root: &Path) -> Result {
+    /// The package of device libraries to take from this suite.
+    fn device_libraries_in(&self, suite: &Suite) -> Result<&'static str> {
+        for package in self.device_libraries {
+            if suite.version_of(package).is_some() {
+                return Ok(package);
+            }
+        }
+        Err(format!("it has no {}", self.device_libraries.join(" or ")).into())
+    }
+
+    /// Checks that the HIP installation at `root` is of this release.
+    fn check_version(&self, root: &Path) -> Result {
         let file = root.join("share/hip/version");
         let text = fs::read_to_string(&file)
             .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-        let field = |key: &str| {
-            text.lines()
-                .find_map(|line| line.strip_prefix(key))
-                .unwrap_or("?")
-        };
-        let found = format!(
-            "{}.{}",
-            field("HIP_VERSION_MAJOR="),
-            field("HIP_VERSION_MINOR=")
-        );
-        if self.matches(&found) {
-            return Ok(());
+        let major = value_after(&text, "HIP_VERSION_MAJOR=").unwrap_or("?");
+        let minor = value_after(&text, "HIP_VERSION_MINOR=").unwrap_or("?");
+        let found = format!("{major}.{minor}");
+        if !self.matches(&found) {
+            let root = root.display();
+            return Err(format!("{root} holds HIP {found}, not HIP {}", self.version).into());
         }
-        Err(format!(
-            "{} holds HIP {found}, not HIP {}",
-            root.display(),
-            self.version
-        )
-        .into())
+        Ok(())
     }
 
     /// Whether `version`, with or without Debian's epoch and revision, belongs to this release.
     fn matches(&self, version: &str) -> bool {
-        let version = version.split_once(':').map_or(version, |(_, rest)| rest);
-        version
-            .strip_prefix(self.version)
-            .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+        let version = match version.split_once(':') {
+            Some((_epoch, rest)) => rest,
+            None => version,
+        };
+        let Some(rest) = version.strip_prefix(self.version) else {
+            return false;
+        };
+        // Version 6.40 does not belong to release 6.4.
+        !rest.starts_with(|next: char| next.is_ascii_digit())
     }
 }
 
-/// The Debian mirror that this system already uses.
-fn debian_mirror() -> Result<String> {
-    let sources = |filter: &[&str]| {
-        let query = ["indextargets", "--format", "$(REPO_URI)"];
-        process::read(Command::new("apt-get").args(query).args(filter)).unwrap_or_default()
-    };
-    // Until apt has fetched its lists it knows no origins, and only the address tells.
-    let (known, configured) = (
-        sources(&["Origin: Debian", "Label: Debian"]),
-        sources(&["--no-release-info"]),
-    );
-    let mirror = known.lines().next().or_else(|| {
-        configured
-            .lines()
-            .find(|source| source.ends_with("/debian/"))
-    });
-    match mirror {
-        Some(mirror) if Path::new(KEYRING).exists() => Ok(mirror.to_owned()),
-        _ => Err(
-            "it comes from Debian, so apt needs a Debian mirror and the package \
-             debian-archive-keyring"
-                .into(),
-        ),
-    }
-}
-
-/// The options that make apt know only `source` and keep its state in `work`, which needs no root.
-fn private_apt(work: &Path, source: &str) -> Result<Vec<String>> {
-    fs::create_dir_all(work.join("lists/partial"))?;
-    fs::write(work.join("sources.list"), source)?;
-    let user = process::read(Command::new("id").arg("-un"))?;
-    let work = work.display();
-    Ok(vec![
-        format!("-oDir::Etc::SourceList={work}/sources.list"),
-        format!("-oDir::State::Lists={work}/lists"),
-        format!("-oDir::Cache={work}"),
-        format!("-oAPT::Sandbox::User={}", user.trim()),
-        "-oDir::Etc::SourceParts=-".into(),
-        "-oDir::State::status=/dev/null".into(),
-        "-oAcquire::Languages=none".into(),
-    ])
+/// The rest of the first line that starts with `key`.
+fn value_after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    text.lines().find_map(|line| line.strip_prefix(key))
 }
 
 #[cfg(test)]

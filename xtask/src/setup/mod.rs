@@ -1,6 +1,7 @@
 //! `cargo xtask setup`: installs the compilers, headers and libraries that the tests use.
 
 mod conda;
+mod debian;
 mod hip;
 mod system;
 
@@ -13,40 +14,44 @@ pub(crate) fn default_directory() -> PathBuf {
     crate::repository().join("target/toolchains")
 }
 
-/// Installs what is missing. A part that cannot be had is skipped by name, or is an error when
-/// `CI=true`.
+/// Installs what is missing. A part that cannot be installed is named and skipped, but with
+/// `CI=true` it is an error.
 pub(crate) fn run(directory: &Path) -> Result {
-    let directory = std::fs::create_dir_all(directory)
-        .and_then(|()| directory.canonicalize())
+    let directory = create_directory(directory)
         .map_err(|error| format!("cannot create {}: {error}", directory.display()))?;
-    let mut missing = Vec::new();
-    let mut report = |name: &'static str, result: Result| {
-        if let Err(error) = result {
-            eprintln!("skipped {name}: {error}");
-            missing.push(name);
-        }
-    };
-    report("system packages", system::install());
+
+    let mut skipped = Vec::new();
+    skip_on_error("system packages", system::install(), &mut skipped);
     for release in &hip::RELEASES {
-        report(release.name, release.install(&directory));
+        skip_on_error(release.name, release.install(&directory), &mut skipped);
     }
     for environment in &conda::ENVIRONMENTS {
-        report(environment.name, environment.install(&directory));
+        let result = environment.install(&directory);
+        skip_on_error(environment.name, result, &mut skipped);
     }
 
-    if missing.is_empty() {
+    if skipped.is_empty() {
         eprintln!("The test toolchains are ready in {}", directory.display());
-    } else if std::env::var_os("CI").is_some_and(|ci| ci == "true") {
-        return Err(format!(
-            "CI=true needs every toolchain, and these are missing: {}",
-            missing.join(", ")
-        )
-        .into());
-    } else {
-        eprintln!(
-            "Tests that need these will be skipped: {}",
-            missing.join(", ")
-        );
+        return Ok(());
     }
+    let names = skipped.join(", ");
+    if std::env::var_os("CI").is_some_and(|value| value == "true") {
+        return Err(format!("CI=true needs every toolchain, and these are missing: {names}").into());
+    }
+    eprintln!("Tests that need these will be skipped: {names}");
     Ok(())
+}
+
+/// Creates a directory if it does not exist, and returns its canonical path.
+fn create_directory(directory: &Path) -> std::io::Result<PathBuf> {
+    std::fs::create_dir_all(directory)?;
+    directory.canonicalize()
+}
+
+/// If installing a part failed, prints why and adds its name to `skipped`.
+fn skip_on_error(name: &'static str, result: Result, skipped: &mut Vec<&'static str>) {
+    if let Err(error) = result {
+        eprintln!("skipped {name}: {error}");
+        skipped.push(name);
+    }
 }

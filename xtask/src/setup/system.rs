@@ -16,37 +16,43 @@ const REQUIRED: [&str; 11] = [
     "ninja-build",
 ];
 
-/// Installed where the distribution has it.
+/// This package is installed only where the distribution has it.
 const OPTIONAL: &str = "clangd-22";
 
-/// Installs each package that is missing and available. The error names the required ones that are
-/// not.
+/// Installs each package that is missing and available. The error names the required packages that
+/// are not available.
 pub(super) fn install() -> Result {
     if !apt::is_present() {
-        return Err(format!(
-            "there is no apt; install your system's packages for {}",
-            REQUIRED.join(" ")
-        )
-        .into());
+        let packages = REQUIRED.join(" ");
+        let message = format!("there is no apt; install your system's packages for {packages}");
+        return Err(message.into());
     }
-    let available = |package: &&str| apt::candidate(package, &[]).is_some();
-    let missing: Vec<&str> = REQUIRED
-        .into_iter()
-        .chain([OPTIONAL])
-        .filter(|name| !apt::is_installed(name))
-        .collect();
-    if missing.is_empty() || missing == [OPTIONAL] && !available(&OPTIONAL) {
+    let mut missing = REQUIRED.to_vec();
+    missing.push(OPTIONAL);
+    missing.retain(|package| !apt::is_installed(package));
+    if missing.is_empty() {
+        return Ok(());
+    }
+    // The optional package alone is no reason to refresh the lists on every run.
+    if missing == [OPTIONAL] && !apt::is_available(OPTIONAL) {
         return Ok(());
     }
     apt::update().map_err(|error| format!("{error}; install {}", missing.join(" ")))?;
-    let (wanted, mut absent): (Vec<&str>, Vec<&str>) = missing.into_iter().partition(available);
-    if !wanted.is_empty() {
-        apt::install(&wanted)?;
+
+    let mut available = Vec::new();
+    let mut unavailable = Vec::new();
+    for package in missing {
+        if apt::is_available(package) {
+            available.push(package);
+        } else if package != OPTIONAL {
+            unavailable.push(package);
+        }
     }
-    absent.retain(|package| *package != OPTIONAL);
-    if absent.is_empty() {
-        Ok(())
-    } else {
-        Err(format!("apt has no {}", absent.join(", ")).into())
+    if !available.is_empty() {
+        apt::install(&available)?;
     }
+    if !unavailable.is_empty() {
+        return Err(format!("apt has no {}", unavailable.join(", ")).into());
+    }
+    Ok(())
 }
