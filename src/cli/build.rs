@@ -1,23 +1,26 @@
 //! `build`: what a build script does, outside Cargo.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::plan;
-use crate::cli::common::package::Overrides;
-use crate::cli::failure::Failure;
-use crate::cli::ui::output::{GOOD, Output, count, paint};
-use crate::cli::ui::progress::{CompiledJob, Progress};
+use super::common::flags::BuildFlags;
+use super::error::CommandError;
+use super::plan::plan_to_json;
+use super::ui::console::Console;
+use super::ui::progress::{CompiledJob, JobStatistics, Progress, Verbosity};
+use super::ui::style::{GOOD, paint};
+use super::ui::text::count;
 use crate::config::Request;
 use crate::pipeline::{self, Shard};
+use crate::plan::Plan;
 use crate::sys::{Env, fs};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct BuildArguments {
     #[command(flatten)]
-    overrides: Overrides,
+    flags: BuildFlags,
     /// Where the outputs and the cache go [default: hip-build/PACKAGE in Cargo's target directory]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
@@ -35,61 +38,75 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
-    let (started, env) = (Instant::now(), Env::of_process());
+pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), CommandError> {
+    let started = Instant::now();
+    let env = Env::of_process();
     let request = Request {
         out_dir: arguments.out_dir.clone(),
         audits: arguments.audit,
-        ..arguments.overrides.request()
+        ..arguments.flags.request()
     };
-    let progress = Progress::new(output, arguments.verbose, &env);
-    let outcome = pipeline::build(&request, &env, arguments.shard, &|event| {
-        progress.show(event);
+    let verbosity = if arguments.verbose { Verbosity::Verbose } else { Verbosity::Normal };
+    let progress = Progress::new(console, verbosity, &env);
+    let result = pipeline::build(&request, &env, arguments.shard, &|event| {
+        progress.on_event(event);
     });
-    let tally = progress.finish();
-    let outcome = outcome?;
+    // The bar has to go before an error is printed.
+    let statistics = progress.finish();
+    let outcome = result?;
 
     for warning in outcome.plan.warnings() {
-        output.warning(warning);
+        console.warning(warning);
     }
-    let (jobs, seconds) = (
-        count(tally.compiled.len(), "job"),
-        started.elapsed().as_secs_f32(),
-    );
-    output.eprint(format_args!(
-        "{} {jobs}, {} more from the cache, in {seconds:.2}s",
-        paint(GOOD, "    Finished"),
-        tally.cached
-    ));
-    if tally.audited_jobs > 0 {
-        let (jobs, chips) = (
-            count(tally.audited_jobs, "job"),
-            count(tally.audited_chips, "collapsed chip"),
-        );
-        output.eprint(format_args!(
-            "{} {jobs} and {chips} against plain compiles",
-            paint(GOOD, "     Audited")
-        ));
-    }
+    print_statistics(&statistics, started.elapsed(), console);
     if arguments.json {
-        let mut report = plan::to_json(&outcome.plan);
-        report["compiled"] = tally.compiled.iter().map(job_to_json).collect::<Value>();
-        report["audited"] = json!({ "jobs": tally.audited_jobs, "chips": tally.audited_chips });
-        report["cached"] = tally.cached.into();
-        report["files"] = outcome
-            .files
-            .iter()
-            .map(|file| fs::text(file))
-            .collect::<Value>();
-        output.json(report);
+        console.print_json(build_to_json(&outcome.plan, &outcome.files, &statistics));
     } else {
         for file in &outcome.files {
-            output.print(file.display());
+            console.print(file.display());
         }
     }
     Ok(())
 }
 
+/// Prints the `Finished` line, and after an audit the `Audited` line.
+fn print_statistics(statistics: &JobStatistics, elapsed: Duration, console: &Console) {
+    console.eprint(format_args!(
+        "{} {}, {} more from the cache, in {:.2}s",
+        paint(GOOD, "    Finished"),
+        count(statistics.compiled.len(), "job"),
+        statistics.cached,
+        elapsed.as_secs_f32()
+    ));
+    if statistics.audited_jobs > 0 {
+        console.eprint(format_args!(
+            "{} {} and {} against plain compiles",
+            paint(GOOD, "     Audited"),
+            count(statistics.audited_jobs, "job"),
+            count(statistics.audited_chips, "collapsed chip")
+        ));
+    }
+}
+
+/// The report of `plan`, followed by the jobs that ran and the files that were written.
+fn build_to_json(plan: &Plan, files: &[PathBuf], statistics: &JobStatistics) -> Value {
+    let mut report = plan_to_json(plan);
+    report["compiled"] = statistics.compiled.iter().map(job_to_json).collect();
+    report["audited"] = json!({
+        "jobs": statistics.audited_jobs,
+        "chips": statistics.audited_chips,
+    });
+    report["cached"] = statistics.cached.into();
+    report["files"] = files.iter().map(|file| fs::text(file)).collect();
+    report
+}
+
 fn job_to_json(job: &CompiledJob) -> Value {
-    json!({ "source": job.source, "target": job.target, "why": job.why, "route": job.route, "pch": job.pch })
+    json!({
+        "source": job.source,
+        "target": job.target,
+        "why": job.why,
+        "route": job.route,
+        "pch": job.pch,
+    })
 }

@@ -5,23 +5,25 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::cli::common::package::Overrides;
-use crate::cli::common::survey::{STUB_VARIABLES, without};
-use crate::cli::failure::Failure;
-use crate::cli::ui::output::{GOOD, Output, count, paint};
+use super::common::environment::env_without_stub_variables;
+use super::common::flags::BuildFlags;
+use super::error::CommandError;
+use super::ui::console::Console;
+use super::ui::style::{GOOD, paint};
+use super::ui::text::count;
 use crate::compile::{Goal, TranslationUnit};
 use crate::error::{Error, Problem};
 use crate::pipeline::PreparedBuild;
 use crate::plan::Image;
-use crate::sys::{Env, fs};
+use crate::sys::fs;
 
-/// Every entry of ours has an argument that starts like this.
-const MARK: &str = "-DHIPBUILD_WAVE_SIZE=";
+/// Every entry that this command writes has an argument that starts like this.
+const OWN_ARGUMENT: &str = "-DHIPBUILD_WAVE_SIZE=";
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct CompileCommandsArguments {
     #[command(flatten)]
-    overrides: Overrides,
+    flags: BuildFlags,
     /// The file to write [default: the one that clangd finds beside the manifest]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -30,108 +32,139 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
-    let env = without(&Env::of_process(), &STUB_VARIABLES);
+/// The command that an editor is given for one source.
+struct EditorCommand {
+    file: String,
+    group: String,
+    target: String,
+    /// The compiler, followed by its arguments.
+    arguments: Vec<String>,
+}
+
+pub(super) fn run(arguments: &CompileCommandsArguments, console: &Console) -> Result<(), CommandError> {
+    let env = env_without_stub_variables();
     // The commands name our headers in the output directory, so a temporary one will not do.
-    let build = PreparedBuild::open(&arguments.overrides.request(), &env, Goal::Build)?;
+    let build = PreparedBuild::open(&arguments.flags.request(), &env, Goal::Build)?;
     for group in build.plan.groups() {
         if let Some(reason) = group.stub_reason() {
-            output.warning(format_args!(
-                "the group `{}` is left out, since {reason}",
-                group.name()
-            ));
+            let name = group.name();
+            console.warning(format_args!("the group `{name}` is left out, since {reason}"));
         }
     }
-    let setups = build.group_setups();
-    let (mut entries, mut sources) = (Vec::<Value>::new(), Vec::new());
-    for unit in build.units(&setups) {
-        let (file, Some(image)) = (fs::text(&unit.source.path), first_chip(&unit)) else {
-            continue;
-        };
-        if entries.iter().all(|entry| entry["file"] != file) {
-            entries.push(entry(&unit, image));
-            sources.push(json!({ "path": file, "group": unit.plan.name(), "target": image.target().to_string() }));
-        }
-    }
-
-    let path = arguments.output.as_ref().map_or_else(
-        || build.config.root.join("compile_commands.json"),
-        fs::absolute,
-    );
-    let mut others = read(&path)?;
-    let is_ours = |old: &Value| {
-        let mut words = old["arguments"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        old["directory"] == fs::text(&build.config.root) && words.any(|word| word.starts_with(MARK))
+    let commands = editor_commands(&build);
+    let path = match &arguments.output {
+        Some(path) => fs::absolute(path),
+        None => build.config.root.join("compile_commands.json"),
     };
-    others.retain(|old| !is_ours(old) && entries.iter().all(|new| new["file"] != old["file"]));
-    let kept = others.len();
-    entries.extend(others);
-    fs::write_if_changed(
-        &fs::resolved(&path),
-        format!("{:#}\n", Value::from(entries)).as_bytes(),
-    )?;
+    let kept = update_database(&path, &build.config.root, &commands)?;
 
     if arguments.json {
-        output.json(json!({ "path": fs::text(&path), "sources": sources, "kept": kept }));
+        console.print_json(json!({
+            "path": fs::text(&path),
+            "sources": commands.iter().map(source_to_json).collect::<Value>(),
+            "kept": kept,
+        }));
     } else {
-        output.print(format_args!(
-            "{} {} to {}",
-            paint(GOOD, "Wrote"),
-            count(sources.len(), "command"),
-            path.display()
-        ));
+        console.print(format_args!("{} {} to {}", paint(GOOD, "Wrote"), count(commands.len(), "command"), path.display()));
     }
     Ok(())
 }
 
-/// An editor shows one image of a file. A chip's has the macros that the source tests, where a
-/// generic's has not.
-fn first_chip<'a>(unit: &TranslationUnit<'a>) -> Option<&'a Image> {
-    unit.planned
-        .first()
-        .map(|image| image.exact.first().unwrap_or(image))
+/// One command for each source. A source that is in several groups gets that of the first.
+fn editor_commands(build: &PreparedBuild<'_>) -> Vec<EditorCommand> {
+    let setups = build.group_setups();
+    let mut commands: Vec<EditorCommand> = Vec::new();
+    for unit in build.units(&setups) {
+        let file = fs::text(&unit.source.path);
+        if commands.iter().any(|command| command.file == file) {
+            continue;
+        }
+        if let Some(image) = image_to_show(&unit) {
+            commands.push(EditorCommand {
+                file,
+                group: unit.plan.name().to_owned(),
+                target: image.target().to_string(),
+                arguments: command_line(&unit, image),
+            });
+        }
+    }
+    commands
 }
 
-/// A module's source is read as device code, and a library's as host code, which has its kernels
-/// too.
-fn entry(unit: &TranslationUnit<'_>, image: &Image) -> Value {
+/// The one image of a source that an editor shows. It is the first chip's, since a generic target
+/// lacks the macros that the source tests.
+fn image_to_show<'a>(unit: &TranslationUnit<'a>) -> Option<&'a Image> {
+    let first = *unit.planned.first()?;
+    Some(first.exact.first().unwrap_or(first))
+}
+
+/// The compiler and its arguments. A module's source is read as device code. A library's is read
+/// as host code, which includes its kernels.
+fn command_line(unit: &TranslationUnit<'_>, image: &Image) -> Vec<String> {
     let TranslationUnit { setup, source, .. } = unit;
     let recipe = if setup.group.kind.is_library() {
         setup.host_recipe(source, &image.macros)
     } else {
         setup.device_recipe(source, image)
     };
-    let (compiler, file) = (
-        fs::text(&setup.toolchain.compiler.path),
-        fs::text(&source.path),
-    );
-    let words: Vec<_> = [compiler]
-        .into_iter()
-        .chain(recipe.arguments())
-        .chain(["-c".into(), file.clone()])
-        .collect();
-    json!({ "directory": fs::text(&setup.config.root), "file": file, "arguments": words })
+    let mut words = vec![fs::text(&setup.toolchain.compiler.path)];
+    words.extend(recipe.arguments());
+    words.push("-c".to_owned());
+    words.push(fs::text(&source.path));
+    words
 }
 
-/// The entries that the file has already.
-fn read(path: &Path) -> Result<Vec<Value>, Failure> {
-    match std::fs::read(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        Err(cause) => Err(Error::io("read", path, &cause).into()),
-        Ok(bytes) if bytes.is_empty() => Ok(Vec::new()),
-        Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
-            let fix = "remove it, or name another file with --output";
-            Failure::input(
-                Problem::new(format!(
-                    "{} is not a compilation database: {cause}",
-                    path.display()
-                ))
-                .with_help(fix),
-            )
-        }),
+/// Writes `commands` into the database at `path`, in place of the earlier ones of the package in
+/// `root`. Entries of other tools and packages stay, and their number is returned.
+fn update_database(path: &Path, root: &Path, commands: &[EditorCommand]) -> Result<usize, CommandError> {
+    let directory = fs::text(root);
+    let mut entries = Vec::new();
+    for command in commands {
+        entries.push(json!({
+            "directory": directory,
+            "file": command.file,
+            "arguments": command.arguments,
+        }));
     }
+    let mut kept = 0;
+    for old in read_database(path)? {
+        let is_replaced = commands.iter().any(|command| old["file"] == command.file);
+        if !is_replaced && !is_own_entry(&old, &directory) {
+            entries.push(old);
+            kept += 1;
+        }
+    }
+    let text = format!("{:#}\n", Value::from(entries));
+    fs::write_if_changed(&fs::resolved(path), text.as_bytes())?;
+    Ok(kept)
+}
+
+/// Whether an earlier run wrote this entry for the package in `directory`.
+fn is_own_entry(entry: &Value, directory: &str) -> bool {
+    let Some(arguments) = entry["arguments"].as_array() else {
+        return false;
+    };
+    let mut words = arguments.iter().filter_map(Value::as_str);
+    entry["directory"] == directory && words.any(|word| word.starts_with(OWN_ARGUMENT))
+}
+
+/// The entries that the database has already. A missing or empty file has none.
+fn read_database(path: &Path) -> Result<Vec<Value>, CommandError> {
+    let bytes = match std::fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        Err(cause) => return Err(Error::io("read", path, &cause).into()),
+    };
+    if bytes.is_empty() {
+        return Ok(Vec::new());
+    }
+    serde_json::from_slice(&bytes).map_err(|cause| {
+        let message = format!("{} is not a compilation database: {cause}", path.display());
+        let fix = "remove it, or name another file with --output";
+        CommandError::bad_input(Problem::new(message).with_help(fix))
+    })
+}
+
+fn source_to_json(command: &EditorCommand) -> Value {
+    json!({ "path": command.file, "group": command.group, "target": command.target })
 }

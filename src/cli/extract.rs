@@ -5,16 +5,19 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::bundle::{Entry, EntryKind};
-use crate::cli::common::input::{self, Input};
-use crate::cli::failure::Failure;
-use crate::cli::ui::bundles::kind_name;
-use crate::cli::ui::output::Output;
+use super::common::input::InputFile;
+use super::error::CommandError;
+use super::ui::bundles::kind_name;
+use super::ui::console::Console;
+use crate::bundle::{Bundle, Entry, EntryKind};
+
+/// How many characters of an entry's ID go into a file name.
+const NAME_LIMIT: usize = 100;
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct ExtractArguments {
     /// A bundle, code object, object, archive, shared library or executable
     file: PathBuf,
     /// The directory to write into, made if it is missing
@@ -25,74 +28,83 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
-    let mut input = Input::open(&arguments.file, output);
-    let mut files = Vec::new();
-    let mut failure = None;
-    input.each_bundle(|number, bundle| {
-        let mut taken = HashSet::new();
-        for (index, entry) in bundle
-            .entries()
-            .enumerate()
-            .filter(|(_, entry)| entry.kind() != EntryKind::Host)
-        {
-            if failure.is_some() {
-                break;
-            }
-            let mut stem = format!("{number}-{}", safe_name(&entry));
-            if !taken.insert(stem.to_lowercase()) {
-                stem = format!("{stem}.{index}");
-            }
-            let path = arguments.out_dir.join(format!("{stem}.{}", suffix(&entry)));
-            if let Err(error) =
-                fs::create_dir_all(&arguments.out_dir).and_then(|()| replace(&path, entry.bytes()))
-            {
-                failure = Some(Failure::failed(format_args!(
-                    "cannot write {}: {error}",
-                    path.display()
-                )));
-                break;
-            }
-            if !arguments.json {
-                output.print(path.display());
-            }
-            files.push(json!({
-                "path": path.to_string_lossy(),
-                "bundle": number,
-                "id": entry.id(),
-                "kind": kind_name(entry.kind()),
-                "size": entry.bytes().len(),
-            }));
+pub(super) fn run(arguments: &ExtractArguments, console: &Console) -> Result<(), CommandError> {
+    let mut input = InputFile::open(&arguments.file, console);
+    let mut written = Vec::new();
+    let mut write_result = Ok(());
+    input.for_each_bundle(|number, bundle| {
+        // After a failed write nothing more is written, but the scan goes on to report any damage.
+        if write_result.is_ok() {
+            write_result = extract_bundle(number, bundle, arguments, &mut written, console);
         }
         Ok(())
     });
     if arguments.json {
-        output.json(json!({ "files": files, "errors": input.errors() }));
+        console.print_json(json!({ "files": written, "errors": input.errors() }));
     }
-    failure.map_or(Ok(()), Err)?;
-    input::outcome(input.errors().is_empty())?;
-    if files.is_empty() {
-        return Err(Failure::failed(format_args!(
-            "{} has no device code",
-            arguments.file.display()
-        )));
+    write_result?;
+    if !input.errors().is_empty() {
+        return Err(CommandError::bad_input_already_printed());
+    }
+    if written.is_empty() {
+        let file = arguments.file.display();
+        return Err(CommandError::failed(format!("{file} has no device code")));
     }
     Ok(())
 }
 
-/// The target, or else the ID, cut down to characters that no file system reads as a path.
-fn safe_name(entry: &Entry<'_>) -> String {
-    let name = entry
-        .target()
-        .map_or_else(|| entry.id().to_owned(), ToString::to_string);
-    let is_safe = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '+');
-    name.chars()
-        .take(100)
-        .map(|letter| if is_safe(letter) { letter } else { '_' })
-        .collect()
+/// Writes a file for each entry with device code, and adds its JSON description to `written`.
+fn extract_bundle(
+    number: usize,
+    bundle: &Bundle<'_>,
+    arguments: &ExtractArguments,
+    written: &mut Vec<Value>,
+    console: &Console,
+) -> Result<(), CommandError> {
+    // The stems are compared in lower case, since a file system may ignore case.
+    let mut used_stems = HashSet::new();
+    for (index, entry) in bundle.entries().enumerate() {
+        if entry.kind() == EntryKind::Host {
+            continue;
+        }
+        let mut stem = format!("{number}-{}", safe_name(&entry));
+        if !used_stems.insert(stem.to_lowercase()) {
+            stem = format!("{stem}.{index}");
+        }
+        let path = arguments.out_dir.join(format!("{stem}.{}", extension(&entry)));
+        if let Err(error) = replace_file(&arguments.out_dir, &path, entry.bytes()) {
+            let path = path.display();
+            return Err(CommandError::failed(format!("cannot write {path}: {error}")));
+        }
+        if !arguments.json {
+            console.print(path.display());
+        }
+        written.push(json!({
+            "path": path.to_string_lossy(),
+            "bundle": number,
+            "id": entry.id(),
+            "kind": kind_name(entry.kind()),
+            "size": entry.bytes().len(),
+        }));
+    }
+    Ok(())
 }
 
-fn suffix(entry: &Entry<'_>) -> &'static str {
+/// The target, or else the ID, with `_` for each character that a file system might read as part
+/// of a path.
+fn safe_name(entry: &Entry<'_>) -> String {
+    let name = match entry.target() {
+        Some(target) => target.to_string(),
+        None => entry.id().to_owned(),
+    };
+    name.chars().take(NAME_LIMIT).map(safe_character).collect()
+}
+
+fn safe_character(character: char) -> char {
+    if character.is_ascii_alphanumeric() || matches!(character, '-' | '+') { character } else { '_' }
+}
+
+fn extension(entry: &Entry<'_>) -> &'static str {
     match entry.kind() {
         EntryKind::CodeObject => "hsaco",
         EntryKind::Unlinked if entry.bytes().starts_with(b"BC") => "bc",
@@ -102,11 +114,16 @@ fn suffix(entry: &Entry<'_>) -> &'static str {
     }
 }
 
-/// Writes a new file in the place of any old one, which may be a link to elsewhere or the mapped
+/// Writes a new file at `path`, and first makes its `directory` if that is missing.
+///
+/// An old file is removed and not overwritten, since it may be a link to elsewhere or the mapped
 /// input itself.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-        _ => File::create_new(path)?.write_all(bytes),
+fn replace_file(directory: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(directory)?;
+    if let Err(error) = fs::remove_file(path)
+        && error.kind() != ErrorKind::NotFound
+    {
+        return Err(error);
     }
+    File::create_new(path)?.write_all(bytes)
 }

@@ -10,8 +10,8 @@ mod build;
 mod common;
 mod compile_commands;
 mod doctor;
+mod error;
 mod extract;
-mod failure;
 mod init;
 mod inspect;
 mod plan;
@@ -23,59 +23,62 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use failure::Failure;
-use ui::output::{self, Color, Output};
+use self::error::CommandError;
+use self::ui::console::{Color, Console};
+use self::ui::style::HELP_STYLES;
 
 /// Builds HIP kernels into fat binaries, and checks which AMD GPUs a binary serves
 #[derive(Debug, Parser)]
-#[command(name = "cargo-hip-build", bin_name = "cargo hip-build", version, styles = output::HELP_STYLES)]
+#[command(name = "cargo-hip-build", bin_name = "cargo hip-build", version)]
+#[command(styles = HELP_STYLES)]
 #[command(
     after_help = "Exit status: 0 fine, 1 the build or the check failed, 2 bad usage, \
                   configuration or input file"
 )]
-struct Arguments {
+struct Cli {
     #[command(subcommand)]
-    command: Command,
-    // Declared for the help and to refuse bad values. `Color::requested` reads it before parsing.
+    command: CliCommand,
+    // This field is declared only so that clap lists the flag and refuses bad values.
+    // `Color::requested` reads the flag before parsing.
     #[arg(long, global = true, value_name = "WHEN", display_order = 100)]
     #[arg(help = "When to use colour; CARGO_TERM_COLOR sets the default")]
     color: Option<Color>,
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {
+enum CliCommand {
     /// Show the images that a build would make, and why
-    Plan(plan::Arguments),
+    Plan(plan::PlanArguments),
     /// Build a package's kernels outside Cargo
-    Build(build::Arguments),
+    Build(build::BuildArguments),
     /// Describe GPU targets
-    Targets(targets::Arguments),
+    Targets(targets::TargetsArguments),
     /// Show the device code in files
-    Inspect(inspect::Arguments),
+    Inspect(inspect::InspectArguments),
     /// Write a file's code objects into a directory
-    Extract(extract::Arguments),
+    Extract(extract::ExtractArguments),
     /// Check that every bundle in every file serves every listed GPU
-    Verify(verify::Arguments),
+    Verify(verify::VerifyArguments),
     /// Explain the toolchain, try it, and say how to fix it
-    Doctor(doctor::Arguments),
+    Doctor(doctor::DoctorArguments),
     /// Set a package up to build kernels
-    Init(init::Arguments),
+    Init(init::InitArguments),
     /// Write the compilation database that clangd reads
-    CompileCommands(compile_commands::Arguments),
+    CompileCommands(compile_commands::CompileCommandsArguments),
 }
 
-impl Command {
-    fn run(&self, output: &Output) -> Result<(), Failure> {
+impl CliCommand {
+    fn run(&self, console: &Console) -> Result<(), CommandError> {
         match self {
-            Self::Plan(arguments) => plan::run(arguments, output),
-            Self::Build(arguments) => build::run(arguments, output),
-            Self::Targets(arguments) => targets::run(arguments, output),
-            Self::Inspect(arguments) => inspect::run(arguments, output),
-            Self::Extract(arguments) => extract::run(arguments, output),
-            Self::Verify(arguments) => verify::run(arguments, output),
-            Self::Doctor(arguments) => doctor::run(arguments, output),
-            Self::Init(arguments) => init::run(arguments, output),
-            Self::CompileCommands(arguments) => compile_commands::run(arguments, output),
+            Self::Plan(arguments) => plan::run(arguments, console),
+            Self::Build(arguments) => build::run(arguments, console),
+            Self::Targets(arguments) => targets::run(arguments, console),
+            Self::Inspect(arguments) => inspect::run(arguments, console),
+            Self::Extract(arguments) => extract::run(arguments, console),
+            Self::Verify(arguments) => verify::run(arguments, console),
+            Self::Doctor(arguments) => doctor::run(arguments, console),
+            Self::Init(arguments) => init::run(arguments, console),
+            Self::CompileCommands(arguments) => compile_commands::run(arguments, console),
         }
     }
 }
@@ -86,34 +89,34 @@ impl Command {
 /// configuration or input.
 pub fn main() -> ! {
     let mut words: Vec<OsString> = std::env::args_os().collect();
-    // Cargo passes on the word by which it found us.
+    // Cargo runs `cargo hip-build plan` as `cargo-hip-build hip-build plan`.
     if words.get(1).is_some_and(|word| word == "hip-build") {
         words.remove(1);
     }
-    let output = Output::new(Color::requested(&words));
-    let outcome = match Arguments::try_parse_from(words) {
-        Ok(arguments) => arguments.command.run(&output),
-        Err(usage) if usage.use_stderr() => {
-            output.eprint(usage.render().ansi().to_string().trim_end());
-            Err(Failure::input_reported())
-        }
-        Err(help) => {
-            output.print(help.render().ansi().to_string().trim_end());
-            Ok(())
+    let console = Console::new(Color::requested(&words));
+    let status = match run(words, &console) {
+        Ok(()) => 0,
+        Err(error) => {
+            error.print(&console);
+            error.exit_status()
         }
     };
-    std::process::exit(
-        outcome
-            .and(check_report_was_written(&output))
-            .map_or_else(|failure| failure.report(&output), |()| 0),
-    )
+    std::process::exit(status)
 }
 
-fn check_report_was_written(output: &Output) -> Result<(), Failure> {
-    match output.write_error() {
-        Some(error) => Err(Failure::failed(format_args!(
-            "cannot write to standard output: {error}"
-        ))),
-        None => Ok(()),
+/// Parses the command line and runs the command. A report that could not be written is a failure.
+fn run(words: Vec<OsString>, console: &Console) -> Result<(), CommandError> {
+    match Cli::try_parse_from(words) {
+        Ok(cli) => cli.command.run(console)?,
+        Err(usage) if usage.use_stderr() => {
+            console.eprint(usage.render().ansi().to_string().trim_end());
+            return Err(CommandError::bad_input_already_printed());
+        }
+        // Clap returns the text of `--help` and `--version` as an error too.
+        Err(help) => console.print(help.render().ansi().to_string().trim_end()),
     }
+    if let Some(error) = console.stdout_error() {
+        return Err(CommandError::failed(format!("cannot write to standard output: {error}")));
+    }
+    Ok(())
 }

@@ -2,20 +2,24 @@
 
 use serde_json::{Value, json};
 
-use crate::cli::common::package::Overrides;
-use crate::cli::failure::Failure;
-use crate::cli::ui::output::{BOLD, Output, count, list, paint};
-use crate::cli::ui::table::Table;
-use crate::error::Problem;
+use super::common::flags::BuildFlags;
+use super::error::CommandError;
+use super::ui::console::Console;
+use super::ui::style::{BOLD, paint};
+use super::ui::table::{TextTable, list_cell};
+use super::ui::text::{count, shortened_list, to_strings};
+use crate::error::{Error, ErrorKind, Problem};
 use crate::pipeline;
 use crate::plan::{GroupPlan, Image, Plan, SourcePlan};
 use crate::sys::{Env, fs};
-use crate::target::Target;
+
+/// How many sources are named above a table of images.
+const SOURCES_SHOWN: usize = 12;
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct PlanArguments {
     #[command(flatten)]
-    overrides: Overrides,
+    flags: BuildFlags,
     /// Use no compiler: assume one that knows every chip, and sources that ask for none
     #[arg(long)]
     unchecked: bool,
@@ -24,123 +28,133 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
-    let (request, env) = (arguments.overrides.request(), Env::of_process());
-    let plan = if arguments.unchecked {
+pub(super) fn run(arguments: &PlanArguments, console: &Console) -> Result<(), CommandError> {
+    let request = arguments.flags.request();
+    let env = Env::of_process();
+    let result = if arguments.unchecked {
         pipeline::plan_unchecked(&request, &env)
     } else {
         pipeline::plan(&request, &env)
     };
-    let plan = plan.map_err(|error| match error.kind() {
-        crate::ErrorKind::Toolchain => Failure::failed(
-            Problem::new(error.to_string()).with_note("`plan --unchecked` needs no toolchain"),
-        ),
-        _ => error.into(),
-    })?;
+    let plan = result.map_err(suggest_unchecked)?;
     for warning in plan.warnings() {
-        output.warning(warning);
+        console.warning(warning);
     }
     if arguments.json {
-        output.json(to_json(&plan));
+        console.print_json(plan_to_json(&plan));
     } else {
-        output.print(
-            plan.groups()
-                .iter()
-                .map(describe)
-                .collect::<Vec<_>>()
-                .join("\n\n"),
-        );
+        let groups: Vec<_> = plan.groups().iter().map(group_to_text).collect();
+        console.print(groups.join("\n\n"));
     }
     Ok(())
 }
 
-/// The fields that `plan` and `build` share.
-pub(super) fn to_json(plan: &Plan) -> Value {
-    let names = |targets: &[Target]| targets.iter().map(ToString::to_string).collect::<Value>();
-    let image = |image: &Image| {
-        json!({
-            "target": image.target().to_string(),
-            "generic": image.target().is_generic(),
-            "wave_size": image.wave_size().lanes(),
-            "features": image.features().iter().map(|feature| feature.name()).collect::<Value>(),
-            "serves": names(image.serves()),
-            "covers": names(image.covers()),
-            "reason": image.reason(),
-        })
-    };
-    let images = |images: &[Image]| images.iter().map(image).collect::<Value>();
-    let source = |it: &SourcePlan| json!({ "name": it.name(), "path": fs::text(it.path()), "images": images(it.images()) });
-    let group = |group: &GroupPlan| {
-        json!({
-            "name": group.name(),
-            "kind": kind(group),
-            "stub": group.stub_reason(),
-            "min_hip": group.min_hip().to_string(),
-            "left_out": group.left_out().map(|(it, reason)| json!({ "target": it.to_string(), "reason": reason })).collect::<Value>(),
-            "images": images(group.images()),
-            "sources": group.sources().iter().map(source).collect::<Value>(),
-        })
-    };
-    json!({ "groups": plan.groups().iter().map(group).collect::<Value>(), "warnings": plan.warnings() })
-}
-
-fn kind(group: &GroupPlan) -> &'static str {
-    if group.is_library() {
-        "library"
-    } else {
-        "module"
+/// Adds to an error about the toolchain that a plan can be had without one.
+fn suggest_unchecked(error: Error) -> CommandError {
+    if error.kind() != ErrorKind::Toolchain {
+        return error.into();
     }
+    let note = "`plan --unchecked` needs no toolchain";
+    CommandError::failed(Problem::new(error.to_string()).with_note(note))
 }
 
-/// A table for each set of sources that have the same images.
-fn describe(group: &GroupPlan) -> String {
-    let title = paint(BOLD, format_args!("{} {}", kind(group), group.name()));
+/// The fields that the reports of `plan` and `build` share.
+pub(super) fn plan_to_json(plan: &Plan) -> Value {
+    json!({
+        "groups": plan.groups().iter().map(group_to_json).collect::<Value>(),
+        "warnings": plan.warnings(),
+    })
+}
+
+fn group_to_json(group: &GroupPlan) -> Value {
+    let mut left_out = Vec::new();
+    for (target, reason) in group.left_out() {
+        left_out.push(json!({ "target": target.to_string(), "reason": reason }));
+    }
+    json!({
+        "name": group.name(),
+        "kind": group_kind_name(group),
+        "stub": group.stub_reason(),
+        "min_hip": group.min_hip().to_string(),
+        "left_out": left_out,
+        "images": group.images().iter().map(image_to_json).collect::<Value>(),
+        "sources": group.sources().iter().map(source_to_json).collect::<Value>(),
+    })
+}
+
+fn source_to_json(source: &SourcePlan) -> Value {
+    json!({
+        "name": source.name(),
+        "path": fs::text(source.path()),
+        "images": source.images().iter().map(image_to_json).collect::<Value>(),
+    })
+}
+
+fn image_to_json(image: &Image) -> Value {
+    json!({
+        "target": image.target().to_string(),
+        "generic": image.target().is_generic(),
+        "wave_size": image.wave_size().lanes(),
+        "features": image.features().iter().map(|feature| feature.name()).collect::<Value>(),
+        "serves": to_strings(image.serves()),
+        "covers": to_strings(image.covers()),
+        "reason": image.reason(),
+    })
+}
+
+fn group_kind_name(group: &GroupPlan) -> &'static str {
+    if group.is_library() { "library" } else { "module" }
+}
+
+/// A title, the targets that are left out, and a table for each set of sources that have the same
+/// images.
+fn group_to_text(group: &GroupPlan) -> String {
+    let title = paint(BOLD, format!("{} {}", group_kind_name(group), group.name()));
     if let Some(reason) = group.stub_reason() {
         return format!("{title}: not compiled, since {reason}");
     }
-    let mut lines = vec![format!(
-        "{title}: {}, for HIP {} and later",
-        count(group.sources().len(), "source"),
-        group.min_hip()
-    )];
-    lines.extend(
-        group
-            .left_out()
-            .map(|(target, reason)| format!("  leaves out {target}: {reason}")),
-    );
-    let mut sets = Vec::<(String, Vec<&str>)>::new();
-    for source in group.sources() {
-        let table = table(source.images());
-        match sets.iter_mut().find(|set| set.0 == table) {
-            Some(set) => set.1.push(source.name()),
-            None => sets.push((table, vec![source.name()])),
-        }
+    let sources = count(group.sources().len(), "source");
+    let min_hip = group.min_hip();
+    let mut lines = vec![format!("{title}: {sources}, for HIP {min_hip} and later")];
+    for (target, reason) in group.left_out() {
+        lines.push(format!("  leaves out {target}: {reason}"));
     }
-    lines.extend(
-        sets.into_iter()
-            .map(|(table, names)| format!("  {}\n{table}", list(names, 12))),
-    );
+    for set in sources_by_images(group) {
+        let names = shortened_list(set.names.iter(), SOURCES_SHOWN);
+        lines.push(format!("  {names}"));
+        lines.push(set.table);
+    }
     lines.join("\n")
 }
 
-fn table(images: &[Image]) -> String {
-    let names = |targets: &[Target]| {
-        if targets.is_empty() {
-            "-".into()
-        } else {
-            list(targets, usize::MAX)
+/// Sources that have the same images, and the table of those images.
+struct SourcesWithSameImages<'a> {
+    names: Vec<&'a str>,
+    table: String,
+}
+
+fn sources_by_images(group: &GroupPlan) -> Vec<SourcesWithSameImages<'_>> {
+    let mut sets: Vec<SourcesWithSameImages<'_>> = Vec::new();
+    for source in group.sources() {
+        let table = image_table(source.images()).to_string();
+        match sets.iter_mut().find(|set| set.table == table) {
+            Some(set) => set.names.push(source.name()),
+            None => sets.push(SourcesWithSameImages { names: vec![source.name()], table }),
         }
-    };
-    let mut table = Table::new(["image", "wave", "serves", "also covers", "why"]).indented(4);
+    }
+    sets
+}
+
+fn image_table(images: &[Image]) -> TextTable {
+    let mut table = TextTable::new(["image", "wave", "serves", "also covers", "why"]).indented(4);
     for image in images {
-        let (target, size) = (image.target().to_string(), image.wave_size().to_string());
-        table.row([
-            target,
-            size,
-            names(image.serves()),
-            names(image.covers()),
+        table.add_row([
+            image.target().to_string(),
+            image.wave_size().to_string(),
+            list_cell(image.serves(), ", "),
+            list_cell(image.covers(), ", "),
             image.reason().to_owned(),
         ]);
     }
-    table.to_string()
+    table
 }

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::cli::common::gpus;
-use crate::cli::failure::Failure;
-use crate::cli::ui::output::{Output, list};
-use crate::cli::ui::table::{Table, or_dash};
+use super::common::gpus;
+use super::error::CommandError;
+use super::ui::console::Console;
+use super::ui::table::{TextTable, list_cell, optional_cell};
+use crate::lists::comma_separated;
 use crate::target::{Feature, Processor, Target};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct TargetsArguments {
     /// Chips, generics, families or triples [default: every known target]
     list: Vec<String>,
     /// Print JSON
@@ -17,67 +18,57 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
+pub(super) fn run(arguments: &TargetsArguments, console: &Console) -> Result<(), CommandError> {
     let targets = if arguments.list.is_empty() {
         Processor::all().iter().map(Target::from).collect()
     } else {
-        gpus::resolve(&arguments.list, output)?
+        gpus::resolve(&arguments.list, console)?
     };
-    for target in targets.iter().filter(|target| target.info().is_none()) {
-        output.warning(format_args!(
-            "{target} is not in this version's table; it builds if the compiler knows it"
-        ));
+    for target in &targets {
+        if target.info().is_none() {
+            console.warning(format_args!("{target} is not in this version's table; it builds if the compiler knows it"));
+        }
     }
     if arguments.json {
-        output.json(json!({ "targets": targets.iter().map(to_json).collect::<Value>() }));
-        return Ok(());
-    }
-    let mut table = Table::new([
-        "target",
-        "generation",
-        "wave",
-        "settings",
-        "generic",
-        "features",
-    ]);
-    for target in &targets {
-        table.row(to_row(target));
-    }
-    output.print(table);
-    for generic in targets
-        .iter()
-        .filter_map(Target::info)
-        .filter(|info| info.is_generic())
-    {
-        output.print(format_args!(
-            "{} stands for {}",
-            generic.name(),
-            list(members(generic), usize::MAX)
-        ));
+        let targets: Value = targets.iter().map(target_to_json).collect();
+        console.print_json(json!({ "targets": targets }));
+    } else {
+        print_targets(&targets, console);
     }
     Ok(())
 }
 
-fn to_row(target: &Target) -> [String; 6] {
+/// Prints a table of the targets, and below it the members of each generic target.
+fn print_targets(targets: &[Target], console: &Console) {
+    let titles = ["target", "generation", "wave", "settings", "generic", "features"];
+    let mut table = TextTable::new(titles);
+    for target in targets {
+        table.add_row(target_to_row(target));
+    }
+    console.print(table);
+    for target in targets {
+        if let Some(info) = target.info()
+            && info.is_generic()
+        {
+            let members = comma_separated(members(info));
+            console.print(format_args!("{} stands for {members}", info.name()));
+        }
+    }
+}
+
+fn target_to_row(target: &Target) -> [String; 6] {
     let info = target.info();
-    let words = |words: Option<Vec<&str>>| {
-        or_dash(
-            words
-                .filter(|words| !words.is_empty())
-                .map(|words| words.join(" ")),
-        )
-    };
     [
         target.to_string(),
-        or_dash(info.map(Processor::generation)),
-        or_dash(info.map(|info| list(wave_sizes(info), usize::MAX))),
-        words(info.map(settings)),
-        or_dash(info.and_then(Processor::generic).map(Processor::name)),
-        words(info.map(features)),
+        optional_cell(info.map(Processor::generation)),
+        list_cell(&info.map(wave_sizes).unwrap_or_default(), ", "),
+        list_cell(&info.map(settings).unwrap_or_default(), " "),
+        optional_cell(info.and_then(Processor::generic).map(Processor::name)),
+        list_cell(&info.map(features).unwrap_or_default(), " "),
     ]
 }
 
-fn to_json(target: &Target) -> Value {
+fn target_to_json(target: &Target) -> Value {
     let info = target.info();
     json!({
         "id": target.to_string(),
@@ -108,13 +99,14 @@ fn members(info: &Processor) -> Vec<&'static str> {
     info.members().map(Processor::name).collect()
 }
 
-/// The settings that its target ID may state.
+/// The settings that a target ID may state for this processor.
 fn settings(info: &Processor) -> Vec<&'static str> {
-    [
-        info.supports_sramecc().then_some("sramecc"),
-        info.supports_xnack().then_some("xnack"),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let mut settings = Vec::new();
+    if info.supports_sramecc() {
+        settings.push("sramecc");
+    }
+    if info.supports_xnack() {
+        settings.push("xnack");
+    }
+    settings
 }

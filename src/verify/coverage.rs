@@ -1,50 +1,48 @@
 //! Whether a HIP runtime finds and loads code for a GPU in one bundle.
+//!
+//! A *GPU* here is a target as the user lists it, which may be a generic and may leave `sramecc`
+//! and `xnack` open. It stands for several *devices*, each a chip with particular settings. A GPU
+//! is served if all its devices are.
 
-use super::summary::{Image, Summary};
+use super::summary::{BundleSummary, ImageSummary};
 use crate::bundle::{Bundle, EntryKind, Format};
 use crate::target::{HipVersion, Processor, Runtime, Target, release};
 
 /// The runtime's rules applied to one bundle.
 pub(crate) struct Coverage<'a> {
     runtime: Runtime,
-    bundle: &'a Summary,
-    is_compressed: bool,
-    /// Why nothing at all is loaded from it.
+    bundle: &'a BundleSummary,
+    /// Why the runtime loads nothing at all from the bundle, if that is so.
     defect: Option<String>,
-    /// The images that the runtime considers, and the targets in their IDs.
-    images: Vec<&'a Image>,
+    /// The images among which the runtime chooses.
+    candidates: Vec<&'a ImageSummary>,
+    /// The target in the ID of each candidate, as the slice that [`Runtime::select`] takes.
     labels: Vec<Target>,
 }
 
 impl<'a> Coverage<'a> {
-    pub(crate) fn new(runtime: Runtime, bundle: &Bundle<'_>, summary: &'a Summary) -> Self {
-        let is_compressed = matches!(summary.format, Format::Compressed { .. });
-        let visible = summary
-            .images
-            .iter()
-            .filter(|image| is_looked_up(image, is_compressed));
-        let (images, labels) = visible
-            .filter_map(|image| Some((image, image.label.clone()?)))
-            .unzip();
-        Self {
-            runtime,
-            bundle: summary,
-            is_compressed,
-            defect: defect(bundle, runtime.version()),
-            images,
-            labels,
+    pub(crate) fn new(runtime: Runtime, bundle: &Bundle<'_>, summary: &'a BundleSummary) -> Self {
+        let mut candidates = Vec::new();
+        let mut labels = Vec::new();
+        for image in &summary.images {
+            if let Some(label) = &image.label
+                && is_looked_up(image, summary)
+            {
+                candidates.push(image);
+                labels.push(label.clone());
+            }
         }
+        Self { runtime, bundle: summary, defect: why_unreadable(bundle, runtime.version()), candidates, labels }
     }
 
-    /// The images that serve `gpu`, or the reason for a device that it stands for and that gets
-    /// none.
-    pub(crate) fn serve(&self, gpu: &Target) -> Result<Vec<&'a Image>, String> {
+    /// The distinct images that the devices of `gpu` get. The error says why one of them gets none.
+    pub(crate) fn images_serving(&self, gpu: &Target) -> Result<Vec<&'a ImageSummary>, String> {
         if let Some(defect) = &self.defect {
             return Err(defect.clone());
         }
-        let mut images: Vec<&Image> = Vec::new();
-        for device in self.devices(gpu) {
-            let image = self.load(&device)?;
+        let mut images: Vec<&ImageSummary> = Vec::new();
+        for device in self.devices_of(gpu) {
+            let image = self.image_loaded_for(&device)?;
             if !images.iter().any(|seen| std::ptr::eq(*seen, image)) {
                 images.push(image);
             }
@@ -52,23 +50,12 @@ impl<'a> Coverage<'a> {
         Ok(images)
     }
 
-    /// The devices that a listed target stands for: each member of a generic, under each setting
-    /// that it leaves open.
-    fn devices(&self, gpu: &Target) -> Vec<Target> {
-        let members = gpu
-            .info()
-            .into_iter()
-            .flat_map(|info| info.members().map(Target::from));
-        let mut chips: Vec<_> = members
-            .filter(|chip| self.runtime.generic_for(chip).is_some())
-            .collect();
-        if chips.is_empty() {
-            chips.push(gpu.clone());
-        }
+    /// The devices that `gpu` stands for: each of its chips, under each setting that it leaves open.
+    fn devices_of(&self, gpu: &Target) -> Vec<Target> {
         let mut devices = Vec::new();
-        for chip in chips {
-            for sramecc in self.values(gpu, &chip, Target::sramecc) {
-                for xnack in self.values(gpu, &chip, Target::xnack) {
+        for chip in self.chips_of(gpu) {
+            for sramecc in self.values_to_try(gpu, &chip, Target::sramecc) {
+                for xnack in self.values_to_try(gpu, &chip, Target::xnack) {
                     devices.push(chip.with_settings(sramecc, xnack));
                 }
             }
@@ -76,151 +63,144 @@ impl<'a> Coverage<'a> {
         devices
     }
 
-    /// The values of a setting that are worth trying. One that no image for the chip states makes
-    /// no difference.
-    fn values(
-        &self,
-        gpu: &Target,
-        chip: &Target,
-        setting: fn(&Target) -> Option<bool>,
-    ) -> Vec<Option<bool>> {
-        let generic = self.runtime.generic_for(chip).map(Processor::name);
-        let mut targets = self
-            .labels
-            .iter()
-            .chain(self.images.iter().filter_map(|image| image.target()));
-        let is_for_chip = |target: &Target| {
-            target.processor() == chip.processor() || Some(target.processor()) == generic
-        };
-        if setting(gpu).is_none()
-            && targets.any(|target| is_for_chip(target) && setting(target).is_some())
-        {
+    /// The members of a generic for which the runtime loads it. If there are none, as for a chip,
+    /// `gpu` stands for itself.
+    fn chips_of(&self, gpu: &Target) -> Vec<Target> {
+        let mut chips = Vec::new();
+        if let Some(info) = gpu.info() {
+            chips.extend(info.members().map(Target::from));
+        }
+        chips.retain(|chip| self.runtime.generic_for(chip).is_some());
+        if chips.is_empty() {
+            chips.push(gpu.clone());
+        }
+        chips
+    }
+
+    /// The values of `setting` that are worth trying on `chip`. If `gpu` leaves it open, both are,
+    /// unless no image for the chip states it, since then it makes no difference.
+    fn values_to_try(&self, gpu: &Target, chip: &Target, setting: fn(&Target) -> Option<bool>) -> Vec<Option<bool>> {
+        if setting(gpu).is_none() && self.any_image_states(setting, chip) {
             vec![Some(false), Some(true)]
         } else {
             vec![setting(gpu)]
         }
     }
 
-    fn load(&self, device: &Target) -> Result<&'a Image, String> {
-        let Some(index) = self
-            .runtime
-            .select(device, &self.labels, self.is_compressed)
-        else {
-            return self.spirv().ok_or_else(|| self.why_missing(device));
-        };
-        let image = self.images[index];
-        match &image.code {
-            Some(code)
-                if self
-                    .runtime
-                    .select(device, std::slice::from_ref(code.target()), false)
-                    .is_none() =>
-            {
-                Err(format!(
-                    "entry `{}` holds code for {}",
-                    image.id,
-                    code.target()
-                ))
+    /// Whether an image for `chip` or for its generic states `setting`, in its ID or in its code.
+    fn any_image_states(&self, setting: fn(&Target) -> Option<bool>, chip: &Target) -> bool {
+        let generic = self.runtime.generic_for(chip).map(Processor::name);
+        let targets_of_code = self.candidates.iter().filter_map(|image| image.target());
+        for target in self.labels.iter().chain(targets_of_code) {
+            let processor = target.processor();
+            let is_for_chip = processor == chip.processor() || Some(processor) == generic;
+            if is_for_chip && setting(target).is_some() {
+                return true;
             }
-            Some(code)
-                if code.version() >= 6
-                    && self.runtime.version() < release::LOADS_CODE_OBJECT_V6 =>
-            {
-                Err(format!(
-                    "code object version {} needs HIP {}",
-                    code.version(),
-                    release::LOADS_CODE_OBJECT_V6
-                ))
-            }
-            Some(_) => Ok(image),
-            None if self.bundle.format == Format::Unlinked => Ok(image),
-            None => Err(format!("entry `{}` holds no linked code object", image.id)),
         }
+        false
     }
 
-    /// The runtime's last resort. HIP 6.4 reaches it only in a plain bundle with no generic.
-    fn spirv(&self) -> Option<&'a Image> {
-        let version = self.runtime.version();
-        let is_simple = !self.is_compressed && !self.labels.iter().any(Target::is_generic);
-        let image = self
-            .bundle
-            .images
-            .iter()
-            .find(|image| image.id.ends_with("-amdgcnspirv"));
-        image.filter(|_| {
-            version >= release::SPIRV_IN_ANY_BUNDLE
-                || (version >= release::SPIRV_IN_SIMPLE_BUNDLE && is_simple)
-        })
+    /// The image that the runtime chooses for `device` and can load, or why there is none.
+    fn image_loaded_for(&self, device: &Target) -> Result<&'a ImageSummary, String> {
+        let is_compressed = self.bundle.is_compressed();
+        if let Some(index) = self.runtime.select(device, &self.labels, is_compressed) {
+            let image = self.candidates[index];
+            self.check_contents(image, device)?;
+            return Ok(image);
+        }
+        self.spirv_fallback().ok_or_else(|| self.why_none_is_chosen(device))
     }
 
-    fn why_missing(&self, device: &Target) -> String {
-        let fits = |image: &&Image| {
-            let label = image.label.as_slice();
-            Runtime::new(release::NEWEST)
-                .select(device, label, false)
-                .is_some()
-                || device
-                    .info()
-                    .and_then(Processor::generic)
-                    .is_some_and(|generic| {
-                        label.iter().any(|label| *label == Target::from(generic))
-                    })
+    /// Checks that an image, which was chosen by its ID alone, holds code that `device` can load.
+    fn check_contents(&self, image: &ImageSummary, device: &Target) -> Result<(), String> {
+        let Some(code) = &image.code else {
+            if self.bundle.format == Format::Unlinked {
+                return Ok(());
+            }
+            return Err(format!("entry `{}` holds no linked code object", image.id));
         };
+        let target = code.target();
+        if !accepts_in_plain_bundle(self.runtime, device, target) {
+            return Err(format!("entry `{}` holds code for {target}", image.id));
+        }
+        if code.version() >= 6 && self.runtime.version() < release::LOADS_CODE_OBJECT_V6 {
+            return Err(format!("code object version {} needs HIP {}", code.version(), release::LOADS_CODE_OBJECT_V6));
+        }
+        Ok(())
+    }
+
+    /// The SPIR-V image, which is the runtime's last resort. HIP 6.4 reaches it only in a plain
+    /// bundle with no generic.
+    fn spirv_fallback(&self) -> Option<&'a ImageSummary> {
         let version = self.runtime.version();
-        match self.bundle.images.iter().find(fits) {
-            Some(image) if !is_looked_up(image, self.is_compressed) => {
-                format!("the runtime does not look for the ID `{}`", image.id)
-            }
-            Some(image)
-                if self
-                    .runtime
-                    .select(device, image.label.as_slice(), false)
-                    .is_some() =>
+        let is_simple = !self.bundle.is_compressed() && !self.labels.iter().any(Target::is_generic);
+        let is_reached = version >= release::SPIRV_IN_ANY_BUNDLE
+            || (version >= release::SPIRV_IN_SIMPLE_BUNDLE && is_simple);
+        if !is_reached {
+            return None;
+        }
+        self.bundle.images.iter().find(|image| image.id.ends_with("-amdgcnspirv"))
+    }
+
+    /// Explains why the runtime chooses no image for `device`, by the first one that is meant for it.
+    fn why_none_is_chosen(&self, device: &Target) -> String {
+        for image in &self.bundle.images {
+            if let Some(label) = &image.label
+                && is_meant_for(label, device)
             {
-                format!(
-                    "{} in a compressed bundle needs HIP {}",
-                    image.name(),
-                    release::COMPRESSED_GENERICS
-                )
+                return self.why_passed_over(image, label, device);
             }
-            Some(image)
-                if self
-                    .runtime
-                    .on_windows(false)
-                    .select(device, image.label.as_slice(), false)
-                    .is_some() =>
-            {
-                format!(
-                    "HIP {version} on Windows does not load {} for {device}",
-                    image.name()
-                )
-            }
-            Some(image) => format!("HIP {version} does not load {} for {device}", image.name()),
-            None => format!("no image for {device}"),
+        }
+        format!("no image for {device}")
+    }
+
+    /// Explains why the runtime does not choose an image whose `label` is meant for `device`.
+    fn why_passed_over(&self, image: &ImageSummary, label: &Target, device: &Target) -> String {
+        let name = image.name();
+        let version = self.runtime.version();
+        let on_linux = self.runtime.on_windows(false);
+        if !is_looked_up(image, self.bundle) {
+            format!("the runtime does not look for the ID `{}`", image.id)
+        } else if accepts_in_plain_bundle(self.runtime, device, label) {
+            let needed = release::COMPRESSED_GENERICS;
+            format!("{name} in a compressed bundle needs HIP {needed}")
+        } else if accepts_in_plain_bundle(on_linux, device, label) {
+            format!("HIP {version} on Windows does not load {name} for {device}")
+        } else {
+            format!("HIP {version} does not load {name} for {device}")
         }
     }
 }
 
-/// Whether the runtime asks for an entry with this ID. Unlinked code gets its final ID from the
-/// device link.
-fn is_looked_up(image: &Image, is_compressed: bool) -> bool {
-    let Some((kind, rest)) = image.id.split_once('-') else {
+/// Whether `runtime` would choose an entry for `target` if it were the only one of a plain bundle.
+fn accepts_in_plain_bundle(runtime: Runtime, device: &Target, target: &Target) -> bool {
+    let is_compressed = false;
+    runtime.select(device, std::slice::from_ref(target), is_compressed).is_some()
+}
+
+/// Whether the newest runtime would choose `label` for `device`, or it is the device's generic.
+fn is_meant_for(label: &Target, device: &Target) -> bool {
+    let generic = device.info().and_then(Processor::generic);
+    accepts_in_plain_bundle(Runtime::new(release::NEWEST), device, label)
+        || generic.is_some_and(|generic| *label == Target::from(generic))
+}
+
+/// Whether the runtime asks `bundle` for an entry with the ID of `image`. Unlinked code may have
+/// any triple, since it gets its final ID from the device link.
+fn is_looked_up(image: &ImageSummary, bundle: &BundleSummary) -> bool {
+    let Some((offload_kind, rest)) = image.id.split_once('-') else {
         return false;
     };
     let is_known_triple = rest.starts_with("amdgcn-amd-amdhsa--gfx")
-        || (is_compressed && rest.starts_with("amdgcn-amd-amdhsa-unknown-gfx"));
-    matches!(kind, "hip" | "hipv4" | "hcc")
+        || (bundle.is_compressed() && rest.starts_with("amdgcn-amd-amdhsa-unknown-gfx"));
+    matches!(offload_kind, "hip" | "hipv4" | "hcc")
         && (is_known_triple || image.kind == EntryKind::Unlinked)
 }
 
-/// What keeps HIP `oldest`, or a later one, from reading a bundle at all.
-fn defect(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
-    let has_short_host = || {
-        bundle
-            .entries()
-            .any(|entry| entry.kind() == EntryKind::Host && entry.id().matches('-').count() < 4)
-    };
-    Some(match bundle.format() {
+/// What keeps HIP `oldest`, or a later release, from reading a bundle at all.
+fn why_unreadable(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
+    let reason = match bundle.format() {
         Format::Plain if bundle.has_oversized_table() => {
             "the entry table exceeds the 4096 bytes that HIP reads".into()
         }
@@ -228,10 +208,8 @@ fn defect(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
             "HIP misreads the length of compression version 1".into()
         }
         Format::Compressed { version: 3, .. } if oldest < release::COMPRESSION_V3 => {
-            format!(
-                "compression version 3 needs HIP {}",
-                release::COMPRESSION_V3
-            )
+            let needed = release::COMPRESSION_V3;
+            format!("compression version 3 needs HIP {needed}")
         }
         Format::Compressed { .. } if oldest < release::COMPRESSION => {
             format!("compression needs HIP {}", release::COMPRESSION)
@@ -239,9 +217,16 @@ fn defect(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
         Format::Compressed { .. } if u32::try_from(bundle.stored_size()).is_err() => {
             "HIP reads at most 4 GiB of a compressed bundle".into()
         }
-        Format::Compressed { .. } if has_short_host() => {
+        Format::Compressed { .. } if has_short_host_triple(bundle) => {
             "HIP 7 refuses a compressed bundle whose host triple has three parts".into()
         }
         _ => return None,
-    })
+    };
+    Some(reason)
+}
+
+/// Whether the host's entry has a triple of fewer than four parts. With four parts, as in
+/// `host-x86_64-unknown-linux-gnu`, the ID has at least four hyphens.
+fn has_short_host_triple(bundle: &Bundle<'_>) -> bool {
+    bundle.entries().any(|entry| entry.kind() == EntryKind::Host && entry.id().matches('-').count() < 4)
 }

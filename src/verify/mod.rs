@@ -1,7 +1,9 @@
 //! Whether a bundle serves a GPU, by the rules with which a HIP runtime loads code. No I/O.
 
 mod coverage;
+mod sizes;
 mod summary;
 
 pub(crate) use coverage::Coverage;
-pub(crate) use summary::{Image, Summary, Totals};
+pub(crate) use sizes::SizesByTarget;
+pub(crate) use summary::{BundleSummary, ImageSummary};

@@ -1,30 +1,30 @@
 //! What `inspect` and `verify` keep of a bundle once its bytes are dropped.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::bundle::{
-    Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel, share_of_bundle, size_advice,
-};
+use crate::bundle::{Bundle, BundleError, CodeObject, Entry, EntryKind, Format, Kernel};
 use crate::target::Target;
 
 /// One entry with device code.
 #[derive(Debug)]
-pub(crate) struct Image {
+pub(crate) struct ImageSummary {
     pub(crate) id: String,
     pub(crate) kind: EntryKind,
     pub(crate) size: u64,
-    /// The target in the ID, by which the runtime chooses.
+    /// The target that the ID names, by which the runtime chooses an entry.
     pub(crate) label: Option<Target>,
+    /// What the entry says about itself, if it is a linked code object.
     pub(crate) code: Option<CodeObject>,
 }
 
-impl Image {
+impl ImageSummary {
     fn read(entry: &Entry<'_>) -> Result<Self, BundleError> {
         let kind = entry.kind();
-        let code = (kind == EntryKind::CodeObject)
-            .then(|| entry.code_object())
-            .transpose()?;
+        let code = match kind {
+            EntryKind::CodeObject => Some(entry.code_object()?),
+            _ => None,
+        };
         Ok(Self {
             id: entry.id().to_owned(),
             kind,
@@ -34,20 +34,20 @@ impl Image {
         })
     }
 
-    /// The target in the ELF flags, where there are any.
+    /// The target in the ELF flags of a code object, and for any other entry the one in its ID.
     pub(crate) fn target(&self) -> Option<&Target> {
-        self.code
-            .as_ref()
-            .map(CodeObject::target)
-            .or(self.label.as_ref())
+        match &self.code {
+            Some(code) => Some(code.target()),
+            None => self.label.as_ref(),
+        }
     }
 
     /// The target, or the best name for an entry that has none.
     pub(crate) fn name(&self) -> String {
-        match (self.target(), self.kind) {
-            (Some(target), _) => target.to_string(),
-            (None, EntryKind::SpirV) => "amdgcnspirv".to_owned(),
-            (None, _) => self.id.clone(),
+        match self.target() {
+            Some(target) => target.to_string(),
+            None if self.kind == EntryKind::SpirV => "amdgcnspirv".to_owned(),
+            None => self.id.clone(),
         }
     }
 
@@ -55,41 +55,55 @@ impl Image {
         self.code.as_ref().map_or(&[], CodeObject::kernels)
     }
 
-    /// Whether the ID names another target than the code is for.
+    /// Whether the ID fails to name the target that the code is for.
     pub(crate) fn is_mislabelled(&self) -> bool {
-        self.code.as_ref().is_some_and(|code| match &self.label {
-            // Version 3 has no way to leave a setting open, and its IDs state none.
-            Some(label) if code.version() == 3 => label.processor() != code.target().processor(),
-            label => label.as_ref() != Some(code.target()),
-        })
+        let Some(code) = &self.code else {
+            return false;
+        };
+        let Some(label) = &self.label else {
+            return true;
+        };
+        // Code object version 3 has no way to leave a setting open, and its IDs state none.
+        if code.version() == 3 {
+            return label.processor() != code.target().processor();
+        }
+        label != code.target()
     }
 }
 
 /// A bundle's place and images. It displays as its number and place.
 #[derive(Debug)]
-pub(crate) struct Summary {
+pub(crate) struct BundleSummary {
+    /// Its position among the bundles of its file, counted from 1.
     pub(crate) number: usize,
     pub(crate) format: Format,
+    /// The bytes that it takes in the file.
     pub(crate) stored_size: u64,
-    pub(crate) images: Vec<Image>,
+    pub(crate) images: Vec<ImageSummary>,
+    /// Where it starts, from the start of the file.
     pub(crate) offset: usize,
+    /// The archive member that holds it.
     pub(crate) member: Option<String>,
+    /// The section that holds it.
     pub(crate) section: Option<String>,
+    /// Whether it is compressed, and its header does not hold the hash of its contents.
     has_false_hash: bool,
 }
 
-impl Summary {
+impl BundleSummary {
+    /// Reads all entries but the host's. It fails if a code object is damaged.
     pub(crate) fn read(number: usize, bundle: &Bundle<'_>) -> Result<Self, BundleError> {
-        let entries = bundle
-            .entries()
-            .filter(|entry| entry.kind() != EntryKind::Host);
+        let mut images = Vec::new();
+        for entry in bundle.entries() {
+            if entry.kind() != EntryKind::Host {
+                images.push(ImageSummary::read(&entry)?);
+            }
+        }
         Ok(Self {
             number,
             format: bundle.format(),
             stored_size: bundle.stored_size() as u64,
-            images: entries
-                .map(|entry| Image::read(&entry))
-                .collect::<Result<_, _>>()?,
+            images,
             offset: bundle.offset(),
             member: bundle.member().map(str::to_owned),
             section: bundle.section().map(str::to_owned),
@@ -97,21 +111,24 @@ impl Summary {
         })
     }
 
-    /// The distinct kernels of all images, as the runtime names them.
-    pub(crate) fn kernel_names(&self) -> BTreeSet<&str> {
-        self.images
-            .iter()
-            .flat_map(Image::kernels)
-            .map(Kernel::name)
-            .collect()
+    pub(super) fn is_compressed(&self) -> bool {
+        matches!(self.format, Format::Compressed { .. })
     }
 
-    /// What is wrong with it whichever GPU loads it.
+    /// The distinct kernels of all images, as the runtime names them.
+    pub(crate) fn kernel_names(&self) -> BTreeSet<&str> {
+        self.images.iter().flat_map(ImageSummary::kernels).map(Kernel::name).collect()
+    }
+
+    /// What is wrong with it, whichever GPU loads it.
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let mislabelled = self.images.iter().filter(|image| image.is_mislabelled());
-        let mut warnings: Vec<_> = mislabelled
-            .map(|image| format!("entry `{}` holds code for {}", image.id, image.name()))
-            .collect();
+        let mut warnings = Vec::new();
+        for image in &self.images {
+            if image.is_mislabelled() {
+                let target = image.name();
+                warnings.push(format!("entry `{}` holds code for {target}", image.id));
+            }
+        }
         if self.has_false_hash {
             warnings.push(
                 "its hash is not that of its contents, so HIP 7's cache may load other code for it"
@@ -122,50 +139,15 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for BundleSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "bundle {} at {:#x}", self.number, self.offset)?;
-        self.section
-            .iter()
-            .try_for_each(|section| write!(f, " in {section}"))?;
-        self.member
-            .iter()
-            .try_for_each(|member| write!(f, " of {member}"))
-    }
-}
-
-/// What one target takes in a file.
-#[derive(Debug, Default)]
-pub(crate) struct Total {
-    target: Option<Target>,
-    pub(crate) images: usize,
-    pub(crate) size: u64,
-    /// Its share of the bytes in the file, which is less than `size` in compressed bundles.
-    pub(crate) stored_size: u64,
-}
-
-/// The totals of a file, by the name of each target.
-#[derive(Debug, Default)]
-pub(crate) struct Totals(pub(crate) BTreeMap<String, Total>);
-
-impl Totals {
-    pub(crate) fn add(&mut self, bundle: &Summary) {
-        let unpacked: u64 = bundle.images.iter().map(|image| image.size).sum();
-        for image in &bundle.images {
-            let total = self.0.entry(image.name()).or_default();
-            total.target = image.target().cloned();
-            total.images += 1;
-            total.size += image.size;
-            total.stored_size += share_of_bundle(image.size, unpacked, bundle.stored_size);
+        if let Some(section) = &self.section {
+            write!(f, " in {section}")?;
         }
-    }
-
-    /// What to do, if the file nears the size at which linking fails.
-    pub(crate) fn advice(&self) -> Option<String> {
-        let sizes = self
-            .0
-            .values()
-            .filter_map(|total| Some((total.target.clone()?, total.stored_size)));
-        size_advice(&sizes.collect::<Vec<_>>())
+        if let Some(member) = &self.member {
+            write!(f, " of {member}")?;
+        }
+        Ok(())
     }
 }

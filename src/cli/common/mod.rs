@@ -1,7 +1,9 @@
 //! What several commands need: the package, the GPUs, the input files and this machine's
 //! toolchains.
 
+pub(super) mod environment;
+mod file_contents;
+pub(super) mod flags;
 pub(super) mod gpus;
 pub(super) mod input;
-pub(super) mod package;
-pub(super) mod survey;
+pub(super) mod machine;

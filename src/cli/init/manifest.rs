@@ -1,139 +1,137 @@
 //! Adding to `Cargo.toml`, with its comments, order and line endings kept.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
-use super::choices::Choices;
 use super::dependency::Dependency;
-use crate::cli::failure::Failure;
+use super::settings::InitialSettings;
+use crate::cli::error::CommandError;
 use crate::error::{Error, Problem};
 use crate::sys::fs;
 
-const NAME: &str = "hip-build";
+const CRATE_NAME: &str = "hip-build";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub(super) struct Manifest<'a> {
+/// A package's `Cargo.toml`, changed in memory until it is saved.
+pub(super) struct ManifestEditor<'a> {
     path: &'a Path,
-    original: String,
+    original_text: String,
     document: DocumentMut,
     is_changed: bool,
 }
 
-impl<'a> Manifest<'a> {
-    pub(super) fn read(path: &'a Path) -> Result<Self, Failure> {
-        let bad = |cause: &dyn std::fmt::Display| {
-            Failure::input(format_args!("{}: {cause}", path.display()))
-        };
-        let original = std::fs::read_to_string(path).map_err(|cause| {
-            bad(&Problem::new(cause.to_string())
-                .with_help("make a package first, with `cargo new`"))
+impl<'a> ManifestEditor<'a> {
+    pub(super) fn read(path: &'a Path) -> Result<Self, CommandError> {
+        let original_text = std::fs::read_to_string(path).map_err(|cause| {
+            let fix = "make a package first, with `cargo new`";
+            bad_manifest(path, Problem::new(cause.to_string()).with_help(fix))
         })?;
-        let document: DocumentMut = original
-            .trim_start_matches(BYTE_ORDER_MARK)
-            .parse()
-            .map_err(|it| bad(&it))?;
+        let toml = original_text.trim_start_matches(BYTE_ORDER_MARK);
+        let document: DocumentMut = toml.parse().map_err(|cause| bad_manifest(path, cause))?;
         if !document.get("package").is_some_and(Item::is_table_like) {
-            return Err(bad(&Problem::new("it has no `[package]`")
-                .with_help("run `init` in a member of the workspace")));
+            let fix = "run `init` in a member of the workspace";
+            let problem = Problem::new("it has no `[package]`").with_help(fix);
+            return Err(bad_manifest(path, problem));
         }
-        Ok(Self {
-            path,
-            original,
-            document,
-            is_changed: false,
-        })
+        Ok(Self { path, original_text, document, is_changed: false })
     }
 
-    fn get(&self, keys: &[&str]) -> Option<&Item> {
-        keys.iter()
-            .try_fold(self.document.as_item(), |item, key| item.get(key))
+    pub(super) fn path(&self) -> &Path {
+        self.path
     }
 
+    /// Whether anything was added since the file was read.
+    pub(super) fn is_changed(&self) -> bool {
+        self.is_changed
+    }
+
+    /// Whether it has `[package.metadata.hip-build]`.
     pub(super) fn has_settings(&self) -> bool {
-        self.get(&["package", "metadata", NAME]).is_some()
+        self.item_at(&["package", "metadata", CRATE_NAME]).is_some()
     }
 
+    /// Its build dependency on hip-build, if it has one.
     pub(super) fn dependency(&self) -> Option<Dependency> {
-        self.get(&["build-dependencies", NAME])
-            .map(Dependency::of_entry)
+        let entry = self.item_at(&["build-dependencies", CRATE_NAME])?;
+        Some(Dependency::from_manifest_entry(entry))
     }
 
     /// The path of the build script, unless `build = false` turns it off.
     pub(super) fn build_script(&self) -> Option<&str> {
-        let build = self.get(&["package", "build"]);
-        (build.and_then(Item::as_bool) != Some(false))
-            .then(|| build.and_then(Item::as_str).unwrap_or("build.rs"))
+        let build = self.item_at(&["package", "build"]);
+        if build.and_then(Item::as_bool) == Some(false) {
+            return None;
+        }
+        Some(build.and_then(Item::as_str).unwrap_or("build.rs"))
     }
 
-    pub(super) fn add_dependency(&mut self, dependency: &Dependency) -> Result<(), Failure> {
-        if self.dependency().is_none() {
-            self.table(&["build-dependencies"])?
-                .insert(NAME, value(dependency.entry()));
-        }
+    pub(super) fn add_dependency(&mut self, dependency: &Dependency) -> Result<(), CommandError> {
+        let dependencies = self.table_to_edit(&["build-dependencies"])?;
+        dependencies.insert(CRATE_NAME, value(dependency.to_manifest_entry()));
         Ok(())
     }
 
-    pub(super) fn add_settings(&mut self, choices: &Choices) -> Result<(), Failure> {
-        let settings = self.table(&["package", "metadata", NAME])?;
-        settings.insert(
-            "targets",
-            value(
-                choices
-                    .targets
-                    .iter()
-                    .map(ToString::to_string)
-                    .collect::<Array>(),
-            ),
-        );
-        settings.insert("headers", value(choices.headers.to_string()));
-        let group = self.table(&["package", "metadata", NAME, "modules", "kernels"])?;
+    /// Adds `[package.metadata.hip-build]`, with one group of modules for the directory `kernels`.
+    pub(super) fn add_settings(&mut self, settings: &InitialSettings) -> Result<(), CommandError> {
+        let targets: Array = settings.targets.iter().map(ToString::to_string).collect();
+        let table = self.table_to_edit(&["package", "metadata", CRATE_NAME])?;
+        table.insert("targets", value(targets));
+        table.insert("headers", value(settings.headers.to_string()));
+
+        let group = self.table_to_edit(&["package", "metadata", CRATE_NAME, "modules", "kernels"])?;
         group.insert("sources", value(Array::from_iter(["kernels"])));
         Ok(())
     }
 
-    /// The table at `keys`, which is made if it is missing.
-    fn table(&mut self, keys: &[&str]) -> Result<&mut dyn TableLike, Failure> {
+    /// Writes the file, with the line endings and the byte order mark that it had.
+    pub(super) fn save(&self) -> Result<(), Error> {
+        let mut text = self.document.to_string();
+        if self.original_text.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        if self.original_text.starts_with(BYTE_ORDER_MARK) {
+            text.insert_str(0, BYTE_ORDER_MARK);
+        }
+        // `fs::write` puts a new file in the place of the old one. That must neither replace a
+        // symlink nor change who may read the file.
+        let path = fs::resolved(self.path);
+        let metadata = path.metadata().map_err(|cause| Error::io("write", &path, &cause))?;
+        fs::write(&path, text.as_bytes())?;
+        std::fs::set_permissions(&path, metadata.permissions()).map_err(|cause| Error::io("write", &path, &cause))
+    }
+
+    /// The item to which `keys` lead from the top of the document.
+    fn item_at(&self, keys: &[&str]) -> Option<&Item> {
+        let mut item = self.document.as_item();
+        for key in keys {
+            item = item.get(key)?;
+        }
+        Some(item)
+    }
+
+    /// The table at `keys`, which is made if it is missing. The manifest then counts as changed.
+    fn table_to_edit(&mut self, keys: &[&str]) -> Result<&mut dyn TableLike, CommandError> {
         self.is_changed = true;
-        let path = self.path.display();
         let mut table: &mut dyn TableLike = self.document.as_table_mut();
         for key in keys {
             if !table.contains_key(key) {
-                let mut new = Table::new();
-                new.set_implicit(true);
-                table.insert(key, Item::Table(new));
+                let mut new_table = Table::new();
+                // An implicit table gets no header while it holds only other tables.
+                new_table.set_implicit(true);
+                table.insert(key, Item::Table(new_table));
             }
-            let wrong = || {
-                Failure::input(
-                    Problem::new(format!("{path}: `{key}` is not a table"))
-                        .with_help("make it one, or remove it"),
-                )
+            let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) else {
+                let problem = Problem::new(format!("`{key}` is not a table")).with_help("make it one, or remove it");
+                return Err(bad_manifest(self.path, problem));
             };
-            table = table
-                .get_mut(key)
-                .and_then(Item::as_table_like_mut)
-                .ok_or_else(wrong)?;
+            table = inner;
         }
         Ok(table)
     }
+}
 
-    /// Writes the file if anything was added, and says whether.
-    pub(super) fn save(&self) -> Result<bool, Error> {
-        if self.is_changed {
-            let mut text = self.document.to_string();
-            if self.original.contains("\r\n") {
-                text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-            }
-            if self.original.starts_with(BYTE_ORDER_MARK) {
-                text.insert_str(0, BYTE_ORDER_MARK);
-            }
-            // The file is replaced whole, which must neither cut a link nor change who may read it.
-            let path = fs::resolved(self.path);
-            let failed = |cause| Error::io("write", &path, &cause);
-            let permissions = path.metadata().map_err(failed)?.permissions();
-            fs::write(&path, text.as_bytes())?;
-            std::fs::set_permissions(&path, permissions).map_err(failed)?;
-        }
-        Ok(self.is_changed)
-    }
+fn bad_manifest(path: &Path, cause: impl Display) -> CommandError {
+    CommandError::bad_input(format!("{}: {cause}", path.display()))
 }

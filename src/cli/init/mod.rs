@@ -1,31 +1,31 @@
 //! `init`: sets a package up to build kernels, and replaces nothing that it has.
 
-mod choices;
 mod dependency;
 mod manifest;
 mod scaffold;
+mod settings;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use self::choices::Choices;
 use self::dependency::Dependency;
-use self::manifest::Manifest;
-use self::scaffold::Scaffold;
-use crate::cli::common::gpus;
-use crate::cli::common::package::Package;
-use crate::cli::common::survey::{Survey, parse_headers};
-use crate::cli::failure::Failure;
-use crate::cli::ui::output::{GOOD, NOTE, Output, paint};
-use crate::config::{Config, Headers};
+use self::manifest::ManifestEditor;
+pub(super) use self::scaffold::EXAMPLE_KERNEL;
+use self::scaffold::{FileAction, InitReport, Scaffold, WorkflowCommand};
+use self::settings::InitialSettings;
+use super::common::flags::{PackageFlags, parse_headers};
+use super::common::gpus;
+use super::common::machine::LocalMachine;
+use super::error::CommandError;
+use super::ui::console::Console;
+use super::ui::style::{GOOD, NOTE, paint};
+use crate::config::{Config, Headers, Request};
 use crate::error::Problem;
 use crate::sys::Env;
 
-pub(super) const FIRST_KERNEL: &str = include_str!("../../../templates/init/saxpy.hip");
-
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct InitArguments {
     /// The package's Cargo.toml [default: the nearest one]
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
@@ -52,95 +52,104 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
+pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), CommandError> {
     let env = Env::of_process();
-    let request = Package::at(arguments.manifest_path.clone()).request();
+    let request = PackageFlags::for_manifest(arguments.manifest_path.clone()).request();
     let path = Config::manifest_path(&request, &env);
     let root = path.parent().unwrap_or(&path);
-    let mut manifest = Manifest::read(&path)?;
+    let mut manifest = ManifestEditor::read(&path)?;
     let mut scaffold = Scaffold::new(root);
 
-    let asked = Dependency::asked(arguments.path.as_deref(), arguments.git.as_deref(), root)?;
-    let dependency = match (manifest.dependency(), asked) {
-        (Some(old), Some(new)) if old != new => {
-            return Err(already(&path, "depends on hip-build", "--path and --git"));
-        }
-        (old, new) => old.or(new).unwrap_or(Dependency::Registry),
-    };
-    manifest.add_dependency(&dependency)?;
-
-    let headers = if manifest.has_settings() {
-        if !arguments.targets.is_empty() || arguments.headers.is_some() {
-            return Err(already(
-                &path,
-                "has `[package.metadata.hip-build]`",
-                "--targets and --headers",
-            ));
-        }
-        let config = arguments
-            .workflow
-            .then(|| Config::resolve(&request, &env))
-            .transpose()?;
-        config
-            .iter()
-            .flat_map(|it| &it.groups)
-            .map(|group| group.settings.headers)
-            .min()
-            .unwrap_or_default()
-    } else {
-        let listed = (!arguments.targets.is_empty())
-            .then(|| gpus::resolve(&arguments.targets, output))
-            .transpose()?;
-        let choices = Choices::make(
-            listed.as_deref(),
-            arguments.headers,
-            &Survey::new(&env)?,
-            output,
-        )?;
-        manifest.add_settings(&choices)?;
+    let dependency = ensure_dependency(arguments, root, &mut manifest)?;
+    let mut new_headers = None;
+    if !manifest.has_settings() {
+        let listed = gpus::resolve_if_given(&arguments.targets, console)?;
+        let machine = LocalMachine::new(&env)?;
+        let settings = InitialSettings::choose(listed, arguments.headers, &machine, console)?;
+        manifest.add_settings(&settings)?;
         scaffold.add_kernel();
-        choices.headers
-    };
+        new_headers = Some(settings.headers);
+    } else if !arguments.targets.is_empty() || arguments.headers.is_some() {
+        let fact = "has `[package.metadata.hip-build]`";
+        return Err(refuse_to_replace(&path, fact, "--targets and --headers"));
+    }
     scaffold.add_build_script(manifest.build_script());
     if arguments.xtask {
         scaffold.add_xtask(&dependency);
     }
     if arguments.workflow {
-        scaffold.add_workflow(headers, (!arguments.xtask).then_some(&dependency));
+        let headers = match new_headers {
+            Some(headers) => headers,
+            None => headers_of_package(&request, &env)?,
+        };
+        let command = if arguments.xtask { WorkflowCommand::Xtask } else { WorkflowCommand::InstalledFrom(&dependency) };
+        scaffold.add_workflow(headers, command);
     }
 
-    // The manifest goes last: until it has changed, a second run takes up a failed one.
-    let mut done = scaffold.write()?;
-    if manifest.save()? {
-        done.files.push(("Cargo.toml".into(), "edited"));
+    // The manifest is written last. Until it has changed, a second run can finish a failed one.
+    let mut report = scaffold.write()?;
+    if manifest.is_changed() {
+        manifest.save()?;
+        report.add_file("Cargo.toml".to_owned(), FileAction::Edited);
     }
     if arguments.json {
-        let files: Vec<_> = done
-            .files
-            .iter()
-            .map(|(path, action)| json!({ "path": path, "action": action }))
-            .collect();
-        output.json(json!({ "files": files, "next": done.next }));
-        return Ok(());
-    }
-    for (path, action) in &done.files {
-        output.print(format_args!(
-            "{} {path}",
-            paint(GOOD, format_args!("{action:>8}"))
-        ));
-    }
-    for step in &done.next {
-        output.print(format_args!("{} {step}", paint(NOTE, "    next")));
+        print_report_as_json(&report, console);
+    } else {
+        print_report(&report, console);
     }
     Ok(())
 }
 
-fn already(manifest: &std::path::Path, what: &str, flags: &str) -> Failure {
+/// Returns where the package in `root` gets hip-build from, and adds the dependency to the manifest
+/// if it has none. Flags that contradict the manifest are an error.
+fn ensure_dependency(arguments: &InitArguments, root: &Path, manifest: &mut ManifestEditor<'_>) -> Result<Dependency, CommandError> {
+    let requested = match &arguments.path {
+        Some(directory) => Some(Dependency::in_directory(directory, root)?),
+        None => arguments.git.clone().map(Dependency::Git),
+    };
+    let Some(existing) = manifest.dependency() else {
+        let dependency = requested.unwrap_or(Dependency::Registry);
+        manifest.add_dependency(&dependency)?;
+        return Ok(dependency);
+    };
+    if requested.is_some_and(|requested| requested != existing) {
+        let fact = "depends on hip-build";
+        return Err(refuse_to_replace(manifest.path(), fact, "--path and --git"));
+    }
+    Ok(existing)
+}
+
+/// The headers that CI has to provide for a package that has its settings already. They are the
+/// built-in ones only if every group uses those.
+fn headers_of_package(request: &Request, env: &Env) -> Result<Headers, CommandError> {
+    let config = Config::resolve(request, env)?;
+    let used = config.groups.iter().map(|group| group.settings.headers);
+    // `Headers::Hip` is both the least value and the default.
+    Ok(used.min().unwrap_or_default())
+}
+
+/// The error for `flags` that would replace something. `fact` says what the manifest already has.
+fn refuse_to_replace(manifest: &Path, fact: &str, flags: &str) -> CommandError {
     let manifest = manifest.display();
-    Failure::input(
-        Problem::new(format!(
-            "{manifest} already {what}, and `init` replaces nothing"
-        ))
-        .with_help(format!("edit it there, and leave out {flags}")),
-    )
+    let message = format!("{manifest} already {fact}, and `init` replaces nothing");
+    let fix = format!("edit it there, and leave out {flags}");
+    CommandError::bad_input(Problem::new(message).with_help(fix))
+}
+
+fn print_report(report: &InitReport, console: &Console) {
+    for file in &report.files {
+        let action = paint(GOOD, format!("{:>8}", file.action.name()));
+        console.print(format_args!("{action} {}", file.path));
+    }
+    for step in &report.next_steps {
+        console.print(format_args!("{} {step}", paint(NOTE, "    next")));
+    }
+}
+
+fn print_report_as_json(report: &InitReport, console: &Console) {
+    let mut files = Vec::new();
+    for file in &report.files {
+        files.push(json!({ "path": file.path, "action": file.action.name() }));
+    }
+    console.print_json(json!({ "files": files, "next": report.next_steps }));
 }

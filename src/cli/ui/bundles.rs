@@ -1,41 +1,36 @@
 //! How bundles and their kernels are shown in text and in JSON.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::output::list;
+use super::console::Console;
+use super::text::shortened_list;
 use crate::bundle::{EntryKind, Format};
-use crate::verify::Summary;
+use crate::verify::BundleSummary;
 
-/// A few of its kernels, by which a person can tell which source it came from.
-pub(crate) fn sample_of_kernels(bundle: &Summary) -> String {
+/// Names a few of a bundle's kernels, by which a person can tell which source it came from.
+pub(crate) fn sample_of_kernels(bundle: &BundleSummary) -> String {
     const SHOWN: usize = 3;
     let names = bundle.kernel_names();
     if names.is_empty() {
         return "no kernel names".to_owned();
     }
-    let readable = |(index, name): (usize, &&str)| {
-        if index < SHOWN {
-            demangle(name)
-        } else {
-            String::new()
-        }
-    };
-    format!(
-        "kernels {}",
-        list(names.iter().enumerate().map(readable), SHOWN)
-    )
+    format!("kernels {}", shortened_list(names.into_iter().map(demangle), SHOWN))
+}
+
+/// Prints the warnings about a bundle that was found in the file at `path`.
+pub(crate) fn print_bundle_warnings(path: &Path, bundle: &BundleSummary, console: &Console) {
+    for warning in bundle.warnings() {
+        console.warning(format_args!("{}: {bundle}: {warning}", path.display()));
+    }
 }
 
 /// The fields that every JSON report gives for a bundle.
-pub(crate) fn bundle_to_json(bundle: &Summary) -> Value {
-    let (format, compression) = match bundle.format {
-        Format::Bare => ("code-object", None),
-        Format::Plain => ("plain", None),
-        Format::Compressed { version, method } => (
-            "compressed",
-            Some(json!({ "version": version, "method": method.to_string() })),
-        ),
-        Format::Unlinked => ("unlinked", None),
+pub(crate) fn common_bundle_fields(bundle: &BundleSummary) -> Value {
+    let compression = match bundle.format {
+        Format::Compressed { version, method } => json!({ "version": version, "method": method.to_string() }),
+        _ => Value::Null,
     };
     json!({
         "number": bundle.number,
@@ -43,7 +38,7 @@ pub(crate) fn bundle_to_json(bundle: &Summary) -> Value {
         "section": bundle.section,
         "offset": bundle.offset,
         "size": bundle.stored_size,
-        "format": format,
+        "format": format_name(bundle.format),
         "compression": compression,
         "warnings": bundle.warnings(),
     })
@@ -51,14 +46,24 @@ pub(crate) fn bundle_to_json(bundle: &Summary) -> Value {
 
 /// The C++ spelling of a kernel's name, or the name itself if it is not mangled.
 pub(crate) fn demangle(name: &str) -> String {
-    // The demangler would also read a plain name such as `f` as a type.
-    let symbol = name
-        .starts_with("_Z")
-        .then(|| cpp_demangle::Symbol::new(name).ok())
-        .flatten();
-    symbol
-        .and_then(|symbol| symbol.demangle().ok())
-        .unwrap_or_else(|| name.to_owned())
+    // Without the test for `_Z`, the demangler would read a plain name such as `f` as a type.
+    if name.starts_with("_Z")
+        && let Ok(symbol) = cpp_demangle::Symbol::new(name)
+        && let Ok(demangled) = symbol.demangle()
+    {
+        return demangled;
+    }
+    name.to_owned()
+}
+
+/// The word for a bundle's format in JSON.
+fn format_name(format: Format) -> &'static str {
+    match format {
+        Format::Bare => "code-object",
+        Format::Plain => "plain",
+        Format::Compressed { .. } => "compressed",
+        Format::Unlinked => "unlinked",
+    }
 }
 
 /// The word for a kind of entry in tables and JSON.

@@ -1,6 +1,8 @@
 //! What the commands print: messages, tables, progress and the descriptions of bundles.
 
 pub(super) mod bundles;
-pub(super) mod output;
+pub(super) mod console;
 pub(super) mod progress;
+pub(super) mod style;
 pub(super) mod table;
+pub(super) mod text;

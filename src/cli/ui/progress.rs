@@ -5,17 +5,31 @@ use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{GOOD, Output, paint};
+use super::console::Console;
+use super::style::{GOOD, paint};
 use crate::compile::{Event, JobLabel};
 use crate::sys::{Env, lock};
 
-/// The jobs of a build.
+const BAR_TEMPLATE: &str = "    Building [{bar:28}] {pos}/{len}: {wide_msg}";
+
+/// How much a build says while it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verbosity {
+    Normal,
+    /// It also says why each job runs, and why a shortcut is not taken.
+    Verbose,
+}
+
+/// What became of the jobs of a build.
 #[derive(Debug, Default)]
-pub(crate) struct Tally {
-    /// Those that ran, in the order in which they finished.
+pub(crate) struct JobStatistics {
+    /// The jobs that ran, in the order in which they finished.
     pub(crate) compiled: Vec<CompiledJob>,
+    /// How many results came from the cache.
     pub(crate) cached: usize,
+    /// How many jobs an audit compiled again without any shortcut.
     pub(crate) audited_jobs: usize,
+    /// How many chips an audit compared with their generic target.
     pub(crate) audited_chips: usize,
 }
 
@@ -24,92 +38,78 @@ pub(crate) struct Tally {
 pub(crate) struct CompiledJob {
     pub(crate) source: String,
     pub(crate) target: String,
+    /// Why the cache had no result for it.
     pub(crate) why: String,
     pub(crate) route: &'static str,
     /// The headers that were precompiled for it.
     pub(crate) pch: Vec<&'static str>,
 }
 
+/// Shows the events of a build on standard error, and counts them.
 pub(crate) struct Progress<'a> {
-    output: &'a Output,
-    is_verbose: bool,
+    console: &'a Console,
+    verbosity: Verbosity,
+    /// The bar is hidden in CI and where standard error is not a terminal.
     bar: ProgressBar,
-    tally: Mutex<Tally>,
+    statistics: Mutex<JobStatistics>,
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(output: &'a Output, is_verbose: bool, env: &Env) -> Self {
+    pub(crate) fn new(console: &'a Console, verbosity: Verbosity, env: &Env) -> Self {
         let has_bar = std::io::stderr().is_terminal() && env.unwatched("CI").is_none();
-        let bar = if has_bar {
-            ProgressBar::new(0)
-        } else {
-            ProgressBar::hidden()
-        };
-        if let Ok(style) =
-            ProgressStyle::with_template("    Building [{bar:28}] {pos}/{len}: {wide_msg}")
-        {
+        let bar = if has_bar { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        if let Ok(style) = ProgressStyle::with_template(BAR_TEMPLATE) {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self {
-            output,
-            is_verbose,
-            bar,
-            tally: Mutex::default(),
-        }
+        Self { console, verbosity, bar, statistics: Mutex::default() }
     }
 
-    pub(crate) fn show(&self, event: Event<'_>) {
+    /// Shows and counts one event. The build calls this from any of its threads.
+    pub(crate) fn on_event(&self, event: Event<'_>) {
         match event {
             Event::Queued { cached, jobs } => {
-                lock(&self.tally).cached += cached;
+                lock(&self.statistics).cached += cached;
                 self.bar.inc_length(jobs as u64);
             }
-            Event::Started(JobLabel {
-                source,
-                target,
-                why,
-            }) => {
-                let job = format!("{source} for {target}");
-                if self.is_verbose || self.bar.is_hidden() {
-                    let why = if self.is_verbose {
-                        format!(": {why}")
-                    } else {
-                        String::new()
-                    };
-                    self.bar.suspend(|| {
-                        self.output
-                            .eprint(format_args!("{} {job}{why}", paint(GOOD, "   Compiling")));
-                    });
-                }
-                self.bar.set_message(job);
-            }
+            Event::Started(job) => self.show_start(job),
             Event::Finished { job, route, pch } => {
-                let (source, target, why) = (
-                    job.source.to_owned(),
-                    job.target.to_owned(),
-                    job.why.to_owned(),
-                );
-                lock(&self.tally).compiled.push(CompiledJob {
-                    source,
-                    target,
-                    why,
+                lock(&self.statistics).compiled.push(CompiledJob {
+                    source: job.source.to_owned(),
+                    target: job.target.to_owned(),
+                    why: job.why.to_owned(),
                     route: route.name(),
                     pch: pch.to_vec(),
                 });
                 self.bar.inc(1);
             }
-            Event::Note(note) if self.is_verbose => {
-                self.bar
-                    .suspend(|| self.output.eprint(format_args!("note: {note}")));
+            Event::Note(note) => {
+                if self.verbosity == Verbosity::Verbose {
+                    self.print_above_bar(&format!("note: {note}"));
+                }
             }
-            Event::Note(_) => {}
-            Event::AuditedJob => lock(&self.tally).audited_jobs += 1,
-            Event::AuditedChip => lock(&self.tally).audited_chips += 1,
+            Event::AuditedJob => lock(&self.statistics).audited_jobs += 1,
+            Event::AuditedChip => lock(&self.statistics).audited_chips += 1,
         }
     }
 
-    pub(crate) fn finish(self) -> Tally {
+    /// Removes the bar, and returns what was counted.
+    pub(crate) fn finish(self) -> JobStatistics {
         self.bar.finish_and_clear();
-        std::mem::take(&mut lock(&self.tally))
+        std::mem::take(&mut lock(&self.statistics))
+    }
+
+    fn show_start(&self, job: JobLabel<'_>) {
+        let name = format!("{} for {}", job.source, job.target);
+        let compiling = paint(GOOD, "   Compiling");
+        if self.verbosity == Verbosity::Verbose {
+            self.print_above_bar(&format!("{compiling} {name}: {}", job.why));
+        } else if self.bar.is_hidden() {
+            self.print_above_bar(&format!("{compiling} {name}"));
+        }
+        self.bar.set_message(name);
+    }
+
+    fn print_above_bar(&self, line: &str) {
+        self.bar.suspend(|| self.console.eprint(line));
     }
 }

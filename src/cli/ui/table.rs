@@ -4,75 +4,110 @@ use std::fmt;
 
 use anstream::adapter::strip_str;
 
-use super::output::{BOLD, paint};
+use super::style::{BOLD, paint};
+use super::text::to_strings;
+
+/// The cell for a value that is missing.
+pub(crate) const EMPTY_CELL: &str = "-";
 
 /// Rows under a header. A cell may be styled, and a column of numbers is aligned to the right.
+///
+/// It displays as its lines, with no newline after the last.
 #[derive(Debug)]
-pub(crate) struct Table {
+pub(crate) struct TextTable {
+    header: Vec<String>,
     rows: Vec<Vec<String>>,
     indent: usize,
 }
 
-impl Table {
-    pub(crate) fn new(header: impl IntoIterator<Item: fmt::Display>) -> Self {
+/// How the cells of one column are padded.
+struct ColumnLayout {
+    width: usize,
+    is_numeric: bool,
+}
+
+impl TextTable {
+    pub(crate) fn new(titles: impl IntoIterator<Item: fmt::Display>) -> Self {
         Self {
-            rows: vec![header.into_iter().map(|title| paint(BOLD, title)).collect()],
+            header: titles.into_iter().map(|title| paint(BOLD, title)).collect(),
+            rows: Vec::new(),
             indent: 0,
         }
     }
 
+    /// Starts each line with this many spaces.
     pub(crate) fn indented(self, indent: usize) -> Self {
         Self { indent, ..self }
     }
 
-    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+    pub(crate) fn add_row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.rows.push(cells.into_iter().collect());
     }
 
-    /// The width of a column, and whether it holds numbers.
-    fn shape(&self, column: usize) -> (usize, bool) {
-        let cells = || self.rows.iter().filter_map(|row| row.get(column));
-        let is_number =
-            |cell: &String| cell == "-" || visible(cell).all(|letter| letter.is_ascii_digit());
-        (
-            cells().map(|cell| visible(cell).count()).max().unwrap_or(0),
-            cells().skip(1).all(is_number),
-        )
+    fn layout_of(&self, column: usize) -> ColumnLayout {
+        let mut width = visible_width(&self.header[column]);
+        let mut is_numeric = true;
+        for cell in self.rows.iter().filter_map(|row| row.get(column)) {
+            width = width.max(visible_width(cell));
+            is_numeric &= cell == EMPTY_CELL || is_number(cell);
+        }
+        ColumnLayout { width, is_numeric }
+    }
+
+    /// One line of the table, with two spaces between its cells.
+    fn format_row(&self, cells: &[String], layouts: &[ColumnLayout]) -> String {
+        let mut line = " ".repeat(self.indent);
+        for (cell, layout) in cells.iter().zip(layouts) {
+            let padding = " ".repeat(layout.width - visible_width(cell));
+            if layout.is_numeric {
+                line.push_str(&padding);
+                line.push_str(cell);
+            } else {
+                line.push_str(cell);
+                line.push_str(&padding);
+            }
+            line.push_str("  ");
+        }
+        line.trim_end().to_owned()
     }
 }
 
-/// The lines, with no newline after the last.
-impl fmt::Display for Table {
+impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shapes: Vec<_> = (0..self.rows[0].len())
-            .map(|column| self.shape(column))
-            .collect();
-        for (index, row) in self.rows.iter().enumerate() {
-            let mut line = " ".repeat(self.indent);
-            for (cell, &(width, is_numeric)) in row.iter().zip(&shapes) {
-                let padding = " ".repeat(width - visible(cell).count());
-                line.extend(if is_numeric {
-                    [&padding, cell.as_str(), "  "]
-                } else {
-                    [cell, padding.as_str(), "  "]
-                });
-            }
-            write!(
-                f,
-                "{}{}",
-                if index == 0 { "" } else { "\n" },
-                line.trim_end()
-            )?;
+        let layouts: Vec<_> = (0..self.header.len()).map(|column| self.layout_of(column)).collect();
+        f.write_str(&self.format_row(&self.header, &layouts))?;
+        for row in &self.rows {
+            write!(f, "\n{}", self.format_row(row, &layouts))?;
         }
         Ok(())
     }
 }
 
-fn visible(cell: &str) -> impl Iterator<Item = char> {
+/// The characters of a cell without the escape codes of its style.
+fn visible_characters(cell: &str) -> impl Iterator<Item = char> {
     strip_str(cell).flat_map(str::chars)
 }
 
+fn visible_width(cell: &str) -> usize {
+    visible_characters(cell).count()
+}
+
+fn is_number(cell: &str) -> bool {
+    visible_characters(cell).all(|character| character.is_ascii_digit())
+}
+
 /// A cell for a value that may be missing.
-pub(crate) fn or_dash(value: Option<impl fmt::Display>) -> String {
-    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
+pub(crate) fn optional_cell(value: Option<impl fmt::Display>) -> String {
+    match value {
+        Some(value) => value.to_string(),
+        None => EMPTY_CELL.to_owned(),
+    }
+}
+
+/// A cell for a list that may be empty.
+pub(crate) fn list_cell(items: &[impl fmt::Display], separator: &str) -> String {
+    if items.is_empty() {
+        return EMPTY_CELL.to_owned();
+    }
+    to_strings(items).join(separator)
 }

@@ -1,25 +1,27 @@
 //! `verify`: whether every bundle in every file serves every GPU that it should.
 
 mod declared;
-mod demand;
-mod owners;
-mod verdict;
+mod expectations;
+mod groups;
+mod report;
+mod results;
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use self::demand::Demand;
-use self::verdict::Report;
-use crate::cli::common::gpus;
-use crate::cli::common::input;
-use crate::cli::common::package::Package;
-use crate::cli::failure::Failure;
-use crate::cli::ui::output::{GOOD, Output, count, paint};
+use self::expectations::Expectations;
+use self::results::FileResult;
+use super::common::flags::{PackageFlags, override_setting, override_targets};
+use super::common::gpus;
+use super::error::CommandError;
+use super::ui::console::Console;
+use super::ui::style::{GOOD, paint};
+use super::ui::text::{count, to_strings};
 use crate::target::HipVersion;
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct VerifyArguments {
     /// Bundles, code objects, objects, archives, shared libraries or executables
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -30,71 +32,68 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "VERSION")]
     min_hip: Option<HipVersion>,
     #[command(flatten)]
-    package: Package,
+    package: PackageFlags,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<(), Failure> {
-    let demand = if arguments.targets.is_empty() || arguments.package.is_given() {
-        let request = arguments.package.request_with([
-            ("targets", "--targets", gpus::joined(&arguments.targets)),
-            (
-                "min-hip",
-                "--min-hip",
-                arguments.min_hip.map(|version| version.to_string()),
-            ),
-        ]);
-        Demand::of_package(&request, &arguments.files, output)?
-    } else {
-        Demand::of_list(
-            gpus::resolve(&arguments.targets, output)?,
-            arguments.min_hip,
-            output,
-        )?
-    };
-    check(arguments, &demand, output)
-}
+pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Result<(), CommandError> {
+    let expectations = read_expectations(arguments, console)?;
+    let min_hip = expectations.min_hip;
 
-fn check(arguments: &Arguments, demand: &Demand, output: &Output) -> Result<(), Failure> {
-    let mut files = Vec::new();
-    let (mut all_readable, mut failed) = (true, 0);
+    let mut files_as_json = Vec::new();
+    let mut all_readable = true;
+    let mut failed = 0;
     for path in &arguments.files {
-        let report = Report::of(path, demand, output);
+        let file = FileResult::check(path, &expectations, console);
         if arguments.json {
-            files.push(report.to_json(path, demand));
+            files_as_json.push(report::file_to_json(&file, &expectations.gpus));
         } else {
-            report.print(path, demand, output);
+            report::print_table(&file, &expectations.gpus, console);
         }
-        report.diagnose(path, demand, output);
-        all_readable &= report.is_readable();
-        failed += usize::from(!report.passes());
+        report::print_diagnostics(&file, &expectations.gpus, console);
+        all_readable &= file.errors.is_empty();
+        if !file.passes() {
+            failed += 1;
+        }
     }
     if arguments.json {
-        let targets: Value = demand.gpus.iter().map(ToString::to_string).collect();
-        let min_hip = demand.min_hip.to_string();
-        output.json(
-            json!({ "ok": failed == 0, "min_hip": min_hip, "targets": targets, "files": files }),
-        );
+        console.print_json(json!({
+            "ok": failed == 0,
+            "min_hip": min_hip.to_string(),
+            "targets": to_strings(&expectations.gpus),
+            "files": files_as_json,
+        }));
     }
-    input::outcome(all_readable)?;
-    let (files, gpus) = (
-        count(arguments.files.len(), "file"),
-        count(demand.gpus.len(), "target"),
-    );
+
+    if !all_readable {
+        return Err(CommandError::bad_input_already_printed());
+    }
+    let files = count(arguments.files.len(), "file");
     if failed > 0 {
-        return Err(Failure::failed(format_args!(
-            "{failed} of {files} failed the check for HIP {}",
-            demand.min_hip
-        )));
+        let message = format!("{failed} of {files} failed the check for HIP {min_hip}");
+        return Err(CommandError::failed(message));
     }
     if !arguments.json {
-        output.print(format_args!(
-            "{} {files} for {gpus} on HIP {}",
-            paint(GOOD, "Verified"),
-            demand.min_hip
-        ));
+        let verified = paint(GOOD, "Verified");
+        let targets = count(expectations.gpus.len(), "target");
+        console.print(format_args!("{verified} {files} for {targets} on HIP {min_hip}"));
     }
     Ok(())
+}
+
+/// With `--targets` and no flag that names a package, no package is read. Otherwise the package's
+/// settings apply, and the flags override them.
+fn read_expectations(arguments: &VerifyArguments, console: &Console) -> Result<Expectations, CommandError> {
+    if !arguments.targets.is_empty() && !arguments.package.is_any_given() {
+        let gpus = gpus::resolve(&arguments.targets, console)?;
+        return Expectations::of_list(gpus, arguments.min_hip, console);
+    }
+    let mut request = arguments.package.request();
+    override_targets(&mut request, &arguments.targets);
+    if let Some(version) = arguments.min_hip {
+        override_setting(&mut request, "--min-hip", &version.to_string());
+    }
+    Expectations::of_package(&request, &arguments.files, console)
 }

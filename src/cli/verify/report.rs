@@ -1,0 +1,125 @@
+//! The result for one file as a table, as error messages and as JSON.
+//!
+//! Each function takes the GPUs that were checked, in the order of each bundle's results.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::results::{BundleResult, FileResult, GpuResult};
+use crate::cli::ui::console::Console;
+use crate::cli::ui::style::{BAD, BOLD, GOOD, paint};
+use crate::cli::ui::table::{EMPTY_CELL, TextTable};
+use crate::cli::ui::text::count;
+use crate::target::Target;
+
+/// A column of the table, which stands for all bundles that have the same results.
+struct ResultColumn {
+    /// The numbers of those bundles, of which there is at least one.
+    bundle_numbers: Vec<usize>,
+    /// There is one for each GPU.
+    cells: Vec<String>,
+}
+
+impl ResultColumn {
+    fn title(&self) -> String {
+        match self.bundle_numbers.as_slice() {
+            [number] => format!("bundle {number}"),
+            numbers => count(numbers.len(), "bundle"),
+        }
+    }
+}
+
+/// Prints a row for each GPU, and a column for each set of bundles that have the same results.
+pub(super) fn print_table(file: &FileResult<'_>, gpus: &[Target], console: &Console) {
+    if file.bundles.is_empty() {
+        return;
+    }
+    let columns = result_columns(&file.bundles);
+    let mut titles = vec!["GPU".to_owned()];
+    titles.extend(columns.iter().map(ResultColumn::title));
+    let mut table = TextTable::new(titles).indented(2);
+    for (index, gpu) in gpus.iter().enumerate() {
+        let mut row = vec![gpu.to_string()];
+        row.extend(columns.iter().map(|column| column.cells[index].clone()));
+        table.add_row(row);
+    }
+    let name = paint(BOLD, file.path.display());
+    console.print(format_args!("{name}\n{table}"));
+}
+
+/// The columns, in the order of their first bundles.
+fn result_columns(bundles: &[BundleResult]) -> Vec<ResultColumn> {
+    let mut numbers_by_cells = BTreeMap::<Vec<String>, Vec<usize>>::new();
+    for bundle in bundles {
+        let cells = bundle.gpus.iter().map(result_cell).collect();
+        numbers_by_cells.entry(cells).or_default().push(bundle.number);
+    }
+    let mut columns = Vec::new();
+    for (cells, bundle_numbers) in numbers_by_cells {
+        columns.push(ResultColumn { bundle_numbers, cells });
+    }
+    columns.sort_by_key(|column| column.bundle_numbers[0]);
+    columns
+}
+
+fn result_cell(result: &GpuResult) -> String {
+    match result {
+        GpuResult::NotExpected => EMPTY_CELL.to_owned(),
+        GpuResult::Served { how, .. } => paint(GOOD, how),
+        GpuResult::NotServed { .. } => paint(BAD, "NO"),
+    }
+}
+
+/// Prints an error for each bundle that fails, and any advice about the file's size.
+pub(super) fn print_diagnostics(file: &FileResult<'_>, gpus: &[Target], console: &Console) {
+    let path = file.path.display();
+    if file.bundles.is_empty() && file.errors.is_empty() {
+        console.error(format_args!("{path} has no device code"));
+    }
+    for bundle in file.bundles.iter().filter(|bundle| !bundle.passes()) {
+        let mut lines = vec![format!("{path}: {} and fails for", bundle.description)];
+        for (gpu, result) in gpus.iter().zip(&bundle.gpus) {
+            if let Some(reason) = result.failure() {
+                lines.push(format!("  {gpu}: {reason}"));
+            }
+        }
+        console.error(lines.join("\n"));
+    }
+    if let Some(advice) = &file.size_advice {
+        console.warning(format_args!("{path}: {advice}"));
+    }
+}
+
+pub(super) fn file_to_json(file: &FileResult<'_>, gpus: &[Target]) -> Value {
+    let bundles: Value = file.bundles.iter().map(|bundle| bundle_to_json(bundle, gpus)).collect();
+    json!({
+        "path": file.path.to_string_lossy(),
+        "ok": file.passes(),
+        "bundles": bundles,
+        "advice": file.size_advice,
+        "errors": file.errors,
+    })
+}
+
+/// A bundle, with the result for each GPU that it has to serve.
+fn bundle_to_json(bundle: &BundleResult, gpus: &[Target]) -> Value {
+    let mut results = Vec::new();
+    for (gpu, result) in gpus.iter().zip(&bundle.gpus) {
+        let images: &[String] = match result {
+            GpuResult::NotExpected => continue,
+            GpuResult::Served { images, .. } => images,
+            GpuResult::NotServed { .. } => &[],
+        };
+        results.push(json!({
+            "target": gpu.to_string(),
+            "ok": result.failure().is_none(),
+            "images": images,
+            "reason": result.failure(),
+        }));
+    }
+    let mut fields = bundle.json_fields.clone();
+    fields["ok"] = bundle.passes().into();
+    fields["gpus"] = results.into();
+    fields
+}
