@@ -105,7 +105,8 @@ impl CodeObject {
     }
 }
 
-/// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it is long enough to hold the ELF header up to and including the machine field.
+/// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it is long enough to hold the ELF
+/// header up to and including the machine field.
 pub(super) fn is_for_amdgpu(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x7fELF")
         && bytes.get(MACHINE_OFFSET..MACHINE_OFFSET + 2) == Some(&MACHINE_AMDGPU)
@@ -124,8 +125,12 @@ fn target_from_flags(flags: u64, version: u32) -> Option<Target> {
     let xnack;
     if version == 3 {
         // One bit cannot say "any", so every setting that the processor has is stated.
-        sramecc = processor.supports_sramecc().then_some(flags & V3_SRAMECC_BIT != 0);
-        xnack = processor.supports_xnack().then_some(flags & V3_XNACK_BIT != 0);
+        sramecc = processor
+            .supports_sramecc()
+            .then_some(flags & V3_SRAMECC_BIT != 0);
+        xnack = processor
+            .supports_xnack()
+            .then_some(flags & V3_XNACK_BIT != 0);
     } else {
         sramecc = setting_from_field(flags >> SRAMECC_FIELD_SHIFT);
         xnack = setting_from_field(flags >> XNACK_FIELD_SHIFT);
@@ -138,7 +143,8 @@ fn setting_from_field(field: u64) -> Option<bool> {
     match field & 0b11 {
         0b10 => Some(false),
         0b11 => Some(true),
-        // 0 means that the processor lacks the setting, and 1 that the code runs under either value.
+        // 0 means that the processor lacks the setting, and 1 that the code runs under either
+        // value.
         _ => None,
     }
 }

@@ -8,7 +8,8 @@ use zstd::zstd_safe::{self, CParameter};
 
 use super::compression::{Compression, Unpacked};
 
-/// The zstd compression level. clang uses 3. Higher levels than ours gain little, and a build script runs zstd unoptimised.
+/// The zstd compression level. clang uses 3. Higher levels than ours gain little, and a build
+/// script runs zstd unoptimised.
 const LEVEL: i32 = 9;
 /// A window of 128 MiB, the most that a decoder must accept. zstd narrows it to fit the input.
 const WINDOW_LOG: u32 = 27;
@@ -19,8 +20,8 @@ pub(super) fn hash(plain: &[u8]) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|index| digest[index]))
 }
 
-/// Compresses a plain bundle into one zstd frame. Images for related GPUs repeat each other, so matches are sought across the
-/// whole bundle.
+/// Compresses a plain bundle into one zstd frame. Images for related GPUs repeat each other, so
+/// matches are sought across the whole bundle.
 pub(super) fn encode(plain: &[u8]) -> io::Result<Vec<u8>> {
     let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
     compressor.set_parameter(CParameter::EnableLongDistanceMatching(true))?;

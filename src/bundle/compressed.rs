@@ -37,7 +37,8 @@ impl CompressedHeader {
             2 => 2,
             3 => 3,
             other => {
-                let cause = format!("compressed bundle version {other} is unknown; 1 to 3 are read");
+                let cause =
+                    format!("compressed bundle version {other} is unknown; 1 to 3 are read");
                 return Err(BundleError::at(VERSION_OFFSET, cause));
             }
         };
@@ -67,7 +68,8 @@ impl CompressedHeader {
         })
     }
 
-    /// Unpacks the plain bundle in `bytes`, which start with this header. The packed size includes the header.
+    /// Unpacks the plain bundle in `bytes`, which start with this header. The packed size includes
+    /// the header.
     pub(super) fn unpack(&self, bytes: &[u8]) -> Result<Unpacked, BundleError> {
         let stream = self.compressed_stream(bytes)?;
         let unpacked_size = self.checked_unpacked_size(stream.len())?;
@@ -101,7 +103,8 @@ impl CompressedHeader {
         Err(BundleError::at(SIZES_OFFSET, cause))
     }
 
-    /// The unpacked size, if a stream of `stream_size` bytes could hold that much. This keeps a damaged header from making us reserve any amount of memory.
+    /// The unpacked size, if a stream of `stream_size` bytes could hold that much. This keeps a
+    /// damaged header from making us reserve any amount of memory.
     fn checked_unpacked_size(&self, stream_size: usize) -> Result<usize, BundleError> {
         let claimed = self.unpacked_size;
         let limit = (stream_size as u64)
@@ -124,7 +127,8 @@ fn decode(_: Compression, _: &[u8], _: usize) -> Result<Unpacked, String> {
     Err("turn on the Cargo feature `zstd` of hip-build".to_owned())
 }
 
-/// Whether a header and a compressed stream start here, as opposed to four letters that happen to spell the magic.
+/// Whether a header and a compressed stream start here, as opposed to four letters that happen to
+/// spell the magic.
 pub(super) fn is_plausible(bytes: &[u8]) -> bool {
     if !bytes.starts_with(MAGIC) {
         return false;

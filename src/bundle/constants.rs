@@ -4,7 +4,8 @@
 //! even if only to pass an empty tag by reference. The device compile folds such a constant and
 //! exports no symbol for it.
 //!
-//! Each registered variable has a placeholder in the host object, and a constant's placeholder is read-only.
+//! Each registered variable has a placeholder in the host object, and a constant's placeholder is
+//! read-only.
 
 use object::{
     BinaryFormat, File, Object, ObjectSection, ObjectSymbol, SectionKind, Symbol, SymbolKind,
@@ -41,7 +42,8 @@ fn without_static_suffix(name: &str) -> &str {
     name
 }
 
-/// Whether the symbol is read-only data without a relocation. The handle of a kernel can be read-only too, but it holds an address, and so has a relocation.
+/// Whether the symbol is read-only data without a relocation. The handle of a kernel can be
+/// read-only too, but it holds an address, and so has a relocation.
 fn is_read_only_value(file: &File<'_>, symbol: &Symbol<'_, '_>) -> bool {
     let Some(index) = symbol.section_index() else {
         return false;
@@ -56,7 +58,8 @@ fn is_read_only_value(file: &File<'_>, symbol: &Symbol<'_, '_>) -> bool {
             .all(|(offset, _)| offset != symbol.address())
 }
 
-/// Whether a device name has the same identifier as a host name that is mangled for MSVC. The host name is `tag`, `?tag@…`, or for a template `??$tag@…`.
+/// Whether a device name has the same identifier as a host name that is mangled for MSVC. The host
+/// name is `tag`, `?tag@…`, or for a template `??$tag@…`.
 ///
 /// For every host, device names are mangled as on Linux, where an identifier follows its length.
 fn matches_microsoft_name(device_name: &str, host_name: &str) -> bool {

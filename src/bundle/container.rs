@@ -86,7 +86,12 @@ impl<'a> Bundle<'a> {
             version: header.version,
             method: header.method,
         };
-        let mut bundle = Self::new(format, unpacked.data.into(), table.records, unpacked.packed_size);
+        let mut bundle = Self::new(
+            format,
+            unpacked.data.into(),
+            table.records,
+            unpacked.packed_size,
+        );
         bundle.table_size = table.size;
         bundle.hash = Some(header.hash);
         Ok(bundle)
@@ -101,12 +106,18 @@ impl<'a> Bundle<'a> {
 
     fn parse_plain(bytes: &'a [u8]) -> Result<Self, BundleError> {
         let table = plain::read_table(bytes)?;
-        let mut bundle = Self::new(Format::Plain, bytes.into(), table.records, table.bundle_size);
+        let mut bundle = Self::new(
+            Format::Plain,
+            bytes.into(),
+            table.records,
+            table.bundle_size,
+        );
         bundle.table_size = table.size;
         Ok(bundle)
     }
 
-    /// A bundle at the start of a file, without a table or a hash. Every record must lie within `data`.
+    /// A bundle at the start of a file, without a table or a hash. Every record must lie within
+    /// `data`.
     pub(super) fn new(
         format: Format,
         data: Cow<'a, [u8]>,

@@ -7,7 +7,8 @@ use object::{File, Object, ObjectSection, ObjectSymbol, SymbolKind};
 /// The bytes of each symbol, by its name.
 type SymbolContents<'a> = BTreeMap<&'a str, &'a [u8]>;
 
-/// The name of a kernel, or else of a variable, that is not the same in two code objects. `None` also if one of them cannot be read.
+/// The name of a kernel, or else of a variable, that is not the same in two code objects. `None`
+/// also if one of them cannot be read.
 pub(crate) fn first_differing_kernel(first: &[u8], second: &[u8]) -> Option<String> {
     for kind in [SymbolKind::Text, SymbolKind::Data] {
         let in_first = symbol_contents(first, kind)?;
@@ -22,7 +23,8 @@ pub(crate) fn first_differing_kernel(first: &[u8], second: &[u8]) -> Option<Stri
 
 /// The first symbol whose size differs, or else the first whose bytes differ.
 ///
-/// A symbol that changes its size moves the others, and so changes the addresses in their code. It is therefore the likelier cause.
+/// A symbol that changes its size moves the others, and so changes the addresses in their code. It
+/// is therefore the likelier cause.
 fn differing_name<'a>(first: &SymbolContents<'a>, second: &SymbolContents<'a>) -> Option<&'a str> {
     let names: BTreeSet<&str> = first.keys().chain(second.keys()).copied().collect();
     let mut first_with_other_bytes = None;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::entry_id::target_in;
 use super::code_object::{self, CodeObject};
+use super::entry_id::target_in;
 use super::error::BundleError;
 use crate::target::Target;
 

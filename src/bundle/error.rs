@@ -51,7 +51,8 @@ impl BundleError {
         }
     }
 
-    /// Where the problem is, in bytes from the start of the input. An error in writing has no offset.
+    /// Where the problem is, in bytes from the start of the input. An error in writing has no
+    /// offset.
     #[must_use]
     pub fn offset(&self) -> Option<usize> {
         self.offset

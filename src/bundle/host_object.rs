@@ -45,11 +45,13 @@ pub(crate) fn first_differing_symbol(a: &[u8], b: &[u8]) -> Option<String> {
     Some(most_helpful.name.to_owned())
 }
 
-/// Decides which of several differing sections is named to the user. The lowest rank wins, so each field is a reason against a section, the strongest first.
+/// Decides which of several differing sections is named to the user. The lowest rank wins, so each
+/// field is a reason against a section, the strongest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct DifferenceRank {
     is_generated: bool,
-    /// What only one object has, such as the instance of a template, is caused by a difference in something that both have.
+    /// What only one object has, such as the instance of a template, is caused by a difference in
+    /// something that both have.
     is_in_one_object_only: bool,
     is_data: bool,
 }
@@ -86,7 +88,8 @@ enum Referent<'a> {
     Symbol(&'a str),
     /// A local symbol, by its position.
     Local { section: &'a str, address: u64 },
-    /// A local constant, by its value. A change then shows in the function that uses the constant, and in no other.
+    /// A local constant, by its value. A change then shows in the function that uses the constant,
+    /// and in no other.
     Constant(&'a [u8]),
 }
 
@@ -185,7 +188,8 @@ fn holds_only_constants(section: &Section<'_, '_>) -> bool {
     is_read_only && section.relocations().next().is_none()
 }
 
-/// The bytes from a symbol to the next one in its section. The last symbol, and the one that stands for the section itself, reach to the section's end.
+/// The bytes from a symbol to the next one in its section. The last symbol, and the one that stands
+/// for the section itself, reach to the section's end.
 fn constant_value<'a>(
     symbol: &Symbol<'_, '_>,
     section: &Section<'a, '_>,

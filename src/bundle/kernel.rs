@@ -53,8 +53,8 @@ impl Kernel {
         self.wave_size
     }
 
-    /// Vector registers for each lane. On chips with one register file for vector and accumulator registers, this includes
-    /// [`agprs`](Self::agprs).
+    /// Vector registers for each lane. On chips with one register file for vector and accumulator
+    /// registers, this includes [`agprs`](Self::agprs).
     #[must_use]
     pub fn vgprs(&self) -> u64 {
         self.vgprs

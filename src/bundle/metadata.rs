@@ -43,7 +43,9 @@ impl CodeObjectMetadata {
             for note in notes {
                 let note = note.map_err(|error| damaged_metadata(offset, &error.to_string()))?;
                 if note.name() == b"AMDGPU" && note.n_type(LittleEndian) == METADATA_NOTE {
-                    metadata.add_note(note.desc()).map_err(|cause| damaged_metadata(offset, &cause))?;
+                    metadata
+                        .add_note(note.desc())
+                        .map_err(|cause| damaged_metadata(offset, &cause))?;
                 }
             }
         }
@@ -69,7 +71,10 @@ impl CodeObjectMetadata {
 
 /// The error for a code object whose ELF structure cannot be read.
 pub(super) fn damaged_elf(error: object::Error) -> BundleError {
-    BundleError::at(0, format!("the code object is truncated or damaged: {error}"))
+    BundleError::at(
+        0,
+        format!("the code object is truncated or damaged: {error}"),
+    )
 }
 
 fn damaged_metadata(offset: usize, cause: &str) -> BundleError {

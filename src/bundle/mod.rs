@@ -1,8 +1,8 @@
 //! Reads and writes fat binaries and the code objects in them. This module does no I/O.
 //!
 //! [`scan`] finds every bundle in a file, whoever built it. [`Bundle::parse`] reads a file that is
-//! one bundle, and [`CodeObject::parse`] reads one GPU's image. Compressed bundles need the Cargo feature
-//! `zstd`.
+//! one bundle, and [`CodeObject::parse`] reads one GPU's image. Compressed bundles need the Cargo
+//! feature `zstd`.
 //!
 //! ```no_run
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -41,9 +41,9 @@ mod size;
 mod unlinked;
 
 pub use code_object::CodeObject;
-pub use compression::Compression;
 #[cfg(feature = "zstd")]
 pub(crate) use compressed::compress;
+pub use compression::Compression;
 pub(crate) use constants::is_device_constant;
 pub use container::{Bundle, Format};
 pub(crate) use difference::first_differing_kernel;

@@ -22,7 +22,8 @@ const NUMBER_SIZE: usize = 8;
 const HEADER_SIZE: usize = MAGIC.len() + NUMBER_SIZE;
 /// Each record has three numbers before its ID: the payload's offset and size, and the ID's length.
 const RECORD_NUMBERS_SIZE: usize = 3 * NUMBER_SIZE;
-/// The ID of the host's entry, which is always empty. Its triple has four parts, since HIP 7 refuses a compressed bundle whose host triple has three.
+/// The ID of the host's entry, which is always empty. Its triple has four parts, since HIP 7
+/// refuses a compressed bundle whose host triple has three.
 const HOST_ID: &str = "host-x86_64-unknown-linux-gnu-";
 /// An ID starts with one of these offload kinds.
 const ID_PREFIXES: [&str; 5] = ["host-", "hip-", "hipv4-", "hcc-", "openmp-"];
@@ -76,7 +77,8 @@ pub(crate) fn write(images: &[(Target, &[u8])]) -> Result<Vec<u8>, BundleError> 
     Ok(bundle)
 }
 
-/// The host's entry, and then one for each image. It is an error if two images have the same target.
+/// The host's entry, and then one for each image. It is an error if two images have the same
+/// target.
 fn entries_in_order<'a>(images: &[(Target, &'a [u8])]) -> Result<Vec<NewEntry<'a>>, BundleError> {
     let mut sorted: Vec<_> = images.iter().collect();
     sorted.sort_by(|(a, _), (b, _)| entry_order(a, b));
@@ -104,7 +106,8 @@ fn push_number(table: &mut Vec<u8>, number: usize) {
     table.extend_from_slice(&(number as u64).to_le_bytes());
 }
 
-/// Whether a table starts here, as opposed to the magic string alone, which is in any program that handles bundles. It judges by the first entry's ID.
+/// Whether a table starts here, as opposed to the magic string alone, which is in any program that
+/// handles bundles. It judges by the first entry's ID.
 pub(super) fn is_plausible(bytes: &[u8]) -> bool {
     const FIRST_ID_OFFSET: usize = HEADER_SIZE + RECORD_NUMBERS_SIZE;
     if !bytes.starts_with(MAGIC) {
@@ -116,7 +119,9 @@ pub(super) fn is_plausible(bytes: &[u8]) -> bool {
     };
     let first_id = &bytes[FIRST_ID_OFFSET..];
     (1..=MAX_ID_LENGTH).contains(&id_length)
-        && ID_PREFIXES.iter().any(|prefix| first_id.starts_with(prefix.as_bytes()))
+        && ID_PREFIXES
+            .iter()
+            .any(|prefix| first_id.starts_with(prefix.as_bytes()))
 }
 
 /// Reads the table at the start of `bytes`, and checks that every payload is there.
@@ -161,7 +166,8 @@ fn read_record(bytes: &[u8], cursor: &mut Cursor<'_>) -> Result<EntryRecord, Bun
     let id = printable(cursor.take(id_length, "an entry's ID")?);
     let Some(range) = checked_range(bytes, offset, size) else {
         let cause = format!(
-            "entry `{id}` claims {size} bytes from byte {offset} of its bundle, which has only {}; it is truncated or damaged",
+            "entry `{id}` claims {size} bytes from byte {offset} of its bundle, which has only \
+             {}; it is truncated or damaged",
             bytes.len()
         );
         return Err(BundleError::at(start, cause));

@@ -67,7 +67,8 @@ pub(super) fn divide(file: &[u8]) -> Vec<Result<Region<'_>, BundleError>> {
     regions
 }
 
-/// Adds the regions of each member to `regions`. A damaged member adds an error there, and damage to the archive itself ends the search with an error.
+/// Adds the regions of each member to `regions`. A damaged member adds an error there, and damage
+/// to the archive itself ends the search with an error.
 fn divide_archive<'a>(
     file: &'a [u8],
     regions: &mut Vec<Result<Region<'a>, BundleError>>,
@@ -84,7 +85,8 @@ fn divide_archive<'a>(
         let member = member.map_err(|error| damaged_archive(previous_end, error))?;
         let name = printable(member.name());
         let (start, size) = member.file_range();
-        // In an AIX archive each member points at the next, so it could lead back to an earlier one.
+        // In an AIX archive each member points at the next, so it could lead back to an earlier
+        // one.
         let range = match checked_range(file, start, size) {
             Some(range) if range.start > 0 && range.start >= previous_end => range,
             _ => {
@@ -106,9 +108,13 @@ fn divide_archive<'a>(
     check_archive_index(&archive, file.len())
 }
 
-/// Checks that no symbol in the index points past the end of the file. An archive does not record its length, so this is the only way to notice that it was cut between two members.
+/// Checks that no symbol in the index points past the end of the file. An archive does not record
+/// its length, so this is the only way to notice that it was cut between two members.
 fn check_archive_index(archive: &ArchiveFile<'_>, file_size: usize) -> Result<(), BundleError> {
-    let Some(symbols) = archive.symbols().map_err(|error| damaged_archive(0, error))? else {
+    let Some(symbols) = archive
+        .symbols()
+        .map_err(|error| damaged_archive(0, error))?
+    else {
         return Ok(());
     };
     for symbol in symbols {
@@ -125,11 +131,17 @@ fn check_archive_index(archive: &ArchiveFile<'_>, file_size: usize) -> Result<()
 }
 
 fn damaged_archive(offset: usize, error: object::Error) -> BundleError {
-    BundleError::at(offset, format!("the archive is truncated or damaged: {error}"))
+    BundleError::at(
+        offset,
+        format!("the archive is truncated or damaged: {error}"),
+    )
 }
 
 /// The regions of an archive's member, or of a file that is not an archive.
-fn divide_object<'a>(bytes: &'a [u8], location: &FileLocation) -> Result<Vec<Region<'a>>, BundleError> {
+fn divide_object<'a>(
+    bytes: &'a [u8],
+    location: &FileLocation,
+) -> Result<Vec<Region<'a>>, BundleError> {
     if let Some(kind) = kind_by_magic(bytes) {
         return Ok(vec![Region::new(bytes, location, kind)]);
     }
@@ -153,7 +165,11 @@ fn divide_object<'a>(bytes: &'a [u8], location: &FileLocation) -> Result<Vec<Reg
         }
     }
     if !unlinked_entries.is_empty() {
-        regions.push(Region::new(bytes, location, RegionKind::Sections(unlinked_entries)));
+        regions.push(Region::new(
+            bytes,
+            location,
+            RegionKind::Sections(unlinked_entries),
+        ));
     }
     Ok(regions)
 }
@@ -193,7 +209,8 @@ struct FileSection {
     range: Range<usize>,
 }
 
-/// The sections that have contents, in file order and without those that overlap an earlier one. A file that is not an object, a library or an executable has none.
+/// The sections that have contents, in file order and without those that overlap an earlier one. A
+/// file that is not an object, a library or an executable has none.
 fn sections(bytes: &[u8]) -> Result<Vec<FileSection>, BundleError> {
     let file = match object::File::parse(bytes) {
         Ok(file) => file,

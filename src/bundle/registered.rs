@@ -9,13 +9,15 @@ use std::ops::Range;
 
 use object::{
     Architecture, BinaryFormat, File, Object, ObjectSection, ObjectSymbol, Relocation,
-    RelocationFlags, RelocationKind, RelocationTarget, Section, SectionIndex, SectionKind, Symbol, SymbolKind,
+    RelocationFlags, RelocationKind, RelocationTarget, Section, SectionIndex, SectionKind, Symbol,
+    SymbolKind,
 };
 
-use super::error::BundleError;
 use super::cursor::{Cursor, c_string};
+use super::error::BundleError;
 
-/// The functions that register kernels and variables. The first is inlined into the second when optimising.
+/// The functions that register kernels and variables. The first is inlined into the second when
+/// optimising.
 const CONSTRUCTORS: [&str; 2] = ["__hip_register_globals", "__hip_module_ctor"];
 /// The sections that hold a table of offload entries. A Windows object adds a suffix such as `$OE`.
 const ENTRY_TABLES: [&str; 3] = [
@@ -83,12 +85,14 @@ fn unreadable(error: object::Error) -> BundleError {
 /// Follows relocations to the string constants that they point at.
 struct StringFinder<'data, 'file> {
     file: &'file File<'data>,
-    /// What [`holds_strings`] said of each section so far, since many relocations point into the same one.
+    /// What [`holds_strings`] said of each section so far, since many relocations point into the
+    /// same one.
     holds_strings: HashMap<SectionIndex, bool>,
 }
 
 impl<'data> StringFinder<'data, '_> {
-    /// The string that the relocation at `offset` in `section` points at. `None` if it points at something else.
+    /// The string that the relocation at `offset` in `section` points at. `None` if it points at
+    /// something else.
     fn target_of(
         &mut self,
         section: &Section<'_, '_>,
@@ -98,11 +102,17 @@ impl<'data> StringFinder<'data, '_> {
         let RelocationTarget::Symbol(symbol_index) = relocation.target() else {
             return Ok(None);
         };
-        let symbol = self.file.symbol_by_index(symbol_index).map_err(unreadable)?;
+        let symbol = self
+            .file
+            .symbol_by_index(symbol_index)
+            .map_err(unreadable)?;
         let Some(section_index) = symbol.section_index() else {
             return Ok(None);
         };
-        let target_section = self.file.section_by_index(section_index).map_err(unreadable)?;
+        let target_section = self
+            .file
+            .section_by_index(section_index)
+            .map_err(unreadable)?;
         if !may_be_string_constant(&symbol) {
             return Ok(None);
         }
@@ -163,10 +173,13 @@ fn registration_sites<'data, 'file>(
 }
 
 fn is_entry_table(section_name: &str) -> bool {
-    ENTRY_TABLES.iter().any(|table| section_name.starts_with(table))
+    ENTRY_TABLES
+        .iter()
+        .any(|table| section_name.starts_with(table))
 }
 
-/// The offsets of the function at `start`. COFF does not record the size of a function, so this takes everything up to the next function in the section.
+/// The offsets of the function at `start`. COFF does not record the size of a function, so this
+/// takes everything up to the next function in the section.
 fn function_range(file: &File<'_>, section: SectionIndex, start: u64) -> Range<u64> {
     let mut end = u64::MAX;
     for symbol in file.symbols() {
@@ -200,7 +213,8 @@ fn after_sanitizer_hook(
     function
 }
 
-/// Whether a section may hold string constants. HIP's own sections and those of fixed-size constants do not.
+/// Whether a section may hold string constants. HIP's own sections and those of fixed-size
+/// constants do not.
 fn holds_strings(section: &Section<'_, '_>) -> bool {
     let is_read_only = matches!(
         section.kind(),

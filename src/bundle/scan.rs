@@ -56,7 +56,8 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Reads the bundle at the start of `region`. If more bundles may follow it, the rest of the region is kept for the next call.
+    /// Reads the bundle at the start of `region`. If more bundles may follow it, the rest of the
+    /// region is kept for the next call.
     fn read_bundle(&mut self, mut region: Region<'a>) -> Result<Bundle<'a>, BundleError> {
         let location = region.location.clone();
         let mut bundle = match region.kind {
@@ -96,7 +97,8 @@ fn first_bundle_offset(region: &Region<'_>) -> Option<usize> {
 
 /// The offset of the first plausible bundle header in arbitrary data.
 fn find_header(bytes: &[u8]) -> Option<usize> {
-    // Both `CCOB` and `__CLANG_OFFLOAD_BUNDLE__` have a `C`, so one search finds both. `skip_until` is the standard library's fast search for a byte.
+    // Both `CCOB` and `__CLANG_OFFLOAD_BUNDLE__` have a `C`, so one search finds both. `skip_until`
+    // is the standard library's fast search for a byte.
     let mut rest = bytes;
     while rest.skip_until(b'C').ok()? > 0 {
         let c_offset = bytes.len() - rest.len() - 1;

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use crate::target::Target;
 
 const MIB: u64 = 1 << 20;
-/// How far x86-64 code can be from its data, which it reaches through signed 32-bit offsets. Fat binaries lie between the two.
+/// How far x86-64 code can be from its data, which it reaches through signed 32-bit offsets. Fat
+/// binaries lie between the two.
 pub(crate) const REACH: u64 = 2048 * MIB;
 /// The size from which we warn. It leaves room for the program's own code and data.
 const WARNING_SIZE: u64 = REACH / 8 * 7;
@@ -19,7 +20,8 @@ pub(crate) fn share_of_bundle(image_size: u64, size_of_all_images: u64, bundle_s
     u64::try_from(share).unwrap_or(u64::MAX)
 }
 
-/// A warning with the size for each target and the ways to shrink them, if together they come close to what one program can hold.
+/// A warning with the size for each target and the ways to shrink them, if together they come close
+/// to what one program can hold.
 ///
 /// `sizes` has sizes in bytes, and may have many for one target.
 pub(crate) fn size_advice(sizes: &[(Target, u64)]) -> Option<String> {

@@ -1,4 +1,5 @@
-//! Tests the crate-private bundle writer and host object reader against real compilers, and against AMD's own code for finding an image in a bundle.
+//! Tests the crate-private bundle writer and host object reader against real compilers, and against
+//! AMD's own code for finding an image in a bundle.
 
 #[path = "../../tests/it/support/comgr.rs"]
 mod comgr;
@@ -157,8 +158,10 @@ fn the_table_fits_what_the_runtime_reads_or_is_refused() {
     );
 }
 
-/// The flags of a host pass. clang registers nothing without a fat binary, and any file will do as one.
-const HOST_PASS: &str = "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary -Xclang Cargo.toml";
+/// The flags of a host pass. clang registers nothing without a fat binary, and any file will do as
+/// one.
+const HOST_PASS: &str =
+    "--offload-arch=gfx906 --offload-host-only -Xclang -fcuda-include-gpubinary -Xclang Cargo.toml";
 
 /// Checks that the names in `sample.hip` are found when it is compiled with each variant's flags.
 fn check_registered(compiler: &str, variants: &[&str]) {
@@ -246,7 +249,10 @@ fn constants_are_told_from_kernels_and_variables_on_every_host() {
     for host in HOSTS {
         let object = compile(
             &clang,
-            &format!("{HOST_PASS} -std=c++17 -include {} {host}", header.display()),
+            &format!(
+                "{HOST_PASS} -std=c++17 -include {} {host}",
+                header.display()
+            ),
         );
         let names = registered_names(&object).unwrap();
         assert_eq!(names.len(), 11, "{host}: {names:?}");

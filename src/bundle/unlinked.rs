@@ -1,6 +1,7 @@
 //! The containers in which clang's offload driver keeps device code until the device link.
 //!
-//! A container has a header and a table of entries. Each entry points at an image, and at a table of keys and values that describe the image. All offsets count from the start of the container.
+//! A container has a header and a table of entries. Each entry points at an image, and at a table
+//! of keys and values that describe the image. All offsets count from the start of the container.
 
 use super::container::{Bundle, Format};
 use super::cursor::{Cursor, c_string, checked_range, printable};
@@ -12,21 +13,28 @@ pub(super) const MAGIC: &[u8] = &[0x10, 0xff, 0x10, 0xad];
 /// What the error for truncated data calls any field of a container.
 const FIELD: &str = "an offload container";
 const ENTRY_SIZE: u64 = 40;
-/// The most keys that are read for one entry. A real one has a triple, an architecture and perhaps a few more.
+/// The most keys that are read for one entry. A real one has a triple, an architecture and perhaps
+/// a few more.
 const MAX_STRINGS: u64 = 64;
 
 // These are the offsets of fields in the header, which errors point at.
 const VERSION_OFFSET: usize = 4;
 const UNPACKED_SIZE_OFFSET: usize = 32;
 
-/// Reads a run of containers, which together are one object's device code. There may be zeros between them.
+/// Reads a run of containers, which together are one object's device code. There may be zeros
+/// between them.
 pub(super) fn read(bytes: &[u8]) -> Result<Bundle<'_>, BundleError> {
     let mut records = Vec::new();
     let mut end = 0;
     while let Some(padding) = bytes[end..].iter().position(|&byte| byte != 0) {
         let start = end + padding;
-        let container = OffloadContainer::parse(&bytes[start..]).map_err(|error| error.shifted(start))?;
-        records.extend(container.records(start).map_err(|error| error.shifted(start))?);
+        let container =
+            OffloadContainer::parse(&bytes[start..]).map_err(|error| error.shifted(start))?;
+        records.extend(
+            container
+                .records(start)
+                .map_err(|error| error.shifted(start))?,
+        );
         end = start + container.bytes.len();
     }
     Ok(Bundle::new(Format::Unlinked, bytes.into(), records, end))
@@ -61,7 +69,8 @@ impl<'a> OffloadContainer<'a> {
         if version == 3 {
             let unpacked_size = cursor.number(8, FIELD)?;
             if unpacked_size != 0 && unpacked_size != size {
-                let cause = "compressed unlinked code cannot be read; inspect the linked file instead";
+                let cause =
+                    "compressed unlinked code cannot be read; inspect the linked file instead";
                 return Err(BundleError::at(UNPACKED_SIZE_OFFSET, cause));
             }
         }
@@ -82,8 +91,12 @@ impl<'a> OffloadContainer<'a> {
         if self.entry_count > MAX_ENTRIES {
             return Err(out_of_range("entry table"));
         }
-        let table = checked_range(self.bytes, self.entry_table_offset, self.entry_count * ENTRY_SIZE)
-            .ok_or_else(|| out_of_range("entry table"))?;
+        let table = checked_range(
+            self.bytes,
+            self.entry_table_offset,
+            self.entry_count * ENTRY_SIZE,
+        )
+        .ok_or_else(|| out_of_range("entry table"))?;
         let mut cursor = Cursor::new(self.bytes, table.start);
         let mut records = Vec::new();
         for _ in 0..self.entry_count {
@@ -102,7 +115,8 @@ impl<'a> OffloadContainer<'a> {
         Ok(records)
     }
 
-    /// The ID that a bundle would give an entry, from the entry's table of keys and values. `None` if that table is damaged.
+    /// The ID that a bundle would give an entry, from the entry's table of keys and values. `None`
+    /// if that table is damaged.
     fn entry_id(&self, table_offset: u64, count: u64) -> Option<String> {
         if count > MAX_STRINGS {
             return None;
@@ -131,5 +145,8 @@ impl<'a> OffloadContainer<'a> {
 }
 
 fn out_of_range(what: &str) -> BundleError {
-    BundleError::at(0, format!("an offload container's {what} is out of range; it is damaged"))
+    BundleError::at(
+        0,
+        format!("an offload container's {what} is out of range; it is damaged"),
+    )
 }

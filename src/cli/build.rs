@@ -46,7 +46,11 @@ pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), C
         audits: arguments.audit,
         ..arguments.flags.request()
     };
-    let verbosity = if arguments.verbose { Verbosity::Verbose } else { Verbosity::Normal };
+    let verbosity = if arguments.verbose {
+        Verbosity::Verbose
+    } else {
+        Verbosity::Normal
+    };
     let progress = Progress::new(console, verbosity, &env);
     let result = pipeline::build(&request, &env, arguments.shard, &|event| {
         progress.on_event(event);

@@ -41,14 +41,19 @@ struct EditorCommand {
     arguments: Vec<String>,
 }
 
-pub(super) fn run(arguments: &CompileCommandsArguments, console: &Console) -> Result<(), CommandError> {
+pub(super) fn run(
+    arguments: &CompileCommandsArguments,
+    console: &Console,
+) -> Result<(), CommandError> {
     let env = env_without_stub_variables();
     // The commands name our headers in the output directory, so a temporary one will not do.
     let build = PreparedBuild::open(&arguments.flags.request(), &env, Goal::Build)?;
     for group in build.plan.groups() {
         if let Some(reason) = group.stub_reason() {
             let name = group.name();
-            console.warning(format_args!("the group `{name}` is left out, since {reason}"));
+            console.warning(format_args!(
+                "the group `{name}` is left out, since {reason}"
+            ));
         }
     }
     let commands = editor_commands(&build);
@@ -65,7 +70,12 @@ pub(super) fn run(arguments: &CompileCommandsArguments, console: &Console) -> Re
             "kept": kept,
         }));
     } else {
-        console.print(format_args!("{} {} to {}", paint(GOOD, "Wrote"), count(commands.len(), "command"), path.display()));
+        console.print(format_args!(
+            "{} {} to {}",
+            paint(GOOD, "Wrote"),
+            count(commands.len(), "command"),
+            path.display()
+        ));
     }
     Ok(())
 }
@@ -116,7 +126,11 @@ fn command_line(unit: &TranslationUnit<'_>, image: &Image) -> Vec<String> {
 
 /// Writes `commands` into the database at `path`, in place of the earlier ones of the package in
 /// `root`. Entries of other tools and packages stay, and their number is returned.
-fn update_database(path: &Path, root: &Path, commands: &[EditorCommand]) -> Result<usize, CommandError> {
+fn update_database(
+    path: &Path,
+    root: &Path,
+    commands: &[EditorCommand],
+) -> Result<usize, CommandError> {
     let directory = fs::text(root);
     let mut entries = Vec::new();
     for command in commands {

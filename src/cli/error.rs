@@ -18,17 +18,26 @@ pub(crate) struct CommandError {
 impl CommandError {
     /// The build or the check failed, which gives status 1.
     pub(crate) fn failed(message: impl Display) -> Self {
-        Self { exit_status: FAILED, messages: vec![message.to_string()] }
+        Self {
+            exit_status: FAILED,
+            messages: vec![message.to_string()],
+        }
     }
 
     /// The usage, the configuration or an input file is bad, which gives status 2.
     pub(crate) fn bad_input(message: impl Display) -> Self {
-        Self { exit_status: BAD_INPUT, messages: vec![message.to_string()] }
+        Self {
+            exit_status: BAD_INPUT,
+            messages: vec![message.to_string()],
+        }
     }
 
     /// Like [`bad_input`](Self::bad_input), when the errors are already printed.
     pub(crate) fn bad_input_already_printed() -> Self {
-        Self { exit_status: BAD_INPUT, messages: Vec::new() }
+        Self {
+            exit_status: BAD_INPUT,
+            messages: Vec::new(),
+        }
     }
 
     pub(crate) fn print(&self, console: &Console) {
@@ -48,6 +57,9 @@ impl From<Error> for CommandError {
             ErrorKind::Config => BAD_INPUT,
             _ => FAILED,
         };
-        Self { exit_status, messages: error.problems().map(str::to_owned).collect() }
+        Self {
+            exit_status,
+            messages: error.problems().map(str::to_owned).collect(),
+        }
     }
 }

@@ -71,10 +71,14 @@ fn extract_bundle(
         if !used_stems.insert(stem.to_lowercase()) {
             stem = format!("{stem}.{index}");
         }
-        let path = arguments.out_dir.join(format!("{stem}.{}", extension(&entry)));
+        let path = arguments
+            .out_dir
+            .join(format!("{stem}.{}", extension(&entry)));
         if let Err(error) = replace_file(&arguments.out_dir, &path, entry.bytes()) {
             let path = path.display();
-            return Err(CommandError::failed(format!("cannot write {path}: {error}")));
+            return Err(CommandError::failed(format!(
+                "cannot write {path}: {error}"
+            )));
         }
         if !arguments.json {
             console.print(path.display());
@@ -101,7 +105,11 @@ fn safe_name(entry: &Entry<'_>) -> String {
 }
 
 fn safe_character(character: char) -> char {
-    if character.is_ascii_alphanumeric() || matches!(character, '-' | '+') { character } else { '_' }
+    if character.is_ascii_alphanumeric() || matches!(character, '-' | '+') {
+        character
+    } else {
+        '_'
+    }
 }
 
 fn extension(entry: &Entry<'_>) -> &'static str {

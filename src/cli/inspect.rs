@@ -71,7 +71,8 @@ fn inspect_file(path: &Path, arguments: &InspectArguments, console: &Console) ->
         file.bundle_count += 1;
         file.sizes.add(&summary);
         if arguments.json {
-            file.bundles_as_json.push(bundle_to_json(&summary, arguments));
+            file.bundles_as_json
+                .push(bundle_to_json(&summary, arguments));
         } else {
             print_bundle(path, &summary, arguments, console);
         }
@@ -82,9 +83,17 @@ fn inspect_file(path: &Path, arguments: &InspectArguments, console: &Console) ->
     file
 }
 
-fn print_bundle(path: &Path, bundle: &BundleSummary, arguments: &InspectArguments, console: &Console) {
+fn print_bundle(
+    path: &Path,
+    bundle: &BundleSummary,
+    arguments: &InspectArguments,
+    console: &Console,
+) {
     let name = paint(BOLD, path.display());
-    console.print(format_args!("{name}: {bundle}: {}, {} bytes", bundle.format, bundle.stored_size));
+    console.print(format_args!(
+        "{name}: {bundle}: {}, {} bytes",
+        bundle.format, bundle.stored_size
+    ));
     console.print(format_args!("{}\n", image_table(bundle)));
     if arguments.kernels && !bundle.kernel_names().is_empty() {
         console.print(format_args!("{}\n", kernel_table(bundle)));
@@ -113,7 +122,9 @@ fn image_table(bundle: &BundleSummary) -> TextTable {
 }
 
 fn kernel_table(bundle: &BundleSummary) -> TextTable {
-    let titles = ["target", "vgprs", "sgprs", "lds", "scratch", "spills", "kernel"];
+    let titles = [
+        "target", "vgprs", "sgprs", "lds", "scratch", "spills", "kernel",
+    ];
     let mut table = TextTable::new(titles).indented(2);
     for image in &bundle.images {
         for kernel in image.kernels() {

@@ -116,7 +116,9 @@ fn run(words: Vec<OsString>, console: &Console) -> Result<(), CommandError> {
         Err(help) => console.print(help.render().ansi().to_string().trim_end()),
     }
     if let Some(error) = console.stdout_error() {
-        return Err(CommandError::failed(format!("cannot write to standard output: {error}")));
+        return Err(CommandError::failed(format!(
+            "cannot write to standard output: {error}"
+        )));
     }
     Ok(())
 }

@@ -103,7 +103,11 @@ fn image_to_json(image: &Image) -> Value {
 }
 
 fn group_kind_name(group: &GroupPlan) -> &'static str {
-    if group.is_library() { "library" } else { "module" }
+    if group.is_library() {
+        "library"
+    } else {
+        "module"
+    }
 }
 
 /// A title, the targets that are left out, and a table for each set of sources that have the same
@@ -139,7 +143,10 @@ fn sources_by_images(group: &GroupPlan) -> Vec<SourcesWithSameImages<'_>> {
         let table = image_table(source.images()).to_string();
         match sets.iter_mut().find(|set| set.table == table) {
             Some(set) => set.names.push(source.name()),
-            None => sets.push(SourcesWithSameImages { names: vec![source.name()], table }),
+            None => sets.push(SourcesWithSameImages {
+                names: vec![source.name()],
+                table,
+            }),
         }
     }
     sets

@@ -26,7 +26,9 @@ pub(super) fn run(arguments: &TargetsArguments, console: &Console) -> Result<(),
     };
     for target in &targets {
         if target.info().is_none() {
-            console.warning(format_args!("{target} is not in this version's table; it builds if the compiler knows it"));
+            console.warning(format_args!(
+                "{target} is not in this version's table; it builds if the compiler knows it"
+            ));
         }
     }
     if arguments.json {
@@ -40,7 +42,14 @@ pub(super) fn run(arguments: &TargetsArguments, console: &Console) -> Result<(),
 
 /// Prints a table of the targets, and below it the members of each generic target.
 fn print_targets(targets: &[Target], console: &Console) {
-    let titles = ["target", "generation", "wave", "settings", "generic", "features"];
+    let titles = [
+        "target",
+        "generation",
+        "wave",
+        "settings",
+        "generic",
+        "features",
+    ];
     let mut table = TextTable::new(titles);
     for target in targets {
         table.add_row(target_to_row(target));

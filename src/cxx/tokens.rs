@@ -186,8 +186,14 @@ mod tests {
             first_difference(a, "int x;\nf(\"a  b\");\nint y;"),
             Some(in_header(7))
         );
-        assert_eq!(first_difference(a, "int x;\nf(\"a b\");"), Some(in_header(8)));
-        assert_eq!(first_difference("int x;\nf(\"a b\");", a), Some(in_header(8)));
+        assert_eq!(
+            first_difference(a, "int x;\nf(\"a b\");"),
+            Some(in_header(8))
+        );
+        assert_eq!(
+            first_difference("int x;\nf(\"a b\");", a),
+            Some(in_header(8))
+        );
     }
 
     #[test]

@@ -13,7 +13,8 @@ struct CollapsibleChips {
     chips: Vec<Image>,
 }
 
-/// Which settings a target ID states, whatever their values. All entries for one processor in a bundle must agree on this.
+/// Which settings a target ID states, whatever their values. All entries for one processor in a
+/// bundle must agree on this.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct StatedSettings {
     sramecc: bool,
@@ -29,7 +30,8 @@ impl StatedSettings {
     }
 }
 
-/// Turns one image for each listed target into the images of the group, each with its reason, in the order of the bundle.
+/// Turns one image for each listed target into the images of the group, each with its reason, in
+/// the order of the bundle.
 pub(super) fn collapse(listed: Vec<Image>, rules: &GenericRules<'_>) -> Vec<Image> {
     let mut images = Vec::new();
     let mut by_generic = BTreeMap::<&str, CollapsibleChips>::new();
@@ -41,17 +43,20 @@ pub(super) fn collapse(listed: Vec<Image>, rules: &GenericRules<'_>) -> Vec<Imag
         }
         match rules.generic_for(&image.target) {
             Ok(generic) => {
-                let collapsible = by_generic.entry(generic.name()).or_insert(CollapsibleChips {
-                    generic,
-                    chips: Vec::new(),
-                });
+                let collapsible = by_generic
+                    .entry(generic.name())
+                    .or_insert(CollapsibleChips {
+                        generic,
+                        chips: Vec::new(),
+                    });
                 collapsible.chips.push(image);
             }
             Err(reason) => images.push(Image { reason, ..image }),
         }
     }
     for CollapsibleChips { generic, mut chips } in by_generic.into_values() {
-        // The first chip decides the generic's wave size and which settings it states, so the most ordinary chip goes first.
+        // The first chip decides the generic's wave size and which settings it states, so the most
+        // ordinary chip goes first.
         chips.sort_by_key(|chip| (StatedSettings::of(&chip.target), !chip.is_default_wave_size));
         for chip in chips {
             add_to_generic(chip, generic, &mut images);
@@ -66,7 +71,8 @@ pub(super) fn collapse(listed: Vec<Image>, rules: &GenericRules<'_>) -> Vec<Imag
     images
 }
 
-/// Lets an image of `generic` serve the chip, and adds that image if there is none yet. A chip that cannot share the generic with the chips before it keeps its exact image.
+/// Lets an image of `generic` serve the chip, and adds that image if there is none yet. A chip that
+/// cannot share the generic with the chips before it keeps its exact image.
 fn add_to_generic(chip: Image, generic: &'static Processor, images: &mut Vec<Image>) {
     let existing = images
         .iter()
@@ -104,7 +110,8 @@ fn check_can_share(chip: &Image, generic: &Image) -> Result<(), String> {
     Ok(())
 }
 
-/// The chips for which the runtime loads a generic image, other than the listed ones that it serves.
+/// The chips for which the runtime loads a generic image, other than the listed ones that it
+/// serves.
 fn unlisted_members(generic: &Image, runtime: Runtime) -> Vec<Target> {
     generic
         .members_loaded_by(runtime)
@@ -112,7 +119,8 @@ fn unlisted_members(generic: &Image, runtime: Runtime) -> Vec<Target> {
         .collect()
 }
 
-/// Takes each chip that has its own image out of the chips that the generics cover, since the runtime loads its own image for it.
+/// Takes each chip that has its own image out of the chips that the generics cover, since the
+/// runtime loads its own image for it.
 fn uncover_chips_with_own_image(images: &mut [Image]) {
     let built: Vec<Target> = images.iter().map(|image| image.target.clone()).collect();
     for image in images {
@@ -122,10 +130,13 @@ fn uncover_chips_with_own_image(images: &mut [Image]) {
 
 /// Whether one of `targets` is for the same processor as `chip`, with any settings.
 fn has_processor_of(targets: &[Target], chip: &Target) -> bool {
-    targets.iter().any(|target| target.processor() == chip.processor())
+    targets
+        .iter()
+        .any(|target| target.processor() == chip.processor())
 }
 
-/// The end of a generic image's reason, which says what the listed chips give up by getting it. If the user listed the generic itself, the chips that it covers count as listed.
+/// The end of a generic image's reason, which says what the listed chips give up by getting it. If
+/// the user listed the generic itself, the chips that it covers count as listed.
 fn describe_losses(generic: &Image) -> String {
     let mut chips: Vec<&Target> = generic.serves.iter().collect();
     if generic.is_listed() {

@@ -1,6 +1,8 @@
-//! Whether a group may use a generic, by its settings, what the runtime loads and what the toolchain builds.
+//! Whether a group may use a generic, by its settings, what the runtime loads and what the
+//! toolchain builds.
 //!
-//! Each check fails with a reason that the user sees, in the plan or in an error. The first one to fail gives the reason, so their order matters.
+//! Each check fails with a reason that the user sees, in the plan or in an error. The first one to
+//! fail gives the reason, so their order matters.
 
 use super::group::LeftOutTarget;
 use crate::config::flags::{self, Flag, Shortcut};
@@ -40,7 +42,8 @@ impl GenericRules<'_> {
         Ok(generic)
     }
 
-    /// Checks that an image of this generic could be loaded at all. This also applies to a generic that the user lists.
+    /// Checks that an image of this generic could be loaded at all. This also applies to a generic
+    /// that the user lists.
     pub(super) fn check_loadable(&self, generic: &Processor) -> Result<(), String> {
         let min_hip = self.runtime.version();
         if min_hip < release::GENERICS {
@@ -50,7 +53,11 @@ impl GenericRules<'_> {
             ));
         }
         if !self.runtime.loads_generic(generic) {
-            let system = if self.is_for_windows { " on Windows" } else { "" };
+            let system = if self.is_for_windows {
+                " on Windows"
+            } else {
+                ""
+            };
             return Err(format!(
                 "HIP {min_hip} (`min-hip`){system} loads {} for no chip",
                 generic.name()

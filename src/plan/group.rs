@@ -80,7 +80,8 @@ impl GroupPlan {
         &self.sources
     }
 
-    /// The images of one source, given the source check's verdict on each of the group's images. A generic without a verdict stays as it is.
+    /// The images of one source, given the source check's verdict on each of the group's images. A
+    /// generic without a verdict stays as it is.
     pub(crate) fn images_given(
         &self,
         verdict_on: impl Fn(&Image) -> Option<Verdict>,

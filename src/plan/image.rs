@@ -19,9 +19,11 @@ pub struct Image {
     pub(crate) serves: Vec<Target>,
     pub(crate) covers: Vec<Target>,
     pub(crate) reason: String,
-    /// For a generic, a macro of one of its members that is defined so that the generic gets the same code as its members.
+    /// For a generic, a macro of one of its members that is defined so that the generic gets the
+    /// same code as its members.
     pub(crate) define: Option<String>,
-    /// For a generic, the exact images of the listed chips that it serves. They replace it for a source whose code it would change.
+    /// For a generic, the exact images of the listed chips that it serves. They replace it for a
+    /// source whose code it would change.
     pub(crate) exact: Vec<Image>,
 }
 

@@ -7,7 +7,8 @@ use super::image::Image;
 use crate::config::{GroupConfig, Problems, wave_size_of};
 use crate::target::Target;
 
-/// The listed targets, where each generic that `only` or `requires` accepts only in part is replaced by its members.
+/// The listed targets, where each generic that `only` or `requires` accepts only in part is
+/// replaced by its members.
 ///
 /// Such a generic cannot be built, since its image would also serve the members that the group
 /// leaves out.
@@ -30,7 +31,8 @@ pub(super) fn split_narrowed_generics(listed: &[Target], group: &GroupConfig) ->
     targets
 }
 
-/// The targets that serve `chip` and state the same settings as the entries that `listed` already has for that chip. In one bundle, a chip's entries must all state a setting, or none may.
+/// The targets that serve `chip` and state the same settings as the entries that `listed` already
+/// has for that chip. In one bundle, a chip's entries must all state a setting, or none may.
 ///
 /// Beside a listed `gfx942:xnack+`, the chip `gfx942` becomes `gfx942:xnack-` and `gfx942:xnack+`.
 fn with_settings_as_listed(chip: &Target, listed: &[Target]) -> Vec<Target> {
@@ -59,7 +61,8 @@ fn values_to_state(listed: Option<bool>, wanted: Option<bool>) -> Vec<Option<boo
     }
 }
 
-/// The members of listed generics that need their own image, because `wave-size` gives them a different size than their generic. Members that are in `targets` are not returned.
+/// The members of listed generics that need their own image, because `wave-size` gives them a
+/// different size than their generic. Members that are in `targets` are not returned.
 pub(super) fn members_with_own_wave_size(
     images: &[Image],
     targets: &[Target],
@@ -76,13 +79,20 @@ pub(super) fn members_with_own_wave_size(
             continue;
         };
         for chip in generic.members() {
-            if targets.iter().any(|target| target.processor() == chip.name()) {
+            if targets
+                .iter()
+                .any(|target| target.processor() == chip.name())
+            {
                 continue;
             }
             let member =
                 Target::from(chip).with_settings(image.target.sramecc(), image.target.xnack());
-            let wave_size =
-                wave_size_of(&member, chip.wave_sizes(), Some(request), &mut ignored_problems);
+            let wave_size = wave_size_of(
+                &member,
+                chip.wave_sizes(),
+                Some(request),
+                &mut ignored_problems,
+            );
             if wave_size != image.wave_size() {
                 members.push(member);
             }

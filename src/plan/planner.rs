@@ -43,7 +43,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The warnings, or an error with all problems. It is a toolchain error only if nothing is wrong with the settings.
+    /// The warnings, or an error with all problems. It is a toolchain error only if nothing is
+    /// wrong with the settings.
     pub(crate) fn finish(mut self) -> Result<Vec<String>> {
         if self.config_problems.count() == 0 {
             Error::if_any(ErrorKind::Toolchain, self.toolchain_problems)?;
@@ -118,7 +119,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Gives an image to each of `targets` that the group does not leave out, and to each member of a listed generic that cannot share the generic's wave size.
+    /// Gives an image to each of `targets` that the group does not leave out, and to each member of
+    /// a listed generic that cannot share the generic's wave size.
     fn select_targets(
         &mut self,
         targets: &[Target],
@@ -149,7 +151,8 @@ impl<'a> Planner<'a> {
         TargetSelection { images, left_out }
     }
 
-    /// The image that is compiled for exactly this target. It has no reason yet: [`collapse`] gives it one.
+    /// The image that is compiled for exactly this target. It has no reason yet: [`collapse`] gives
+    /// it one.
     fn exact_image(
         &mut self,
         target: &Target,
@@ -208,9 +211,11 @@ impl<'a> Planner<'a> {
             return;
         };
         let fix = format!(
-            "choose a newer toolchain with HIPBUILD_COMPILER or ROCM_PATH, or take {name} out of the targets"
+            "choose a newer toolchain with HIPBUILD_COMPILER or ROCM_PATH, or take {name} out of \
+             the targets"
         );
-        self.toolchain_problems.push(Problem::new(cause).with_help(fix));
+        self.toolchain_problems
+            .push(Problem::new(cause).with_help(fix));
     }
 
     /// Reports each generic that the user listed and that the group's runtime could not load.
@@ -233,8 +238,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Reports wave size 64 on chips whose default is 32. That is an error with HIP headers that refuse it, and otherwise a warning.
-    fn check_wave64(&mut self, images: &[Image], group: &GroupConfig, toolchain: Option<&Toolchain>) {
+    /// Reports wave size 64 on chips whose default is 32. That is an error with HIP headers that
+    /// refuse it, and otherwise a warning.
+    fn check_wave64(
+        &mut self,
+        images: &[Image],
+        group: &GroupConfig,
+        toolchain: Option<&Toolchain>,
+    ) {
         let Some(request) = &group.settings.wave_size else {
             return;
         };

@@ -25,7 +25,8 @@ impl SourcePlan {
         &self.path
     }
 
-    /// Its images in the order of the bundle: the group's images, except for the generics that would change this file's code.
+    /// Its images in the order of the bundle: the group's images, except for the generics that
+    /// would change this file's code.
     #[must_use]
     pub fn images(&self) -> &[Image] {
         &self.images

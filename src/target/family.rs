@@ -1,4 +1,5 @@
-//! The names that AMD's packages give to sets of chips. A family is only an abbreviation for its members: unlike a generic, it cannot be compiled for.
+//! The names that AMD's packages give to sets of chips. A family is only an abbreviation for its
+//! members: unlike a generic, it cannot be compiled for.
 
 /// Each family's name, and its members separated by spaces. A member is a chip or another family.
 const FAMILIES: &[(&str, &str)] = &[

@@ -15,7 +15,9 @@ use crate::suggestion::nearest;
 pub enum Feature {
     /// The matrix instructions of CDNA, such as `__builtin_amdgcn_mfma_f32_4x4x1f32`.
     Mfma,
-    /// Wave matrix instructions, `__builtin_amdgcn_wmma_*`, in any of their three forms: one for gfx110x and gfx115x, one for gfx117x and gfx120x, and one for gfx125x. Each form has its own builtins.
+    /// Wave matrix instructions, `__builtin_amdgcn_wmma_*`, in any of their three forms: one for
+    /// gfx110x and gfx115x, one for gfx117x and gfx120x, and one for gfx125x. Each form has its own
+    /// builtins.
     Wmma,
     /// Matrix instructions on reduced-precision `float`: `__builtin_amdgcn_mfma_f32_16x16x8_xf32`.
     Xf32,
@@ -27,7 +29,9 @@ pub enum Feature {
     /// The dot product of four signed bytes: `__builtin_amdgcn_sdot4` up to gfx10,
     /// `__builtin_amdgcn_sudot4` after.
     Dot4,
-    /// An atomic `float` addition in global memory that returns the old value: `__builtin_amdgcn_global_atomic_fadd_f32`. The addition of gfx908 returns nothing, so it does not count.
+    /// An atomic `float` addition in global memory that returns the old value:
+    /// `__builtin_amdgcn_global_atomic_fadd_f32`. The addition of gfx908 returns nothing, so it
+    /// does not count.
     AtomicFaddF32,
     /// The same for `double`: `__builtin_amdgcn_global_atomic_fadd_f64`.
     AtomicFaddF64,

@@ -145,12 +145,15 @@ impl Target {
             }
         };
         if self.setting(setting).is_some() {
-            return Err(format!("states {name} twice; keep one, or list two targets"));
+            return Err(format!(
+                "states {name} twice; keep one, or list two targets"
+            ));
         }
         if !self.may_state(setting) {
             let processor = &self.processor;
             return Err(format!(
-                "states {name}, a setting that {processor} does not have; write `{processor}` without it"
+                "states {name}, a setting that {processor} does not have; write `{processor}` \
+                 without it"
             ));
         }
         match setting {

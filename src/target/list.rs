@@ -137,7 +137,10 @@ impl ListParser {
 
         self.targets.sort_by(|a, b| a.target.cmp(&b.target));
         self.targets.dedup_by(|a, b| a.target == b.target);
-        for entries in self.targets.chunk_by(|a, b| a.target.processor() == b.target.processor()) {
+        for entries in self
+            .targets
+            .chunk_by(|a, b| a.target.processor() == b.target.processor())
+        {
             if let Some(conflict) = conflicting_settings(entries) {
                 self.errors.push(conflict);
             }
@@ -176,8 +179,12 @@ fn expand(word: &str) -> Result<Vec<Target>, TargetError> {
 /// then fit the same GPU, and the runtime would take whichever came first.
 fn conflicting_settings(entries: &[ItemTarget]) -> Option<ItemError> {
     for setting in Setting::ALL {
-        let unstated = entries.iter().find(|entry| entry.target.setting(setting).is_none());
-        let stated = entries.iter().find(|entry| entry.target.setting(setting).is_some());
+        let unstated = entries
+            .iter()
+            .find(|entry| entry.target.setting(setting).is_none());
+        let stated = entries
+            .iter()
+            .find(|entry| entry.target.setting(setting).is_some());
         let (Some(unstated), Some(stated)) = (unstated, stated) else {
             continue;
         };
@@ -218,7 +225,10 @@ mod tests {
     fn families_hold_only_known_chips() {
         for name in family::names() {
             let list = TargetList::parse(name).unwrap();
-            assert!(list.targets().iter().all(|chip| chip.info().is_some()), "{name}");
+            assert!(
+                list.targets().iter().all(|chip| chip.info().is_some()),
+                "{name}"
+            );
         }
     }
 }

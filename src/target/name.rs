@@ -8,8 +8,8 @@ pub(super) const CPU: &str = "gfx000";
 /// The upper bound leaves room for future chips, and still refuses a typo such as `gfx9420`.
 const MAJOR_VERSIONS: Range<u32> = 6..30;
 
-/// The parts of a well-formed name. The fields are in such an order that a generic sorts after every
-/// chip of its major version.
+/// The parts of a well-formed name. The fields are in such an order that a generic sorts after
+/// every chip of its major version.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct NameParts {
     pub(super) major: u32,
@@ -46,8 +46,8 @@ impl NameParts {
         })
     }
 
-    /// Reads the `90a` or `1250` in a chip's name. Its last two characters are the minor version and
-    /// the stepping.
+    /// Reads the `90a` or `1250` in a chip's name. Its last two characters are the minor version
+    /// and the stepping.
     fn parse_chip(version: &str) -> Option<Self> {
         let (major, last_two) = version.split_at(version.len().checked_sub(2)?);
         let (minor, stepping) = last_two.split_at(1);

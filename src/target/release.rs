@@ -1,6 +1,7 @@
 //! The first HIP release that can do each thing. No other file has a release number.
 //!
-//! Where we only know that something arrived between two releases, the number is the later of them, so that we never count on more than a runtime can do.
+//! Where we only know that something arrived between two releases, the number is the later of them,
+//! so that we never count on more than a runtime can do.
 
 use super::version::HipVersion;
 

@@ -6,7 +6,8 @@ use super::release;
 use super::setting::Setting;
 use super::version::HipVersion;
 
-/// Windows has its own loader, which lacked these generics until May 2026. We do not know which driver release added them.
+/// Windows has its own loader, which lacked these generics until May 2026. We do not know which
+/// driver release added them.
 const MISSING_ON_WINDOWS: [&str; 2] = ["gfx9-4-generic", "gfx12-generic"];
 
 /// A HIP runtime's rules for choosing code. Where a release's behaviour is unknown, it is taken to
@@ -68,7 +69,8 @@ impl Runtime {
     /// setting that it states is the device's. Before HIP 7.2 the first such entry of a plain
     /// bundle wins, even a generic ahead of the chip's own entry; otherwise the chip's own wins.
     ///
-    /// `compressed` means version 2 of the compressed format, which this crate writes. Such a bundle needs HIP 6.2, and the generics in it need HIP 7.0.
+    /// `compressed` means version 2 of the compressed format, which this crate writes. Such a
+    /// bundle needs HIP 6.2, and the generics in it need HIP 7.0.
     #[must_use]
     pub fn select(&self, device: &Target, entries: &[Target], compressed: bool) -> Option<usize> {
         if compressed && self.version < release::COMPRESSION {
@@ -94,7 +96,9 @@ impl Runtime {
     /// that is itself a generic can get only an entry for that generic.
     fn first_generic_entry(&self, device: &Target, entries: &[Target]) -> Option<usize> {
         let generic = if device.is_generic() {
-            device.info().filter(|generic| self.loads_generic(generic))?
+            device
+                .info()
+                .filter(|generic| self.loads_generic(generic))?
         } else {
             self.generic_for(device)?
         };

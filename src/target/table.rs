@@ -4,14 +4,16 @@
 //! leaves the rows that they do not know. What follows the call comes from LLVM's AMDGPU guide and
 //! the HIP runtime's source.
 
-use super::feature::Feature::{self, AtomicFaddF32, AtomicFaddF64, Dot4, Fp8Fnuz, Fp8Ocp, Mfma, Wmma, Xf32};
+use super::feature::Feature::{
+    self, AtomicFaddF32, AtomicFaddF64, Dot4, Fp8Fnuz, Fp8Ocp, Mfma, Wmma, Xf32,
+};
 use super::generation::Generation::{
     self, Cdna1, Cdna2, Cdna3, Cdna4, Gcn1, Gcn2, Gcn3, Gcn5, Gfx11_7, Gfx12_5, Gfx13, Rdna1,
     Rdna2, Rdna3, Rdna3_5, Rdna4,
 };
-use super::setting::Setting::{self, Sramecc, Xnack};
 use super::processor::{Isa, Membership, Processor};
 use super::release::{HIP_6_4, HIP_7_2, HIP_7_17, NEVER};
+use super::setting::Setting::{self, Sramecc, Xnack};
 use super::version::HipVersion;
 use super::wave::WaveSize;
 
@@ -189,7 +191,9 @@ impl Processor {
     /// The chips that LLVM counts as members of this generic. A chip has no members.
     pub fn members(&self) -> impl Iterator<Item = &'static Self> + use<> {
         let name = self.name();
-        PROCESSORS.iter().filter(move |row| row.generic_name() == Some(name))
+        PROCESSORS
+            .iter()
+            .filter(move |row| row.generic_name() == Some(name))
     }
 
     fn generic_name(&self) -> Option<&'static str> {

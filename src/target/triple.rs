@@ -17,7 +17,11 @@ pub(super) fn is_triple(text: &str) -> bool {
 /// The name of the processor in a lower-case triple, or the problem with the triple. The caller
 /// checks that the name is well-formed.
 pub(super) fn processor_name(triple: &str) -> Result<String, String> {
-    let TripleParts { arch, subarch, named } = TripleParts::parse(triple).ok_or(MALFORMED)?;
+    let TripleParts {
+        arch,
+        subarch,
+        named,
+    } = TripleParts::parse(triple).ok_or(MALFORMED)?;
     if subarch.is_empty() {
         if named.is_empty() {
             return Err(NO_GPU.into());
@@ -67,11 +71,16 @@ impl<'a> TripleParts<'a> {
                 .iter()
                 .find_map(|separator| rest.strip_prefix(separator))?,
         };
-        Some(Self { arch, subarch, named })
+        Some(Self {
+            arch,
+            subarch,
+            named,
+        })
     }
 }
 
-/// The processor that a sub-architecture stands for: `9.0a` is gfx90a, `9.4` is gfx9-4-generic, `12` is gfx12-generic and `12.50s` is gfx1250-strict.
+/// The processor that a sub-architecture stands for: `9.0a` is gfx90a, `9.4` is gfx9-4-generic,
+/// `12` is gfx12-generic and `12.50s` is gfx1250-strict.
 fn name_implied_by(subarch: &str) -> Option<String> {
     let implied = match subarch.split_once('.') {
         None => format!("gfx{subarch}-generic"),
@@ -83,7 +92,8 @@ fn name_implied_by(subarch: &str) -> Option<String> {
     name::is_well_formed(&implied).then_some(implied)
 }
 
-/// Whether a triple whose sub-architecture stands for `implied` may name this chip. That is so if `implied` is the chip's generic, or is the chip's generation from before there were generics.
+/// Whether a triple whose sub-architecture stands for `implied` may name this chip. That is so if
+/// `implied` is the chip's generic, or is the chip's generation from before there were generics.
 fn includes_chip(implied: &str, chip: &str) -> bool {
     if let Some(generation @ ("gfx6" | "gfx7" | "gfx8")) = implied.strip_suffix("-generic") {
         return chip.starts_with(generation) && chip != "gfx810";

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use super::error::TargetError;
 
-/// The major and minor version of HIP, which may differ from the version of the SDK that it comes with. Displays
-/// as `6.4`.
+/// The major and minor version of HIP, which may differ from the version of the SDK that it comes
+/// with. Displays as `6.4`.
 ///
 /// It parses from `6`, `6.4`, `6.4.3` or `6.3.42131-fa1d`, and drops what follows the minor
 /// version.
@@ -56,7 +56,8 @@ impl FromStr for HipVersion {
 }
 
 fn parse_version(text: &str) -> Option<HipVersion> {
-    // The suffix is a commit hash. semver would refuse one that is all digits with a leading 0, so it is cut off first.
+    // The suffix is a commit hash. semver would refuse one that is all digits with a leading 0, so
+    // it is cut off first.
     let numbers = text.trim().split(['-', '+']).next().unwrap_or_default();
     // semver wants all three numbers.
     let missing_numbers = 2_usize.saturating_sub(numbers.matches('.').count());

@@ -32,7 +32,13 @@ impl<'a> Coverage<'a> {
                 labels.push(label.clone());
             }
         }
-        Self { runtime, bundle: summary, defect: why_unreadable(bundle, runtime.version()), candidates, labels }
+        Self {
+            runtime,
+            bundle: summary,
+            defect: why_unreadable(bundle, runtime.version()),
+            candidates,
+            labels,
+        }
     }
 
     /// The distinct images that the devices of `gpu` get. The error says why one of them gets none.
@@ -50,7 +56,8 @@ impl<'a> Coverage<'a> {
         Ok(images)
     }
 
-    /// The devices that `gpu` stands for: each of its chips, under each setting that it leaves open.
+    /// The devices that `gpu` stands for: each of its chips, under each setting that it leaves
+    /// open.
     fn devices_of(&self, gpu: &Target) -> Vec<Target> {
         let mut devices = Vec::new();
         for chip in self.chips_of(gpu) {
@@ -79,7 +86,12 @@ impl<'a> Coverage<'a> {
 
     /// The values of `setting` that are worth trying on `chip`. If `gpu` leaves it open, both are,
     /// unless no image for the chip states it, since then it makes no difference.
-    fn values_to_try(&self, gpu: &Target, chip: &Target, setting: fn(&Target) -> Option<bool>) -> Vec<Option<bool>> {
+    fn values_to_try(
+        &self,
+        gpu: &Target,
+        chip: &Target,
+        setting: fn(&Target) -> Option<bool>,
+    ) -> Vec<Option<bool>> {
         if setting(gpu).is_none() && self.any_image_states(setting, chip) {
             vec![Some(false), Some(true)]
         } else {
@@ -109,7 +121,8 @@ impl<'a> Coverage<'a> {
             self.check_contents(image, device)?;
             return Ok(image);
         }
-        self.spirv_fallback().ok_or_else(|| self.why_none_is_chosen(device))
+        self.spirv_fallback()
+            .ok_or_else(|| self.why_none_is_chosen(device))
     }
 
     /// Checks that an image, which was chosen by its ID alone, holds code that `device` can load.
@@ -125,7 +138,11 @@ impl<'a> Coverage<'a> {
             return Err(format!("entry `{}` holds code for {target}", image.id));
         }
         if code.version() >= 6 && self.runtime.version() < release::LOADS_CODE_OBJECT_V6 {
-            return Err(format!("code object version {} needs HIP {}", code.version(), release::LOADS_CODE_OBJECT_V6));
+            return Err(format!(
+                "code object version {} needs HIP {}",
+                code.version(),
+                release::LOADS_CODE_OBJECT_V6
+            ));
         }
         Ok(())
     }
@@ -140,10 +157,14 @@ impl<'a> Coverage<'a> {
         if !is_reached {
             return None;
         }
-        self.bundle.images.iter().find(|image| image.id.ends_with("-amdgcnspirv"))
+        self.bundle
+            .images
+            .iter()
+            .find(|image| image.id.ends_with("-amdgcnspirv"))
     }
 
-    /// Explains why the runtime chooses no image for `device`, by the first one that is meant for it.
+    /// Explains why the runtime chooses no image for `device`, by the first one that is meant for
+    /// it.
     fn why_none_is_chosen(&self, device: &Target) -> String {
         for image in &self.bundle.images {
             if let Some(label) = &image.label
@@ -176,7 +197,9 @@ impl<'a> Coverage<'a> {
 /// Whether `runtime` would choose an entry for `target` if it were the only one of a plain bundle.
 fn accepts_in_plain_bundle(runtime: Runtime, device: &Target, target: &Target) -> bool {
     let is_compressed = false;
-    runtime.select(device, std::slice::from_ref(target), is_compressed).is_some()
+    runtime
+        .select(device, std::slice::from_ref(target), is_compressed)
+        .is_some()
 }
 
 /// Whether the newest runtime would choose `label` for `device`, or it is the device's generic.
@@ -228,5 +251,7 @@ fn why_unreadable(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
 /// Whether the host's entry has a triple of fewer than four parts. With four parts, as in
 /// `host-x86_64-unknown-linux-gnu`, the ID has at least four hyphens.
 fn has_short_host_triple(bundle: &Bundle<'_>) -> bool {
-    bundle.entries().any(|entry| entry.kind() == EntryKind::Host && entry.id().matches('-').count() < 4)
+    bundle
+        .entries()
+        .any(|entry| entry.kind() == EntryKind::Host && entry.id().matches('-').count() < 4)
 }

@@ -117,7 +117,11 @@ impl BundleSummary {
 
     /// The distinct kernels of all images, as the runtime names them.
     pub(crate) fn kernel_names(&self) -> BTreeSet<&str> {
-        self.images.iter().flat_map(ImageSummary::kernels).map(Kernel::name).collect()
+        self.images
+            .iter()
+            .flat_map(ImageSummary::kernels)
+            .map(Kernel::name)
+            .collect()
     }
 
     /// What is wrong with it, whichever GPU loads it.

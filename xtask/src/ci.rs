@@ -8,7 +8,8 @@ use crate::{Result, setup};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
-const CLIPPY_ON_EVERYTHING: [&str; 4] = ["clippy", "--workspace", "--all-features", "--all-targets"];
+const CLIPPY_ON_EVERYTHING: [&str; 4] =
+    ["clippy", "--workspace", "--all-features", "--all-targets"];
 
 /// Sets up the toolchains, lints and tests. Stops at the first failure.
 pub(crate) fn run() -> Result {

@@ -37,7 +37,9 @@ impl FileContents {
         let mut bytes = Vec::new();
         file.take(STREAM_LIMIT + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > STREAM_LIMIT {
-            return Err(io::Error::other("a stream may have 1 GiB at most; save it to a file first"));
+            return Err(io::Error::other(
+                "a stream may have 1 GiB at most; save it to a file first",
+            ));
         }
         Ok(Self::InMemory(bytes))
     }
@@ -63,7 +65,9 @@ impl FileContents {
             // The thread ends when the sender is dropped, at the end of this closure.
             let (_sender, receiver) = mpsc::channel();
             // If no thread can be started, the result is the same and only takes more memory.
-            let _ = thread::Builder::new().spawn_scoped(scope, move || release_pages_until_disconnected(map, &receiver));
+            let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                release_pages_until_disconnected(map, &receiver);
+            });
             read(map)
         })
     }

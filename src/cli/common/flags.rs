@@ -49,7 +49,10 @@ pub(crate) struct BuildFlags {
 impl PackageFlags {
     /// The package with this manifest, or else the nearest one, with its default features.
     pub(crate) fn for_manifest(manifest_path: Option<PathBuf>) -> Self {
-        Self { manifest_path, ..Self::default() }
+        Self {
+            manifest_path,
+            ..Self::default()
+        }
     }
 
     /// Whether any of these flags is given.
@@ -64,7 +67,10 @@ impl PackageFlags {
     pub(crate) fn request(&self) -> Request {
         // The path is always stated, since under `cargo xtask` the usual default,
         // `CARGO_MANIFEST_DIR`, is the xtask's own directory.
-        let manifest_path = self.manifest_path.clone().unwrap_or_else(Config::nearest_manifest);
+        let manifest_path = self
+            .manifest_path
+            .clone()
+            .unwrap_or_else(Config::nearest_manifest);
         Request {
             reads_metadata: true,
             manifest_path: Some(manifest_path),
@@ -82,7 +88,10 @@ impl PackageFlags {
         let mut names = Vec::new();
         for list in &self.features {
             for name in list.split([',', ' ']).filter(|name| !name.is_empty()) {
-                names.push(Given { value: name.to_owned(), origin: Origin::Flag("--features") });
+                names.push(Given {
+                    value: name.to_owned(),
+                    origin: Origin::Flag("--features"),
+                });
             }
         }
         names
@@ -113,7 +122,9 @@ impl BuildFlags {
 pub(crate) fn override_setting(request: &mut Request, flag: &'static str, value: &str) {
     let key = flag.trim_start_matches('-');
     let value = Value::Text(value.to_owned());
-    request.overrides.push(entry(key, value, Origin::Flag(flag)));
+    request
+        .overrides
+        .push(entry(key, value, Origin::Flag(flag)));
 }
 
 /// Overrides `targets` with the values of all `--targets` flags, if there are any.

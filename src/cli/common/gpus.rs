@@ -23,13 +23,18 @@ pub(crate) fn resolve(words: &[String], console: &Console) -> Result<Vec<Target>
         return Ok(LocalMachine::new(&env)?.resolve_native(&list)?);
     }
     if list.is_empty() {
-        return Err(CommandError::bad_input("the list names no target; write one such as `gfx90a,gfx1100`"));
+        return Err(CommandError::bad_input(
+            "the list names no target; write one such as `gfx90a,gfx1100`",
+        ));
     }
     Ok(list.targets().to_vec())
 }
 
 /// Like [`resolve`] for a flag that may be left out, in which case there are no words.
-pub(crate) fn resolve_if_given(words: &[String], console: &Console) -> Result<Option<Vec<Target>>, CommandError> {
+pub(crate) fn resolve_if_given(
+    words: &[String],
+    console: &Console,
+) -> Result<Option<Vec<Target>>, CommandError> {
     if words.is_empty() {
         return Ok(None);
     }

@@ -22,7 +22,12 @@ impl<'a> InputFile<'a> {
     /// Opens the file. One that cannot be opened has an error and no bundles, so that a command
     /// goes on to its other files.
     pub(crate) fn open(path: &'a Path, console: &'a Console) -> Self {
-        let mut input = Self { path, contents: FileContents::InMemory(Vec::new()), console, errors: Vec::new() };
+        let mut input = Self {
+            path,
+            contents: FileContents::InMemory(Vec::new()),
+            console,
+            errors: Vec::new(),
+        };
         match FileContents::load(path) {
             Ok(contents) => input.contents = contents,
             Err(error) => input.report_error(format!("cannot read it: {error}")),
@@ -31,7 +36,10 @@ impl<'a> InputFile<'a> {
     }
 
     /// Calls `visit` with each bundle and its number, counted from 1. Errors are printed and kept.
-    pub(crate) fn for_each_bundle(&mut self, mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>) {
+    pub(crate) fn for_each_bundle(
+        &mut self,
+        mut visit: impl FnMut(usize, &Bundle<'_>) -> Result<(), BundleError>,
+    ) {
         let mut errors = Vec::new();
         let mut number = 0;
         self.contents.read_releasing_pages(|bytes| {
@@ -69,7 +77,8 @@ impl<'a> InputFile<'a> {
 
     /// Prints an error and keeps it.
     fn report_error(&mut self, error: String) {
-        self.console.error(format_args!("{}: {error}", self.path.display()));
+        self.console
+            .error(format_args!("{}: {error}", self.path.display()));
         self.errors.push(error);
     }
 }

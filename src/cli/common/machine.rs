@@ -21,17 +21,34 @@ impl<'a> LocalMachine<'a> {
         // A wrong setting of jobs or caches does not hinder a probe, and a build reports it.
         let mut ignored = Problems::default();
         let settings = MachineSettings::read(env, &mut ignored);
-        Ok(Self { env, directory: OutputDirectory::temporary(&settings, env)? })
+        Ok(Self {
+            env,
+            directory: OutputDirectory::temporary(&settings, env)?,
+        })
     }
 
     /// The toolchain that a build would use.
-    pub(crate) fn choose_toolchain(&self, headers: Headers, targets: &[Target]) -> Result<Toolchain> {
-        choose(requirements(headers, targets), self.directory.prober(self.env))
+    pub(crate) fn choose_toolchain(
+        &self,
+        headers: Headers,
+        targets: &[Target],
+    ) -> Result<Toolchain> {
+        choose(
+            requirements(headers, targets),
+            self.directory.prober(self.env),
+        )
     }
 
     /// The toolchains from which a build would choose.
-    pub(crate) fn search_toolchains<'s>(&'s self, headers: Headers, targets: &'s [Target]) -> Result<Search<'s>> {
-        Search::new(requirements(headers, targets), self.directory.prober(self.env))
+    pub(crate) fn search_toolchains<'s>(
+        &'s self,
+        headers: Headers,
+        targets: &'s [Target],
+    ) -> Result<Search<'s>> {
+        Search::new(
+            requirements(headers, targets),
+            self.directory.prober(self.env),
+        )
     }
 
     /// The targets of `list`, with this machine's GPUs in place of `native`.
@@ -49,7 +66,11 @@ impl<'a> LocalMachine<'a> {
 }
 
 fn requirements(headers: Headers, targets: &[Target]) -> Requirements<'_> {
-    Requirements { headers, targets, system: Path::new("/") }
+    Requirements {
+        headers,
+        targets,
+        system: Path::new("/"),
+    }
 }
 
 /// Whether no part of the toolchain lacks this target.

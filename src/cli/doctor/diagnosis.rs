@@ -13,7 +13,13 @@ use crate::sys::{Env, fs};
 use crate::target::Target;
 
 /// With one of these set, the user expects an installed HIP to work.
-const HIP_VARIABLES: [&str; 5] = ["ROCM_PATH", "HIP_PATH", "HIPCC", "HIP_DEVICE_LIB_PATH", "HIP_PLATFORM"];
+const HIP_VARIABLES: [&str; 5] = [
+    "ROCM_PATH",
+    "HIP_PATH",
+    "HIPCC",
+    "HIP_DEVICE_LIB_PATH",
+    "HIP_PLATFORM",
+];
 
 /// The package for which the toolchains are examined.
 pub(super) struct ExaminedPackage {
@@ -31,7 +37,11 @@ impl ExaminedPackage {
         let Some(config) = &self.config else {
             return Vec::new();
         };
-        config.groups.iter().filter(|group| group.stub.is_none()).collect()
+        config
+            .groups
+            .iter()
+            .filter(|group| group.stub.is_none())
+            .collect()
     }
 
     /// The kinds of headers that the compiled groups use.
@@ -60,7 +70,11 @@ pub(super) struct Diagnosis {
 impl Diagnosis {
     /// Examines the toolchain for `requested_headers`, or else for each kind of headers that the
     /// package uses, or else for both kinds.
-    pub(super) fn make(package: &ExaminedPackage, requested_headers: Option<Headers>, machine: &LocalMachine<'_>) -> Self {
+    pub(super) fn make(
+        package: &ExaminedPackage,
+        requested_headers: Option<Headers>,
+        machine: &LocalMachine<'_>,
+    ) -> Self {
         let mut kinds = match requested_headers {
             Some(headers) => BTreeSet::from([headers]),
             None => package.used_headers(),
@@ -77,7 +91,9 @@ impl Diagnosis {
         // A machine with clang alone is in order, as long as nothing asks for more.
         let can_do_without_hip = !is_any_kind_required
             && toolchains.iter().any(|found| found.problems.is_empty())
-            && HIP_VARIABLES.iter().all(|name| machine.env.get(name).is_none());
+            && HIP_VARIABLES
+                .iter()
+                .all(|name| machine.env.get(name).is_none());
 
         let mut problems = package.problems.clone();
         let mut warnings = Vec::new();
@@ -106,7 +122,11 @@ impl Diagnosis {
 
 /// Examines the toolchain for one kind of headers. It also plans the groups that use those headers,
 /// which shows the settings that this toolchain cannot meet.
-fn examine_toolchain(headers: Headers, package: &ExaminedPackage, machine: &LocalMachine<'_>) -> ToolchainFindings {
+fn examine_toolchain(
+    headers: Headers,
+    package: &ExaminedPackage,
+    machine: &LocalMachine<'_>,
+) -> ToolchainFindings {
     let mut groups = package.compiled_groups();
     groups.retain(|group| group.settings.headers == headers);
     let needs = ToolchainNeeds::of_groups(headers, &groups, &package.targets);
@@ -129,5 +149,7 @@ fn examine_toolchain(headers: Headers, package: &ExaminedPackage, machine: &Loca
 /// The first variable of this process that turns every group into a stub.
 fn active_stub_variable() -> Option<&'static str> {
     let env = Env::of_process();
-    STUB_VARIABLES.into_iter().find(|name| env.get(name).is_some_and(|value| value != "0"))
+    STUB_VARIABLES
+        .into_iter()
+        .find(|name| env.get(name).is_some_and(|value| value != "0"))
 }

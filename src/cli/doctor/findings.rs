@@ -101,7 +101,9 @@ impl ToolchainFindings {
 fn describe_probe(probed: &Result<Toolchain>, targets: &[Target]) -> String {
     match probed {
         Ok(toolchain) => {
-            let first_lack = targets.iter().find_map(|target| toolchain.lacks(target.processor()));
+            let first_lack = targets
+                .iter()
+                .find_map(|target| toolchain.lacks(target.processor()));
             first_lack.unwrap_or_else(|| "passes the probe".to_owned())
         }
         Err(error) => {

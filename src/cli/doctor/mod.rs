@@ -80,7 +80,11 @@ fn find_package(
         Ok(None) => Vec::new(),
         Err(error) => error.problems().map(str::to_owned).collect(),
     };
-    Ok(ExaminedPackage { config: None, targets: listed.unwrap_or_default(), problems })
+    Ok(ExaminedPackage {
+        config: None,
+        targets: listed.unwrap_or_default(),
+        problems,
+    })
 }
 
 /// Reads the package's settings and targets. There is no package if `--manifest-path` is not given
@@ -101,5 +105,9 @@ fn read_package(
         Some(list) => machine.resolve_native(&list.value)?,
         None => Vec::new(),
     };
-    Ok(Some(ExaminedPackage { config: Some(config), targets, problems: Vec::new() }))
+    Ok(Some(ExaminedPackage {
+        config: Some(config),
+        targets,
+        problems: Vec::new(),
+    }))
 }

@@ -23,7 +23,9 @@ impl ToolchainNeeds {
         } else {
             built_targets(groups.iter().copied(), listed)
         };
-        let stated_min_hips = groups.iter().filter_map(|group| group.settings.min_hip.as_ref());
+        let stated_min_hips = groups
+            .iter()
+            .filter_map(|group| group.settings.min_hip.as_ref());
         Self {
             headers,
             targets,

@@ -69,22 +69,33 @@ fn installation_lines(toolchain: &Toolchain, findings: &ToolchainFindings) -> Ve
     let Some(hip) = &toolchain.hip else {
         return Vec::new();
     };
-    let headers = format!("HIP {} in {}", hip.full_version, hip.include_directory().display());
+    let headers = format!(
+        "HIP {} in {}",
+        hip.full_version,
+        hip.include_directory().display()
+    );
     let device_libraries = fs::text(&hip.device_libraries.directory);
     let runtime = match &findings.runtime {
         Some(path) => fs::text(path),
         None => "not found; libraries need it to link, modules do not".to_owned(),
     };
-    vec![labelled("headers", headers), labelled("device libraries", device_libraries), labelled("runtime", runtime)]
+    vec![
+        labelled("headers", headers),
+        labelled("device libraries", device_libraries),
+        labelled("runtime", runtime),
+    ]
 }
 
-/// Which of `targets` the toolchain can build and which not. Without targets, all that it can build.
+/// Which of `targets` the toolchain can build and which not. Without targets, all that it can
+/// build.
 fn target_lines(toolchain: &Toolchain, targets: &[Target]) -> Vec<String> {
     if targets.is_empty() {
         let processors = comma_separated(buildable_processors(toolchain));
         return vec![labelled("can build", processors)];
     }
-    let (buildable, lacking): (Vec<_>, Vec<_>) = targets.iter().partition(|target| can_build(toolchain, target));
+    let (buildable, lacking): (Vec<_>, Vec<_>) = targets
+        .iter()
+        .partition(|target| can_build(toolchain, target));
     let mut lines = Vec::new();
     if !buildable.is_empty() {
         lines.push(labelled("can build", comma_separated(buildable)));
@@ -129,7 +140,11 @@ fn findings_to_json(findings: &ToolchainFindings) -> Value {
     let compiler = toolchain.map(|toolchain| &toolchain.compiler);
     let linker = compiler.and_then(|compiler| compiler.linker.as_deref());
     let hip = toolchain.and_then(|toolchain| toolchain.hip.as_ref());
-    let targets: Value = findings.targets.iter().map(|target| target_to_json(target, toolchain)).collect();
+    let targets: Value = findings
+        .targets
+        .iter()
+        .map(|target| target_to_json(target, toolchain))
+        .collect();
     json!({
         "headers": findings.headers.to_string(),
         "ok": findings.problems.is_empty(),
@@ -172,8 +187,11 @@ fn hipcc_path(toolchain: &Toolchain) -> Option<String> {
     Some(fs::text(path))
 }
 
-/// The processors that the compiler knows and for which there are device libraries, if it needs any.
+/// The processors that the compiler knows and for which there are device libraries, if it needs
+/// any.
 fn buildable_processors(toolchain: &Toolchain) -> Vec<&str> {
     let known = toolchain.compiler.processors.iter().map(String::as_str);
-    known.filter(|name| toolchain.lacks(name).is_none()).collect()
+    known
+        .filter(|name| toolchain.lacks(name).is_none())
+        .collect()
 }

@@ -17,10 +17,18 @@ const DEFAULT_CHIP: &str = "gfx90a";
 
 /// The variables that the trial does not see. With a cache the compiler might not run at all, and
 /// the other two are meant for the user's package.
-const IGNORED_VARIABLES: [&str; 3] = ["HIPBUILD_CACHE_DIR", "HIPBUILD_TARGETS", "HIPBUILD_WAVE_SIZE"];
+const IGNORED_VARIABLES: [&str; 3] = [
+    "HIPBUILD_CACHE_DIR",
+    "HIPBUILD_TARGETS",
+    "HIPBUILD_WAVE_SIZE",
+];
 
 /// Builds one kernel, and returns the targets of its images.
-pub(super) fn compile(needs: &ToolchainNeeds, toolchain: &Toolchain, env: &Env) -> Result<Vec<Target>> {
+pub(super) fn compile(
+    needs: &ToolchainNeeds,
+    toolchain: &Toolchain,
+    env: &Env,
+) -> Result<Vec<Target>> {
     let directory = TempPath::directory_in(&std::env::temp_dir())?;
     let root = directory.path();
     let manifest = manifest_text(needs, toolchain);
@@ -52,7 +60,11 @@ fn manifest_text(needs: &ToolchainNeeds, toolchain: &Toolchain) -> String {
     } else {
         comma_separated(&needs.targets)
     };
-    let group_kind = if needs.has_library { "libraries" } else { "modules" };
+    let group_kind = if needs.has_library {
+        "libraries"
+    } else {
+        "modules"
+    };
     let mut lines = vec![
         "[package]".to_owned(),
         "name = 'trial'".to_owned(),
@@ -75,5 +87,7 @@ fn any_buildable_chip(toolchain: &Toolchain) -> &str {
         return DEFAULT_CHIP;
     }
     let mut known = toolchain.compiler.processors.iter().map(String::as_str);
-    known.find(|chip| toolchain.lacks(chip).is_none()).unwrap_or(DEFAULT_CHIP)
+    known
+        .find(|chip| toolchain.lacks(chip).is_none())
+        .unwrap_or(DEFAULT_CHIP)
 }

@@ -69,9 +69,18 @@ impl Dependency {
     /// to the package.
     pub(super) fn location_field(&self, path_to_package: &str) -> LocationField {
         match self {
-            Self::Registry => LocationField { key: "version", value: VERSION.into() },
-            Self::Path(path) => LocationField { key: "path", value: fs::text(&Path::new(path_to_package).join(path)).into() },
-            Self::Git(url) => LocationField { key: "git", value: url.into() },
+            Self::Registry => LocationField {
+                key: "version",
+                value: VERSION.into(),
+            },
+            Self::Path(path) => LocationField {
+                key: "path",
+                value: fs::text(&Path::new(path_to_package).join(path)).into(),
+            },
+            Self::Git(url) => LocationField {
+                key: "git",
+                value: url.into(),
+            },
         }
     }
 

@@ -35,7 +35,12 @@ impl<'a> ManifestEditor<'a> {
             let problem = Problem::new("it has no `[package]`").with_help(fix);
             return Err(bad_manifest(path, problem));
         }
-        Ok(Self { path, original_text, document, is_changed: false })
+        Ok(Self {
+            path,
+            original_text,
+            document,
+            is_changed: false,
+        })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -80,7 +85,8 @@ impl<'a> ManifestEditor<'a> {
         table.insert("targets", value(targets));
         table.insert("headers", value(settings.headers.to_string()));
 
-        let group = self.table_to_edit(&["package", "metadata", CRATE_NAME, "modules", "kernels"])?;
+        let group =
+            self.table_to_edit(&["package", "metadata", CRATE_NAME, "modules", "kernels"])?;
         group.insert("sources", value(Array::from_iter(["kernels"])));
         Ok(())
     }
@@ -97,9 +103,12 @@ impl<'a> ManifestEditor<'a> {
         // `fs::write` puts a new file in the place of the old one. That must neither replace a
         // symlink nor change who may read the file.
         let path = fs::resolved(self.path);
-        let metadata = path.metadata().map_err(|cause| Error::io("write", &path, &cause))?;
+        let metadata = path
+            .metadata()
+            .map_err(|cause| Error::io("write", &path, &cause))?;
         fs::write(&path, text.as_bytes())?;
-        std::fs::set_permissions(&path, metadata.permissions()).map_err(|cause| Error::io("write", &path, &cause))
+        std::fs::set_permissions(&path, metadata.permissions())
+            .map_err(|cause| Error::io("write", &path, &cause))
     }
 
     /// The item to which `keys` lead from the top of the document.
@@ -123,7 +132,8 @@ impl<'a> ManifestEditor<'a> {
                 table.insert(key, Item::Table(new_table));
             }
             let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) else {
-                let problem = Problem::new(format!("`{key}` is not a table")).with_help("make it one, or remove it");
+                let problem = Problem::new(format!("`{key}` is not a table"))
+                    .with_help("make it one, or remove it");
                 return Err(bad_manifest(self.path, problem));
             };
             table = inner;

@@ -82,7 +82,11 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
             Some(headers) => headers,
             None => headers_of_package(&request, &env)?,
         };
-        let command = if arguments.xtask { WorkflowCommand::Xtask } else { WorkflowCommand::InstalledFrom(&dependency) };
+        let command = if arguments.xtask {
+            WorkflowCommand::Xtask
+        } else {
+            WorkflowCommand::InstalledFrom(&dependency)
+        };
         scaffold.add_workflow(headers, command);
     }
 
@@ -102,7 +106,11 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
 
 /// Returns where the package in `root` gets hip-build from, and adds the dependency to the manifest
 /// if it has none. Flags that contradict the manifest are an error.
-fn ensure_dependency(arguments: &InitArguments, root: &Path, manifest: &mut ManifestEditor<'_>) -> Result<Dependency, CommandError> {
+fn ensure_dependency(
+    arguments: &InitArguments,
+    root: &Path,
+    manifest: &mut ManifestEditor<'_>,
+) -> Result<Dependency, CommandError> {
     let requested = match &arguments.path {
         Some(directory) => Some(Dependency::in_directory(directory, root)?),
         None => arguments.git.clone().map(Dependency::Git),

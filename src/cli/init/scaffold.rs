@@ -82,13 +82,19 @@ struct NewFile {
 
 impl<'a> Scaffold<'a> {
     pub(super) fn new(root: &'a Path) -> Self {
-        Self { root, new_files: Vec::new(), report: InitReport::default() }
+        Self {
+            root,
+            new_files: Vec::new(),
+            report: InitReport::default(),
+        }
     }
 
     pub(super) fn add_kernel(&mut self) {
         self.add_file("kernels/saxpy.hip", EXAMPLE_KERNEL);
         let include = r#"include!(concat!(env!("OUT_DIR"), "/hip_build.rs"));"#;
-        self.add_next_step(format!("add `{include}` to your Rust, and use `kernels::SAXPY.bytes()`"));
+        self.add_next_step(format!(
+            "add `{include}` to your Rust, and use `kernels::SAXPY.bytes()`"
+        ));
     }
 
     /// Adds the build script at `path`, which is `None` if the manifest has `build = false`.
@@ -99,7 +105,9 @@ impl<'a> Scaffold<'a> {
         let path = path.unwrap_or("build.rs");
         let action = self.add_file(path, template!("build.rs.in"));
         if action == FileAction::Kept && !self.file_contains(path, "hip_build::") {
-            self.add_next_step(format!("call `hip_build::build();` in the `main` of {path}"));
+            self.add_next_step(format!(
+                "call `hip_build::build();` in the `main` of {path}"
+            ));
         }
     }
 
@@ -121,7 +129,11 @@ impl<'a> Scaffold<'a> {
 
     fn add_xtask_alias(&mut self) {
         // Cargo ignores `config.toml` beside a file of the older name.
-        let config = if self.root.join(".cargo/config").exists() { ".cargo/config" } else { ".cargo/config.toml" };
+        let config = if self.root.join(".cargo/config").exists() {
+            ".cargo/config"
+        } else {
+            ".cargo/config.toml"
+        };
         let text = template!("alias.toml");
         let action = self.add_file(config, text);
         if action == FileAction::Kept && !self.file_contains(config, "xtask") {
@@ -132,8 +144,16 @@ impl<'a> Scaffold<'a> {
 
     /// Adds a GitHub Actions workflow at the top of the git repository, or else in the package.
     pub(super) fn add_workflow(&mut self, headers: Headers, command: WorkflowCommand<'_>) {
-        let repository = self.root.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(self.root);
-        let package_directory = if repository == self.root { ".".to_owned() } else { fs::shown(self.root, repository) };
+        let repository = self
+            .root
+            .ancestors()
+            .find(|directory| directory.join(".git").exists())
+            .unwrap_or(self.root);
+        let package_directory = if repository == self.root {
+            ".".to_owned()
+        } else {
+            fs::shown(self.root, repository)
+        };
         let text = workflow_text(headers, command, &package_directory);
         self.add_file(repository.join(".github/workflows/kernels.yml"), &text);
     }
@@ -149,10 +169,17 @@ impl<'a> Scaffold<'a> {
     /// Plans to create a file, unless something has its name, even a link that leads nowhere.
     fn add_file(&mut self, path: impl AsRef<Path>, text: &str) -> FileAction {
         let path = self.root.join(path);
-        let action = if path.symlink_metadata().is_ok() { FileAction::Kept } else { FileAction::Created };
+        let action = if path.symlink_metadata().is_ok() {
+            FileAction::Kept
+        } else {
+            FileAction::Created
+        };
         self.report.add_file(fs::shown(&path, self.root), action);
         if action == FileAction::Created {
-            self.new_files.push(NewFile { path, text: text.to_owned() });
+            self.new_files.push(NewFile {
+                path,
+                text: text.to_owned(),
+            });
         }
         action
     }
@@ -167,7 +194,11 @@ impl<'a> Scaffold<'a> {
 }
 
 /// The workflow for a package whose path from the top of the repository is `package_directory`.
-fn workflow_text(headers: Headers, command: WorkflowCommand<'_>, package_directory: &str) -> String {
+fn workflow_text(
+    headers: Headers,
+    command: WorkflowCommand<'_>,
+    package_directory: &str,
+) -> String {
     let toolchain_steps = match headers {
         Headers::Builtin => template!("workflow-builtin.yml"),
         Headers::Hip => template!("workflow-hip.yml"),

@@ -12,7 +12,9 @@ use crate::toolchain::Toolchain;
 
 /// The targets that are suggested without `--targets`. A build has no default target, so these are
 /// written into the manifest, where the user sees and edits them.
-const COMMON_TARGETS: [&str; 6] = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1201"];
+const COMMON_TARGETS: [&str; 6] = [
+    "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1201",
+];
 
 /// The settings that `init` writes into the manifest.
 pub(super) struct InitialSettings {
@@ -48,11 +50,16 @@ impl InitialSettings {
         }
         if !are_targets_requested {
             let listed = comma_separated(&targets);
-            console.note(format_args!("no --targets, so the manifest lists {listed}; edit them there"));
+            console.note(format_args!(
+                "no --targets, so the manifest lists {listed}; edit them there"
+            ));
         }
         match &best {
             Some(best) => warn_of_lacking_targets(&targets, &best.toolchain, console),
-            None => console.warning("no toolchain here can build the kernels; `cargo hip-build doctor` says what to install"),
+            None => console.warning(
+                "no toolchain here can build the kernels; `cargo hip-build doctor` says what to \
+                 install",
+            ),
         }
 
         let headers = match best {
@@ -77,7 +84,11 @@ fn suggested_targets(machine: &LocalMachine<'_>) -> Vec<Target> {
 
 /// The toolchain for the requested headers. If none are requested, it is the one that lacks the
 /// fewest targets, and an installed HIP wins a tie.
-fn best_toolchain(requested_headers: Option<Headers>, targets: &[Target], machine: &LocalMachine<'_>) -> Option<UsableToolchain> {
+fn best_toolchain(
+    requested_headers: Option<Headers>,
+    targets: &[Target],
+    machine: &LocalMachine<'_>,
+) -> Option<UsableToolchain> {
     let kinds = match requested_headers {
         Some(headers) => vec![headers],
         None => vec![Headers::Hip, Headers::Builtin],
@@ -88,11 +99,16 @@ fn best_toolchain(requested_headers: Option<Headers>, targets: &[Target], machin
             usable.push(UsableToolchain { headers, toolchain });
         }
     }
-    usable.into_iter().min_by_key(|usable| count_lacking(targets, &usable.toolchain))
+    usable
+        .into_iter()
+        .min_by_key(|usable| count_lacking(targets, &usable.toolchain))
 }
 
 fn count_lacking(targets: &[Target], toolchain: &Toolchain) -> usize {
-    targets.iter().filter(|target| !can_build(toolchain, target)).count()
+    targets
+        .iter()
+        .filter(|target| !can_build(toolchain, target))
+        .count()
 }
 
 /// Refuses a target that is neither in our table nor buildable, since it is probably misspelled.
@@ -106,7 +122,9 @@ fn refuse_unknown_targets(targets: &[Target], toolchain: &Toolchain) -> Result<(
             Some(name) => format!("did you mean `{name}`?"),
             None => "check the name".to_owned(),
         };
-        return Err(CommandError::bad_input(Problem::new(message).with_help(fix)));
+        return Err(CommandError::bad_input(
+            Problem::new(message).with_help(fix),
+        ));
     }
     Ok(())
 }
@@ -121,7 +139,9 @@ fn keep_buildable_targets(targets: &mut Vec<Target>, toolchain: &Toolchain) {
 fn warn_of_lacking_targets(targets: &[Target], toolchain: &Toolchain, console: &Console) {
     for target in targets {
         if let Some(reason) = toolchain.lacks(target.processor()) {
-            console.warning(format_args!("{reason}; `cargo hip-build doctor` says what to do"));
+            console.warning(format_args!(
+                "{reason}; `cargo hip-build doctor` says what to do"
+            ));
         }
     }
 }

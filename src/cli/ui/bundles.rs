@@ -16,7 +16,10 @@ pub(crate) fn sample_of_kernels(bundle: &BundleSummary) -> String {
     if names.is_empty() {
         return "no kernel names".to_owned();
     }
-    format!("kernels {}", shortened_list(names.into_iter().map(demangle), SHOWN))
+    format!(
+        "kernels {}",
+        shortened_list(names.into_iter().map(demangle), SHOWN)
+    )
 }
 
 /// Prints the warnings about a bundle that was found in the file at `path`.
@@ -29,7 +32,9 @@ pub(crate) fn print_bundle_warnings(path: &Path, bundle: &BundleSummary, console
 /// The fields that every JSON report gives for a bundle.
 pub(crate) fn common_bundle_fields(bundle: &BundleSummary) -> Value {
     let compression = match bundle.format {
-        Format::Compressed { version, method } => json!({ "version": version, "method": method.to_string() }),
+        Format::Compressed { version, method } => {
+            json!({ "version": version, "method": method.to_string() })
+        }
         _ => Value::Null,
     };
     json!({

@@ -28,7 +28,8 @@ impl Color {
     /// The choice of `--color`, or else of `CARGO_TERM_COLOR`. It is read before the command line
     /// is parsed, so that the help obeys it too.
     pub(crate) fn requested(words: &[OsString]) -> Self {
-        let choice = value_of_color_flag(words).or_else(|| Env::of_process().unwatched("CARGO_TERM_COLOR"));
+        let choice =
+            value_of_color_flag(words).or_else(|| Env::of_process().unwatched("CARGO_TERM_COLOR"));
         let Some(choice) = choice else {
             return Self::Auto;
         };
@@ -39,7 +40,10 @@ impl Color {
 
 /// The value of the first `--color WHEN` or `--color=WHEN` that comes before any `--`.
 fn value_of_color_flag(words: &[OsString]) -> Option<String> {
-    let mut words = words.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--");
+    let mut words = words
+        .iter()
+        .map(|word| word.to_string_lossy())
+        .take_while(|word| word != "--");
     while let Some(word) = words.next() {
         if word == "--color" {
             return words.next().map(Cow::into_owned);
@@ -70,7 +74,10 @@ impl Console {
             Color::Always => ColorChoice::Always,
             Color::Never => ColorChoice::Never,
         };
-        Self { color, stdout_error: OnceLock::new() }
+        Self {
+            color,
+            stdout_error: OnceLock::new(),
+        }
     }
 
     /// Writes `text` and a newline to standard output.
@@ -116,6 +123,8 @@ impl Console {
     /// The error that kept the report from being written. A reader that stopped early, as `head`
     /// does, is not an error.
     pub(crate) fn stdout_error(&self) -> Option<&io::Error> {
-        self.stdout_error.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
+        self.stdout_error
+            .get()
+            .filter(|error| error.kind() != ErrorKind::BrokenPipe)
     }
 }

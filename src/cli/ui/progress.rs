@@ -57,11 +57,20 @@ pub(crate) struct Progress<'a> {
 impl<'a> Progress<'a> {
     pub(crate) fn new(console: &'a Console, verbosity: Verbosity, env: &Env) -> Self {
         let has_bar = std::io::stderr().is_terminal() && env.unwatched("CI").is_none();
-        let bar = if has_bar { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        let bar = if has_bar {
+            ProgressBar::new(0)
+        } else {
+            ProgressBar::hidden()
+        };
         if let Ok(style) = ProgressStyle::with_template(BAR_TEMPLATE) {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { console, verbosity, bar, statistics: Mutex::default() }
+        Self {
+            console,
+            verbosity,
+            bar,
+            statistics: Mutex::default(),
+        }
     }
 
     /// Shows and counts one event. The build calls this from any of its threads.

@@ -74,7 +74,9 @@ impl TextTable {
 
 impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let layouts: Vec<_> = (0..self.header.len()).map(|column| self.layout_of(column)).collect();
+        let layouts: Vec<_> = (0..self.header.len())
+            .map(|column| self.layout_of(column))
+            .collect();
         f.write_str(&self.format_row(&self.header, &layouts))?;
         for row in &self.rows {
             write!(f, "\n{}", self.format_row(row, &layouts))?;

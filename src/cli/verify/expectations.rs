@@ -45,23 +45,38 @@ impl BundleExpectations<'_> {
 
     /// The names of the groups from which the bundle may come.
     pub(super) fn group_names(&self) -> Vec<&str> {
-        self.groups.iter().map(|group| group.name.as_str()).collect()
+        self.groups
+            .iter()
+            .map(|group| group.name.as_str())
+            .collect()
     }
 }
 
 impl Expectations {
     /// Expects every bundle to serve all `gpus`. `min_hip` is the value of `--min-hip`.
-    pub(super) fn of_list(gpus: Vec<Target>, min_hip: Option<HipVersion>, console: &Console) -> Result<Self, CommandError> {
+    pub(super) fn of_list(
+        gpus: Vec<Target>,
+        min_hip: Option<HipVersion>,
+        console: &Console,
+    ) -> Result<Self, CommandError> {
         let min_hip = match min_hip {
             Some(version) => version,
             None => min_hip_of_environment(console)?,
         };
-        Ok(Self { min_hip, gpus, groups: Vec::new() })
+        Ok(Self {
+            min_hip,
+            gpus,
+            groups: Vec::new(),
+        })
     }
 
     /// Expects what the package's settings say. The outputs of earlier builds, by which a bundle's
     /// group is known, are sought near `files`.
-    pub(super) fn of_package(request: &Request, files: &[PathBuf], console: &Console) -> Result<Self, CommandError> {
+    pub(super) fn of_package(
+        request: &Request,
+        files: &[PathBuf],
+        console: &Console,
+    ) -> Result<Self, CommandError> {
         let env = env_without_stub_variables();
         let manifest_path = Config::manifest_path(request, &env);
         require_settings(&manifest_path)?;
@@ -85,22 +100,41 @@ impl Expectations {
                 None if group.settings.headers == Headers::Hip => min_hip_of_headers,
                 None => DEFAULT_MIN_HIP,
             };
-            groups.push(PackageGroup::new(group, &config.root, &gpus, min_hip, &out_dirs));
+            groups.push(PackageGroup::new(
+                group,
+                &config.root,
+                &gpus,
+                min_hip,
+                &out_dirs,
+            ));
         }
         let oldest = groups.iter().map(|group| group.min_hip).min();
-        Ok(Self { min_hip: oldest.unwrap_or(DEFAULT_MIN_HIP), gpus, groups })
+        Ok(Self {
+            min_hip: oldest.unwrap_or(DEFAULT_MIN_HIP),
+            gpus,
+            groups,
+        })
     }
 
     /// What this bundle has to meet, given the groups from which it may come.
-    pub(super) fn for_bundle(&self, bundle: &Bundle<'_>, summary: &BundleSummary) -> BundleExpectations<'_> {
+    pub(super) fn for_bundle(
+        &self,
+        bundle: &Bundle<'_>,
+        summary: &BundleSummary,
+    ) -> BundleExpectations<'_> {
         let groups = groups::possible_origins(&self.groups, bundle, summary);
         let oldest = groups.iter().map(|group| group.min_hip).min();
-        BundleExpectations { min_hip: oldest.unwrap_or(self.min_hip), groups }
+        BundleExpectations {
+            min_hip: oldest.unwrap_or(self.min_hip),
+            groups,
+        }
     }
 
     /// Whether it matters which group a bundle comes from.
     pub(super) fn differ_by_group(&self) -> bool {
-        self.groups.iter().any(|group| group.gpus != self.gpus || group.min_hip != self.min_hip)
+        self.groups
+            .iter()
+            .any(|group| group.gpus != self.gpus || group.min_hip != self.min_hip)
     }
 }
 
@@ -118,8 +152,15 @@ fn require_settings(manifest_path: &Path) -> Result<(), CommandError> {
 }
 
 /// The groups that are not stubs. It is an error if there is none.
-fn compiled_groups<'a>(config: &'a Config, manifest_path: &Path) -> Result<Vec<&'a GroupConfig>, CommandError> {
-    let groups: Vec<_> = config.groups.iter().filter(|group| group.stub.is_none()).collect();
+fn compiled_groups<'a>(
+    config: &'a Config,
+    manifest_path: &Path,
+) -> Result<Vec<&'a GroupConfig>, CommandError> {
+    let groups: Vec<_> = config
+        .groups
+        .iter()
+        .filter(|group| group.stub.is_none())
+        .collect();
     if groups.is_empty() {
         let cause = "has only groups whose `required-features` are off";
         let fix = "turn them on with --features";
@@ -139,7 +180,9 @@ fn warn_if_targets_are_from_variable(config: &Config, console: &Console) {
     if let Some(targets) = &config.targets
         && let Origin::Variable(name) = &targets.origin
     {
-        console.warning(format_args!("checking for the GPUs in {name}, and not for any in the manifest"));
+        console.warning(format_args!(
+            "checking for the GPUs in {name}, and not for any in the manifest"
+        ));
     }
 }
 
@@ -148,15 +191,24 @@ fn min_hip_of_environment(console: &Console) -> Result<HipVersion, CommandError>
     let Some(text) = Env::of_process().get("HIPBUILD_MIN_HIP") else {
         return Ok(announce_default_min_hip(console));
     };
-    text.parse().map_err(|error| CommandError::bad_input(format!("HIPBUILD_MIN_HIP: {error}")))
+    text.parse()
+        .map_err(|error| CommandError::bad_input(format!("HIPBUILD_MIN_HIP: {error}")))
 }
 
 /// The `min-hip` of the groups that use an installed HIP and state none. As in a build, it is the
 /// version of the headers. If no group needs it, no toolchain is sought.
-fn min_hip_of_installed_headers(groups: &[&GroupConfig], gpus: &[Target], env: &Env, console: &Console) -> HipVersion {
+fn min_hip_of_installed_headers(
+    groups: &[&GroupConfig],
+    gpus: &[Target],
+    env: &Env,
+    console: &Console,
+) -> HipVersion {
     let mut using_hip = groups.to_vec();
     using_hip.retain(|group| group.settings.headers == Headers::Hip);
-    if using_hip.iter().all(|group| group.settings.min_hip.is_some()) {
+    if using_hip
+        .iter()
+        .all(|group| group.settings.min_hip.is_some())
+    {
         return DEFAULT_MIN_HIP;
     }
     let targets = built_targets(using_hip, gpus);
@@ -172,6 +224,8 @@ fn min_hip_of_installed_headers(groups: &[&GroupConfig], gpus: &[Target], env: &
 
 /// Returns the default release, and tells the user that it is assumed.
 fn announce_default_min_hip(console: &Console) -> HipVersion {
-    console.note(format_args!("checking for HIP {DEFAULT_MIN_HIP} and later; --min-hip names another release"));
+    console.note(format_args!(
+        "checking for HIP {DEFAULT_MIN_HIP} and later; --min-hip names another release"
+    ));
     DEFAULT_MIN_HIP
 }

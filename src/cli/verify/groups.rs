@@ -24,7 +24,13 @@ pub(super) struct PackageGroup {
 impl PackageGroup {
     /// Reads the group's sources in the package at `root`, and its bundles in `out_dirs`. Of
     /// `gpus`, it keeps those for which the group is built.
-    pub(super) fn new(group: &GroupConfig, root: &Path, gpus: &[Target], min_hip: HipVersion, out_dirs: &[PathBuf]) -> Self {
+    pub(super) fn new(
+        group: &GroupConfig,
+        root: &Path,
+        gpus: &[Target],
+        min_hip: HipVersion,
+        out_dirs: &[PathBuf],
+    ) -> Self {
         let mut built_bundles = Vec::new();
         for out_dir in out_dirs {
             built_bundles.extend(digests_of_bundles_in(&out_dir.join(&group.name)));
@@ -43,13 +49,21 @@ impl PackageGroup {
 
 /// The groups from which a bundle may come: those that built these very bytes, or else those that
 /// declare all its kernels. There may be none.
-pub(super) fn possible_origins<'a>(groups: &'a [PackageGroup], bundle: &Bundle<'_>, summary: &BundleSummary) -> Vec<&'a PackageGroup> {
+pub(super) fn possible_origins<'a>(
+    groups: &'a [PackageGroup],
+    bundle: &Bundle<'_>,
+    summary: &BundleSummary,
+) -> Vec<&'a PackageGroup> {
     // Without a package, a large library is spared all hashing and demangling.
     if groups.is_empty() {
         return Vec::new();
     }
     let builders = groups_that_built(groups, bundle);
-    if builders.is_empty() { groups_that_declare_kernels(groups, summary) } else { builders }
+    if builders.is_empty() {
+        groups_that_declare_kernels(groups, summary)
+    } else {
+        builders
+    }
 }
 
 fn groups_that_built<'a>(groups: &'a [PackageGroup], bundle: &Bundle<'_>) -> Vec<&'a PackageGroup> {
@@ -58,22 +72,35 @@ fn groups_that_built<'a>(groups: &'a [PackageGroup], bundle: &Bundle<'_>) -> Vec
         return Vec::new();
     }
     let digest = digest_of_bundle(bundle);
-    groups.iter().filter(|group| group.built_bundles.contains(&digest)).collect()
+    groups
+        .iter()
+        .filter(|group| group.built_bundles.contains(&digest))
+        .collect()
 }
 
 /// The groups that declare every kernel of a bundle. A bundle without kernels matches none.
-fn groups_that_declare_kernels<'a>(groups: &'a [PackageGroup], bundle: &BundleSummary) -> Vec<&'a PackageGroup> {
+fn groups_that_declare_kernels<'a>(
+    groups: &'a [PackageGroup],
+    bundle: &BundleSummary,
+) -> Vec<&'a PackageGroup> {
     let symbols = bundle.kernel_names();
     if symbols.is_empty() {
         return Vec::new();
     }
     let names: BTreeSet<_> = symbols.into_iter().map(declared::name_in_source).collect();
-    groups.iter().filter(|group| names.is_subset(&group.declared_kernels)).collect()
+    groups
+        .iter()
+        .filter(|group| names.is_subset(&group.declared_kernels))
+        .collect()
 }
 
 /// The output directories of this package from which `files` may have been made: `default`, and
 /// those near the files.
-pub(super) fn output_directories(config: &Config, files: &[PathBuf], default: PathBuf) -> Vec<PathBuf> {
+pub(super) fn output_directories(
+    config: &Config,
+    files: &[PathBuf],
+    default: PathBuf,
+) -> Vec<PathBuf> {
     let mut directories = BTreeSet::from([default]);
     for file in files {
         // A bundle lies one or two levels below its output directory. What Cargo links lies one or
@@ -108,7 +135,9 @@ fn build_script_out_dirs(profile_directory: &Path, package: &str) -> Vec<PathBuf
 fn digests_of_bundles_in(directory: &Path) -> Vec<Digest> {
     let mut digests = Vec::new();
     for file in fs::newest_first(directory, "") {
-        if file.extension().is_some_and(|extension| extension == "hipfb")
+        if file
+            .extension()
+            .is_some_and(|extension| extension == "hipfb")
             && let Ok(bytes) = std::fs::read(&file)
             && let Ok(bundle) = Bundle::parse(&bytes)
         {

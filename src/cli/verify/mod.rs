@@ -78,14 +78,19 @@ pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Result<(), 
     if !arguments.json {
         let verified = paint(GOOD, "Verified");
         let targets = count(expectations.gpus.len(), "target");
-        console.print(format_args!("{verified} {files} for {targets} on HIP {min_hip}"));
+        console.print(format_args!(
+            "{verified} {files} for {targets} on HIP {min_hip}"
+        ));
     }
     Ok(())
 }
 
 /// With `--targets` and no flag that names a package, no package is read. Otherwise the package's
 /// settings apply, and the flags override them.
-fn read_expectations(arguments: &VerifyArguments, console: &Console) -> Result<Expectations, CommandError> {
+fn read_expectations(
+    arguments: &VerifyArguments,
+    console: &Console,
+) -> Result<Expectations, CommandError> {
     if !arguments.targets.is_empty() && !arguments.package.is_any_given() {
         let gpus = gpus::resolve(&arguments.targets, console)?;
         return Expectations::of_list(gpus, arguments.min_hip, console);

@@ -53,11 +53,17 @@ fn result_columns(bundles: &[BundleResult]) -> Vec<ResultColumn> {
     let mut numbers_by_cells = BTreeMap::<Vec<String>, Vec<usize>>::new();
     for bundle in bundles {
         let cells = bundle.gpus.iter().map(result_cell).collect();
-        numbers_by_cells.entry(cells).or_default().push(bundle.number);
+        numbers_by_cells
+            .entry(cells)
+            .or_default()
+            .push(bundle.number);
     }
     let mut columns = Vec::new();
     for (cells, bundle_numbers) in numbers_by_cells {
-        columns.push(ResultColumn { bundle_numbers, cells });
+        columns.push(ResultColumn {
+            bundle_numbers,
+            cells,
+        });
     }
     columns.sort_by_key(|column| column.bundle_numbers[0]);
     columns
@@ -92,7 +98,11 @@ pub(super) fn print_diagnostics(file: &FileResult<'_>, gpus: &[Target], console:
 }
 
 pub(super) fn file_to_json(file: &FileResult<'_>, gpus: &[Target]) -> Value {
-    let bundles: Value = file.bundles.iter().map(|bundle| bundle_to_json(bundle, gpus)).collect();
+    let bundles: Value = file
+        .bundles
+        .iter()
+        .map(|bundle| bundle_to_json(bundle, gpus))
+        .collect();
     json!({
         "path": file.path.to_string_lossy(),
         "ok": file.passes(),

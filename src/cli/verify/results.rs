@@ -45,7 +45,9 @@ pub(super) enum GpuResult {
         /// The word for the table: `yes`, `generic`, `spirv` or `unlinked`.
         how: &'static str,
     },
-    NotServed { reason: String },
+    NotServed {
+        reason: String,
+    },
 }
 
 impl<'a> FileResult<'a> {
@@ -53,7 +55,10 @@ impl<'a> FileResult<'a> {
     /// bundles are printed here.
     pub(super) fn check(path: &'a Path, expectations: &Expectations, console: &Console) -> Self {
         let mut input = InputFile::open(path, console);
-        let checker = BundleChecker { expectations, is_for_windows: input.is_for_windows() };
+        let checker = BundleChecker {
+            expectations,
+            is_for_windows: input.is_for_windows(),
+        };
         let mut sizes = SizesByTarget::default();
         let mut bundles = Vec::new();
         input.for_each_bundle(|number, bundle| {
@@ -63,12 +68,19 @@ impl<'a> FileResult<'a> {
             bundles.push(checker.check(bundle, &summary));
             Ok(())
         });
-        Self { path, bundles, size_advice: sizes.advice(), errors: input.errors().to_vec() }
+        Self {
+            path,
+            bundles,
+            size_advice: sizes.advice(),
+            errors: input.errors().to_vec(),
+        }
     }
 
     /// A file passes if it can be read, has device code, and all its bundles pass.
     pub(super) fn passes(&self) -> bool {
-        self.errors.is_empty() && !self.bundles.is_empty() && self.bundles.iter().all(BundleResult::passes)
+        self.errors.is_empty()
+            && !self.bundles.is_empty()
+            && self.bundles.iter().all(BundleResult::passes)
     }
 }
 
@@ -135,7 +147,12 @@ impl BundleChecker<'_> {
         let mut json_fields = common_bundle_fields(summary);
         json_fields["groups"] = expected.group_names().into();
         json_fields["min_hip"] = expected.min_hip.to_string().into();
-        let mut result = BundleResult { number: summary.number, gpus, description: String::new(), json_fields };
+        let mut result = BundleResult {
+            number: summary.number,
+            gpus,
+            description: String::new(),
+            json_fields,
+        };
         // Kernel names are most of what a large library would cost to keep, so they are kept only
         // for a bundle that fails.
         if !result.passes() {

@@ -17,11 +17,12 @@ const OF_HIP: &str = "hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_complex.h \
 const OF_C_LIBRARY: &str = "ctype.h errno.h inttypes.h limits.h math.h stdarg.h stdbool.h \
                             stddef.h stdint.h stdio.h stdlib.h string.h time.h";
 
-const OF_CPP_LIBRARY: &str = "algorithm array atomic bitset cctype cerrno chrono cinttypes climits cmath complex cstdarg \
-     cstddef cstdint cstdio cstdlib cstring ctime deque exception fstream functional \
-     initializer_list iomanip iosfwd iostream iterator limits list map memory mutex new numeric \
-     optional ostream random set sstream stdexcept string string_view tuple type_traits \
-     unordered_map unordered_set utility variant vector";
+const OF_CPP_LIBRARY: &str = "\
+    algorithm array atomic bitset cctype cerrno chrono cinttypes climits cmath complex cstdarg \
+    cstddef cstdint cstdio cstdlib cstring ctime deque exception fstream functional \
+    initializer_list iomanip iosfwd iostream iterator limits list map memory mutex new numeric \
+    optional ostream random set sstream stdexcept string string_view tuple type_traits \
+    unordered_map unordered_set utility variant vector";
 
 /// The headers that are not worth a PCH of their own, since the wrapper has read most of what they
 /// include.

@@ -19,13 +19,14 @@ const C_LIBRARY_DIRECTORIES: [&str; 6] = ["asm", "asm-generic", "bits", "gnu", "
 
 /// The headers of ISO C and POSIX, and those of glibc and musl that they or the C++ library
 /// include, without `.h`.
-const C_LIBRARY_HEADERS: &str = "aio alloca assert byteswap complex cpio ctype dirent dlfcn elf endian err errno execinfo \
-     fcntl features features-time64 fenv float fmtmsg fnmatch ftw getopt glob grp iconv inttypes \
-     iso646 langinfo libgen libintl limits link locale malloc math memory monetary mqueue netdb \
-     nl_types poll pthread pwd regex sched search semaphore setjmp signal spawn stdalign stdarg \
-     stdbit stdbool stdc-predef stddef stdint stdio stdlib stdnoreturn string strings syscall \
-     syslog tar termios tgmath threads time uchar ucontext ulimit unistd utime utmpx wchar wctype \
-     wordexp xlocale";
+const C_LIBRARY_HEADERS: &str = "\
+    aio alloca assert byteswap complex cpio ctype dirent dlfcn elf endian err errno execinfo fcntl \
+    features features-time64 fenv float fmtmsg fnmatch ftw getopt glob grp iconv inttypes iso646 \
+    langinfo libgen libintl limits link locale malloc math memory monetary mqueue netdb nl_types \
+    poll pthread pwd regex sched search semaphore setjmp signal spawn stdalign stdarg stdbit \
+    stdbool stdc-predef stddef stdint stdio stdlib stdnoreturn string strings syscall syslog tar \
+    termios tgmath threads time uchar ucontext ulimit unistd utime utmpx wchar wctype wordexp \
+    xlocale";
 
 /// Where the toolchain's own headers are. A library that is installed beside them, such as rocPRIM,
 /// is not among them.

@@ -40,7 +40,10 @@ fn check_nothing_compiled(report: &mut Report, cold: &Build, rebuild: &Build) {
     let compiles = rebuild.compiles.len();
     report.check(compiles == 0, &format!("{compiles} compiles (goal: none)"));
     report.figure(
-        &format!("{:.3} s after a cold {:.1} s", rebuild.seconds, cold.seconds),
+        &format!(
+            "{:.3} s after a cold {:.1} s",
+            rebuild.seconds, cold.seconds
+        ),
         100.0 * rebuild.seconds / cold.seconds,
         "% of the time",
         Goal::AtMost(2.0),

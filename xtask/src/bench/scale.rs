@@ -102,9 +102,9 @@ fn create_object_of_bundles(machine: &Machine) -> Result<PathBuf> {
     }
     fs::write(project.root.join("piece.s"), assembly)?;
 
-    let mut assemble = isolated_command(&machine.clang);
-    assemble.current_dir(&project.root);
-    process::read(assemble.args(["-c", "piece.s", "-o", "piece.o"]))?;
+    let mut clang = isolated_command(&machine.clang);
+    clang.current_dir(&project.root);
+    process::read(clang.args(["-c", "piece.s", "-o", "piece.o"]))?;
     Ok(project.root.join("piece.o"))
 }
 

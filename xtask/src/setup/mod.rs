@@ -36,7 +36,9 @@ pub(crate) fn run(directory: &Path) -> Result {
     }
     let names = skipped.join(", ");
     if std::env::var_os("CI").is_some_and(|value| value == "true") {
-        return Err(format!("CI=true needs every toolchain, and these are missing: {names}").into());
+        return Err(
+            format!("CI=true needs every toolchain, and these are missing: {names}").into(),
+        );
     }
     eprintln!("Tests that need these will be skipped: {names}");
     Ok(())
