@@ -13,7 +13,7 @@
 //! [package.metadata.hip-build.modules.kernels]   # each source becomes a fat binary
 //! sources = ["kernels"]
 //!
-//! [package.metadata.hip-build.libraries.ops]     # all sources become libops.a, with their host code
+//! [package.metadata.hip-build.libraries.ops]     # all sources become libops.a
 //! sources = ["src/gpu/*.cu"]
 //! ```
 //!
