@@ -85,11 +85,10 @@ pub(super) fn plain(bench: &mut Bench) -> Result {
     command.env("HIPBUILD_PCH", "0");
     let time_without = ours::run(&mut command)?.seconds;
 
-    let bundles_without = ours::bundles(&project)?;
-    let bundles_with = ours::bundles(&baseline.project)?;
-    for (without, with) in bundles_without.iter().zip(&bundles_with) {
-        if fs::read(without)? != fs::read(with)? {
-            return Err(format!("{} differs without precompiled headers", with.display()).into());
+    for (without, with) in ours::bundles(&project)?.iter().zip(&baseline.bundles) {
+        if fs::read(without)? != *with {
+            let without = without.display();
+            return Err(format!("{without} differs without precompiled headers").into());
         }
     }
 

@@ -19,6 +19,8 @@ pub(super) struct Bench {
 pub(super) struct Baseline {
     pub(super) project: Project,
     pub(super) build: Build,
+    /// The bundles of that build. Some rows change the project, and with it the files.
+    pub(super) bundles: Vec<Vec<u8>>,
 }
 
 impl Bench {
@@ -37,7 +39,15 @@ impl Bench {
         }
         let project = self.create_small_project("small", GroupKind::Modules)?;
         let build = ours::build(&self.machine, &project)?;
-        let baseline = Baseline { project, build };
+        let mut bundles = Vec::new();
+        for path in ours::bundles(&project)? {
+            bundles.push(std::fs::read(path)?);
+        }
+        let baseline = Baseline {
+            project,
+            build,
+            bundles,
+        };
         self.baseline = Some(baseline.clone());
         Ok(baseline)
     }

@@ -58,7 +58,11 @@ pub(super) fn compile(bench: &mut Bench) -> Result {
 fn core_dependency_lines() -> Result<String> {
     let manifest = fs::read_to_string(repository().join("Cargo.toml"))?;
     let mut lines = Vec::new();
-    for line in manifest.lines() {
+    let table = manifest
+        .lines()
+        .skip_while(|line| *line != "[dependencies]")
+        .take_while(|line| !line.is_empty());
+    for line in table {
         if let Some((name, _)) = line.split_once(" = ")
             && CORE.contains(&name)
         {
