@@ -1,10 +1,11 @@
 //! `cargo xtask ci`: every check that a change must pass, the quick ones first.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use crate::process::{self, cargo, cargo_in_examples};
-use crate::{Result, setup};
+use crate::{Result, repository, setup};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -19,6 +20,7 @@ pub(crate) fn run() -> Result {
     lint_fuzz_targets()?;
     lint_examples()?;
     check_documentation()?;
+    check_with_minimum_rust()?;
     run_tests()
 }
 
@@ -56,6 +58,45 @@ fn check_documentation() -> Result {
     let mut command = cargo();
     command.env("RUSTDOCFLAGS", "--deny warnings");
     step(command.args(["doc", "--lib", "--no-deps", "--all-features"]))
+}
+
+/// Checks every feature with the oldest Rust that we support, for this system and for Windows.
+fn check_with_minimum_rust() -> Result {
+    let programs = setup::default_directory().join("minimum-rust/bin");
+    if !programs.exists() {
+        // With `CI=true` the setup has failed already.
+        eprintln!("skipped the checks for Windows and for the minimum Rust");
+        return Ok(());
+    }
+    step(check_with_rust_in(&programs).arg("--all-features"))?;
+
+    // No C compiler for Windows is at hand, so these flags leave out what build scripts would compile.
+    let target = setup::WINDOWS_TARGET;
+    let mut for_windows = check_with_rust_in(&programs);
+    for_windows.args([
+        "--target",
+        target,
+        "--all-features",
+        "--features",
+        "blake3/pure",
+    ]);
+    step(for_windows.args([
+        "--config",
+        &format!("target.{target}.zstd.rustc-link-lib=[]"),
+    ]))
+}
+
+/// A `cargo check` of hip-build with the Rust whose programs lie in a directory.
+fn check_with_rust_in(programs: &Path) -> Command {
+    let mut command = Command::new(programs.join("cargo"));
+    command
+        .current_dir(repository())
+        .env("RUSTC", programs.join("rustc"));
+    // Cargo caps the lints of dependencies, so this concerns only our own code.
+    command.env("RUSTFLAGS", "--deny warnings");
+    command.args(["check", "--locked", "--package", "hip-build"]);
+    command.args(["--target-dir", "target/minimum-rust"]);
+    command
 }
 
 /// Runs the `without_` tests with only the default features, and then all tests with all features.

@@ -7,22 +7,25 @@ mod codegen;
 mod demo;
 mod process;
 mod setup;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod simulate;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 /// The result of a command. The error is a message for the developer.
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const HELP: &str = "\
 Usage: cargo xtask <COMMAND>
 
 Commands:
-  demo         Build and run the demo crate, installing clang if there is none
-  setup [DIR]  Install the test toolchains, by default into target/toolchains
-  ci           Set up, lint and test
-  bench [ROW]  Time builds against Ninja and clang; `bench --help` lists the rows
-  codegen      Refresh the target table from the installed compilers
+  demo                  Build and run the demo crate, installing clang if there is none
+  setup [DIR]           Install the test toolchains, by default into target/toolchains
+  ci                    Set up, lint and test
+  simulate GPU EXAMPLE  Run an example through AMD's runtime on a pretend GPU (x86-64 Linux)
+  bench [ROW]           Time builds against Ninja and clang; `bench --help` lists the rows
+  codegen               Refresh the target table from the installed compilers
 
 Any other command goes to `cargo hip-build`; `cargo xtask help` lists those.";
 
@@ -37,13 +40,15 @@ fn main() -> ExitCode {
         ["setup"] => setup::run(&setup::default_directory()),
         ["setup", directory] if !directory.starts_with('-') => setup::run(Path::new(directory)),
         ["ci"] => ci::run(),
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        ["simulate", gpus, example] => simulate::run(gpus, example),
         ["bench", ref rest @ ..] => bench::run(rest),
         ["codegen", ref compilers @ ..] => codegen::run(compilers),
         ["-h" | "--help"] => {
             println!("{HELP}");
             Ok(())
         }
-        [] | ["demo" | "setup" | "ci", ..] => {
+        [] | ["demo" | "setup" | "ci" | "simulate", ..] => {
             eprintln!("{HELP}");
             return ExitCode::from(2);
         }

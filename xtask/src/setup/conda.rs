@@ -8,23 +8,60 @@ use crate::{Result, process};
 /// A conda environment in a directory of its own.
 pub(super) struct Environment {
     pub(super) name: &'static str,
-    packages: &'static [&'static str],
+    packages: Vec<String>,
+    /// Whether what the packages depend on is installed too.
+    has_dependencies: bool,
     /// The files that the tests use, relative to the environment's directory.
     files: &'static [&'static str],
 }
 
-pub(super) const ENVIRONMENTS: [Environment; 2] = [
-    Environment {
-        name: "runtime",
-        packages: &["hip-runtime-amd=6.3.3"],
-        files: &["lib/libamdhip64.so", "lib/libamd_comgr.so"],
-    },
-    Environment {
-        name: "launchers",
-        packages: &["sccache", "ccache"],
-        files: &["bin/sccache", "bin/ccache"],
-    },
-];
+/// The target for which CI checks that hip-build compiles for Windows.
+pub(crate) const WINDOWS_TARGET: &str = "x86_64-pc-windows-msvc";
+
+/// The oldest Rust that hip-build claims to support.
+const MINIMUM_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
+
+pub(super) fn environments() -> [Environment; 5] {
+    [
+        Environment {
+            name: "runtime",
+            packages: vec!["hip-runtime-amd=6.3.3".into()],
+            has_dependencies: true,
+            files: &["lib/libamdhip64.so", "lib/libamd_comgr.so"],
+        },
+        Environment {
+            name: "launchers",
+            packages: vec!["sccache".into(), "ccache".into()],
+            has_dependencies: true,
+            files: &["bin/sccache", "bin/ccache"],
+        },
+        Environment {
+            name: "patchelf",
+            packages: vec!["patchelf".into()],
+            has_dependencies: true,
+            files: &["bin/patchelf"],
+        },
+        // Clang 19 cannot read the device libraries that Debian has for HIP 6.4. The headers are
+        // added later.
+        Environment {
+            name: "hip-6.4-for-clang-19",
+            packages: vec!["rocm-device-libs=6.4.3".into()],
+            has_dependencies: false,
+            files: &["lib/amdgcn/bitcode/ocml.bc"],
+        },
+        // The dependencies would be a C toolchain, and the system's will do.
+        Environment {
+            name: "minimum-rust",
+            packages: vec![
+                format!("rust={MINIMUM_RUST}"),
+                format!("rust-std-x86_64-unknown-linux-gnu={MINIMUM_RUST}"),
+                format!("rust-std-{WINDOWS_TARGET}={MINIMUM_RUST}"),
+            ],
+            has_dependencies: false,
+            files: &["bin/cargo", "lib/rustlib/x86_64-pc-windows-msvc"],
+        },
+    ]
+}
 
 impl Environment {
     /// Creates the environment below `directory`, unless its files are there.
@@ -45,7 +82,10 @@ impl Environment {
         let mut command = Command::new(client);
         command.args(["create", "--quiet", "--yes"]);
         command.args(["--override-channels", "--channel", "conda-forge"]);
-        command.arg("--prefix").arg(&prefix).args(self.packages);
+        command.arg("--prefix").arg(&prefix).args(&self.packages);
+        if !self.has_dependencies {
+            command.arg("--no-deps");
+        }
         process::read(&mut command)?;
 
         if let Some(file) = self.first_missing_file(&prefix) {

@@ -1,10 +1,10 @@
-//! HIP's headers and device libraries, unpacked from newer Debian suites without touching the
+//! HIP's headers, device libraries and runtimes, unpacked from newer Debian suites without touching the
 //! system's packages.
 
 use std::fs;
 use std::path::Path;
 
-use super::debian::{self, Suite};
+use super::debian::{LIBRARIES, Suite, Suites};
 use crate::Result;
 
 /// The Debian package with HIP's headers.
@@ -14,9 +14,11 @@ const HEADERS: &str = "libamdhip64-dev";
 pub(super) struct Release {
     /// The name of its directory.
     pub(super) name: &'static str,
+    /// The name of its runtime's directory.
+    pub(super) runtime_name: &'static str,
     /// The start of its version number.
     version: &'static str,
-    /// The Debian suites to try, in order. A release moves from suite to suite as it ages.
+    /// The Debian suites to try, in order.
     suites: &'static [&'static str],
     /// The packages with suitable device libraries. The first that the suite has is taken.
     device_libraries: &'static [&'static str],
@@ -25,12 +27,14 @@ pub(super) struct Release {
 pub(super) const RELEASES: [Release; 2] = [
     Release {
         name: "hip-6.4",
+        runtime_name: "runtime-6.4",
         version: "6.4",
         suites: &["forky", "sid", "trixie-backports"],
         device_libraries: &["rocm-device-libs-21", "rocm-device-libs-22"],
     },
     Release {
         name: "hip-7",
+        runtime_name: "runtime-7",
         version: "7",
         suites: &["experimental", "sid", "forky"],
         device_libraries: &["rocm-device-libs-22", "rocm-device-libs-21"],
@@ -40,7 +44,7 @@ pub(super) const RELEASES: [Release; 2] = [
 impl Release {
     /// Unpacks the release below `directory` unless it is there. Either way, checks that it has the
     /// version that its name promises.
-    pub(super) fn install(&self, directory: &Path) -> Result {
+    pub(super) fn install(&self, directory: &Path, suites: &mut Suites<'_>) -> Result {
         let root = directory.join(self.name);
         if root.exists() {
             if let Err(error) = self.check_version(&root) {
@@ -48,45 +52,57 @@ impl Release {
             }
             return Ok(());
         }
-        let Some(mirror) = debian::mirror() else {
-            let message = "it comes from Debian, so apt needs a Debian mirror and the package \
-                           debian-archive-keyring";
-            return Err(message.into());
-        };
-        let mut failures = Vec::new();
-        for suite in self.suites {
-            match self.install_from(&mirror, suite, directory) {
-                Ok(()) => return Ok(()),
-                Err(error) => failures.push(format!("\n  {suite}: {error}")),
-            }
-        }
-        let message = format!(
-            "no Debian suite gave HIP {}; put an installation at {}{}",
-            self.version,
-            root.display(),
-            failures.concat()
-        );
-        Err(message.into())
+        let what = format!("the headers of HIP {} for {}", self.version, root.display());
+        suites.try_each(self.suites, &what, |suite| {
+            self.unpack_headers(suite, &root)
+        })
     }
 
-    /// Unpacks the release from one suite. The error says why that suite cannot provide it.
-    fn install_from(&self, mirror: &str, suite_name: &str, directory: &Path) -> Result {
-        let suite = Suite::fetch(mirror, suite_name, directory)?;
-        let Some(version) = suite.version_of(HEADERS) else {
-            return Err(format!("it has no {HEADERS}").into());
-        };
-        if !self.matches(&version) {
-            return Err(format!("it has HIP {version}").into());
+    /// Unpacks the release's runtime below `directory` unless it is there, with all the libraries
+    /// that it needs.
+    pub(super) fn install_runtime(&self, directory: &Path, suites: &mut Suites<'_>) -> Result {
+        let root = directory.join(self.runtime_name);
+        if root.exists() {
+            return Ok(());
         }
-        let libraries = self.device_libraries_in(&suite)?;
+        let what = format!("the runtime of HIP {}", self.version);
+        suites.try_each(self.suites, &what, |suite| {
+            self.unpack_runtime(suite, &root)
+        })
+    }
 
-        eprintln!("Unpacking from Debian {suite_name}: {HEADERS} {version} and {libraries}");
-        let unpacked = suite.unpack(&[HEADERS, libraries])?.join("usr");
+    fn unpack_headers(&self, suite: &Suite, root: &Path) -> Result {
+        self.check_package(suite, HEADERS)?;
+        let tree = suite.unpack(&[HEADERS, self.device_libraries_in(suite)?])?;
+        let unpacked = tree.path().join("usr");
         self.check_version(&unpacked)?;
         // The directory gets its name last, so an interrupted run leaves nothing that looks
         // finished.
-        fs::rename(unpacked, directory.join(self.name))?;
-        Ok(())
+        Ok(fs::rename(unpacked, root)?)
+    }
+
+    fn unpack_runtime(&self, suite: &Suite, root: &Path) -> Result {
+        let major = self.version.split('.').next().unwrap_or_default();
+        let package = format!("libamdhip64-{major}");
+        self.check_package(suite, &package)?;
+        let tree = suite.unpack(&suite.with_dependencies(&package)?)?;
+        let unpacked = tree.path().join("usr");
+        // Debian has the name without a version only in the package of headers.
+        let libraries = unpacked.join(LIBRARIES);
+        fs::hard_link(
+            libraries.join(format!("libamdhip64.so.{major}")),
+            libraries.join("libamdhip64.so"),
+        )?;
+        Ok(fs::rename(unpacked, root)?)
+    }
+
+    /// Checks that the suite has a package in a version of this release.
+    fn check_package(&self, suite: &Suite, package: &str) -> Result {
+        match suite.version_of(package) {
+            Some(version) if self.matches(&version) => Ok(()),
+            Some(version) => Err(format!("it has HIP {version}").into()),
+            None => Err(format!("it has no {package}").into()),
+        }
     }
 
     /// The package of device libraries to take from this suite.
@@ -135,7 +151,7 @@ fn value_after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::RELEASES;
+    use super::{RELEASES, Suites};
 
     #[test]
     fn versions_match_by_whole_numbers() {
@@ -155,7 +171,7 @@ mod tests {
         )
         .unwrap();
         let error = RELEASES[0]
-            .install(directory.path())
+            .install(directory.path(), &mut Suites::new(directory.path()))
             .unwrap_err()
             .to_string();
         assert!(error.contains("holds HIP 7.1, not HIP 6.4"), "{error}");

@@ -1,13 +1,18 @@
 //! `cargo xtask setup`: installs the compilers, headers and libraries that the tests use.
 
+mod clang;
 mod conda;
 mod debian;
 mod hip;
 mod system;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use crate::Result;
+pub(crate) use self::conda::WINDOWS_TARGET;
+pub(crate) use self::debian::LIBRARIES;
+use self::debian::Suites;
+use crate::{Result, process};
 
 /// Where the tests look for toolchains.
 pub(crate) fn default_directory() -> PathBuf {
@@ -22,12 +27,22 @@ pub(crate) fn run(directory: &Path) -> Result {
 
     let mut skipped = Vec::new();
     skip_on_error("system packages", system::install(), &mut skipped);
-    for release in &hip::RELEASES {
-        skip_on_error(release.name, release.install(&directory), &mut skipped);
-    }
-    for environment in &conda::ENVIRONMENTS {
+    for environment in conda::environments() {
         let result = environment.install(&directory);
         skip_on_error(environment.name, result, &mut skipped);
+    }
+    let mut suites = Suites::new(&directory);
+    for release in &hip::RELEASES {
+        let result = release.install(&directory, &mut suites);
+        skip_on_error(release.name, result, &mut skipped);
+        let result = release.install_runtime(&directory, &mut suites);
+        skip_on_error(release.runtime_name, result, &mut skipped);
+    }
+    let result = copy_headers_for_clang_19(&directory);
+    skip_on_error("the headers for clang 19", result, &mut skipped);
+    for name in clang::NAMES {
+        let result = clang::install(name, &directory, &mut suites);
+        skip_on_error(name, result, &mut skipped);
     }
 
     if skipped.is_empty() {
@@ -42,6 +57,19 @@ pub(crate) fn run(directory: &Path) -> Result {
     }
     eprintln!("Tests that need these will be skipped: {names}");
     Ok(())
+}
+
+/// Makes a whole installation of the device libraries for clang 19, by adding HIP 6.4's headers.
+fn copy_headers_for_clang_19(directory: &Path) -> Result {
+    let root = directory.join("hip-6.4-for-clang-19");
+    if root.join("include/hip").exists() {
+        return Ok(());
+    }
+    let mut copy = Command::new("cp");
+    copy.arg("-rL")
+        .arg(directory.join("hip-6.4/include"))
+        .arg(root);
+    process::run(&mut copy)
 }
 
 /// Creates a directory if it does not exist, and returns its canonical path.

@@ -2,7 +2,7 @@
 
 use crate::{Result, apt};
 
-const REQUIRED: [&str; 11] = [
+const REQUIRED: [&str; 12] = [
     "clang-19",
     "lld-19",
     "clang-tools-19",
@@ -11,6 +11,7 @@ const REQUIRED: [&str; 11] = [
     "clang-tools-22",
     "llvm-22",
     "libomp-22-dev",
+    "libclang-rt-22-dev",
     "hipcc",
     "cmake",
     "ninja-build",
