@@ -7,7 +7,7 @@ use super::group::{GroupPlan, LeftOutTarget};
 use super::image::{Image, ImageMacros};
 use super::narrowing::{members_with_own_wave_size, split_narrowed_generics};
 use super::source::SourcePlan;
-use crate::config::{Config, GroupConfig, Problems, wave_size_of};
+use crate::config::{Config, GroupConfig, Headers, Problems, wave_size_of};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
@@ -249,13 +249,15 @@ impl<'a> Planner<'a> {
         let Some(request) = &group.settings.wave_size else {
             return;
         };
-        let widened = images
+        let widened: Vec<_> = images
             .iter()
-            .filter(|image| !image.is_default_wave_size && image.wave_size() == WaveSize::Wave64);
-        let chips = comma_separated(widened.map(|image| &image.target));
-        if chips.is_empty() {
+            .filter(|image| !image.is_default_wave_size && image.wave_size() == WaveSize::Wave64)
+            .map(|image| &image.target)
+            .collect();
+        if widened.is_empty() {
             return;
         }
+        let chips = comma_separated(&widened);
         if let Some(version) = headers_version(toolchain)
             && version < release::VARIABLE_WARP_SIZE
         {
@@ -265,11 +267,14 @@ impl<'a> Planner<'a> {
                 release::VARIABLE_WARP_SIZE
             );
             self.config_problems.add(&request.origin, &cause, &fix);
-        } else {
-            self.warnings.push(format!(
-                "HIP does not support wave size 64 on {chips}, and its runtime will report 32; \
-                 take the wave size from the generated Rust"
-            ));
+            return;
+        }
+        self.warnings.push(format!(
+            "HIP does not support wave size 64 on {chips}, and its runtime will report 32; take \
+             the wave size from the generated Rust"
+        ));
+        if group.settings.headers == Headers::Hip {
+            self.warnings.extend(wrong_shuffles_warning(&widened));
         }
     }
 
@@ -287,6 +292,30 @@ impl<'a> Planner<'a> {
             self.config_problems.add(&compress.origin, &cause, fix);
         }
     }
+}
+
+/// The warning for those of the targets on which HIP's shuffles are wrong in a wave of 64.
+///
+/// They use `ds_bpermute`, which before gfx12 stays within each half of such a wave.
+fn wrong_shuffles_warning(widened: &[&Target]) -> Option<String> {
+    let affected = widened.iter().filter(|target| {
+        let name = target.processor();
+        name.starts_with("gfx10") || name.starts_with("gfx11")
+    });
+    let chips = comma_separated(affected);
+    if chips.is_empty() {
+        return None;
+    }
+    let problem = Problem::new(format!(
+        "in a wave of 64 on {chips}, HIP's `__shfl`, `__shfl_up`, `__shfl_down` and `__shfl_xor` \
+         give wrong results whenever they read a lane in the other half of the wave, and so does \
+         every reduction or scan that is built on them"
+    ))
+    .with_help(
+        "use `headers = \"builtin\"`, whose shuffles are right, or the default wave size, or a \
+         `width` of at most 32",
+    );
+    Some(problem.to_string())
 }
 
 /// The version of the installed HIP headers, if the toolchain uses any.

@@ -26,11 +26,49 @@ __HIPBUILD_FN int __all(int predicate) { return __ballot(predicate) == __activem
 
 namespace __hipbuild {
 
-// `value` as lane `source` holds it. The instruction moves one word, and addresses lanes in bytes.
+// The instruction moves one word, and addresses lanes in bytes.
+__HIPBUILD_FN int permuted(int word, int source) { return __builtin_amdgcn_ds_bpermute(source * 4, word); }
+
+// From RDNA on, which brought `permlane16`, that instruction stays within each half of a wave of 64. Only RDNA 4 is known
+// to span the wave again.
+#if HIPBUILD_WAVE_SIZE == 64 && __has_builtin(__builtin_amdgcn_permlane16) && !defined(__GFX12__)
+
+__HIPBUILD_FN int word_from_lane(int word, int source) {
+  int result = permuted(word, source);
+  const bool crosses = (source ^ __lane_id()) & 32;
+  unsigned long long waiting = __ballot(crosses);
+  if (waiting == 0) return result;
+
+#if __has_builtin(__builtin_amdgcn_permlane64)
+  // Swapping the halves first is quick, but passes each word through the opposite lane, which has to be active.
+  const unsigned long long active = __activemask();
+  if (unsigned(active) == active >> 32) {
+    const int far = permuted(__builtin_amdgcn_permlane64(word), source);
+    return crosses ? far : result;
+  }
+#endif
+
+  // `readlane` reaches every lane, but the same one for the whole wave. So each round serves the readers of one lane.
+  while (waiting != 0) {
+    const int served = __builtin_amdgcn_readlane(source, __builtin_ctzll(waiting));
+    const int far = __builtin_amdgcn_readlane(word, served & 63);
+    if (source == served) result = far;
+    waiting &= ~__ballot(source == served);
+  }
+  return result;
+}
+
+#else
+
+__HIPBUILD_FN int word_from_lane(int word, int source) { return permuted(word, source); }
+
+#endif
+
+// `value` as lane `source` holds it.
 template <class __T> __HIPBUILD_FN __T from_lane(__T value, int source) {
   int words[(sizeof(__T) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(__T));
-  for (int& word : words) word = __builtin_amdgcn_ds_bpermute(source * 4, word);
+  for (int& word : words) word = word_from_lane(word, source);
   __builtin_memcpy(&value, words, sizeof(__T));
   return value;
 }
