@@ -13,7 +13,7 @@ pub struct BundleError {
 
 impl BundleError {
     /// An error that has no position in the input.
-    pub(super) fn new(cause: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
         Self {
             offset: None,
             entry: None,

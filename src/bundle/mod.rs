@@ -32,6 +32,7 @@ mod host_object;
 mod kernel;
 mod location;
 mod metadata;
+mod offload_entries;
 mod order;
 mod plain;
 mod regions;
@@ -51,6 +52,7 @@ pub use entry::{Entry, EntryKind};
 pub use error::BundleError;
 pub(crate) use host_object::{first_differing_symbol, undefined_symbols};
 pub use kernel::Kernel;
+pub(crate) use offload_entries::offload_entries;
 pub(crate) use order::entry_order;
 pub(crate) use plain::write;
 #[cfg(feature = "cli")]

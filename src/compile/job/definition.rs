@@ -91,15 +91,18 @@ impl<'a> Job<'a> {
         bundle: Option<BundleFile<'_>>,
     ) -> Self {
         let recipe = setup.host_recipe(source, macros);
+        // The drivers of clang 15 and 19 drop `-cuid` from a host-only compile. Two objects would
+        // then define the same symbol, and the names of `static` variables would not match those in
+        // the device code.
+        let mut arguments: Vec<_> = for_frontend([setup.cuid_flag(source)]).collect();
         let Some(bundle) = bundle else {
-            // Clang 15's driver drops `-cuid` from a host-only compile. The names of `static`
-            // variables would then not match those in the device code.
-            let cuid = for_frontend([setup.cuid_flag(source)]).collect();
-            return Self::new(setup, source, Pass::Host, recipe, cuid);
+            return Self::new(setup, source, Pass::Host, recipe, arguments);
         };
-        let embedding =
-            for_frontend(["-fcuda-include-gpubinary", &fs::text(bundle.path)]).collect();
-        let mut job = Self::new(setup, source, Pass::Host, recipe, embedding);
+        arguments.extend(for_frontend([
+            "-fcuda-include-gpubinary",
+            &fs::text(bundle.path),
+        ]));
+        let mut job = Self::new(setup, source, Pass::Host, recipe, arguments);
         job.key = job.key.with(bundle.digest);
         job
     }

@@ -1,6 +1,7 @@
 //! What a library needs beyond device code: host objects and their checks, and for `rdc` the device
 //! link.
 
+mod bundle_source;
 mod device_link;
 mod embedding;
 mod host;
