@@ -34,7 +34,8 @@ impl PathPattern {
         problems: &mut Problems,
     ) -> Option<Self> {
         let origin = given.origin.clone();
-        let parts: Vec<_> = Path::new(&given.value).components().collect();
+        let path = fs::simplified(PathBuf::from(&given.value));
+        let parts: Vec<_> = path.components().collect();
         let Some(glob_start) = start_of_glob(&parts, root) else {
             return Some(Self {
                 start: join(root, &given.value),

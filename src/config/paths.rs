@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::sys::fs;
+
 /// Joins a path from a setting to `root`. Any `.` part is removed, so that one file has one
 /// spelling.
 pub(crate) fn join(root: &Path, path: impl AsRef<Path>) -> PathBuf {
-    root.join(path).components().collect()
+    fs::simplified(root.join(path).components().collect())
 }
 
 /// Whether `directory` holds a build's output, as Cargo's `target` does. Such a directory is marked

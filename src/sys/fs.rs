@@ -63,7 +63,30 @@ pub(crate) fn unique_name() -> String {
 
 /// The absolute form of a path, with no symlink resolved.
 pub(crate) fn absolute(path: impl AsRef<Path>) -> PathBuf {
-    std::path::absolute(&path).unwrap_or_else(|_| path.as_ref().to_owned())
+    simplified(std::path::absolute(&path).unwrap_or_else(|_| path.as_ref().to_owned()))
+}
+
+/// The path in the form that compilers take.
+///
+/// On Windows, `canonicalize` gives build scripts paths that start with `\\?\`. In those, `..` and
+/// `/` mean nothing, so a source with such a path could not include `../common.h`.
+pub(crate) fn simplified(path: PathBuf) -> PathBuf {
+    if cfg!(windows)
+        && let Some(simple) = path.to_str().and_then(without_verbatim_prefix)
+    {
+        return simple.into();
+    }
+    path
+}
+
+/// The usual spelling of a Windows path that starts with `\\?\`, if it has one.
+fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    if let Some(share) = rest.strip_prefix(r"UNC\") {
+        return Some(format!(r"\\{share}"));
+    }
+    let starts_with_drive = rest.get(1..3) == Some(r":\");
+    starts_with_drive.then(|| rest.to_owned())
 }
 
 /// The path with its symlinks resolved. If it does not exist, and on Windows, it is only
@@ -178,6 +201,24 @@ impl Drop for TempPath {
     fn drop(&mut self) {
         if std::fs::remove_file(&self.path).is_err() {
             let _ = std::fs::remove_dir_all(&self.path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_verbatim_prefix;
+
+    #[test]
+    fn a_verbatim_windows_path_gets_its_usual_spelling() {
+        for (path, usual) in [
+            (r"\\?\C:\crate\k", Some(r"C:\crate\k")),
+            (r"\\?\UNC\server\share\k", Some(r"\\server\share\k")),
+            (r"\\?\Volume{1}\k", None),
+            (r"\\server\share\k", None),
+            (r"C:\crate", None),
+        ] {
+            assert_eq!(without_verbatim_prefix(path).as_deref(), usual);
         }
     }
 }

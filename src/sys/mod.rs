@@ -6,6 +6,7 @@ mod env;
 pub(crate) mod fs;
 mod parallel;
 mod process;
+mod quoting;
 mod slots;
 mod store;
 mod watchdog;

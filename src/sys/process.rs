@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use super::capture::Capture;
 use super::env::Env;
 use super::fs::{self, TempPath};
+use super::quoting::{Shell, response_file_text};
 use super::slots::JobSlots;
 use super::watchdog::Watchdog;
 use crate::error::{Error, ErrorKind, Problem, Result};
@@ -51,14 +52,20 @@ impl Command {
         }
     }
 
-    /// The command as a user would paste it into a POSIX shell.
+    /// The command as a user would paste it into this system's shell.
     pub(crate) fn for_shell(&self) -> String {
+        self.for_shell_of_kind(Shell::OF_THIS_SYSTEM)
+    }
+
+    fn for_shell_of_kind(&self, shell: Shell) -> String {
         let mut words = Vec::new();
         if let Some(directory) = &self.directory {
-            words.push(format!("cd {} &&", shell_quoted(&fs::text(directory))));
+            words.push(shell.change_directory().to_owned());
+            words.push(shell.quoted(&fs::text(directory)));
+            words.push("&&".to_owned());
         }
-        words.push(shell_quoted(&fs::text(&self.program)));
-        words.extend(self.args.iter().map(|arg| shell_quoted(arg)));
+        words.push(shell.quoted(&fs::text(&self.program)));
+        words.extend(self.args.iter().map(|arg| shell.quoted(arg)));
         words.join(" ")
     }
 
@@ -67,11 +74,19 @@ impl Command {
         self.launcher.as_ref().unwrap_or(&self.program)
     }
 
-    /// Whether the arguments are too long for a command line.
-    fn needs_response_file(&self) -> bool {
+    /// The arguments for the command line, and those that go into a response file because the line
+    /// would be too long.
+    fn split_arguments(&self) -> (&[String], &[String]) {
         // Each argument may take two quotes and a space besides its text.
         let length: usize = self.args.iter().map(|arg| arg.len() + 3).sum();
-        length > COMMAND_LIMIT
+        if length <= COMMAND_LIMIT {
+            return (&self.args, &[]);
+        }
+        match self.args.as_slice() {
+            // lld must learn which linker it is to be before it can read a response file.
+            [flag, _, ..] if flag == "-flavor" => self.args.split_at(2),
+            all => (&[], all),
+        }
     }
 }
 
@@ -165,12 +180,11 @@ impl Runner {
             process.arg(&command.program);
         }
         let response_file = self.temporary("rsp");
-        if command.needs_response_file() {
-            let text = response_file_text(&command.args);
-            fs::write(response_file.path(), text.as_bytes())?;
+        let (on_command_line, in_file) = command.split_arguments();
+        process.args(on_command_line);
+        if !in_file.is_empty() {
+            fs::write(response_file.path(), response_file_text(in_file).as_bytes())?;
             process.arg(format!("@{}", response_file.path().display()));
-        } else {
-            process.args(&command.args);
         }
 
         let stdout = Capture::new(self.scratch());
@@ -226,21 +240,32 @@ impl Runner {
     }
 }
 
-/// A word quoted for a POSIX shell, or as it is if it cannot be quoted.
-fn shell_quoted(word: &str) -> String {
-    match shlex::try_quote(word) {
-        Ok(quoted) => quoted.into_owned(),
-        Err(_) => word.to_owned(),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
 
-/// The arguments, one a line, with the quoting that clang reads in response files on every system.
-fn response_file_text(args: &[String]) -> String {
-    let mut text = String::new();
-    for arg in args {
-        text.push('"');
-        text.push_str(&arg.replace('\\', "\\\\").replace('"', "\\\""));
-        text.push_str("\"\n");
+    use super::{Command, Shell};
+
+    #[test]
+    fn the_line_to_reproduce_has_the_quotes_of_the_system() {
+        let command = Command {
+            directory: Some(r"D:\my crate".into()),
+            ..Command::new(Path::new(r"C:\ROCm\clang.exe"), ["-DA=\"b\"", "-c"])
+        };
+        assert_eq!(
+            command.for_shell_of_kind(Shell::Cmd),
+            r#"cd /d "D:\my crate" && C:\ROCm\clang.exe "-DA=""b""" -c"#
+        );
+        assert_eq!(
+            shlex::split(&command.for_shell_of_kind(Shell::Posix)).unwrap(),
+            [
+                "cd",
+                r"D:\my crate",
+                "&&",
+                r"C:\ROCm\clang.exe",
+                "-DA=\"b\"",
+                "-c"
+            ]
+        );
     }
-    text
 }
