@@ -2,6 +2,7 @@
 //! Cargo's directives.
 
 mod archive;
+mod compiler_rt;
 mod directives;
 mod hip_runtime;
 mod link;
@@ -9,6 +10,7 @@ mod publish;
 mod rust;
 
 pub(crate) use archive::archive;
+pub(crate) use compiler_rt::CompilerRt;
 pub(crate) use directives::{Directive, print};
 #[cfg(feature = "cli")]
 pub(crate) use hip_runtime::runtime;

@@ -19,9 +19,11 @@ pub(crate) use prepared::PreparedBuild;
 use results::SourceResults;
 pub(crate) use shard::Shard;
 
-use crate::compile::{self, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, Observer};
+use crate::compile::{
+    self, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, HostResults, Observer,
+};
 use crate::config::{Config, Request, is_build_script};
-use crate::emit::{Directive, link_directives};
+use crate::emit::{CompilerRt, Directive, link_directives};
 use crate::error::Result;
 use crate::lists::distinct;
 use crate::plan::{Plan, Planner};
@@ -106,6 +108,7 @@ fn run_stages(
 
     let results = SourceResults::gather(&device_code, &assembled.host_results);
     let files_read = watch::files_read(build, &results);
+    let compiler_rt = compiler_rt_for_libraries(context, &setups, &assembled.host_results)?;
     let mut all_warnings = plan.warnings;
     all_warnings.extend(warnings::of_compilers(
         &results,
@@ -113,6 +116,7 @@ fn run_stages(
         shard,
     ));
     all_warnings.extend(assembled.size_warning);
+    all_warnings.extend(compiler_rt.warning);
     all_warnings.extend(context.warnings());
     all_warnings.extend(warnings::of_package(build, &files_read));
     all_warnings.extend(warnings::of_unwatchable_files(build, &results));
@@ -121,6 +125,7 @@ fn run_stages(
     let watched = watch::paths(build, &setups, &results, files_read);
     let mut directives: Vec<_> = watched.into_iter().map(Directive::WatchPath).collect();
     directives.extend(link_directives);
+    directives.extend(compiler_rt.directives);
 
     let files = match shard {
         Some(_) => Vec::new(),
@@ -156,6 +161,19 @@ fn directives_for_libraries(
         first.host(),
         output.prober(build.env),
     )
+}
+
+/// Whether the host code of the libraries needs clang's support library, and how that is linked.
+fn compiler_rt_for_libraries(
+    context: &Context<'_>,
+    setups: &[GroupSetup<'_>],
+    host_results: &HostResults,
+) -> Result<CompilerRt> {
+    let Some(setup) = setups.iter().find(|setup| setup.group.kind.is_library()) else {
+        return Ok(CompilerRt::default());
+    };
+    let objects = host_results.objects();
+    CompilerRt::for_objects(objects, setup.toolchain, setup.host(), context.runner)
 }
 
 /// All that a build script tells Cargo. `outcome` is absent if the build failed.

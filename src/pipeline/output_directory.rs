@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, TempPath};
 use crate::sys::{Env, JobSlots, Runner, Store};
 use crate::target::Target;
-use crate::toolchain::{Prober, resolve_native};
+use crate::toolchain::{Prober, resolve_native, system_root};
 
 /// The directory for our own state. No group's name has a dot, so no group's directory has this
 /// name.
@@ -117,7 +117,7 @@ impl OutputDirectory {
             return Ok(list.targets().to_vec());
         }
         let temporary = Self::temporary(&config.machine, env)?;
-        resolve_native(list, Path::new("/"), env, &temporary.runner)
+        resolve_native(list, system_root(), env, &temporary.runner)
     }
 
     /// What it takes to probe a toolchain, and to keep the answers here.

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::plan::{Plan, Planner};
 use crate::sys::Env;
 use crate::target::Target;
-use crate::toolchain::{Prober, Requirements, Toolchain, choose};
+use crate::toolchain::{Prober, Requirements, Toolchain, choose, system_root};
 
 /// A build that is ready to run.
 pub(crate) struct PreparedBuild<'a> {
@@ -175,7 +175,7 @@ fn choose_toolchains(
                 Requirements {
                     headers,
                     targets: &targets,
-                    system: Path::new("/"),
+                    system: system_root(),
                 },
                 prober,
             )?,

@@ -5,7 +5,6 @@ use super::compiler::Compiler;
 use super::errors::{has_line_with_all, missing_lld, versioned_package};
 use super::install::HipInstallation;
 use crate::error::Problem;
-use crate::sys::fs;
 
 /// The cause and the fix, if `stderr` shows that the toolchain is at fault and not a source.
 pub(crate) fn advice(
@@ -27,7 +26,21 @@ pub(crate) fn advice(
     if stderr.contains("'cmath' file not found") || stderr.contains("standard C++ header 'cmath'") {
         return Some(missing_cpp_library(compiler));
     }
+    if has_line_with_all(
+        stderr,
+        &["amd_hip_fp16.h", "undeclared identifier '__ocml_"],
+    ) {
+        return Some(half_header_fails(compiler));
+    }
     None
+}
+
+/// The cause and the fix for a clang that no longer declares what HIP's header of `half` uses.
+pub(crate) fn half_header_fails(compiler: &Compiler) -> Problem {
+    Problem::new(format!(
+        "{compiler} is newer than the installed HIP, and cannot compile its <hip/hip_fp16.h>"
+    ))
+    .with_help("set HIPBUILD_COMPILER to the clang that came with that HIP, or install a newer HIP")
 }
 
 /// The version of LLVM that wrote some bitcode, if `stderr` says that the compiler cannot read it.
@@ -69,7 +82,7 @@ pub(super) fn missing_cpp_library(compiler: &Compiler) -> Problem {
     if let Some(gcc) = &compiler.gcc
         && !compiler.has_cpp_library()
     {
-        let package = match fs::numbers_in_name(gcc).first() {
+        let package = match compiler.gcc_version() {
             Some(major) => format!("libstdc++-{major}-dev"),
             None => "g++".to_owned(),
         };

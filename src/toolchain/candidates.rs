@@ -21,8 +21,8 @@ use crate::target::Target;
 pub(crate) struct Requirements<'a> {
     pub(crate) headers: Headers,
     pub(crate) targets: &'a [Target],
-    /// The root of the file system, below which `/opt` and `/usr` are searched.
-    pub(crate) system: &'a Path,
+    /// The directory below which `opt` and `usr` are searched, if any.
+    pub(crate) system: Option<&'a Path>,
 }
 
 /// A compiler and an installation that may go together.
@@ -33,6 +33,9 @@ pub(crate) struct Candidate {
     /// The root directory of the installation. There is none if the built-in headers are used, or
     /// if the compiler is a hipcc that is to be asked for its own.
     pub(crate) root: Option<PathBuf>,
+    /// Whether the compiler was only found on the machine, so that nothing says that it belongs to
+    /// the installation.
+    pub(super) is_guess: bool,
 }
 
 impl Candidate {
@@ -40,6 +43,7 @@ impl Candidate {
         Self {
             compiler: compiler.to_owned(),
             root: None,
+            is_guess: false,
         }
     }
 
@@ -47,6 +51,7 @@ impl Candidate {
         Self {
             compiler: compiler.to_owned(),
             root: Some(root.to_owned()),
+            is_guess: false,
         }
     }
 }
@@ -73,7 +78,11 @@ pub(super) fn list(
 
 /// Every compiler that can be found: the clangs of installations, then the standalone clangs, and
 /// last a standalone hipcc.
-fn for_builtin_headers(system: &Path, explicit: &Explicit, prober: Prober<'_>) -> Vec<Candidate> {
+fn for_builtin_headers(
+    system: Option<&Path>,
+    explicit: &Explicit,
+    prober: Prober<'_>,
+) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for root in possible_roots(system, explicit, prober) {
         for compiler in places::compilers_in(&root) {
@@ -94,7 +103,7 @@ fn for_builtin_headers(system: &Path, explicit: &Explicit, prober: Prober<'_>) -
 /// The compiler that the user named, with each installation that it may use.
 fn for_hip_headers_and_compiler(
     compiler: &Path,
-    system: &Path,
+    system: Option<&Path>,
     explicit: &Explicit,
     prober: Prober<'_>,
 ) -> Result<Vec<Candidate>> {
@@ -116,7 +125,7 @@ fn for_hip_headers_and_compiler(
 
 /// Every installation with its own compilers, and then every installation with the standalone ones.
 fn for_hip_headers(
-    system: &Path,
+    system: Option<&Path>,
     explicit: &Explicit,
     prober: Prober<'_>,
 ) -> Result<Vec<Candidate>> {
@@ -144,7 +153,10 @@ fn for_hip_headers(
     }
     for root in &installations {
         for compiler in &standalone_compilers {
-            candidates.push(Candidate::with_root(compiler, root));
+            candidates.push(Candidate {
+                is_guess: true,
+                ..Candidate::with_root(compiler, root)
+            });
         }
     }
     Ok(candidates)
@@ -152,14 +164,14 @@ fn for_hip_headers(
 
 /// The directories in which to look for an installation: the one that the user named, or else the
 /// one that holds the named compiler, or else all the usual ones.
-fn possible_roots(system: &Path, explicit: &Explicit, prober: Prober<'_>) -> Vec<PathBuf> {
+fn possible_roots(system: Option<&Path>, explicit: &Explicit, prober: Prober<'_>) -> Vec<PathBuf> {
     if let Some(root) = explicit.roots.first() {
         return vec![root.path.clone()];
     }
     // A clang inside ROCm is tied to that ROCm, but a clang in /usr is not tied to the HIP there.
     if let Some(compiler) = &explicit.compiler
         && let Some(root) = places::installation_containing(&compiler.path)
-        && root != system.join("usr")
+        && system.is_none_or(|system| root != system.join("usr"))
     {
         return vec![root];
     }

@@ -1,7 +1,7 @@
 //! Choosing one consistent toolchain: the one that the settings name, or else the best that is
 //! installed.
 
-use super::candidates::Requirements;
+use super::candidates::{Candidate, Requirements};
 use super::definition::Toolchain;
 use super::errors::{HOW_TO_INSTALL, toolchain_error};
 use super::probe::Prober;
@@ -25,6 +25,9 @@ struct Drawbacks {
     /// It uses the built-in headers, and its clang is too old for generic targets. Any clang goes
     /// with those headers, so it is worth looking for a newer one.
     is_old_clang: bool,
+    /// How many major versions its clang is from the one that built the device libraries. A much
+    /// newer clang reads them, but may not compile the headers that came with them.
+    distance_from_libraries: u32,
 }
 
 impl Drawbacks {
@@ -32,10 +35,12 @@ impl Drawbacks {
         is_unfit: false,
         unsupported_targets: 0,
         is_old_clang: false,
+        distance_from_libraries: 0,
     };
 
     fn of(
         toolchain: &Toolchain,
+        candidate: &Candidate,
         search: &Search<'_>,
         targets: &[Target],
         prober: Prober<'_>,
@@ -48,17 +53,34 @@ impl Drawbacks {
             .filter(|target| toolchain.lacks(target.processor()).is_some())
             .count();
         let is_old_clang = toolchain.hip.is_none() && !toolchain.compiler.knows("gfx10-3-generic");
+        let mut distance_from_libraries = 0;
+        if candidate.is_guess
+            && let Some((of_compiler, of_libraries)) = toolchain.clang_versions()
+        {
+            distance_from_libraries = of_compiler.abs_diff(of_libraries);
+        }
         Ok(Self {
             is_unfit,
             unsupported_targets,
             is_old_clang,
+            distance_from_libraries,
         })
+    }
+
+    /// Whether nothing is wrong but the distance, which is no reason for another installation.
+    fn are_minor(self) -> bool {
+        let others = Self {
+            distance_from_libraries: 0,
+            ..self
+        };
+        others == Self::NONE
     }
 }
 
 /// A toolchain, with what it is compared by.
-struct RatedToolchain {
+struct RatedToolchain<'a> {
     toolchain: Toolchain,
+    candidate: &'a Candidate,
     drawbacks: Drawbacks,
 }
 
@@ -82,24 +104,33 @@ fn best_toolchain(
     targets: &[Target],
     prober: Prober<'_>,
 ) -> Result<Toolchain> {
-    let mut best: Option<RatedToolchain> = None;
+    let mut best: Option<RatedToolchain<'_>> = None;
     let mut problems = Vec::new();
     for candidate in &search.candidates {
+        if let Some(best) = &best
+            && best.drawbacks.are_minor()
+            && best.candidate.root != candidate.root
+        {
+            break;
+        }
         let toolchain = match search.toolchain_of(candidate) {
             Ok(toolchain) => toolchain,
             Err(error) if error.kind() == ErrorKind::Toolchain => {
                 problems.extend(error.into_problems());
                 continue;
             }
+            // The settings of a clang that comes after a usable one are not the user's concern.
+            Err(error) if error.kind() == ErrorKind::Config && best.is_some() => continue,
             Err(error) => return Err(error),
         };
-        let drawbacks = Drawbacks::of(&toolchain, search, targets, prober)?;
+        let drawbacks = Drawbacks::of(&toolchain, candidate, search, targets, prober)?;
         if drawbacks == Drawbacks::NONE {
             return Ok(toolchain);
         }
         if best.as_ref().is_none_or(|best| drawbacks < best.drawbacks) {
             best = Some(RatedToolchain {
                 toolchain,
+                candidate,
                 drawbacks,
             });
         }

@@ -115,6 +115,11 @@ impl Compiler {
         })
     }
 
+    /// The major version of the GCC whose libraries it uses, if it uses one.
+    pub(crate) fn gcc_version(&self) -> Option<u64> {
+        fs::numbers_in_name(self.gcc.as_ref()?).first().copied()
+    }
+
     /// The host for which it compiles by default.
     pub(crate) fn default_host(&self) -> Host {
         Host::of_clang_triple(&self.triple)

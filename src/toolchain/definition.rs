@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::chips::ChipCapabilities;
 use super::compiler::Compiler;
-use super::install::HipInstallation;
+use super::install::{HipInstallation, MATH_LIBRARY};
 use super::probe::clang_command;
 use crate::sys::{Command, Digest};
 use crate::target::Target;
@@ -27,7 +27,7 @@ pub(crate) struct Toolchain {
     /// A hash of everything that can change an output, other than arguments and included files.
     pub(crate) id: Digest,
     pub(crate) warnings: Vec<String>,
-    /// The programs on `PATH` whose symlinks led to the installation.
+    /// The programs whose symlinks led to the installation or to the compiler.
     pub(super) found_through: Vec<PathBuf>,
     /// What the compiler said about the listed chips that our table lacks, by processor name.
     pub(super) learned: BTreeMap<String, ChipCapabilities>,
@@ -67,6 +67,17 @@ impl Toolchain {
             Some(hip) => hip.device_libraries.support_code_object_version(version),
             None => true,
         }
+    }
+
+    /// The major version of the compiler, and that of the clang which built the device libraries, if
+    /// both are known.
+    pub(crate) fn clang_versions(&self) -> Option<(u32, u32)> {
+        let libraries = &self.hip.as_ref()?.device_libraries;
+        let bitcode = std::fs::read(libraries.directory.join(MATH_LIBRARY)).ok()?;
+        Some((
+            clang_version_in(&self.compiler.version)?,
+            clang_version_in(&String::from_utf8_lossy(&bitcode))?,
+        ))
     }
 
     /// What the compiler said about a chip that our table lacks.
@@ -111,4 +122,10 @@ impl Toolchain {
         }
         files
     }
+}
+
+/// The major version in the first line with which a clang names itself, here or in what it built.
+fn clang_version_in(text: &str) -> Option<u32> {
+    let (_, version) = text.split_once("clang version ")?;
+    version.split('.').next()?.parse().ok()
 }

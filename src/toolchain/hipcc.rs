@@ -132,6 +132,8 @@ fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<FreshAnswer<HipccAnswer>> {
     command.env = vec![
         ("HIPCC_VERBOSE", Some("1".into())),
         ("HIP_PLATFORM", Some("amd".into())),
+        // hipcc would print this program, such as ccache, in front of the compiler.
+        ("HIP_CLANG_LAUNCHER", None),
     ];
     let run = prober.runner.run(&command)?;
     let command_line = run

@@ -35,6 +35,8 @@ mod trial;
 
 pub(crate) use advice::advice;
 #[cfg(feature = "cli")]
+pub(crate) use advice::half_header_fails;
+#[cfg(feature = "cli")]
 pub(crate) use candidates::Candidate;
 pub(crate) use candidates::Requirements;
 pub(crate) use chips::ChipCapabilities;
@@ -43,9 +45,12 @@ pub(crate) use commands::{commands_in, is_lld};
 pub(crate) use definition::Toolchain;
 pub(crate) use hipcc::setting_in_place_of;
 pub(crate) use install::HipInstallation;
+#[cfg(feature = "cli")]
+pub(crate) use native::gpus_in_order;
 pub(crate) use native::resolve_native;
 pub(crate) use openmp::OpenMpRuntime;
-pub(crate) use probe::Prober;
+pub(crate) use places::system_root;
+pub(crate) use probe::{NO_OTHER_TARGETS, Prober};
 #[cfg(feature = "cli")]
 pub(crate) use search::Search;
 pub(crate) use trial::{configuration_files_in, include_directories_in};

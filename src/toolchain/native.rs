@@ -14,11 +14,17 @@ const TOPOLOGY: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
 /// a node after it, it does so for that node alone.
 const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
 
+/// LLVM's program that prints a machine's GPUs, under its old name and its new one.
+const GPU_LISTERS: [&str; 2] = ["amdgpu-arch", "offload-arch"];
+
+const NAME_THE_GPUS: &str =
+    "name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100";
+
 /// The targets of `list`, with this machine's GPUs in place of `native`. If the list does not have
 /// `native`, the machine is not examined.
 pub(crate) fn resolve_native(
     list: &TargetList,
-    system: &Path,
+    system: Option<&Path>,
     env: &Env,
     runner: &Runner,
 ) -> Result<Vec<Target>> {
@@ -27,7 +33,11 @@ pub(crate) fn resolve_native(
     if !list.has_native() {
         return Ok(targets);
     }
-    for gpu in gpus_of_machine(system, env, runner)? {
+    let gpus = gpus_in_order(system, env, runner)?;
+    if gpus.is_empty() {
+        return Err(no_gpu(system));
+    }
+    for gpu in gpus {
         // A chip that is listed too keeps the settings that it is listed with.
         let is_listed = listed
             .iter()
@@ -41,29 +51,29 @@ pub(crate) fn resolve_native(
     Ok(resolved.targets().to_vec())
 }
 
-/// The GPUs in the driver's topology, or else those that `amdgpu-arch` prints. It is an error if
-/// there are none.
-fn gpus_of_machine(system: &Path, env: &Env, runner: &Runner) -> Result<Vec<Target>> {
-    let topology = system.join(TOPOLOGY);
-    let mut gpus = gpus_in_topology(&topology, env)?;
-    if gpus.is_empty()
-        && let Some(program) = find_amdgpu_arch(system, env)
-    {
-        gpus = run_amdgpu_arch(&program, runner)?;
+/// The GPUs in the driver's topology, or else those that LLVM's tool prints. Their order is that of
+/// the runtime's device numbers.
+pub(crate) fn gpus_in_order(
+    system: Option<&Path>,
+    env: &Env,
+    runner: &Runner,
+) -> Result<Vec<Target>> {
+    if let Some(system) = system {
+        let gpus = gpus_in_topology(&system.join(TOPOLOGY), env)?;
+        if !gpus.is_empty() {
+            return Ok(gpus);
+        }
     }
-    if gpus.is_empty() {
-        return Err(no_gpu(&format!(
-            "there is no GPU in {} or known to amdgpu-arch",
-            topology.display()
-        )));
+    match find_gpu_lister(system, env) {
+        Some(program) => gpus_listed_by(&program, runner),
+        None => Ok(Vec::new()),
     }
-    Ok(gpus)
 }
 
 /// The GPUs that the driver describes, each as the chip that the runtime takes it for.
 fn gpus_in_topology(topology: &Path, env: &Env) -> Result<Vec<Target>> {
     let mut gpus = Vec::new();
-    for node in fs::newest_first(topology, "") {
+    for node in fs::newest_first(topology, "").into_iter().rev() {
         if let Some(real_chip) = chip_of_node(&node) {
             gpus.push(override_for_node(&node, env)?.unwrap_or(real_chip));
         }
@@ -111,9 +121,9 @@ fn parse_gfx_version(version: &str) -> Option<Target> {
     format!("gfx{major}{minor:x}{stepping:x}").parse().ok()
 }
 
-/// Looks for `amdgpu-arch` on `PATH`, beside the named compiler, in an installation, and in the
-/// system's LLVM.
-fn find_amdgpu_arch(system: &Path, env: &Env) -> Option<PathBuf> {
+/// Looks for one of [`GPU_LISTERS`] on `PATH`, beside the named compiler, in an installation, and in
+/// the system's LLVM.
+fn find_gpu_lister(system: Option<&Path>, env: &Env) -> Option<PathBuf> {
     let mut directories = env.path_directories();
     if let Some(name) = env.get("HIPBUILD_COMPILER")
         && let Some(compiler) = env.which(name)
@@ -126,7 +136,7 @@ fn find_amdgpu_arch(system: &Path, env: &Env) -> Option<PathBuf> {
         .into_iter()
         .filter_map(|variable| env.path(variable))
         .collect();
-    roots.push(system.join("opt/rocm"));
+    roots.extend(system.map(|system| system.join("opt/rocm")));
     for root in roots {
         for name in places::PROGRAM_DIRECTORIES {
             directories.push(root.join(name));
@@ -134,33 +144,51 @@ fn find_amdgpu_arch(system: &Path, env: &Env) -> Option<PathBuf> {
     }
     directories.extend(places::system_llvm_program_directories(system));
 
-    directories
-        .iter()
-        .find_map(|directory| env.which(directory.join("amdgpu-arch")))
+    for directory in directories {
+        for name in GPU_LISTERS {
+            if let Some(program) = env.which(directory.join(name)) {
+                return Some(program);
+            }
+        }
+    }
+    None
 }
 
-/// The GPUs that `amdgpu-arch` prints.
-fn run_amdgpu_arch(program: &Path, runner: &Runner) -> Result<Vec<Target>> {
+/// The AMD GPUs that one of [`GPU_LISTERS`] prints.
+fn gpus_listed_by(program: &Path, runner: &Runner) -> Result<Vec<Target>> {
     let no_arguments: [&str; 0] = [];
     let run = runner.run(&Command::new(program, no_arguments))?;
     // The program fails on a machine that has no GPU.
     if !run.status.success() {
         return Ok(Vec::new());
     }
-    match TargetList::parse(&run.stdout) {
-        Ok(list) => Ok(list.targets().to_vec()),
-        Err(error) => Err(no_gpu(&format!(
-            "the answer of {} names none: {error}",
-            program.display()
-        ))),
+    let mut gpus = Vec::new();
+    // The other lines name GPUs of other makers, such as `sm_80`.
+    for name in run.stdout.lines().filter(|line| line.starts_with("gfx")) {
+        let target: Target = name.trim().parse().map_err(|error| {
+            let problem = Problem::new(format!(
+                "cannot read the GPUs that {} lists: {error}",
+                program.display()
+            ));
+            Error::new(ErrorKind::Config, problem.with_help(NAME_THE_GPUS))
+        })?;
+        // Some releases list the generic of each chip as if it were another GPU.
+        if !target.is_generic() {
+            gpus.push(target);
+        }
     }
+    Ok(gpus)
 }
 
-/// The error for a machine on which no GPU is found. `finding` is the end of the sentence.
-fn no_gpu(finding: &str) -> Error {
+/// The error for a machine on which no GPU is found.
+fn no_gpu(system: Option<&Path>) -> Error {
+    let in_topology = match system {
+        Some(system) => format!("in {} or ", system.join(TOPOLOGY).display()),
+        None => String::new(),
+    };
     let problem = Problem::new(format!(
-        "the target `native` needs an AMD GPU, and {finding}"
-    ))
-    .with_help("name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100");
-    Error::new(ErrorKind::Config, problem)
+        "the target `native` needs an AMD GPU, and there is no GPU {in_topology}known to {}",
+        GPU_LISTERS.join(" or ")
+    ));
+    Error::new(ErrorKind::Config, problem.with_help(NAME_THE_GPUS))
 }

@@ -1,6 +1,6 @@
 //! Where compilers, HIP installations and device libraries lie when no setting names them.
 //!
-//! In these functions, `system` is the root of the file system.
+//! In these functions, `system` is what [`system_root`] gives.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -18,21 +18,31 @@ pub(super) const PROGRAM_DIRECTORIES: [&str; 4] =
 /// How many directories above a program the root of its installation may be.
 const MAX_PROGRAM_DEPTH: usize = 5;
 
+/// The directory below which `usr`, `opt` and `sys` are searched on this system, if any.
+pub(crate) fn system_root() -> Option<&'static Path> {
+    system_root_of(cfg!(windows))
+}
+
+/// On Windows `/usr` would be `C:\usr`, where any user could put a program for others to run.
+pub(super) fn system_root_of(is_windows: bool) -> Option<&'static Path> {
+    (!is_windows).then_some(Path::new("/"))
+}
+
 /// The directories that may be the root of a HIP installation. Those that the user has done the
 /// most to select come first.
-pub(super) fn usual_roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
+pub(super) fn usual_roots(system: Option<&Path>, prober: Prober<'_>) -> Vec<PathBuf> {
     let env = prober.env;
-    let usr = system.join("usr");
-    let opt = system.join("opt");
+    let usr = system.map(|system| system.join("usr"));
 
     let mut roots = Vec::new();
     // /usr is on everyone's `PATH`, so a program there does not show a choice by the user.
-    let mut usr_has_program = false;
+    let mut usr_with_program = None;
     for program in hip_programs_on_path(env) {
-        match installation_containing(&program) {
-            Some(root) if root == usr => usr_has_program = true,
-            Some(root) => roots.push(root),
-            None => {}
+        let root = installation_containing(&program);
+        if root == usr {
+            usr_with_program = root;
+        } else {
+            roots.extend(root);
         }
     }
     if let Some(conda) = env.path("CONDA_PREFIX") {
@@ -44,18 +54,19 @@ pub(super) fn usual_roots(system: &Path, prober: Prober<'_>) -> Vec<PathBuf> {
     if let Some(virtual_env) = env.path("VIRTUAL_ENV") {
         roots.extend(wheels_in(&virtual_env));
     }
-    roots.push(opt.join("rocm"));
-    roots.push(opt.join("rocm/core"));
-    roots.extend(fs::newest_first(&opt.join("rocm"), "core-"));
-    roots.extend(fs::newest_first(&opt, "rocm-"));
+    if let Some(system) = system {
+        let opt = system.join("opt");
+        roots.push(opt.join("rocm"));
+        roots.push(opt.join("rocm/core"));
+        roots.extend(fs::newest_first(&opt.join("rocm"), "core-"));
+        roots.extend(fs::newest_first(&opt, "rocm-"));
+    }
     if let Some(program_files) = env.path("ProgramFiles") {
         roots.extend(fs::newest_first(&program_files.join("AMD/ROCm"), ""));
     }
-    if usr_has_program {
-        roots.push(usr.clone());
-    }
-    roots.push(system.join("usr/local"));
-    roots.push(usr);
+    roots.extend(usr_with_program);
+    roots.extend(system.map(|system| system.join("usr/local")));
+    roots.extend(usr);
     distinct(roots)
 }
 
@@ -130,6 +141,19 @@ pub(super) fn clang_in(directory: &Path) -> Option<PathBuf> {
     first_program_in(directory, &["amdclang++", "clang++", "clang"])
 }
 
+/// The clang that `program` runs, if it is AMD's launcher.
+///
+/// AMD's `amdclang++` is a link to `amdllvm`, which does nothing but run the `clang++` in its own
+/// directory with the same arguments. Any other wrapper may do more, and is never skipped.
+pub(super) fn clang_behind_amd_launcher(program: &Path) -> Option<PathBuf> {
+    let launcher = fs::resolved(program);
+    if launcher.file_name()? != "amdllvm" {
+        return None;
+    }
+    let name = program.file_name()?.to_str()?.strip_prefix("amd")?;
+    first_program_in(launcher.parent()?, &[name])
+}
+
 fn first_program_in(directory: &Path, names: &[&str]) -> Option<PathBuf> {
     for name in names {
         for suffix in ["", ".exe", ".bat"] {
@@ -147,7 +171,7 @@ fn first_program_in(directory: &Path, names: &[&str]) -> Option<PathBuf> {
 /// The clangs that are found without an installation: those with a plain name on `PATH`, then those
 /// with a version in their name, and then those in `/usr/lib/llvm-*`. The newest of each come
 /// first.
-pub(super) fn standalone_clangs(system: &Path, env: &Env) -> Vec<PathBuf> {
+pub(super) fn standalone_clangs(system: Option<&Path>, env: &Env) -> Vec<PathBuf> {
     let mut clangs: Vec<_> = ["clang", "clang++", "amdclang++"]
         .into_iter()
         .filter_map(|name| env.which(name))
@@ -170,7 +194,10 @@ pub(super) fn standalone_clangs(system: &Path, env: &Env) -> Vec<PathBuf> {
 }
 
 /// The directories `/usr/lib/llvm-*/bin`, the newest first.
-pub(super) fn system_llvm_program_directories(system: &Path) -> Vec<PathBuf> {
+pub(super) fn system_llvm_program_directories(system: Option<&Path>) -> Vec<PathBuf> {
+    let Some(system) = system else {
+        return Vec::new();
+    };
     let llvms = fs::newest_first(&system.join("usr/lib"), "llvm-");
     llvms.iter().map(|llvm| llvm.join("bin")).collect()
 }

@@ -45,6 +45,10 @@ const CLANG_VARIABLES: [&str; 10] = [
     "SOURCE_DATE_EPOCH",
 ];
 
+/// The flag that clears clang's list of targets, to which a configuration file may have added. It
+/// must stand before our `--offload-arch`.
+pub(crate) const NO_OTHER_TARGETS: &str = "--no-offload-arch=all";
+
 /// The variables that can make the dynamic loader take other libraries.
 const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
 

@@ -60,7 +60,14 @@ impl<'a> Search<'a> {
             Some(command) => &command.clang,
             None => &candidate.compiler,
         };
-        let compiler = Compiler::probe(clang, self.prober)?;
+        let mut found_through = self.programs_leading_to(candidate);
+        let compiler = match places::clang_behind_amd_launcher(clang) {
+            Some(real_clang) => {
+                found_through.push(clang.clone());
+                Compiler::probe(&real_clang, self.prober)?
+            }
+            None => Compiler::probe(clang, self.prober)?,
+        };
 
         let hip = match self.headers {
             Headers::Builtin => None,
@@ -79,7 +86,7 @@ impl<'a> Search<'a> {
             why: self.reason_for_choice(),
             id,
             warnings: self.explicit.warnings.clone(),
-            found_through: self.programs_leading_to(candidate),
+            found_through,
             learned: BTreeMap::new(),
         })
     }

@@ -11,6 +11,7 @@ use super::compiler::Compiler;
 use super::definition::Toolchain;
 use super::errors::unreadable_answer;
 use super::native::resolve_native;
+use super::places;
 use super::probe::{Answer, FreshAnswer, Prober};
 use crate::config::Headers;
 use crate::error::Result;
@@ -125,7 +126,7 @@ impl FakeMachine {
         let requirements = Requirements {
             headers,
             targets: list.targets(),
-            system: &self.root(),
+            system: Some(&self.root()),
         };
         self.with_prober(|prober| choose(requirements, prober))
     }
@@ -161,8 +162,10 @@ impl FakeMachine {
     /// The targets to which `list` resolves on this machine.
     fn native(&self, list: &str) -> Result<String> {
         let list = TargetList::parse(list).unwrap();
-        self.with_prober(|prober| resolve_native(&list, &self.root(), prober.env, prober.runner))
-            .map(comma_separated)
+        self.with_prober(|prober| {
+            resolve_native(&list, Some(&self.root()), prober.env, prober.runner)
+        })
+        .map(comma_separated)
     }
 
     /// Adds the driver's topology, with a node for each version. The version of a CPU is 0.
@@ -432,6 +435,17 @@ fn what_is_missing_comes_with_the_places_tried() {
             "rocm-device-libs",
         ],
     );
+}
+
+#[test]
+fn on_windows_no_unix_directory_is_searched() {
+    let machine = FakeMachine::new();
+    assert_eq!(places::system_root_of(false), Some(Path::new("/")));
+    let system = places::system_root_of(true);
+    let roots = machine.with_prober(|prober| places::usual_roots(system, prober));
+    assert_eq!(roots, [] as [PathBuf; 0]);
+    let clangs = machine.with_prober(|prober| places::standalone_clangs(system, prober.env));
+    assert_eq!(clangs, [] as [PathBuf; 0]);
 }
 
 #[test]

@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 
 use super::commands::{commands_in, is_lld, program_file};
 use super::errors::{excerpt, missing_lld, toolchain_error, unreadable_answer};
-use super::probe::{Prober, clang_command};
+use super::probe::{NO_OTHER_TARGETS, Prober, clang_command};
 use crate::bundle::CodeObject;
-use crate::error::{Error, Problem, Result};
-use crate::lists::distinct;
+use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::lists::{comma_separated, distinct};
 use crate::sys::{Command, ProcessOutput, fs, map_in_parallel};
 
 /// The start of every command that compiles device code without any installation.
-pub(super) const BARE_DEVICE_FLAGS: [&str; 6] = [
+pub(super) const BARE_DEVICE_FLAGS: [&str; 7] = [
     "-x",
     "hip",
     "--cuda-device-only",
     "--no-gpu-bundle-output",
     "-nogpuinc",
     "-nogpulib",
+    NO_OTHER_TARGETS,
 ];
 
 /// A kernel that needs no header.
@@ -73,6 +74,14 @@ impl Trial {
                 cpus: format!("{}{}", cpus.stdout, cpus.stderr),
                 code_object_version: code.version(),
             });
+        }
+        let [mut without_configuration, ..] = commands;
+        without_configuration
+            .args
+            .push("--no-default-config".into());
+        let files = suspected_configuration_files(clang, &verbose.stderr);
+        if !files.is_empty() && prober.runner.run(&without_configuration)?.status.success() {
+            return Err(bad_configuration(clang, &files, verbose));
         }
         Err(cannot_compile(clang, verbose))
     }
@@ -305,4 +314,34 @@ fn cannot_compile(clang: &Path, run: &ProcessOutput) -> Error {
         "use a clang with the AMDGPU back end, or a hipcc; HIPBUILD_COMPILER names the compiler",
     );
     toolchain_error(problem)
+}
+
+/// The configuration files that a failed run may have read. Clang does not name one that it cannot
+/// parse, so in that case these are all that lie beside it.
+fn suspected_configuration_files(clang: &Path, verbose: &str) -> Vec<PathBuf> {
+    let mut files = configuration_files_in(verbose);
+    if files.is_empty()
+        && let Some(directory) = fs::resolved(clang).parent()
+    {
+        files = fs::newest_first(directory, "");
+        files.retain(|file| file.extension().is_some_and(|suffix| suffix == "cfg"));
+    }
+    files
+}
+
+/// The error for a clang that works, but not with its configuration files.
+///
+/// It is no toolchain error, since those make the search go on to another clang in silence.
+fn bad_configuration(clang: &Path, files: &[PathBuf], run: &ProcessOutput) -> Error {
+    let problem = Problem::new(format!(
+        "{} compiles for AMD GPUs only without its configuration files ({}):\n{}",
+        clang.display(),
+        comma_separated(files.iter().map(|file| file.display())),
+        excerpt(&run.stderr)
+    ))
+    .with_help(
+        "correct them, or set CLANG_NO_DEFAULT_CONFIG=1, or name another compiler in \
+         HIPBUILD_COMPILER",
+    );
+    Error::new(ErrorKind::Config, problem)
 }

@@ -1,14 +1,14 @@
 //! Asking which toolchains and GPUs this machine has, for the commands that have no output
 //! directory.
 
-use std::path::Path;
-
 use crate::config::{Headers, MachineSettings, Problems};
 use crate::error::Result;
 use crate::pipeline::OutputDirectory;
 use crate::sys::Env;
 use crate::target::{Target, TargetList};
-use crate::toolchain::{Requirements, Search, Toolchain, choose, resolve_native};
+use crate::toolchain::{
+    Requirements, Search, Toolchain, choose, gpus_in_order, resolve_native, system_root,
+};
 
 /// This machine, with a temporary directory in which its compilers can be probed.
 pub(crate) struct LocalMachine<'a> {
@@ -53,7 +53,12 @@ impl<'a> LocalMachine<'a> {
 
     /// The targets of `list`, with this machine's GPUs in place of `native`.
     pub(crate) fn resolve_native(&self, list: &TargetList) -> Result<Vec<Target>> {
-        resolve_native(list, Path::new("/"), self.env, &self.directory.runner)
+        resolve_native(list, system_root(), self.env, &self.directory.runner)
+    }
+
+    /// This machine's GPUs in the order of the runtime's device numbers. There may be none.
+    pub(crate) fn gpus_in_order(&self) -> Vec<Target> {
+        gpus_in_order(system_root(), self.env, &self.directory.runner).unwrap_or_default()
     }
 
     /// This machine's GPUs, which may be none.
@@ -69,7 +74,7 @@ fn requirements(headers: Headers, targets: &[Target]) -> Requirements<'_> {
     Requirements {
         headers,
         targets,
-        system: Path::new("/"),
+        system: system_root(),
     }
 }
 

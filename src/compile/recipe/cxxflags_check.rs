@@ -7,14 +7,16 @@ use super::environment::GroupEnvironment;
 use crate::config::Problems;
 use crate::config::flags::{Flag, FlagKind, UserFlags};
 use crate::error::Result;
+use crate::toolchain::NO_OTHER_TARGETS;
 
 /// The host pass needs only a dry run, since the driver knows all of its options.
 const HOST_PASS: [&str; 3] = ["-###", "-c", "--cuda-host-only"];
 
 /// Only the front end knows which options a GPU lacks, so this is not a dry run.
-const DEVICE_PASS: [&str; 3] = [
+const DEVICE_PASS: [&str; 4] = [
     "-fsyntax-only",
     "--cuda-device-only",
+    NO_OTHER_TARGETS,
     "--offload-arch=gfx90a",
 ];
 

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use super::cxxflags_check::check_unknown_cxxflags;
 use super::environment::GroupEnvironment;
-use super::hipcc_flags::{hipcc_flags, replaced_hipcc_flags};
+use super::hipcc_flags::{hipcc_flags, unused_hipcc_flags};
 use super::toolchain_headers::ToolchainHeaders;
-use crate::config::flags::{FlagKind, UserFlags, cxxflags};
+use crate::config::flags::{Flag, FlagKind, UserFlags, cxxflags};
 use crate::config::{GroupConfig, Host, Problems, join};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::{Digest, fs};
-use crate::toolchain::{configuration_files_in, include_directories_in};
+use crate::toolchain::{
+    NO_OTHER_TARGETS, configuration_files_in, include_directories_in, setting_in_place_of,
+};
 
 /// What the compiler does by itself for one group.
 #[derive(Debug)]
@@ -56,7 +58,7 @@ pub(crate) fn complete_flags(
     let target_flag = toolchain.compiler.target_flag(&host);
 
     let mut problems = Problems::default();
-    let mut warnings = replaced_hipcc_flags(environment);
+    let mut warnings = unused_hipcc_flags(environment);
     group.flags.hipcc = hipcc_flags(environment, &mut problems);
     group
         .flags
@@ -72,6 +74,7 @@ pub(crate) fn complete_flags(
     let configuration_files = from_root(&printed.configuration_files, root);
     group.flags.configured = UserFlags::of_configuration(&configuration_files, &mut problems);
     problems.finish()?;
+    warnings.extend(override_configured_targets(group));
     mark_redundant_device_library_flags(group, environment);
 
     let mut toolchain_id = toolchain.id;
@@ -104,6 +107,29 @@ pub(crate) fn complete_flags(
         toolchain_id,
         warnings,
     })
+}
+
+/// Whether a configuration file of the compiler names a target. Each device pass must then clear
+/// the compiler's list of targets.
+pub(super) fn has_configured_target(group: &GroupConfig) -> bool {
+    group.flags.configured.flags.iter().any(names_target)
+}
+
+fn names_target(flag: &Flag) -> bool {
+    setting_in_place_of(&flag.arguments[0]) == Some("targets")
+}
+
+/// Lets each such flag keep all shortcuts, since it has no effect, and returns a warning for it.
+fn override_configured_targets(group: &mut GroupConfig) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for flag in &mut group.flags.configured.flags {
+        if names_target(flag) {
+            flag.kind = FlagKind::Redundant;
+            let problem = Problem::new(format!("the flag `{flag}` in {} is not used", flag.origin));
+            warnings.push(problem.with_help("use the `targets` setting").to_string());
+        }
+    }
+    warnings
 }
 
 /// Finds the C and C++ libraries among the compiler's directories, and adds clang's, HIP's and our
@@ -163,7 +189,13 @@ fn default_paths(
         });
     }
 
-    let verbose = ["-E", "-v", "--cuda-device-only", "--offload-arch=gfx90a"];
+    let verbose = [
+        "-E",
+        "-v",
+        "--cuda-device-only",
+        NO_OTHER_TARGETS,
+        "--offload-arch=gfx90a",
+    ];
     let run = environment.run_on_empty_source(&[&verbose, &changing[..]].concat())?;
     if run.status.success()
         && let Some(include_directories) = include_directories_in(&run.stderr)

@@ -40,14 +40,19 @@ pub(super) fn hipcc_flags(environment: GroupEnvironment<'_>, problems: &mut Prob
     flags
 }
 
-/// A warning for each flag that the user appended to hipcc's, and that is not passed on since a
-/// setting decides about it.
-pub(super) fn replaced_hipcc_flags(environment: GroupEnvironment<'_>) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if environment.toolchain.hipcc.is_none() {
-        return warnings;
-    }
+/// Warnings for the flags that the user appended to hipcc's, and that are not passed on. That is
+/// all of them without a hipcc, and otherwise those about which a setting decides.
+pub(super) fn unused_hipcc_flags(environment: GroupEnvironment<'_>) -> Vec<String> {
     let appended = environment.prober.env.get(HIPCC_APPEND).unwrap_or_default();
+    if environment.toolchain.hipcc.is_none() && !appended.trim().is_empty() {
+        let problem = Problem::new(format!(
+            "{HIPCC_APPEND} is not used, since the compiler {} is not a hipcc",
+            environment.toolchain.compiler.path.display()
+        ))
+        .with_help("move its flags to the `flags` setting, or name a hipcc in HIPBUILD_COMPILER");
+        return vec![problem.to_string()];
+    }
+    let mut warnings = Vec::new();
     for word in shlex::split(&appended).unwrap_or_default() {
         if let Some(setting) = setting_in_place_of(&word) {
             warnings.push(

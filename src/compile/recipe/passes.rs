@@ -2,12 +2,14 @@
 
 use super::command_line::Recipe;
 use super::common_arguments::PassArguments;
+use super::defaults::has_configured_target;
 use super::group_setup::GroupSetup;
 use super::roots::KeyedArguments;
 use crate::config::Source;
 use crate::config::flags::{self, Flag};
 use crate::plan::{Image, ImageMacros};
 use crate::target::{Feature, HipVersion, WaveSize, release};
+use crate::toolchain::NO_OTHER_TARGETS;
 
 /// The first runtime that we trust with each code object version, newest first.
 const CODE_OBJECT_VERSIONS: [(u32, HipVersion); 2] =
@@ -100,6 +102,9 @@ impl<'a> GroupSetup<'a> {
         let version = stated_version.unwrap_or_else(|| self.code_object_version(image));
         let mut args = KeyedArguments::default();
         args.add(["--cuda-device-only", "--no-gpu-bundle-output"]);
+        if has_configured_target(self.group) {
+            args.add([NO_OTHER_TARGETS]);
+        }
         args.add([
             format!("--offload-arch={}", image.target),
             format!("-mcode-object-version={version}"),

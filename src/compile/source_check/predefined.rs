@@ -12,15 +12,16 @@ use crate::cxx::macros::MacroTable;
 use crate::error::Result;
 use crate::sys::{Digest, fs};
 use crate::target::Processor;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{NO_OTHER_TARGETS, Toolchain};
 
 /// These print the macros of a device compile without any header.
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 9] = [
     "-x",
     "hip",
     "--cuda-device-only",
     "-nogpuinc",
     "-nogpulib",
+    NO_OTHER_TARGETS,
     "-mcode-object-version=6",
     "-E",
     "-dM",

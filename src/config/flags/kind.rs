@@ -45,7 +45,7 @@ pub(crate) enum FlagKind {
     /// Names other device libraries than the toolchain's. We know neither their content nor their
     /// targets.
     DeviceLibraries,
-    /// Repeats what we tell the compiler ourselves.
+    /// Has no effect, since we tell the compiler the same or override it.
     Redundant,
     /// Names a header that the source begins with.
     ForcedInclude,

@@ -1,0 +1,83 @@
+//! Linking clang's own support library, for host code that converts bfloat16 numbers.
+//!
+//! Clang turns those conversions into calls. rustc links GCC's support library, which has them only
+//! from GCC 13 on.
+
+use std::path::PathBuf;
+
+use super::directives::Directive;
+use crate::bundle::undefined_symbols;
+use crate::config::Host;
+use crate::error::{Problem, Result};
+use crate::sys::{Runner, fs};
+use crate::toolchain::Toolchain;
+
+/// The functions that convert to and from bfloat16.
+const CONVERSIONS: [&str; 6] = [
+    "__extendbfsf2",
+    "__truncdfbf2",
+    "__trunchfbf2",
+    "__truncsfbf2",
+    "__trunctfbf2",
+    "__truncxfbf2",
+];
+
+const FIRST_GCC_WITH_CONVERSIONS: u64 = 13;
+
+/// What it takes to link a library's host objects, beyond what their settings call for.
+#[derive(Default)]
+pub(crate) struct CompilerRt {
+    pub(crate) directives: Vec<Directive>,
+    /// It says that the library is needed and not installed.
+    pub(crate) warning: Option<String>,
+}
+
+impl CompilerRt {
+    /// Links compiler-rt if one of the objects calls a conversion.
+    pub(crate) fn for_objects<'a>(
+        objects: impl Iterator<Item = &'a [u8]>,
+        toolchain: &Toolchain,
+        host: &Host,
+        runner: &Runner,
+    ) -> Result<Self> {
+        let mut called = objects.flat_map(undefined_symbols);
+        let Some(function) = called.find(|name| CONVERSIONS.contains(&name.as_str())) else {
+            return Ok(Self::default());
+        };
+        let library = path_of_library(toolchain, host, runner)?;
+        if library.is_file()
+            && let Some(directory) = library.parent()
+            && let Some(name) = library.file_name()
+        {
+            let entry = format!("static:-bundle,+verbatim={}", name.display());
+            return Ok(Self {
+                directives: vec![
+                    Directive::LinkSearch(directory.to_owned()),
+                    Directive::LinkLibrary(entry),
+                ],
+                warning: None,
+            });
+        }
+        if toolchain.compiler.gcc_version() >= Some(FIRST_GCC_WITH_CONVERSIONS) {
+            return Ok(Self::default());
+        }
+        let problem = Problem::new(format!(
+            "host code calls `{function}` to convert a bfloat16, and linking may fail: GCC has that \
+             function only from version {FIRST_GCC_WITH_CONVERSIONS}, and clang's {} is missing",
+            library.display()
+        ))
+        .with_help("install compiler-rt (Debian: the package libclang-rt-N-dev for clang N)");
+        Ok(Self {
+            directives: Vec::new(),
+            warning: Some(problem.to_string()),
+        })
+    }
+}
+
+/// Where the compiler expects the library for `host`, whether or not it is there.
+fn path_of_library(toolchain: &Toolchain, host: &Host, runner: &Runner) -> Result<PathBuf> {
+    let mut command = toolchain.command(["--rtlib=compiler-rt", "--print-libgcc-file-name"]);
+    command.args.extend(toolchain.compiler.target_flag(host));
+    let printed = runner.run(&command)?.stdout;
+    Ok(fs::resolved(printed.trim().as_ref()))
+}
