@@ -93,6 +93,12 @@ impl<'a> SourceText<'a> {
         mentions_in([&self.of_flags].into_iter().chain(self.files), part)
     }
 
+    /// Whether any text has these characters, which need not be a word.
+    pub(crate) fn contains(&self, characters: &str) -> bool {
+        let mut files = [&self.of_flags].into_iter().chain(self.files);
+        files.any(|file| !file.text.words_with(characters).is_empty())
+    }
+
     /// The words that contain `part`, outside the toolchain's headers.
     pub(crate) fn in_own_text(&self, part: &str) -> Vec<Mention> {
         mentions_in(self.own(), part)

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::beyond_tokens;
 use super::generic_job::{GenericJob, macro_of};
-use super::mentions::{IS_INVOCABLE, LATE_QUESTIONS, PROCESSOR_IS, mentions};
+use super::late_questions;
+use super::mentions::mentions;
 use super::verdicts::{SourceVerdict, store_verdict};
 use crate::compile::cache::{InputFile, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
@@ -203,7 +204,7 @@ impl SourceCheck<'_> {
         }
         if let PreprocessedSource::Text { text, .. } = &of_members
             && let Some(reason) = self
-                .late_question(text)
+                .late_question(text)?
                 .or_else(|| self.doubtful_assembly(text))
         {
             return Ok(Verdict::Differs(reason));
@@ -246,38 +247,12 @@ impl SourceCheck<'_> {
 
     /// The reason to keep the chips apart, if the preprocessed text asks for the chip through a
     /// builtin.
-    ///
-    /// The compiler answers such a question after preprocessing, so equal tokens prove nothing.
-    fn late_question(&self, text: &str) -> Option<String> {
-        for name in LATE_QUESTIONS {
-            if name == IS_INVOCABLE && !self.generic_job.is_lossy() {
-                continue;
-            }
-            for (rest, place) in tokens::uses_of(text, name) {
-                if name != PROCESSOR_IS || !self.names_unrelated_chip(rest) {
-                    return Some(format!(
-                        "{} asks for the chip through {name}",
-                        self.shown_place(&place)
-                    ));
-                }
-            }
-        }
-        None
-    }
-
-    /// Whether the arguments of `__builtin_amdgcn_processor_is` name a chip outside the family. All
-    /// get the same answer then.
-    fn names_unrelated_chip(&self, arguments: &str) -> bool {
-        let Some(quoted) = arguments.trim_start_matches(['(', ' ']).strip_prefix('"') else {
-            return false;
-        };
-        let Some((name, rest)) = quoted.split_once('"') else {
-            return false;
-        };
-        let generic = self.generic_job.generic;
-        rest.trim_start().starts_with(')')
-            && name != generic.name()
-            && generic.members().all(|member| member.name() != name)
+    fn late_question(&self, text: &str) -> Result<Option<String>> {
+        let question = late_questions::first_that_may_differ(self.context, self.generic_job, text)?;
+        Ok(question.map(|question| {
+            let place = self.shown_place(&question.place);
+            format!("{place} asks for the chip through {}", question.name)
+        }))
     }
 
     /// The reason to keep the chips apart, if inline assembly could ask the assembler for the chip.

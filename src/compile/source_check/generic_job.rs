@@ -42,6 +42,12 @@ impl<'a> GenericJob<'a> {
         self.members.iter().any(|member| member.loss().is_some())
     }
 
+    /// The names of the generic and of all its members.
+    pub(super) fn family_names(&self) -> Vec<&'static str> {
+        let family = self.generic.members().chain([self.generic]);
+        family.map(Processor::name).collect()
+    }
+
     /// The macros that the compiler defines for the members and for the generic.
     pub(super) fn chip_macros(&self) -> Vec<String> {
         self.members

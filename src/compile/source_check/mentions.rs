@@ -7,21 +7,12 @@
 use std::collections::BTreeSet;
 
 use super::generic_job::GenericJob;
+use super::late_questions::{IS_INVOCABLE, ISA_VERSION, PROCESSOR_IS};
 use super::predefined;
 use crate::compile::cache::{Inputs, Mention, SourceText};
 use crate::compile::context::Context;
 use crate::error::Result;
 use crate::target::Feature;
-
-/// The builtin that asks whether the code is for a given chip.
-pub(super) const PROCESSOR_IS: &str = "__builtin_amdgcn_processor_is";
-/// The builtin that asks whether the chip has another builtin.
-pub(super) const IS_INVOCABLE: &str = "__builtin_amdgcn_is_invocable";
-/// The device libraries' variable that holds the number of the chip.
-const ISA_VERSION: &str = "__oclc_ISA_version";
-
-/// The names that ask for the chip, and that are answered only after preprocessing.
-pub(super) const LATE_QUESTIONS: [&str; 3] = [PROCESSOR_IS, IS_INVOCABLE, ISA_VERSION];
 
 /// The macros that describe the target ID.
 const TARGET_MACROS: [&str; 4] = [
@@ -43,7 +34,7 @@ pub(super) fn mentions(
     names.extend(
         TARGET_MACROS
             .into_iter()
-            .chain(LATE_QUESTIONS)
+            .chain([ISA_VERSION])
             .map(String::from),
     );
 
@@ -56,6 +47,7 @@ pub(super) fn mentions(
     found.retain(|mention| names.contains(&mention.word.text));
     found.extend(names.iter().filter_map(|name| text.piece_of(name)));
     found.extend(parts_of_chip_macros(generic_job, &text));
+    found.extend(of_processor_is(generic_job, &text));
     found.extend(text.doubtful_assembly());
     found.extend(text.unseen());
     if generic_job.is_lossy() {
@@ -76,6 +68,19 @@ fn parts_of_chip_macros(generic_job: &GenericJob<'_>, text: &SourceText<'_>) -> 
     found
 }
 
+/// A use of [`PROCESSOR_IS`] that may name a chip of this family. The toolchain's headers write each
+/// name out, so theirs count only if the text has one.
+fn of_processor_is(generic_job: &GenericJob<'_>, text: &SourceText<'_>) -> Option<Mention> {
+    if let Some(mention) = text.own_use_of(PROCESSOR_IS) {
+        return Some(mention);
+    }
+    let mention = text.anywhere(PROCESSOR_IS).into_iter().next()?;
+    let mut names = generic_job.family_names().into_iter();
+    names
+        .any(|name| text.contains(&format!("\"{name}")))
+        .then_some(mention)
+}
+
 /// The places that may ask for an instruction which only some members have.
 fn of_lost_instructions(
     context: &Context<'_>,
@@ -86,7 +91,7 @@ fn of_lost_instructions(
     let mut names = predefined::differing_names(
         context,
         generic_job,
-        &builtins_that_toolchain_asks_for(inputs),
+        &builtins_that_toolchain_asks_for(&text, inputs),
     )?;
     for feature in Feature::all() {
         if generic_job
@@ -110,16 +115,22 @@ fn of_lost_instructions(
     // The source may ask for any builtin, directly or through a macro such as
     // `_GLIBCXX_HAS_BUILTIN`.
     found.extend(
-        ["__has_builtin", "HAS_BUILTIN"]
+        ["__has_builtin", "HAS_BUILTIN", IS_INVOCABLE]
             .into_iter()
             .filter_map(|name| text.own_use_of(name)),
     );
     Ok(found)
 }
 
-/// The GPU builtins that stand on a line with `__has_builtin`, which is how the toolchain's headers
-/// ask for them.
-fn builtins_that_toolchain_asks_for(inputs: &Inputs) -> BTreeSet<String> {
+/// The GPU builtins for which the toolchain's headers may ask.
+///
+/// They write `__has_builtin` on one line with its argument. [`IS_INVOCABLE`] is part of ordinary
+/// code, and may get any builtin that they have.
+fn builtins_that_toolchain_asks_for(text: &SourceText<'_>, inputs: &Inputs) -> BTreeSet<String> {
+    if !text.anywhere(IS_INVOCABLE).is_empty() {
+        let mentions = text.anywhere("__builtin_amdgcn_").into_iter();
+        return mentions.map(|mention| mention.word.text).collect();
+    }
     let mut builtins = BTreeSet::new();
     for file in &inputs.files {
         for builtin in file.words_with("__builtin_amdgcn_") {

@@ -8,6 +8,7 @@ mod beyond_tokens;
 mod check;
 mod generic_job;
 mod guess;
+mod late_questions;
 mod mentions;
 mod predefined;
 mod verdicts;
