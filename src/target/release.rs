@@ -42,8 +42,9 @@ pub(crate) const COMPRESSION_V3: HipVersion = HipVersion::new(7, 0);
 /// constant.
 pub(crate) const VARIABLE_WARP_SIZE: HipVersion = HipVersion::new(7, 0);
 
-/// The first release known to prefer a chip's own entry to a generic target that comes before it.
-pub(super) const PREFERS_OWN_ENTRY: HipVersion = HipVersion::new(7, 2);
+/// The first release known to have the rewritten loader, which prefers a chip's own entry to a
+/// generic target that comes before it.
+pub(crate) const NEW_LOADER: HipVersion = HipVersion::new(7, 2);
 
 /// Stands for whichever release can do the most.
 #[cfg(feature = "cli")]
@@ -54,3 +55,23 @@ pub(super) const HIP_6_4: Option<HipVersion> = Some(GENERICS);
 pub(super) const HIP_7_2: Option<HipVersion> = Some(HipVersion::new(7, 2));
 pub(super) const HIP_7_17: Option<HipVersion> = Some(HipVersion::new(7, 17));
 pub(super) const NEVER: Option<HipVersion> = None;
+
+/// Chips that the runtime on Linux does not see at all, with the releases that we know this of.
+///
+/// We have tried 6.3, 6.4 and 7.2, and take a chip that 6.3 lacks to be missing before it too.
+#[cfg(feature = "cli")]
+pub(super) const UNSEEN_CHIPS: [(&str, std::ops::RangeInclusive<HipVersion>); 4] = [
+    ("gfx1152 gfx1153", OLDEST..=HipVersion::new(6, 3)),
+    ("gfx950", OLDEST..=HipVersion::new(6, 4)),
+    (
+        "gfx940 gfx941",
+        HipVersion::new(6, 4)..=HipVersion::new(7, 2),
+    ),
+    (
+        "gfx909 gfx1154 gfx1170 gfx1171 gfx1172 gfx1250 gfx1250-strict gfx1251 gfx1310",
+        OLDEST..=HipVersion::new(7, 2),
+    ),
+];
+
+#[cfg(feature = "cli")]
+const OLDEST: HipVersion = HipVersion::new(0, 0);

@@ -54,6 +54,16 @@ impl Runtime {
         Processor::find(membership.generic)
     }
 
+    /// Whether we know that this runtime does not count such a chip among its devices.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_known_to_lack(self, chip: &Target) -> bool {
+        let is_in_table = release::UNSEEN_CHIPS.iter().any(|(names, releases)| {
+            releases.contains(&self.version)
+                && names.split(' ').any(|name| name == chip.processor())
+        });
+        is_in_table && !self.windows
+    }
+
     /// Whether this runtime loads the generic for at least one chip.
     #[must_use]
     pub fn loads_generic(&self, generic: &Processor) -> bool {
@@ -85,7 +95,7 @@ impl Runtime {
             return generic_entry;
         }
         let own_entry = first_fitting_entry(entries, device.processor(), device);
-        let first_entry_wins = !compressed && self.version < release::PREFERS_OWN_ENTRY;
+        let first_entry_wins = !compressed && self.version < release::NEW_LOADER;
         match (own_entry, generic_entry) {
             (Some(own), Some(generic)) if first_entry_wins => Some(own.min(generic)),
             _ => own_entry.or(generic_entry),

@@ -112,15 +112,15 @@ static PROCESSORS: &[Processor] = &[
     isa("gfx1201", 0x4e, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4)
         .member("gfx12-generic", HIP_6_4, None),
     isa("gfx1250", 0x49, W32, &[Sramecc, Xnack], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
-        .member("gfx12-5-generic", HIP_7_17, None),
+        .member("gfx12-5-generic", HIP_7_17, Some("WMMA, and instructions such as v_sad_u32")),
     isa("gfx1250-strict", 0xeb, W32, &[Sramecc, Xnack], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
     isa("gfx1251", 0x5a, W32, &[Sramecc, Xnack], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5)
-        .member("gfx12-5-generic", NEVER, Some("the instructions that gfx1250 lacks")),
+        .member("gfx12-5-generic", NEVER, Some("WMMA, and instructions such as v_sad_u32")),
     isa("gfx12-generic", 0x59, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Rdna4),
-    isa("gfx12-5-generic", 0x5b, W32, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
-    isa("gfx1310", 0x50, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx13)
+    isa("gfx12-5-generic", 0x5b, W32, &[], &[Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx12_5),
+    isa("gfx1310", 0x50, W32_64, &[], &[Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx13)
         .member("gfx13-generic", NEVER, None),
-    isa("gfx13-generic", 0x63, W32_64, &[], &[Wmma, Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx13),
+    isa("gfx13-generic", 0x63, W32_64, &[], &[Fp8Ocp, Dot4, AtomicFaddF32]).of(Gfx13),
 ];
 
 const W32: &[WaveSize] = &[WaveSize::Wave32];

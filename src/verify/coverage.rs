@@ -27,6 +27,7 @@ impl<'a> Coverage<'a> {
         for image in &summary.images {
             if let Some(label) = &image.label
                 && is_looked_up(image, summary)
+                && !is_misread(image, summary, runtime.version())
             {
                 candidates.push(image);
                 labels.push(label.clone());
@@ -183,6 +184,11 @@ impl<'a> Coverage<'a> {
         let on_linux = self.runtime.on_windows(false);
         if !is_looked_up(image, self.bundle) {
             format!("the runtime does not look for the ID `{}`", image.id)
+        } else if is_misread(image, self.bundle, version) {
+            format!(
+                "HIP {} finds {name} beside a generic only if its ID starts with `hipv4-`",
+                release::GENERICS
+            )
         } else if accepts_in_plain_bundle(self.runtime, device, label) {
             let needed = release::COMPRESSED_GENERICS;
             format!("{name} in a compressed bundle needs HIP {needed}")
@@ -217,8 +223,33 @@ fn is_looked_up(image: &ImageSummary, bundle: &BundleSummary) -> bool {
     };
     let is_known_triple = rest.starts_with("amdgcn-amd-amdhsa--gfx")
         || (bundle.is_compressed() && rest.starts_with("amdgcn-amd-amdhsa-unknown-gfx"));
-    matches!(offload_kind, "hip" | "hipv4" | "hcc")
-        && (is_known_triple || image.kind == EntryKind::Unlinked)
+    let is_known_kind = match offload_kind {
+        "hip" | "hipv4" => true,
+        "hcc" => !bundle.is_compressed(),
+        _ => false,
+    };
+    is_known_kind && (is_known_triple || image.kind == EntryKind::Unlinked)
+}
+
+/// Whether HIP `oldest`, or a later release, fails to tell which chip `image` is for.
+///
+/// HIP 6.4 has a reader of its own for a plain bundle with a generic. Unless an entry's ID starts
+/// with `hipv4-`, that reader takes the chip from the ELF header, by a table that lacks some.
+fn is_misread(image: &ImageSummary, bundle: &BundleSummary, oldest: HipVersion) -> bool {
+    const MISSING_FROM_TABLE: [&str; 3] = ["gfx950", "gfx1152", "gfx1153"];
+    let Some(label) = &image.label else {
+        return false;
+    };
+    let mut labels = bundle
+        .images
+        .iter()
+        .filter_map(|other| other.label.as_ref());
+    oldest < release::NEW_LOADER
+        && bundle.format == Format::Plain
+        && image.kind != EntryKind::Unlinked
+        && !image.id.starts_with("hipv4-")
+        && MISSING_FROM_TABLE.contains(&label.processor())
+        && labels.any(Target::is_generic)
 }
 
 /// What keeps HIP `oldest`, or a later release, from reading a bundle at all.
