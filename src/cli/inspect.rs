@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::common::input::InputFile;
+use super::common::wildcards;
 use super::error::CommandError;
 use super::ui::bundles::{common_bundle_fields, demangle, kind_name, print_bundle_warnings};
 use super::ui::console::Console;
@@ -41,7 +42,7 @@ struct InspectedFile {
 pub(super) fn run(arguments: &InspectArguments, console: &Console) -> Result<(), CommandError> {
     let mut files_as_json = Vec::new();
     let mut all_readable = true;
-    for path in &arguments.files {
+    for path in &wildcards::expand(&arguments.files) {
         let file = inspect_file(path, arguments, console);
         all_readable &= file.errors.is_empty();
         if arguments.json {

@@ -7,3 +7,4 @@ pub(super) mod flags;
 pub(super) mod gpus;
 pub(super) mod input;
 pub(super) mod machine;
+pub(super) mod wildcards;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::findings::ToolchainFindings;
 use super::needs::ToolchainNeeds;
+use super::run_time::{RunTime, device_library_path_warning};
 use crate::cli::common::environment::STUB_VARIABLES;
 use crate::cli::common::machine::LocalMachine;
 use crate::config::{Config, GroupConfig, Headers};
@@ -109,7 +110,9 @@ impl Diagnosis {
             if let Some(toolchain) = &findings.toolchain {
                 warnings.extend_from_slice(&toolchain.warnings);
             }
+            warnings.extend_from_slice(&findings.warnings);
         }
+        warnings.extend(device_library_path_warning(machine.env));
         Self {
             manifest_path: package.manifest_path(),
             gpus: machine.gpus(),
@@ -121,7 +124,7 @@ impl Diagnosis {
 }
 
 /// Examines the toolchain for one kind of headers. It also plans the groups that use those headers,
-/// which shows the settings that this toolchain cannot meet.
+/// which shows the settings that this toolchain cannot meet, and what would fail at run time.
 fn examine_toolchain(
     headers: Headers,
     package: &ExaminedPackage,
@@ -135,9 +138,17 @@ fn examine_toolchain(
     if let Some(config) = &package.config
         && let Some(toolchain) = &findings.toolchain
     {
+        let run_time = RunTime {
+            env: machine.env,
+            gpus: &machine.gpus_in_order(),
+            library: findings.runtime.as_deref(),
+        };
         let mut planner = Planner::new(config, &package.targets);
         for group in groups {
-            planner.plan(group, Some(toolchain));
+            let plan = planner.plan(group, Some(toolchain));
+            findings
+                .warnings
+                .extend(run_time.warnings_for(group, &plan));
         }
         if let Err(error) = planner.finish() {
             findings.add_problems(&error);

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use super::needs::ToolchainNeeds;
 use super::trial;
 use crate::cli::common::machine::LocalMachine;
+use crate::cli::init::EXAMPLE_KERNEL;
 use crate::config::Headers;
 use crate::emit::runtime;
 use crate::error::{Error, Result};
 use crate::sys::Env;
 use crate::target::Target;
-use crate::toolchain::{Candidate, Search, Toolchain};
+use crate::toolchain::{Candidate, Search, Toolchain, half_header_fails};
 
 /// The toolchain that a build would choose, whether it works, and what else is installed.
 pub(super) struct ToolchainFindings {
@@ -26,6 +27,7 @@ pub(super) struct ToolchainFindings {
     /// The targets of the images of the trial compile, if it succeeded.
     pub(super) trial_images: Option<Vec<Target>>,
     pub(super) problems: Vec<String>,
+    pub(super) warnings: Vec<String>,
 }
 
 /// A toolchain that was found and not chosen.
@@ -47,6 +49,7 @@ impl ToolchainFindings {
             unchosen: Vec::new(),
             trial_images: None,
             problems: Vec::new(),
+            warnings: Vec::new(),
         };
         match machine.choose_toolchain(needs.headers, &needs.targets) {
             Ok(toolchain) => {
@@ -68,8 +71,11 @@ impl ToolchainFindings {
 
     /// Runs the trial compile, and looks for the runtime.
     fn try_toolchain(&mut self, toolchain: &Toolchain, needs: &ToolchainNeeds, env: &Env) {
-        match trial::compile(needs, toolchain, env) {
-            Ok(images) => self.trial_images = Some(images),
+        match trial::compile(EXAMPLE_KERNEL, needs, toolchain, env) {
+            Ok(images) => {
+                self.trial_images = Some(images);
+                self.try_half_header(toolchain, needs, env);
+            }
             Err(error) => self.add_problems(&error),
         }
         match runtime(toolchain, &toolchain.compiler.default_host(), env) {
@@ -77,6 +83,22 @@ impl ToolchainFindings {
             Err(error) if needs.has_library => self.add_problems(&error),
             // Modules are built without the runtime.
             Err(_) => {}
+        }
+    }
+
+    /// Tries the header that a clang which is too new for its HIP fails on first. That is only a
+    /// warning, since many kernels do without it.
+    fn try_half_header(&mut self, toolchain: &Toolchain, needs: &ToolchainNeeds, env: &Env) {
+        let is_newer = toolchain
+            .clang_versions()
+            .is_some_and(|(of_compiler, of_libraries)| of_compiler > of_libraries);
+        if !is_newer {
+            return;
+        }
+        let source = format!("{EXAMPLE_KERNEL}#include <hip/hip_fp16.h>\n");
+        if trial::compile(&source, needs, toolchain, env).is_err() {
+            let problem = half_header_fails(&toolchain.compiler);
+            self.warnings.push(problem.to_string());
         }
     }
 

@@ -4,6 +4,7 @@ mod diagnosis;
 mod findings;
 mod needs;
 mod report;
+mod run_time;
 mod trial;
 
 use self::diagnosis::{Diagnosis, ExaminedPackage};

@@ -2,7 +2,6 @@
 
 use super::needs::ToolchainNeeds;
 use crate::cli::common::environment::without_variables;
-use crate::cli::init::EXAMPLE_KERNEL;
 use crate::config::Request;
 use crate::error::Result;
 use crate::lists::comma_separated;
@@ -23,8 +22,9 @@ const IGNORED_VARIABLES: [&str; 3] = [
     "HIPBUILD_WAVE_SIZE",
 ];
 
-/// Builds one kernel, and returns the targets of its images.
+/// Builds one source, and returns the targets of its images.
 pub(super) fn compile(
+    source: &str,
     needs: &ToolchainNeeds,
     toolchain: &Toolchain,
     env: &Env,
@@ -33,7 +33,7 @@ pub(super) fn compile(
     let root = directory.path();
     let manifest = manifest_text(needs, toolchain);
     fs::write(&root.join("Cargo.toml"), manifest.as_bytes())?;
-    fs::write(&root.join("trial.hip"), EXAMPLE_KERNEL.as_bytes())?;
+    fs::write(&root.join("trial.hip"), source.as_bytes())?;
 
     let request = Request {
         reads_metadata: true,

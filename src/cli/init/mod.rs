@@ -4,6 +4,7 @@ mod dependency;
 mod manifest;
 mod scaffold;
 mod settings;
+mod workflow_toolchain;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,7 @@ use self::manifest::ManifestEditor;
 pub(super) use self::scaffold::EXAMPLE_KERNEL;
 use self::scaffold::{FileAction, InitReport, Scaffold, WorkflowCommand};
 use self::settings::InitialSettings;
+use self::workflow_toolchain::WorkflowToolchain;
 use super::common::flags::{PackageFlags, parse_headers};
 use super::common::gpus;
 use super::common::machine::LocalMachine;
@@ -61,14 +63,14 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
     let mut scaffold = Scaffold::new(root);
 
     let dependency = ensure_dependency(arguments, root, &mut manifest)?;
-    let mut new_headers = None;
+    let mut new_settings = None;
     if !manifest.has_settings() {
         let listed = gpus::resolve_if_given(&arguments.targets, console)?;
         let machine = LocalMachine::new(&env)?;
         let settings = InitialSettings::choose(listed, arguments.headers, &machine, console)?;
         manifest.add_settings(&settings)?;
         scaffold.add_kernel();
-        new_headers = Some(settings.headers);
+        new_settings = Some(settings);
     } else if !arguments.targets.is_empty() || arguments.headers.is_some() {
         let fact = "has `[package.metadata.hip-build]`";
         return Err(refuse_to_replace(&path, fact, "--targets and --headers"));
@@ -78,16 +80,16 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
         scaffold.add_xtask(&dependency);
     }
     if arguments.workflow {
-        let headers = match new_headers {
-            Some(headers) => headers,
-            None => headers_of_package(&request, &env)?,
+        let toolchain = match new_settings {
+            Some(new) => WorkflowToolchain::for_targets(new.headers, &new.targets),
+            None => toolchain_for_package(&request, &env)?,
         };
         let command = if arguments.xtask {
             WorkflowCommand::Xtask
         } else {
             WorkflowCommand::InstalledFrom(&dependency)
         };
-        scaffold.add_workflow(headers, command);
+        scaffold.add_workflow(toolchain, command);
     }
 
     // The manifest is written last. Until it has changed, a second run can finish a failed one.
@@ -127,13 +129,18 @@ fn ensure_dependency(
     Ok(existing)
 }
 
-/// The headers that CI has to provide for a package that has its settings already. They are the
-/// built-in ones only if every group uses those.
-fn headers_of_package(request: &Request, env: &Env) -> Result<Headers, CommandError> {
+/// The toolchain that CI has to provide for a package that has its settings already. It is a clang
+/// alone only if every group uses the built-in headers.
+fn toolchain_for_package(request: &Request, env: &Env) -> Result<WorkflowToolchain, CommandError> {
     let config = Config::resolve(request, env)?;
     let used = config.groups.iter().map(|group| group.settings.headers);
     // `Headers::Hip` is both the least value and the default.
-    Ok(used.min().unwrap_or_default())
+    let headers = used.min().unwrap_or_default();
+    let targets = match &config.targets {
+        Some(list) => list.value.targets(),
+        None => &[],
+    };
+    Ok(WorkflowToolchain::for_targets(headers, targets))
 }
 
 /// The error for `flags` that would replace something. `fact` says what the manifest already has.

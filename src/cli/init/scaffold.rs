@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::dependency::{Dependency, LocationField};
-use crate::config::Headers;
+use super::workflow_toolchain::WorkflowToolchain;
 use crate::error::Result;
 use crate::sys::fs;
 use crate::template::fill;
@@ -143,7 +143,11 @@ impl<'a> Scaffold<'a> {
     }
 
     /// Adds a GitHub Actions workflow at the top of the git repository, or else in the package.
-    pub(super) fn add_workflow(&mut self, headers: Headers, command: WorkflowCommand<'_>) {
+    pub(super) fn add_workflow(
+        &mut self,
+        toolchain: WorkflowToolchain,
+        command: WorkflowCommand<'_>,
+    ) {
         let repository = self
             .root
             .ancestors()
@@ -154,8 +158,11 @@ impl<'a> Scaffold<'a> {
         } else {
             fs::shown(self.root, repository)
         };
-        let text = workflow_text(headers, command, &package_directory);
-        self.add_file(repository.join(".github/workflows/kernels.yml"), &text);
+        let text = workflow_text(&toolchain.steps, command, &package_directory);
+        let action = self.add_file(repository.join(".github/workflows/kernels.yml"), &text);
+        if action == FileAction::Created {
+            self.report.next_steps.extend(toolchain.next_step);
+        }
     }
 
     /// Writes the new files.
@@ -195,14 +202,10 @@ impl<'a> Scaffold<'a> {
 
 /// The workflow for a package whose path from the top of the repository is `package_directory`.
 fn workflow_text(
-    headers: Headers,
+    toolchain_steps: &str,
     command: WorkflowCommand<'_>,
     package_directory: &str,
 ) -> String {
-    let toolchain_steps = match headers {
-        Headers::Builtin => template!("workflow-builtin.yml"),
-        Headers::Hip => template!("workflow-hip.yml"),
-    };
     let program = match command {
         WorkflowCommand::Xtask => "cargo xtask",
         WorkflowCommand::InstalledFrom(_) => "cargo hip-build",

@@ -13,7 +13,7 @@ use serde_json::json;
 use self::expectations::Expectations;
 use self::results::FileResult;
 use super::common::flags::{PackageFlags, override_setting, override_targets};
-use super::common::gpus;
+use super::common::{gpus, wildcards};
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::style::{GOOD, paint};
@@ -39,13 +39,14 @@ pub(super) struct VerifyArguments {
 }
 
 pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Result<(), CommandError> {
-    let expectations = read_expectations(arguments, console)?;
+    let paths = wildcards::expand(&arguments.files);
+    let expectations = read_expectations(arguments, &paths, console)?;
     let min_hip = expectations.min_hip;
 
     let mut files_as_json = Vec::new();
     let mut all_readable = true;
     let mut failed = 0;
-    for path in &arguments.files {
+    for path in &paths {
         let file = FileResult::check(path, &expectations, console);
         if arguments.json {
             files_as_json.push(report::file_to_json(&file, &expectations.gpus));
@@ -70,7 +71,7 @@ pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Result<(), 
     if !all_readable {
         return Err(CommandError::bad_input_already_printed());
     }
-    let files = count(arguments.files.len(), "file");
+    let files = count(paths.len(), "file");
     if failed > 0 {
         let message = format!("{failed} of {files} failed the check for HIP {min_hip}");
         return Err(CommandError::failed(message));
@@ -89,6 +90,7 @@ pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Result<(), 
 /// settings apply, and the flags override them.
 fn read_expectations(
     arguments: &VerifyArguments,
+    paths: &[PathBuf],
     console: &Console,
 ) -> Result<Expectations, CommandError> {
     if !arguments.targets.is_empty() && !arguments.package.is_any_given() {
@@ -100,5 +102,5 @@ fn read_expectations(
     if let Some(version) = arguments.min_hip {
         override_setting(&mut request, "--min-hip", &version.to_string());
     }
-    Expectations::of_package(&request, &arguments.files, console)
+    Expectations::of_package(&request, paths, console)
 }

@@ -3,6 +3,7 @@
 //! Each function takes the GPUs that were checked, in the order of each bundle's results.
 
 use std::collections::BTreeMap;
+use std::fmt::Write as _;
 
 use serde_json::{Value, json};
 
@@ -12,6 +13,9 @@ use crate::cli::ui::style::{BAD, BOLD, GOOD, paint};
 use crate::cli::ui::table::{EMPTY_CELL, TextTable};
 use crate::cli::ui::text::count;
 use crate::target::Target;
+
+/// How many of the bundles that fail in the same way are described. A library may have hundreds.
+const MAX_BUNDLES_FAILING_ALIKE: usize = 3;
 
 /// A column of the table, which stands for all bundles that have the same results.
 struct ResultColumn {
@@ -77,24 +81,51 @@ fn result_cell(result: &GpuResult) -> String {
     }
 }
 
-/// Prints an error for each bundle that fails, and any advice about the file's size.
+/// Prints an error for each way in which bundles fail, and any advice about the file's size.
 pub(super) fn print_diagnostics(file: &FileResult<'_>, gpus: &[Target], console: &Console) {
     let path = file.path.display();
     if file.bundles.is_empty() && file.errors.is_empty() {
         console.error(format_args!("{path} has no device code"));
     }
-    for bundle in file.bundles.iter().filter(|bundle| !bundle.passes()) {
-        let mut lines = vec![format!("{path}: {} and fails for", bundle.description)];
-        for (gpu, result) in gpus.iter().zip(&bundle.gpus) {
-            if let Some(reason) = result.failure() {
-                lines.push(format!("  {gpu}: {reason}"));
-            }
+    for (failures, bundles) in bundles_by_failures(file, gpus) {
+        let (shown, others) = bundles.split_at(bundles.len().min(MAX_BUNDLES_FAILING_ALIKE));
+        for bundle in shown {
+            let description = &bundle.description;
+            console.error(format_args!(
+                "{path}: {description} and fails for{failures}"
+            ));
         }
-        console.error(lines.join("\n"));
+        if !others.is_empty() {
+            console.error(format_args!(
+                "{path}: the same goes for {}, which --json lists",
+                count(others.len(), "more bundle")
+            ));
+        }
     }
     if let Some(advice) = &file.size_advice {
         console.warning(format_args!("{path}: {advice}"));
     }
+}
+
+/// The bundles that fail, with those together that fail for the same GPUs and reasons. The text has
+/// a line for each such GPU.
+fn bundles_by_failures<'a>(
+    file: &'a FileResult<'_>,
+    gpus: &[Target],
+) -> Vec<(String, Vec<&'a BundleResult>)> {
+    let mut by_failures = BTreeMap::<String, Vec<&BundleResult>>::new();
+    for bundle in file.bundles.iter().filter(|bundle| !bundle.passes()) {
+        let mut failures = String::new();
+        for (gpu, result) in gpus.iter().zip(&bundle.gpus) {
+            if let Some(reason) = result.failure() {
+                let _ = write!(failures, "\n  {gpu}: {reason}");
+            }
+        }
+        by_failures.entry(failures).or_default().push(bundle);
+    }
+    let mut sets = Vec::from_iter(by_failures);
+    sets.sort_by_key(|(_, bundles)| bundles[0].number);
+    sets
 }
 
 pub(super) fn file_to_json(file: &FileResult<'_>, gpus: &[Target]) -> Value {

@@ -1,0 +1,90 @@
+//! The toolchain that a workflow installs: the oldest that can build all of the package's targets.
+
+use crate::config::Headers;
+use crate::lists::comma_separated;
+use crate::target::Target;
+use crate::template::fill;
+
+/// The processors that each clang added to those of clang 19.
+const ADDED_BY: [(u32, &str); 3] = [
+    (22, "gfx950 gfx9-4-generic gfx1153 gfx1250 gfx1251"),
+    (
+        23,
+        "gfx1154 gfx1170 gfx1171 gfx1172 gfx11-7-generic gfx12-5-generic gfx1310 gfx13-generic",
+    ),
+    (24, "gfx1250-strict"),
+];
+
+/// Ubuntu's runners have this one as a package, and ROCm 6.4 is built on it.
+const OLDEST_CLANG: u32 = 19;
+
+/// ROCm 7.2 is built on this one, and Debian 12 has it as a package.
+const NEWEST_RELEASED_CLANG: u32 = 22;
+
+/// The lines of a workflow that provide a toolchain.
+pub(super) struct WorkflowToolchain {
+    pub(super) steps: String,
+    /// What the user must do if that toolchain may not build all targets.
+    pub(super) next_step: Option<String>,
+}
+
+impl WorkflowToolchain {
+    pub(super) fn for_targets(headers: Headers, targets: &[Target]) -> Self {
+        let clang = targets
+            .iter()
+            .filter_map(first_clang)
+            .max()
+            .unwrap_or(OLDEST_CLANG);
+        let (steps, clang) = match headers {
+            Headers::Builtin => (steps_for_clang(clang), clang),
+            Headers::Hip => (steps_for_rocm(clang), clang.min(NEWEST_RELEASED_CLANG)),
+        };
+        let lacking = comma_separated(targets.iter().filter(|target| !is_known_to(target, clang)));
+        let next_step = (!lacking.is_empty())
+            .then(|| format!("give the workflow a toolchain that can build {lacking}"));
+        Self { steps, next_step }
+    }
+}
+
+/// The first clang that knows the target. There is none for a chip that our table lacks.
+fn first_clang(target: &Target) -> Option<u32> {
+    let name = target.info()?.name();
+    for (version, names) in ADDED_BY {
+        if names.split(' ').any(|added| added == name) {
+            return Some(version);
+        }
+    }
+    Some(OLDEST_CLANG)
+}
+
+fn is_known_to(target: &Target, clang: u32) -> bool {
+    let was_removed = clang > OLDEST_CLANG && matches!(target.processor(), "gfx940" | "gfx941");
+    !was_removed && first_clang(target).is_some_and(|first| first <= clang)
+}
+
+fn steps_for_clang(clang: u32) -> String {
+    let suite = match clang {
+        OLDEST_CLANG => return include_str!("../../../templates/init/workflow-builtin.yml").into(),
+        NEWEST_RELEASED_CLANG => "12",
+        // This image has the packages of `sid` too.
+        _ => "experimental",
+    };
+    let values = [("suite", suite.to_owned()), ("clang", clang.to_string())];
+    fill(
+        include_str!("../../../templates/init/workflow-debian.yml"),
+        &values,
+    )
+}
+
+fn steps_for_rocm(clang: u32) -> String {
+    let release = if clang == OLDEST_CLANG {
+        "6.4.3"
+    } else {
+        "7.2.4"
+    };
+    let values = [("release", release.to_owned())];
+    fill(
+        include_str!("../../../templates/init/workflow-hip.yml"),
+        &values,
+    )
+}
