@@ -1,7 +1,7 @@
 //! The built-in headers against HIP's own, and `<hip_build.h>` in both header modes.
 
 mod cases;
-mod clang;
+pub(crate) mod clang;
 
 use std::collections::BTreeSet;
 

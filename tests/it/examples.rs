@@ -1,5 +1,5 @@
-//! The crates in `examples/`, built by Cargo and run against the real HIP runtime and against
-//! stand-ins.
+//! The crates in `examples/`, built by Cargo and run against the real HIP runtime with no GPU.
+//! `simulated` runs them on pretend GPUs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -12,7 +12,7 @@ use crate::support::toolchains::{self, Toolchain};
 use crate::support::{repository, run};
 
 /// The built examples.
-struct Examples {
+pub(crate) struct Examples {
     toolchain: Toolchain,
     runtime: PathBuf,
     /// Each build script's `OUT_DIR`.
@@ -20,7 +20,7 @@ struct Examples {
 }
 
 impl Examples {
-    fn built() -> Option<&'static Self> {
+    pub(crate) fn built() -> Option<&'static Self> {
         static BUILT: OnceLock<Examples> = OnceLock::new();
         let (toolchain, runtime) = (toolchains::clang22_hip64()?, toolchains::runtime()?);
         Some(BUILT.get_or_init(|| {
@@ -171,29 +171,6 @@ fn a_second_build_does_nothing() {
 fn launch_says_when_there_is_no_gpu() {
     let output = run(&mut need!(Examples::built()).program("launch"));
     assert!(output.starts_with("No AMD GPU"), "{output}");
-}
-
-#[test]
-fn launch_loads_its_module_and_checks_the_result() {
-    let examples = need!(Examples::built());
-    let directory = tempfile::tempdir().unwrap();
-    examples.compile_c(
-        "pretend_gpu.c",
-        &directory.path().join("libamdhip64.so"),
-        "-shared",
-    );
-    let mut launch = examples.program("launch");
-    assert_eq!(
-        run(launch.env("LD_LIBRARY_PATH", directory.path())),
-        "The GPU computed 1000 squares correctly\n"
-    );
-
-    let faulty = Outcome::of(launch.env("FAULTY", "1"));
-    assert!(
-        !faulty.success && faulty.stderr.contains("gave 0 as the square of 7"),
-        "{}",
-        faulty.stderr
-    );
 }
 
 #[test]

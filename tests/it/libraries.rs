@@ -328,3 +328,28 @@ fn an_old_hipcc_builds_plain_and_relocatable_libraries() {
     project.build(&[]).json();
     assert_eq!(scan(&project.output("libops.a")).count(), 1);
 }
+
+#[test]
+fn a_device_link_may_be_too_long_for_a_command_line() {
+    let project = library(
+        &need!(toolchains::clang22_hip7()),
+        "gfx90a",
+        "",
+        &["__global__ void a() {}"],
+    );
+    // Each of these becomes an argument of lld, and together they pass 30,000 characters.
+    let flags: Vec<_> = (0..400)
+        .map(|number| format!("'-Xoffload-linker', '--defsym=symbol_{number:0>70}=0'"))
+        .collect();
+    set(
+        &project,
+        "gfx90a",
+        &format!("libraries.ops.rdc = true\nflags = [{}]", flags.join(", ")),
+    );
+    project.build(&[]).says(0, &[]);
+    let last_symbol = format!("symbol_{:0>70}", 399);
+    assert!(crate::support::samples::has_bytes(
+        &project.output("libops.a"),
+        last_symbol
+    ));
+}

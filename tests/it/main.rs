@@ -7,6 +7,8 @@
 )]
 mod support;
 
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod bfloat16;
 mod builtin_headers;
 mod bundle;
 #[cfg(feature = "cli")]
@@ -22,7 +24,11 @@ mod faults;
 #[cfg(feature = "cli")]
 mod flags;
 #[cfg(all(feature = "cli", target_os = "linux"))]
+mod late_questions;
+#[cfg(all(feature = "cli", target_os = "linux"))]
 mod libraries;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod losses;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod main_path;
 #[cfg(all(feature = "cli", target_os = "linux"))]
@@ -42,6 +48,8 @@ mod released;
 mod selection;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod settings;
+#[cfg(all(feature = "cli", target_os = "linux", target_arch = "x86_64"))]
+mod simulated;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod source_check;
 #[cfg(all(feature = "cli", unix))]

@@ -41,11 +41,7 @@ fn the_program_links_and_runs_its_threads() {
         .with_file_name("../lib/libomp.so")
         .exists()
     {
-        assert!(
-            !std::env::var("CI").is_ok_and(|ci| ci == "true"),
-            "libomp is missing: run `cargo xtask setup`"
-        );
-        need!(toolchains::skipped::<()>("libomp-22-dev"));
+        need!(toolchains::missing::<()>("libomp-22-dev"));
     }
     let downstream = Downstream::new("openmp", LIBRARY);
     downstream.write("ops.hip", COUNTS_THREADS);

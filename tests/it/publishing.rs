@@ -151,7 +151,6 @@ fn a_crate_builds_with_a_git_url() {
 }
 
 #[test]
-#[ignore = "compiles the command twice, with all its dependencies"]
 fn the_command_installs_from_both() {
     let toolchain = need!(clang22_builtin());
     for source in [
@@ -178,7 +177,6 @@ fn the_command_installs_from_both() {
 }
 
 #[test]
-#[ignore = "compiles the command with all its dependencies"]
 fn the_xtask_that_init_writes_is_the_command() {
     let toolchain = need!(clang22_builtin());
     let project = program_with(

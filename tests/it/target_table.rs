@@ -22,6 +22,16 @@ fn agrees_with_clang_19() {
     hold_against(&need!(toolchains::program("clang-19")));
 }
 
+#[test]
+fn agrees_with_clang_23() {
+    hold_against(&need!(toolchains::clang(23)));
+}
+
+#[test]
+fn agrees_with_clang_24() {
+    hold_against(&need!(toolchains::clang(24)));
+}
+
 fn hold_against(clang: &Path) {
     let targets = measure::processors(clang).unwrap();
     let differences: Vec<_> = targets
@@ -65,7 +75,24 @@ fn hold_against(clang: &Path) {
 
 fn difference(clang: &Path, target: &Target) -> Option<String> {
     let measured = Facts::measure(clang, target).unwrap();
-    let listed = Processor::find(target.processor()).map(Facts::of);
-    (listed.as_ref() != Some(&measured))
-        .then(|| format!("{target}\n  table:    {listed:?}\n  compiler: {measured:?}"))
+    let row = Processor::find(target.processor());
+    let listed = row.map(Facts::of);
+    let is_unsettled =
+        row.is_some_and(|row| matches!(row.generation(), Generation::Gfx12_5 | Generation::Gfx13));
+    let agrees = match &listed {
+        Some(listed) if is_unsettled => promises_no_more(listed, &measured),
+        other => other.as_ref() == Some(&measured),
+    };
+    (!agrees).then(|| format!("{target}\n  table:    {listed:?}\n  compiler: {measured:?}"))
+}
+
+/// The compilers disagree on the settings, the second wave size and some features of the newest
+/// chips. There the table must only be right in what becomes a macro by default.
+fn promises_no_more(listed: &Facts, measured: &Facts) -> bool {
+    listed.mach == measured.mach
+        && listed.wave_sizes[0] == measured.wave_sizes[0]
+        && listed
+            .features
+            .iter()
+            .all(|feature| measured.features.contains(feature))
 }

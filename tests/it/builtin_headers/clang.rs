@@ -15,13 +15,13 @@ use crate::support::{repository, run};
 pub(super) type Kernel = Vec<String>;
 
 /// One compiler, its headers and one GPU.
-pub(super) struct Clang {
+pub(crate) struct Clang {
     command: Command,
     directory: TempDir,
 }
 
 impl Clang {
-    pub(super) fn new(toolchain: &Toolchain, target: &str, wave: u32) -> Self {
+    pub(crate) fn new(toolchain: &Toolchain, target: &str, wave: u32) -> Self {
         let templates = repository().join("templates");
         let directory = tempfile::tempdir().unwrap();
         let mut command = Command::new(&toolchain.compiler);
@@ -132,7 +132,7 @@ impl Clang {
     }
 
     /// The names of the global functions that `<hip/hip_runtime.h>` defines.
-    pub(super) fn functions(mut self) -> BTreeSet<String> {
+    pub(crate) fn functions(mut self) -> BTreeSet<String> {
         let dump = run(self.on("#include <hip/hip_runtime.h>").args([
             "-fsyntax-only",
             "-Xclang",

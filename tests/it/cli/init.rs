@@ -6,7 +6,7 @@ use expect_test::expect;
 use serde_json::json;
 
 use crate::support::project::Project;
-use crate::support::toolchains::{clang19_builtin, clang22_hip7};
+use crate::support::toolchains::{clang, clang19_builtin, clang22_hip7};
 
 const PACKAGE: &str = "[package]\nname = \"sample\"\n";
 const INIT: [&str; 4] = ["init", "--json", "--targets=gfx90a", "--headers=builtin"];
@@ -187,6 +187,69 @@ fn the_workflow_goes_to_the_top_of_the_repository() {
         read(&project, "xtask/Cargo.toml")
             .contains(r#"{ path = "../../hip build", features = ["cli"] }"#)
     );
+}
+
+/// The workflow and the next steps that `init` gives a new package.
+fn workflow_for(headers: &str, targets: &str) -> (String, String) {
+    let project = package(PACKAGE);
+    let arguments = [
+        "init",
+        "--json",
+        "--workflow",
+        "--headers",
+        headers,
+        "--targets",
+        targets,
+    ];
+    let next_steps = project.run(&arguments).json()["next"].to_string();
+    (read(&project, ".github/workflows/kernels.yml"), next_steps)
+}
+
+#[test]
+fn the_workflow_installs_the_oldest_clang_that_knows_the_target() {
+    let mut known_by_version = Vec::new();
+    for version in [19, 22, 23, 24] {
+        let mut clang = std::process::Command::new(need!(clang(version)));
+        clang.args([
+            "--target=amdgcn-amd-amdhsa",
+            "-nogpulib",
+            "--print-supported-cpus",
+        ]);
+        let list = String::from_utf8(clang.output().unwrap().stderr).unwrap();
+        known_by_version.push((version, list));
+    }
+    for name in hip_build::target::Processor::all()
+        .iter()
+        .map(hip_build::target::Processor::name)
+    {
+        let (version, _) = known_by_version
+            .iter()
+            .find(|(_, list)| list.split_whitespace().any(|known| known == name))
+            .unwrap();
+        let (workflow, next_steps) = workflow_for("builtin", name);
+        assert!(
+            workflow.contains(&format!("clang-{version} lld-{version}")),
+            "{name}: {workflow}"
+        );
+        assert!(!next_steps.contains("workflow"), "{next_steps}");
+    }
+}
+
+#[test]
+fn the_workflow_has_a_rocm_for_the_targets_or_the_user_is_told() {
+    for (targets, image, lacking) in [
+        ("gfx90a", ":6.4.3", None),
+        ("gfx90a,gfx950", ":7.2.4", None),
+        ("gfx950,gfx1310", ":7.2.4", Some("gfx1310")),
+        ("gfx950,gfx940", ":7.2.4", Some("gfx940")),
+    ] {
+        let (workflow, next_steps) = workflow_for("hip", targets);
+        assert!(workflow.contains(image), "{workflow}");
+        let named = next_steps
+            .split_once("can build ")
+            .map(|(_, rest)| rest.trim_end_matches(['"', ']']));
+        assert_eq!(named, lacking);
+    }
 }
 
 #[test]

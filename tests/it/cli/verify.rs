@@ -96,6 +96,53 @@ fn one_bundle_of_many_with_only_gfx906_is_named_by_its_kernels() {
 }
 
 #[test]
+fn many_bundles_that_fail_alike_are_summed_up() {
+    let directory = Directory::new();
+    let one = need!(bundle(&["gfx906"]));
+    let mut library = Vec::new();
+    for _ in 0..140 {
+        library.extend(&one);
+        library.resize(library.len().next_multiple_of(4096), 0);
+    }
+    directory.write("library", library);
+    let line = "verify library --targets gfx906,gfx1100 --min-hip 6.4";
+    let outcome = hip_build(directory.path(), line);
+    assert_eq!(outcome.status, 1);
+    assert!(
+        outcome
+            .stderr
+            .contains("the same goes for 137 more bundles"),
+        "{outcome:?}"
+    );
+    assert!(outcome.transcript().len() < 2000, "{outcome:?}");
+    let report = hip_build(directory.path(), &format!("{line} --json")).json();
+    assert_eq!(report["files"][0]["bundles"].as_array().unwrap().len(), 140);
+}
+
+#[test]
+fn wildcards_that_no_shell_has_expanded_name_the_files() {
+    let directory = Directory::new();
+    for name in ["a.hipfb", "b.hipfb", "[b].hipfb"] {
+        directory.write(name, need!(bundle(&["gfx906"])));
+    }
+    for (pattern, files) in [("*.hipfb", 3), ("?.hipfb", 2), ("[b].hipfb", 1)] {
+        for command in ["verify --targets gfx906", "inspect"] {
+            let report = hip_build(directory.path(), &format!("{command} --json {pattern}")).json();
+            assert_eq!(
+                report["files"].as_array().unwrap().len(),
+                files,
+                "{pattern}"
+            );
+        }
+    }
+    let outcome = hip_build(directory.path(), "verify --targets gfx906 *.none");
+    assert!(
+        outcome.status == 2 && outcome.stderr.contains("*.none"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
 fn a_file_without_bundles_fails_and_a_damaged_one_is_bad_input() {
     let directory = Directory::new();
     let good = need!(bundle(&["gfx1100"]));

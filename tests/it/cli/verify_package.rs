@@ -196,9 +196,7 @@ fn without_targets_or_a_package_it_says_what_to_give() {
 #[cfg(target_os = "linux")]
 #[test]
 fn native_is_what_amdgpu_arch_prints() {
-    if std::path::Path::new("/sys/devices/virtual/kfd").exists() {
-        return;
-    }
+    need!(crate::support::toolchains::machine_without_gpu());
     let mut project = need!(built());
     std::fs::create_dir(project.beside("bin")).unwrap();
     // Another process makes the copy: a file that this one has open for writing, even in a fork,

@@ -82,8 +82,7 @@ fn a_chip_that_only_the_compiler_knows_is_built_as_it_is() {
 
 #[test]
 fn native_is_what_amdgpu_arch_finds_and_never_a_guess() {
-    // The driver's own list of GPUs comes first, and cannot be replaced from outside.
-    need!((!std::path::Path::new("/sys/devices/virtual/kfd").exists()).then_some(()));
+    need!(toolchains::machine_without_gpu());
     let mut project = small(&need!(toolchains::clang22_builtin()));
     let tool = script(&project.beside("bin/amdgpu-arch"), "echo gfx1100");
     project.set("PATH", tool.parent().unwrap());
@@ -95,6 +94,22 @@ fn native_is_what_amdgpu_arch_finds_and_never_a_guess() {
     project
         .build(&["--targets", "native"])
         .says(2, &["there is no GPU", "HIPBUILD_TARGETS"]);
+}
+
+#[test]
+fn native_takes_only_the_amd_chips_that_offload_arch_prints() {
+    need!(toolchains::machine_without_gpu());
+    let mut project = small(&need!(toolchains::clang22_builtin()));
+    let lines = "printf '%s\\n' gfx1100 gfx11-generic sm_80 gfx90a";
+    let tool = script(&project.beside("bin/offload-arch"), lines);
+    project.set("PATH", tool.parent().unwrap());
+    assert_eq!(
+        project.build(&["--targets", "native"]).compiled(),
+        ["k/a.hip gfx1100", "k/a.hip gfx90a"]
+    );
+    script(&tool, "echo gfx-nonsense");
+    let parts = ["offload-arch", "gfx-nonsense", "HIPBUILD_TARGETS"];
+    project.build(&["--targets", "native"]).says(2, &parts);
 }
 
 #[test]

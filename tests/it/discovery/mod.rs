@@ -1,11 +1,13 @@
 //! Finding and running real toolchains. Layouts that cannot be installed are tested beside the code
 //! that finds them.
 
+mod amd_layout;
 mod answers;
 mod arguments;
 mod broken;
 mod chips;
 mod fingerprint;
+mod newer_clangs;
 mod variables;
 mod windows;
 

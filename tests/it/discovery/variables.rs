@@ -103,6 +103,22 @@ fn hipccs_own_flags_reach_the_compile() {
 }
 
 #[test]
+fn the_launcher_that_hipcc_would_use_is_not_taken_for_the_compiler() {
+    let toolchain = need!(toolchains::clang22_hip7());
+    let mut project = quick(&toolchain);
+    // The installed hipcc is older than this variable, so this one prints what newer ones do.
+    let body = format!(
+        "echo \"hipcc-cmd: $HIP_CLANG_LAUNCHER {} $*\"",
+        toolchain.compiler.display()
+    );
+    let hipcc = crate::support::shell::script(&project.beside("hipcc"), &body);
+    project
+        .set("HIPBUILD_COMPILER", hipcc)
+        .set("HIP_CLANG_LAUNCHER", "/usr/bin/env");
+    assert_eq!(project.build(&[]).compiled(), ["k/a.hip gfx90a"]);
+}
+
+#[test]
 fn an_appended_flag_that_a_setting_replaces_is_named() {
     let mut project = quick(&need!(toolchains::hipcc52()));
     assert_eq!(

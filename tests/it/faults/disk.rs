@@ -52,7 +52,7 @@ fn right_to_mount(project: &Project) -> Option<()> {
     if mounted.is_ok_and(|it| it.status.success()) {
         Some(())
     } else {
-        toolchains::skipped("right to mount")
+        toolchains::missing("right to mount")
     }
 }
 

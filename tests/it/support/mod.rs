@@ -17,6 +17,8 @@ pub(crate) mod images;
 pub(crate) mod project;
 #[cfg(all(feature = "cli", unix))]
 pub(crate) mod report;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(crate) mod runtimes;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod samples;
 #[cfg(all(feature = "cli", target_os = "linux"))]
