@@ -17,6 +17,9 @@ const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
 /// LLVM's program that prints a machine's GPUs, under its old name and its new one.
 const GPU_LISTERS: [&str; 2] = ["amdgpu-arch", "offload-arch"];
 
+/// How the names of other makers' GPUs start in that program's answer.
+const OTHER_MAKERS: [&str; 2] = ["sm_", "Intel"];
+
 const NAME_THE_GPUS: &str =
     "name the GPUs to build for in `targets` or HIPBUILD_TARGETS, such as gfx1100";
 
@@ -163,9 +166,11 @@ fn gpus_listed_by(program: &Path, runner: &Runner) -> Result<Vec<Target>> {
         return Ok(Vec::new());
     }
     let mut gpus = Vec::new();
-    // The other lines name GPUs of other makers, such as `sm_80`.
-    for name in run.stdout.lines().filter(|line| line.starts_with("gfx")) {
-        let target: Target = name.trim().parse().map_err(|error| {
+    for name in run.stdout.lines().map(str::trim) {
+        if name.is_empty() || OTHER_MAKERS.iter().any(|start| name.starts_with(start)) {
+            continue;
+        }
+        let target: Target = name.parse().map_err(|error| {
             let problem = Problem::new(format!(
                 "cannot read the GPUs that {} lists: {error}",
                 program.display()
