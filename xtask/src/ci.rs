@@ -1,7 +1,7 @@
 //! `cargo xtask ci`: every check that a change must pass, the quick ones first.
 
-use std::path::Path;
 use std::process::Command;
+use std::thread;
 use std::time::Instant;
 
 use crate::process::{self, cargo, cargo_in_examples};
@@ -14,14 +14,23 @@ const CLIPPY_ON_EVERYTHING: [&str; 4] =
 
 /// Sets up the toolchains, lints and tests. Stops at the first failure.
 pub(crate) fn run() -> Result {
-    setup::run(&setup::default_directory())?;
     check_formatting()?;
+    let skipped = setup::install_system_packages();
+    // Downloading and unpacking leave a core idle, and the lints need none of those toolchains.
+    thread::scope(|scope| {
+        let downloads = scope.spawn(|| setup::install_below(&setup::default_directory(), skipped));
+        lint()?;
+        downloads.join().map_err(|_| "the setup has panicked")?
+    })?;
+    check_with_minimum_rust()?;
+    run_tests()
+}
+
+fn lint() -> Result {
     lint_workspace()?;
     lint_fuzz_targets()?;
     lint_examples()?;
-    check_documentation()?;
-    check_with_minimum_rust()?;
-    run_tests()
+    check_documentation()
 }
 
 fn check_formatting() -> Result {
@@ -60,7 +69,7 @@ fn check_documentation() -> Result {
     step(command.args(["doc", "--lib", "--no-deps", "--all-features"]))
 }
 
-/// Checks every feature with the oldest Rust that we support, for this system and for Windows.
+/// Checks every feature with the oldest Rust that we support, for Linux and for Windows.
 fn check_with_minimum_rust() -> Result {
     let programs = setup::default_directory().join("minimum-rust/bin");
     if !programs.exists() {
@@ -68,35 +77,21 @@ fn check_with_minimum_rust() -> Result {
         eprintln!("skipped the checks for Windows and for the minimum Rust");
         return Ok(());
     }
-    step(check_with_rust_in(&programs).arg("--all-features"))?;
-
-    // No C compiler for Windows is at hand, so these flags leave out what build scripts would compile.
-    let target = setup::WINDOWS_TARGET;
-    let mut for_windows = check_with_rust_in(&programs);
-    for_windows.args([
-        "--target",
-        target,
-        "--all-features",
-        "--features",
-        "blake3/pure",
-    ]);
-    step(for_windows.args([
-        "--config",
-        &format!("target.{target}.zstd.rustc-link-lib=[]"),
-    ]))
-}
-
-/// A `cargo check` of hip-build with the Rust whose programs lie in a directory.
-fn check_with_rust_in(programs: &Path) -> Command {
     let mut command = Command::new(programs.join("cargo"));
-    command
-        .current_dir(repository())
-        .env("RUSTC", programs.join("rustc"));
+    command.current_dir(repository());
+    command.env("RUSTC", programs.join("rustc"));
     // Cargo caps the lints of dependencies, so this concerns only our own code.
     command.env("RUSTFLAGS", "--deny warnings");
     command.args(["check", "--locked", "--package", "hip-build"]);
     command.args(["--target-dir", "target/minimum-rust"]);
-    command
+    // No C compiler for Windows is at hand, and a check links nothing. So `blake3/pure` and the
+    // setting for zstd leave out the C code that build scripts would compile.
+    command.args(["--all-features", "--features", "blake3/pure"]);
+    for target in [setup::LINUX_TARGET, setup::WINDOWS_TARGET] {
+        let without_zstd = format!("target.{target}.zstd.rustc-link-lib=[]");
+        command.args(["--target", target, "--config", &without_zstd]);
+    }
+    step(&mut command)
 }
 
 /// Runs the `without_` tests with only the default features, and then all tests with all features.

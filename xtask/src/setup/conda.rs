@@ -15,6 +15,9 @@ pub(super) struct Environment {
     files: &'static [&'static str],
 }
 
+/// The target for which CI checks that hip-build compiles for Linux.
+pub(crate) const LINUX_TARGET: &str = "x86_64-unknown-linux-gnu";
+
 /// The target for which CI checks that hip-build compiles for Windows.
 pub(crate) const WINDOWS_TARGET: &str = "x86_64-pc-windows-msvc";
 
@@ -54,7 +57,7 @@ pub(super) fn environments() -> [Environment; 5] {
             name: "minimum-rust",
             packages: vec![
                 format!("rust={MINIMUM_RUST}"),
-                format!("rust-std-x86_64-unknown-linux-gnu={MINIMUM_RUST}"),
+                format!("rust-std-{LINUX_TARGET}={MINIMUM_RUST}"),
                 format!("rust-std-{WINDOWS_TARGET}={MINIMUM_RUST}"),
             ],
             has_dependencies: false,

@@ -9,7 +9,7 @@ mod system;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub(crate) use self::conda::WINDOWS_TARGET;
+pub(crate) use self::conda::{LINUX_TARGET, WINDOWS_TARGET};
 pub(crate) use self::debian::LIBRARIES;
 use self::debian::Suites;
 use crate::{Result, process};
@@ -22,11 +22,23 @@ pub(crate) fn default_directory() -> PathBuf {
 /// Installs what is missing. A part that cannot be installed is named and skipped, but with
 /// `CI=true` it is an error.
 pub(crate) fn run(directory: &Path) -> Result {
+    let skipped = install_system_packages();
+    install_below(directory, skipped)
+}
+
+/// The first half of [`run`], and the only one that changes the system. Returns the parts that it
+/// skipped.
+pub(crate) fn install_system_packages() -> Vec<&'static str> {
+    let mut skipped = Vec::new();
+    skip_on_error("system packages", system::install(), &mut skipped);
+    skipped
+}
+
+/// The second half of [`run`], which takes the parts that the first has skipped.
+pub(crate) fn install_below(directory: &Path, mut skipped: Vec<&'static str>) -> Result {
     let directory = create_directory(directory)
         .map_err(|error| format!("cannot create {}: {error}", directory.display()))?;
 
-    let mut skipped = Vec::new();
-    skip_on_error("system packages", system::install(), &mut skipped);
     for environment in conda::environments() {
         let result = environment.install(&directory);
         skip_on_error(environment.name, result, &mut skipped);
