@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::plain::untracked_inputs;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
-use crate::compile::job::{CompilerOutput, Invocation, Job, separate_fatal};
+use crate::compile::job::{CompilerOutput, Invocation, Job};
 use crate::compile::pch::Pch;
 use crate::compile::recipe::for_frontend;
 use crate::config::flags::Shortcut;
@@ -22,22 +22,26 @@ use crate::sys::{Command, fs};
 /// is new.
 const CCACHE_SLOPPINESS: &str = "pch_defines,time_macros,include_file_ctime,include_file_mtime";
 
-/// Compiles a job through the launcher. There is no output if none is set, if the job cannot be
-/// cached, or if the launcher fails.
-pub(super) fn compile(
-    context: &Context<'_>,
-    job: &Job<'_>,
-    pch: Option<&Pch>,
-) -> Result<Option<CompilerOutput>> {
+/// What came of giving a job to the launcher.
+pub(super) enum Launch {
+    /// No launcher is set, or the job cannot be cached.
+    Skipped,
+    /// The launcher or the compiler behind it failed, and this is the first line that it wrote.
+    Failed(String),
+    Succeeded(CompilerOutput),
+}
+
+/// Compiles a job through the launcher.
+pub(super) fn compile(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) -> Result<Launch> {
     let Some(launcher) = &context.machine.launcher else {
-        return Ok(None);
+        return Ok(Launch::Skipped);
     };
     // The host pass embeds a bundle that lies under a new name in each run, so it would never hit.
     if job.image().is_none() || job.recipe.flag_against(Shortcut::Cache).is_some() {
-        return Ok(None);
+        return Ok(Launch::Skipped);
     }
     let Some(inputs) = all_inputs(context, job, pch)? else {
-        return Ok(None);
+        return Ok(Launch::Skipped);
     };
 
     let output = context.runner.temporary("o");
@@ -69,7 +73,7 @@ pub(super) fn compile(
         if finished.status.success()
             && let Ok(bytes) = std::fs::read(output.path())
         {
-            return Ok(Some(CompilerOutput {
+            return Ok(Launch::Succeeded(CompilerOutput {
                 bytes,
                 inputs,
                 stderr,
@@ -77,13 +81,18 @@ pub(super) fn compile(
         }
     }
     context.runner.check_alive()?;
-    // If the source is at fault, the direct compile fails too, and this warning is not shown.
     let first_line = stderr.lines().next().unwrap_or_default();
-    context.warn(format!(
-        "{} failed, so the compiler was run without it\n{first_line:.200}",
-        launcher.display()
-    ));
-    Ok(None)
+    Ok(Launch::Failed(first_line.to_owned()))
+}
+
+/// Says that the launcher failed for a job which compiles without it.
+pub(super) fn warn_of_failure(context: &Context<'_>, cause: &str) {
+    if let Some(launcher) = &context.machine.launcher {
+        context.warn(format!(
+            "{} failed, so the compiler was run without it\n{cause:.200}",
+            launcher.display()
+        ));
+    }
 }
 
 /// Has the preprocessor list the inputs of a job. There is no answer if the job may have others
@@ -96,7 +105,7 @@ fn all_inputs(
     let arguments = job.preprocessing_arguments();
     let invocation =
         Invocation::new(context, &job.recipe, &arguments).with_pch(pch.map(Pch::path_and_inputs));
-    let Ok(CompilerOutput { inputs, .. }) = separate_fatal(invocation.run())? else {
+    let Ok(CompilerOutput { inputs, .. }) = invocation.run() else {
         return Ok(None);
     };
     // The result for a file that has been edited since we hashed it must not be stored under that

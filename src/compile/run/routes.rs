@@ -2,14 +2,12 @@
 
 use super::frontend::Frontend;
 use super::last_run::LastRun;
-use super::launcher;
+use super::launcher::{self, Launch};
 use super::plain::{compile_plainly, untracked_inputs};
 use crate::compile::cache::{CacheMiss, StoredOutput};
 use crate::compile::context::Context;
 use crate::compile::event::Route;
-use crate::compile::job::{
-    CompilerOutput, Invocation, Job, JobResult, Pass, RunError, separate_fatal,
-};
+use crate::compile::job::{CompilerOutput, Invocation, Job, JobResult, Pass, RunError};
 use crate::compile::pch::Pch;
 use crate::error::Result;
 use crate::sys::fs;
@@ -60,14 +58,8 @@ pub(super) fn compile(
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
 ) -> Result<CompiledJob, RunError> {
-    let (output, route, pch) = match by_shortcut(context, job, shortcuts)? {
-        Some((output, route)) if !mentions_pch(context, &output) => (output, route, shortcuts.pch),
-        // An error must read as it does in a plain compile, and so must a warning whose include
-        // stack leads through a PCH.
-        _ => (compile_plainly(context, job)?, Route::Driver, None),
-    };
-    let stderr = context.roots().portable_text(&output.stderr);
-    let mut result = JobResult::read_back(job, output.bytes, output.inputs, stderr)?;
+    let mut compiled = by_first_working_route(context, job, shortcuts)?;
+    let result = &mut compiled.result;
     result.untracked = untracked_inputs(context, job, &result.inputs)?;
     if let Some(reason) = &result.untracked {
         context.note(&format!(
@@ -83,23 +75,46 @@ pub(super) fn compile(
             &fields,
         ));
     }
-    Ok(CompiledJob {
-        result,
-        route,
-        precompiled: pch.map(Pch::names).unwrap_or_default(),
-    })
+    Ok(compiled)
 }
 
-/// The output of the first route that is quicker than the plain one. There is none if no such route
-/// is open, or if it fails.
-fn by_shortcut(
+/// Tries the launcher, then the other shortcuts, and then the plain compile.
+fn by_first_working_route(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
-) -> Result<Option<(CompilerOutput, Route)>> {
-    if let Some(output) = launcher::compile(context, job, shortcuts.pch)? {
-        return Ok(Some((output, Route::Launcher)));
+) -> Result<CompiledJob, RunError> {
+    let launcher_failure = match launcher::compile(context, job, shortcuts.pch)? {
+        Launch::Skipped => None,
+        Launch::Failed(cause) => Some(cause),
+        Launch::Succeeded(output) if mentions_pch(context, &output) => {
+            return by_plain_route(context, job);
+        }
+        Launch::Succeeded(output) => {
+            match read_back(context, job, output, Route::Launcher, shortcuts.pch) {
+                Ok(compiled) => return Ok(compiled),
+                Err(_) => Some("its output was damaged; try emptying its cache".to_owned()),
+            }
+        }
+    };
+    let compiled = match by_direct_shortcut(context, job, shortcuts)? {
+        Some(compiled) => compiled,
+        None => by_plain_route(context, job)?,
+    };
+    // Only now is it known that the source was not at fault.
+    if let Some(cause) = launcher_failure {
+        launcher::warn_of_failure(context, &cause);
     }
+    Ok(compiled)
+}
+
+/// Compiles with the front end alone, with a PCH, or with both. There is no result if neither is
+/// ready, or if anything goes wrong, since an error must read as it does in a plain compile.
+fn by_direct_shortcut(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    shortcuts: PreparedShortcuts<'_>,
+) -> Result<Option<CompiledJob>> {
     let pch = shortcuts.pch.map(Pch::path_and_inputs);
     let invocation = Invocation::new(context, &job.recipe, &job.arguments).with_pch(pch);
     let (outcome, route) = if let Some(frontend) = shortcuts.frontend {
@@ -110,14 +125,40 @@ fn by_shortcut(
     } else {
         return Ok(None);
     };
-    match separate_fatal(outcome)? {
-        Ok(output) => Ok(Some((output, route))),
-        Err(_) => Ok(None),
+    let Ok(output) = outcome else {
+        context.runner.check_alive()?;
+        return Ok(None);
+    };
+    if mentions_pch(context, &output) {
+        return Ok(None);
     }
+    Ok(read_back(context, job, output, route, shortcuts.pch).ok())
+}
+
+/// Compiles with no shortcut. This is the only route whose errors reach the user.
+fn by_plain_route(context: &Context<'_>, job: &Job<'_>) -> Result<CompiledJob, RunError> {
+    let output = compile_plainly(context, job)?;
+    Ok(read_back(context, job, output, Route::Driver, None)?)
+}
+
+/// Checks that what a route made is what the job asks for.
+fn read_back(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    output: CompilerOutput,
+    route: Route,
+    pch: Option<&Pch>,
+) -> Result<CompiledJob> {
+    let stderr = context.roots().portable_text(&output.stderr);
+    Ok(CompiledJob {
+        result: JobResult::read_back(job, output.bytes, output.inputs, stderr)?,
+        route,
+        precompiled: pch.map(Pch::names).unwrap_or_default(),
+    })
 }
 
 /// Whether the compiler's text names a file of the store in which PCHs and their generated sources
-/// lie.
+/// lie. Such a warning would not read as it does in a plain compile.
 fn mentions_pch(context: &Context<'_>, output: &CompilerOutput) -> bool {
     output
         .stderr

@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 
 use super::{assert_same, rebuild, storing};
 use crate::support::project::{Project, kernel};
+use crate::support::report::warnings;
+use crate::support::shell::script;
 use crate::support::{run, toolchains};
 
 /// A launcher with a cache, and for sccache a server, of its own.
@@ -165,4 +167,36 @@ fn a_broken_launcher_is_named_and_passed_over() {
             .output("k/a.hipfb")
             .starts_with(b"__CLANG_OFFLOAD_BUNDLE__")
     );
+}
+
+#[test]
+fn a_launcher_whose_output_is_damaged_is_named_and_passed_over() {
+    let mut project = Project::new(&need!(toolchains::clang22_builtin()));
+    project.modules("gfx90a", "").write("k/a.hip", kernel("a"));
+    project.build(&[]).says(0, &[]);
+    let expected = project.outputs();
+
+    let write_rubbish = r#"for output; do :; done; echo rubbish > "$output""#;
+    let launcher = script(&project.beside("launcher"), write_rubbish);
+    project.set("HIPBUILD_LAUNCHER", launcher);
+    project.set("HIPBUILD_CACHE_DIR", project.beside("empty-cache"));
+    project
+        .build(&[])
+        .says(0, &["launcher failed", "its output was damaged"]);
+    assert!(project.outputs() == expected);
+}
+
+#[test]
+fn a_launcher_is_not_blamed_for_a_source_that_a_generic_cannot_take() {
+    let mut project = Project::new(&need!(toolchains::clang22_builtin()));
+    // A test of `__gfx1030__` would not do, since the generic is then never compiled.
+    let only_for_the_chip = r#"static_assert(sizeof __amdgcn_processor__ == sizeof "gfx1030");"#;
+    project
+        .set("HIPBUILD_LAUNCHER", "env")
+        .modules("gfx1030", "")
+        .write("k/a.hip", kernel("a") + only_for_the_chip);
+    let build = project.build(&[]);
+    assert_eq!(build.json()["compiled"][0]["route"], "launcher");
+    let text = warnings(&build).join("\n");
+    assert!(!text.contains("env failed"), "{text}");
 }
