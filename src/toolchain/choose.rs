@@ -67,6 +67,11 @@ impl Drawbacks {
         })
     }
 
+    /// Whether the toolchain can be expected to build all targets.
+    fn allow_building(self) -> bool {
+        !self.is_unfit && self.unsupported_targets == 0
+    }
+
     /// Whether nothing is wrong but the distance, which is no reason for another installation.
     fn are_minor(self) -> bool {
         let others = Self {
@@ -113,6 +118,9 @@ fn best_toolchain(
         {
             break;
         }
+        let has_usable_one = best
+            .as_ref()
+            .is_some_and(|best| best.drawbacks.allow_building());
         let toolchain = match search.toolchain_of(candidate) {
             Ok(toolchain) => toolchain,
             Err(error) if error.kind() == ErrorKind::Toolchain => {
@@ -120,7 +128,7 @@ fn best_toolchain(
                 continue;
             }
             // The settings of a clang that comes after a usable one are not the user's concern.
-            Err(error) if error.kind() == ErrorKind::Config && best.is_some() => continue,
+            Err(error) if error.kind() == ErrorKind::Config && has_usable_one => continue,
             Err(error) => return Err(error),
         };
         let drawbacks = Drawbacks::of(&toolchain, candidate, search, targets, prober)?;

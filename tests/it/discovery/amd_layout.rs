@@ -152,3 +152,22 @@ fn a_configuration_file_that_breaks_the_compiler_is_named_and_no_other_is_taken(
     let parts = ["clang++.cfg", "--no-such-flag", "CLANG_NO_DEFAULT_CONFIG"];
     machine.project.build(&[]).says(2, &parts);
 }
+
+#[test]
+fn a_later_clang_with_such_a_file_is_named_only_if_the_first_lacks_a_target() {
+    let machine = need!(AmdMachine::new());
+    machine.configure("--no-such-flag");
+    fs::write(machine.bin.join("clang.cfg"), "@rocm.cfg\n").unwrap();
+    let first = need!(toolchains::clang19_builtin());
+    let mut project = Project::new(&first);
+    let bin = project.beside("bin");
+    fs::create_dir(&bin).unwrap();
+    symlink(&first.compiler, bin.join("clang")).unwrap();
+    symlink(machine.bin.join("clang"), bin.join("clang-22")).unwrap();
+    project.unset("HIPBUILD_COMPILER").set("PATH", bin);
+    project.write("k/a.hip", kernel("a"));
+
+    project.modules("gfx90a", "").run(&["plan"]).says(0, &[]);
+    let plan = project.modules("gfx950", "").run(&["plan"]);
+    plan.says(2, &[".cfg", "--no-such-flag"]);
+}
