@@ -69,6 +69,11 @@ impl Image {
         self.serves.contains(&self.target)
     }
 
+    /// Whether it has wave size 64 on a chip whose default is 32.
+    pub(crate) fn is_widened(&self) -> bool {
+        !self.is_default_wave_size && self.wave_size() == WaveSize::Wave64
+    }
+
     /// What this chip would lose in its generic.
     pub(crate) fn loss(&self) -> Option<&'static str> {
         self.target.info()?.loss()

@@ -10,7 +10,7 @@ use super::source::SourcePlan;
 use crate::config::{Config, GroupConfig, Headers, Problems, wave_size_of};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
-use crate::target::{HipVersion, Processor, Runtime, Target, WaveSize, nearest_name, release};
+use crate::target::{HipVersion, Processor, Runtime, Target, nearest_name, release};
 use crate::toolchain::{ChipCapabilities, Toolchain};
 
 /// Plans groups, and gathers the problems of all of them so that they are reported together.
@@ -251,7 +251,7 @@ impl<'a> Planner<'a> {
         };
         let widened: Vec<_> = images
             .iter()
-            .filter(|image| !image.is_default_wave_size && image.wave_size() == WaveSize::Wave64)
+            .filter(|image| image.is_widened())
             .map(|image| &image.target)
             .collect();
         if widened.is_empty() {

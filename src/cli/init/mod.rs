@@ -133,14 +133,7 @@ fn ensure_dependency(
 /// alone only if every group uses the built-in headers.
 fn toolchain_for_package(request: &Request, env: &Env) -> Result<WorkflowToolchain, CommandError> {
     let config = Config::resolve(request, env)?;
-    let used = config.groups.iter().map(|group| group.settings.headers);
-    // `Headers::Hip` is both the least value and the default.
-    let headers = used.min().unwrap_or_default();
-    let targets = match &config.targets {
-        Some(list) => list.value.targets(),
-        None => &[],
-    };
-    Ok(WorkflowToolchain::for_targets(headers, targets))
+    Ok(WorkflowToolchain::for_package(&config))
 }
 
 /// The error for `flags` that would replace something. `fact` says what the manifest already has.

@@ -1,7 +1,8 @@
 //! The toolchain that a workflow installs: the oldest that can build all of the package's targets.
 
-use crate::config::Headers;
+use crate::config::{Config, Headers};
 use crate::lists::comma_separated;
+use crate::plan::{Image, Planner};
 use crate::target::Target;
 use crate::template::fill;
 
@@ -29,12 +30,31 @@ pub(super) struct WorkflowToolchain {
 }
 
 impl WorkflowToolchain {
+    /// The toolchain for a package that has only the scaffold's settings.
     pub(super) fn for_targets(headers: Headers, targets: &[Target]) -> Self {
+        Self::with_clang_from(OLDEST_CLANG, headers, targets)
+    }
+
+    /// The toolchain for a package that has settings of its own.
+    pub(super) fn for_package(config: &Config) -> Self {
+        let used = config.groups.iter().map(|group| group.settings.headers);
+        // `Headers::Hip` is both the least value and the default.
+        let headers = used.min().unwrap_or_default();
+        let targets = match &config.targets {
+            Some(list) => list.value.targets(),
+            None => &[],
+        };
+        if needs_headers_of_hip_7(config, targets) {
+            return Self::with_clang_from(NEWEST_RELEASED_CLANG, headers, targets);
+        }
+        Self::for_targets(headers, targets)
+    }
+
+    fn with_clang_from(oldest: u32, headers: Headers, targets: &[Target]) -> Self {
         let clang = targets
             .iter()
             .filter_map(first_clang)
-            .max()
-            .unwrap_or(OLDEST_CLANG);
+            .fold(oldest, u32::max);
         let (steps, clang) = match headers {
             Headers::Builtin => (steps_for_clang(clang), clang),
             Headers::Hip => (steps_for_rocm(clang), clang.min(NEWEST_RELEASED_CLANG)),
@@ -44,6 +64,15 @@ impl WorkflowToolchain {
             .then(|| format!("give the workflow a toolchain that can build {lacking}"));
         Self { steps, next_step }
     }
+}
+
+/// Whether a group uses HIP's headers with a wave size that those of HIP 6 refuse.
+fn needs_headers_of_hip_7(config: &Config, targets: &[Target]) -> bool {
+    let mut planner = Planner::new(config, targets);
+    config.groups.iter().any(|group| {
+        let plan = planner.plan(group, None);
+        group.settings.headers == Headers::Hip && plan.images().iter().any(Image::is_widened)
+    })
 }
 
 /// The first clang that knows the target. There is none for a chip that our table lacks.

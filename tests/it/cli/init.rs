@@ -253,6 +253,20 @@ fn the_workflow_has_a_rocm_for_the_targets_or_the_user_is_told() {
 }
 
 #[test]
+fn the_workflow_has_a_rocm_whose_headers_take_the_wave_size() {
+    for (chip, image) in [("gfx90a", ":6.4.3"), ("gfx1100", ":7.2.4")] {
+        let project = package(&format!(
+            "{PACKAGE}\n[package.metadata.hip-build]\ntargets = '{chip}'\nwave-size = 64\n\
+             modules.k.sources = ['a.hip']\n"
+        ));
+        project.write("a.hip", "");
+        project.run(&["init", "--workflow"]).says(0, &[]);
+        let workflow = read(&project, ".github/workflows/kernels.yml");
+        assert!(workflow.contains(image), "{chip}: {workflow}");
+    }
+}
+
+#[test]
 fn with_no_flags_the_result_builds_with_what_is_installed() {
     let mut project = Project::new(&need!(clang19_builtin()));
     project
