@@ -30,35 +30,68 @@ impl RunTime<'_> {
     /// The warnings for one group.
     pub(super) fn warnings_for(&self, group: &GroupConfig, plan: &GroupPlan) -> Vec<String> {
         let problems = [
-            self.uncovered_first_gpu(plan),
+            self.gpu_without_code(plan),
+            self.gpu_with_uncertain_code(plan),
             self.faulty_comgr_cache(group),
             chips_unknown_to_runtime(plan),
         ];
         problems.iter().flatten().map(Problem::to_string).collect()
     }
 
-    /// The runtime stops loading a library at the first GPU for which it has no code.
-    fn uncovered_first_gpu(&self, plan: &GroupPlan) -> Option<Problem> {
+    /// The GPUs for which the runtime loads a library, one after another. There are none for a
+    /// module, or if a variable hides some from the runtime.
+    fn loading_order(&self, plan: &GroupPlan) -> &[Target] {
         let is_filtered = DEVICE_FILTERS
             .iter()
             .any(|name| self.env.get(name).is_some());
         if !plan.is_library() || is_filtered {
-            return None;
+            return &[];
         }
-        let first = self.gpus.first().filter(|gpu| !has_code_for(plan, gpu))?;
-        let mut fix = format!("add {first} to `targets`");
+        self.gpus
+    }
+
+    /// The runtime stops loading a library at the first GPU for which it has no code. That matters
+    /// if it is the first of all, or if one with code comes after it.
+    fn gpu_without_code(&self, plan: &GroupPlan) -> Option<Problem> {
+        let gpus = self.loading_order(plan);
+        let number = gpus.iter().position(|gpu| !has_code_for(plan, gpu))?;
+        let gpu = &gpus[number];
+        let later = gpus[number..].iter().find(|gpu| has_code_for(plan, gpu));
+        let place = match (number, later) {
+            (0, _) => "first GPU".to_owned(),
+            (_, Some(_)) => format!("GPU {number}"),
+            (_, None) => return None,
+        };
+
+        let mut fix = how_to_add(plan, gpu);
         let mut effect = "a launch fails".to_owned();
-        if let Some(number) = self.gpus.iter().position(|gpu| has_code_for(plan, gpu)) {
-            fix = format!("set HIP_VISIBLE_DEVICES={number}, or {fix}");
-            effect = format!("a launch fails even on the {} after it", self.gpus[number]);
+        if let Some(later) = later {
+            let numbers = numbers_of_gpus_with_code(plan, gpus);
+            fix = format!("set HIP_VISIBLE_DEVICES={numbers}, or {fix}");
+            effect = format!("a launch fails even on the {later} after it");
         }
         let message = format!(
-            "the library `{}` has no code for this machine's first GPU, a {first}, so {effect}; HIP \
-             {} crashes",
+            "the library `{}` has no code for this machine's {place}, a {gpu}, so {effect}; HIP {} \
+             crashes",
             plan.name(),
             release::NEW_LOADER
         );
         Some(Problem::new(message).with_help(fix))
+    }
+
+    /// A GPU that is not listed loses its code if the source check replaces its generic. Only a
+    /// build shows whether it does, and the GPUs after it would then fail too.
+    fn gpu_with_uncertain_code(&self, plan: &GroupPlan) -> Option<Problem> {
+        let gpus = self.loading_order(plan);
+        let number = gpus.iter().position(|gpu| may_lose_code(plan, gpu))?;
+        let gpu = &gpus[number];
+        let later = gpus[number..].iter().find(|gpu| is_served(plan, gpu))?;
+        let message = format!(
+            "the library `{}` has code for this machine's {gpu} only while all its sources can use \
+             a generic target; if one cannot, a launch fails even on the {later} after it",
+            plan.name()
+        );
+        Some(Problem::new(message).with_help(how_to_add(plan, gpu)))
     }
 
     /// The runtime unpacks compressed bundles with comgr, one release of which confuses them.
@@ -88,15 +121,44 @@ pub(super) fn device_library_path_warning(env: &Env) -> Option<String> {
     Some(problem.to_string())
 }
 
-/// Whether the group has an image for the GPU's chip, whatever its settings.
+/// Whether the group has an image for the GPU's chip, listed or not.
 fn has_code_for(plan: &GroupPlan, gpu: &Target) -> bool {
-    chips_of(plan).any(|chip| chip.processor() == gpu.processor())
+    is_served(plan, gpu) || has_chip(plan.images().iter().flat_map(Image::covers), gpu)
 }
 
-/// The targets for which the group has code, listed or not.
-fn chips_of(plan: &GroupPlan) -> impl Iterator<Item = &Target> {
-    let images = plan.images().iter();
-    images.flat_map(|image| image.serves().iter().chain(image.covers()))
+/// Whether the GPU's chip is listed, and the group does not leave it out.
+fn is_served(plan: &GroupPlan, gpu: &Target) -> bool {
+    has_chip(plan.images().iter().flat_map(Image::serves), gpu)
+}
+
+/// Whether all code for the GPU is in a generic that the user did not list.
+fn may_lose_code(plan: &GroupPlan, gpu: &Target) -> bool {
+    let replaceable = plan.images().iter().filter(|image| !image.is_listed());
+    !is_served(plan, gpu) && has_chip(replaceable.flat_map(Image::covers), gpu)
+}
+
+/// Whether one of `targets` is the GPU's chip, whatever its settings.
+fn has_chip<'a>(mut targets: impl Iterator<Item = &'a Target>, gpu: &Target) -> bool {
+    targets.any(|target| target.processor() == gpu.processor())
+}
+
+/// The value of `HIP_VISIBLE_DEVICES` that hides the GPUs without code.
+fn numbers_of_gpus_with_code(plan: &GroupPlan, gpus: &[Target]) -> String {
+    let mut numbers = Vec::new();
+    for (number, gpu) in gpus.iter().enumerate() {
+        if has_code_for(plan, gpu) {
+            numbers.push(number.to_string());
+        }
+    }
+    numbers.join(",")
+}
+
+/// What gives the group code for the GPU.
+fn how_to_add(plan: &GroupPlan, gpu: &Target) -> String {
+    if has_chip(plan.left_out().map(|(target, _)| target), gpu) {
+        return format!("change the `only` or `requires` that leaves {gpu} out");
+    }
+    format!("add {gpu} to `targets`")
 }
 
 /// Such a chip gets its image, but the runtime does not count it among the devices.

@@ -105,30 +105,72 @@ fn check_devices_counts_the_devices_on_which_a_launch_works() {
     assert!(!verdict("gfx1036").contains("HIP_VISIBLE_DEVICES"));
 }
 
-#[test]
-fn doctor_warns_of_an_uncovered_first_gpu() {
-    need!(toolchains::machine_without_gpu());
-    let mut project = need!(library());
-    let tool = script(
-        &project.beside("bin/amdgpu-arch"),
-        "echo gfx1100; echo gfx1036",
-    );
+/// Has `amdgpu-arch` report these GPUs to the project's commands.
+fn pretend_gpus(project: &mut Project, gpus: &str) {
+    let tool = project.beside("bin/amdgpu-arch");
+    script(&tool, &format!("printf '%s\\n' {gpus}"));
     project.set(
         "PATH",
         format!("{}:/usr/bin", project.beside("bin").display()),
     );
-    assert_eq!(doctor_warnings(&project), "");
+}
 
-    script(&tool, "echo gfx1036; echo gfx1100");
-    let text = doctor_warnings(&project);
-    for part in [
-        "first GPU, a gfx1036",
-        "HIP 7.2 crashes",
-        "HIP_VISIBLE_DEVICES=1",
-    ] {
+#[track_caller]
+fn assert_doctor_warns(project: &Project, parts: &[&str]) {
+    let text = doctor_warnings(project);
+    for part in parts {
         assert!(text.contains(part), "{text}");
     }
+}
+
+#[test]
+fn doctor_warns_of_an_uncovered_gpu_before_a_covered_one() {
+    need!(toolchains::machine_without_gpu());
+    let mut project = need!(library());
+    pretend_gpus(&mut project, "gfx1100 gfx1036");
+    assert_eq!(doctor_warnings(&project), "");
+
+    pretend_gpus(&mut project, "gfx1100 gfx1036 gfx1100");
+    assert_doctor_warns(&project, &["GPU 1, a gfx1036", "HIP_VISIBLE_DEVICES=0,2,"]);
+
+    pretend_gpus(&mut project, "gfx1036 gfx1100");
+    let parts = [
+        "first GPU, a gfx1036",
+        "HIP 7.2 crashes",
+        "HIP_VISIBLE_DEVICES=1, or add gfx1036",
+    ];
+    assert_doctor_warns(&project, &parts);
     assert_eq!(doctor_warnings(project.set("HIP_VISIBLE_DEVICES", "1")), "");
+}
+
+#[test]
+fn doctor_knows_why_a_gpu_has_no_code_or_may_lose_it() {
+    need!(toolchains::machine_without_gpu());
+    let mut project = need!(library());
+    pretend_gpus(&mut project, "gfx1036 gfx1030");
+    let ops = "libraries.ops.sources = ['a.cu']";
+
+    project.manifest(&format!("targets = 'gfx1030'\n{ops}"));
+    assert_doctor_warns(&project, &["only while all its sources", "add gfx1036"]);
+
+    let both = format!("targets = 'gfx1030 gfx1036'\n{ops}");
+    project.manifest(&both);
+    assert_eq!(doctor_warnings(&project), "");
+
+    project.manifest(&format!("{both}\nlibraries.ops.only = ['gfx1030']"));
+    assert_doctor_warns(&project, &["`requires` that leaves gfx1036 out"]);
+}
+
+#[test]
+fn a_first_gpu_without_code_is_an_error_until_hip_7_2_and_then_a_crash() {
+    let project = need!(library());
+    project.build(&[]).says(0, &[]);
+    for (runtime, exit_code) in [(runtimes::hip_6_4(), Some(1)), (runtimes::hip_7_2(), None)] {
+        let runtime = need!(runtime);
+        let machine = Machine::new(&runtime, "gfx1036,gfx1100").unwrap();
+        let output = machine.run(&link(&project, &runtime), &["1"]).unwrap();
+        assert_eq!(output.status.code(), exit_code, "{runtime:?}");
+    }
 }
 
 /// Whether the runtime, with comgr's cache on, gives two compressed bundles their own code.
@@ -168,7 +210,6 @@ fn doctor_warns_of_the_comgr_that_confuses_compressed_bundles() {
 #[test]
 fn doctor_warns_that_the_device_library_path_reaches_the_runtime() {
     let mut project = need!(library());
-    let runtime = need!(runtimes::hip_6_3());
     let report = project.run(&["doctor", "--json"]).json();
     let libraries = report["toolchains"][0]["device_libraries"]
         .as_str()
@@ -177,14 +218,17 @@ fn doctor_warns_that_the_device_library_path_reaches_the_runtime() {
     assert!(text.contains("the HIP runtime reads it too"), "{text}");
 
     project.build(&[]).says(0, &[]);
-    let program = link(&project, &runtime);
-    let machine = Machine::new(&runtime, "gfx1100").unwrap();
-    assert!(launches_on(&machine, &program, 0));
-    assert!(!launches_on(
-        &machine.variable("HIP_DEVICE_LIB_PATH", libraries),
-        &program,
-        0
-    ));
+    let too_new = need!(toolchains::clang22_hip7())
+        .device_libraries()
+        .unwrap();
+    for runtime in [runtimes::hip_6_3(), runtimes::hip_6_4()] {
+        let runtime = need!(runtime);
+        let program = link(&project, &runtime);
+        let machine = Machine::new(&runtime, "gfx1100").unwrap();
+        assert!(launches_on(&machine, &program, 0));
+        let machine = machine.variable("HIP_DEVICE_LIB_PATH", too_new.to_str().unwrap());
+        assert!(!launches_on(&machine, &program, 0), "{runtime:?}");
+    }
 }
 
 #[test]

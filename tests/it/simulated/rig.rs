@@ -41,13 +41,19 @@ fn a_kernel_that_cannot_be_run_is_an_error_that_names_the_instruction() {
 
 #[test]
 fn the_runtime_sees_the_gpus_and_refuses_a_module_for_another() {
-    let machine = Machine::new(&need!(runtimes::hip_6_4()), "gfx90a:sramecc+,gfx1201").unwrap();
-    let mut hip = machine.start_hip().unwrap();
-    let names = hip.device_names().unwrap();
-    assert_eq!(names, ["gfx90a:sramecc+:xnack-", "gfx1201"]);
     let for_other_chip = CONFIGURATIONS[1].build(&need!(toolchains::clang22_builtin()), SOURCE);
-    assert!(
-        hip.load(&for_other_chip)
-            .is_err_and(|error| error.is::<Refusal>())
-    );
+    let mut codes = Vec::new();
+    for runtime in [
+        runtimes::hip_6_3(),
+        runtimes::hip_6_4(),
+        runtimes::hip_7_2(),
+    ] {
+        let machine = Machine::new(&need!(runtime), "gfx90a:sramecc+,gfx1201").unwrap();
+        let mut hip = machine.start_hip().unwrap();
+        let names = hip.device_names().unwrap();
+        assert_eq!(names, ["gfx90a:sramecc+:xnack-", "gfx1201"]);
+        let error = hip.load(&for_other_chip).err().unwrap();
+        codes.push(error.downcast_ref::<Refusal>().unwrap().code);
+    }
+    assert_eq!(codes, [209, 1, 200]);
 }
