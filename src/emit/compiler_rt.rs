@@ -66,7 +66,10 @@ impl CompilerRt {
              function only from version {FIRST_GCC_WITH_CONVERSIONS}, and clang's {} is missing",
             library.display()
         ))
-        .with_help("install compiler-rt (Debian: the package libclang-rt-N-dev for clang N)");
+        .with_help(
+            "install compiler-rt (Debian: the package libclang-rt-N-dev for clang N), and touch \
+             Cargo.toml so that the build script runs again",
+        );
         Ok(Self {
             directives: Vec::new(),
             warning: Some(problem.to_string()),
