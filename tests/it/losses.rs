@@ -25,6 +25,9 @@ KERNEL doubles(double* p) { p[LANE] = p[LANE] * p[LANE + 64] + p[LANE + 128]; }
 KERNEL bits(unsigned* p) { p[LANE] = ~(p[LANE] ^ p[LANE + 64]) & (p[LANE + 128] | 5); }
 "#;
 
+/// The number of waves that can run this at once shows how many vector registers a chip has.
+const MANY_REGISTERS: &str = r#"KERNEL many_registers() { asm volatile("" ::: "v250"); }"#;
+
 /// Instructions that neither an idiom nor `__has_builtin` shows, each with a chip that has it.
 const IN_ASSEMBLY: [(&str, &str); 2] = [
     ("gfx904", "v_fma_mix_f32 v0, v1, v2, v3"),
@@ -43,7 +46,7 @@ fn builtins_of(clang: &Path) -> BTreeSet<String> {
 
 /// The idioms, and a kernel whose assembly has a comment for each builtin that exists.
 fn probe_source(builtins: &BTreeSet<String>) -> String {
-    let mut source = format!("{IDIOMS}KERNEL builtins() {{\n");
+    let mut source = format!("{IDIOMS}{MANY_REGISTERS}\nKERNEL builtins() {{\n");
     for name in builtins {
         writeln!(
             source,
@@ -54,9 +57,15 @@ fn probe_source(builtins: &BTreeSet<String>) -> String {
     source + "}\n"
 }
 
-/// The builtins and the instructions in the assembly of the probe, or `None` if the compiler does
-/// not know the processor.
-fn abilities(clang: &Path, source: &Path, processor: &Processor) -> Option<BTreeSet<String>> {
+/// What the assembly of the probe shows of a processor.
+struct Abilities {
+    builtins_and_instructions: BTreeSet<String>,
+    /// The occupancy of [`MANY_REGISTERS`].
+    waves: u32,
+}
+
+/// Compiles the probe. The result is `None` if the compiler does not know the processor.
+fn abilities(clang: &Path, source: &Path, processor: &Processor) -> Option<Abilities> {
     let mut command = Command::new(clang);
     command.args([
         "-x",
@@ -82,8 +91,13 @@ fn abilities(clang: &Path, source: &Path, processor: &Processor) -> Option<BTree
     let assembly = String::from_utf8(output.stdout).unwrap();
     let prefixes = ["__builtin_amdgcn_", "v_", "s_", "ds_", "global_"];
     let words = assembly.split_whitespace();
-    let abilities = words.filter(|word| prefixes.iter().any(|prefix| word.starts_with(prefix)));
-    Some(abilities.map(str::to_owned).collect())
+    let names = words.filter(|word| prefixes.iter().any(|prefix| word.starts_with(prefix)));
+    let (_, kernel) = assembly.split_once("\nmany_registers:").unwrap();
+    let (_, occupancy) = kernel.split_once("; Occupancy: ").unwrap();
+    Some(Abilities {
+        builtins_and_instructions: names.map(str::to_owned).collect(),
+        waves: occupancy.lines().next().unwrap().parse().unwrap(),
+    })
 }
 
 /// Whether the assembler takes the chip's instruction of [`IN_ASSEMBLY`], but not for the generic.
@@ -131,18 +145,25 @@ fn hold_against(clang: &Path) {
                 continue;
             };
             compared += 1;
-            let differences: Vec<_> = of_member.symmetric_difference(&of_generic).collect();
-            let agrees = match member.loss() {
-                None => differences.is_empty(),
-                // Registers and workarounds show only in larger kernels.
-                Some(loss) if loss.contains("hazard workarounds") => true,
-                Some(_) => !differences.is_empty() || loses_in_assembly(clang, member, generic),
-            };
-            if !agrees {
+            let differences: Vec<_> = of_member
+                .builtins_and_instructions
+                .symmetric_difference(&of_generic.builtins_and_instructions)
+                .collect();
+            let loses_instructions =
+                !differences.is_empty() || loses_in_assembly(clang, member, generic);
+            let loses_registers = of_member.waves > of_generic.waves;
+
+            let loss = member.loss().unwrap_or_default();
+            // The time that hazard workarounds take cannot be seen without a GPU.
+            let names_instructions = !loss.is_empty() && !loss.contains("hazard workarounds");
+            if loses_instructions != names_instructions
+                || loses_registers != loss.contains("vector registers")
+            {
                 wrong.push(format!(
-                    "{}: {:?}, but {differences:?}",
+                    "{}: {loss:?}, but {differences:?} and {} waves against {}",
                     member.name(),
-                    member.loss()
+                    of_member.waves,
+                    of_generic.waves
                 ));
             }
         }
