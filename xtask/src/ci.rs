@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Instant;
 
 use crate::process::{self, cargo, cargo_in_examples};
-use crate::{Result, repository, setup};
+use crate::{Result, repository, setup, simulate};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -23,7 +23,8 @@ pub(crate) fn run() -> Result {
         downloads.join().map_err(|_| "the setup has panicked")?
     })?;
     check_with_minimum_rust()?;
-    run_tests()
+    run_tests()?;
+    try_simulate_command()
 }
 
 fn lint() -> Result {
@@ -98,6 +99,16 @@ fn check_with_minimum_rust() -> Result {
 fn run_tests() -> Result {
     step(cargo().args(["test", "--package", "hip-build", "--test", "it", "without_"]))?;
     step(cargo().args(["test", "--workspace", "--all-features"]))
+}
+
+/// Runs `cargo xtask simulate` once, since the tests build the examples in a way of their own.
+fn try_simulate_command() -> Result {
+    if !simulate::runtime_directory().exists() {
+        // With `CI=true` the setup has failed already.
+        eprintln!("skipped `cargo xtask simulate`");
+        return Ok(());
+    }
+    simulate::run("gfx1100", "launch")
 }
 
 /// Prints a command, runs it, and prints how long it took.

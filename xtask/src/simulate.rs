@@ -1,16 +1,23 @@
 //! `cargo xtask simulate GPU EXAMPLE`: runs an example through AMD's real runtime on a pretend GPU.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use simulator::{Machine, Runtime};
 
 use crate::process::{self, cargo_in_examples};
 use crate::{Result, repository, setup};
 
+/// Where the setup puts the libraries of the runtime that the examples run with.
+pub(crate) fn runtime_directory() -> PathBuf {
+    let toolchains = setup::default_directory();
+    toolchains.join("runtime-6.4").join(setup::LIBRARIES)
+}
+
 /// Builds the example for `gpus` with HIP 6.4, and runs it with that release's runtime.
 pub(crate) fn run(gpus: &str, example: &str) -> Result {
     let toolchains = setup::default_directory();
-    let runtime = Runtime::in_directory(&toolchains.join("runtime-6.4").join(setup::LIBRARIES))?;
+    let runtime = Runtime::in_directory(&runtime_directory())?;
     let machine = Machine::new(&runtime, gpus)?;
 
     let mut build = cargo_in_examples();
