@@ -1,4 +1,7 @@
 //! Showing a C++ symbol by the name that it has in the source.
+//!
+//! Messages need only the name, so build scripts are spared a full demangler. The command, which
+//! shows whole signatures, uses `cpp_demangle`.
 
 /// The qualified name in an Itanium or a Microsoft symbol, without its arguments. Other symbols
 /// stay as they are.

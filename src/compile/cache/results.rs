@@ -139,8 +139,11 @@ impl<'a> Cache<'a> {
         Ok(CacheHit { fields, inputs })
     }
 
-    /// Stores a result, unless it may have further inputs, or one of them changed while it was
-    /// made.
+    /// Stores a result, unless the text of its inputs shows that it may have further ones, or one
+    /// of them changed while it was made.
+    ///
+    /// Inline assembly can read files too. That takes a preprocessor run to judge, so a caller who
+    /// stores compiled code must have done so.
     pub(crate) fn put(
         &self,
         key: Digest,

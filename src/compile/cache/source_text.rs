@@ -1,7 +1,8 @@
 //! All the text that one compile saw, and the question whether it could use a name.
 //!
 //! The answer may be a wrong yes, but not a wrong no: a name in a comment counts, and so does text
-//! that we cannot read. "Own" text is all that is not the toolchain's headers.
+//! that we cannot read. The one exception is [`SourceText::plausible_piece_of`]. "Own" text is all
+//! that is not the toolchain's headers.
 
 use std::sync::Arc;
 

@@ -26,8 +26,8 @@ pub(super) struct Assembled {
 
 /// Makes all outputs. `device_code` has the sources group by group, as `plan` has them.
 ///
-/// Each step is taken for all groups together, so that they share the job slots and one error has
-/// the problems of all.
+/// The budgets and the host pass are taken for all groups together, so that one error has the
+/// problems of all. Device links and archives go group by group, and stop at the first failure.
 pub(super) fn assemble(
     build: &PreparedBuild<'_>,
     context: &Context<'_>,
