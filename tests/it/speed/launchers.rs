@@ -196,7 +196,8 @@ fn a_launcher_is_not_blamed_for_a_source_that_a_generic_cannot_take() {
         .modules("gfx1030", "")
         .write("k/a.hip", kernel("a") + only_for_the_chip);
     let build = project.build(&[]);
-    assert_eq!(build.json()["compiled"][0]["route"], "launcher");
+    assert_eq!(build.json()["compiled"][0]["target"], "gfx10-3-generic");
+    assert_eq!(build.json()["compiled"][1]["route"], "launcher");
     let text = warnings(&build).join("\n");
     assert!(!text.contains("env failed"), "{text}");
 }
