@@ -1,6 +1,5 @@
 //! A disk that is full, read-only or has let its files rot.
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
@@ -9,18 +8,7 @@ use super::{BUILD, pair, set_number, trio};
 use crate::support::project::{Project, Run};
 use crate::support::report::{assert_took_shortcuts, jobs};
 use crate::support::shell::{run_under, run_unprivileged};
-use crate::support::{run, toolchains};
-
-fn files_below(directory: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(directory)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path)
-        .collect()
-}
+use crate::support::{files_below, run, toolchains};
 
 /// Runs its arguments with files of at most `$0` KiB.
 const WITH_SIZE_LIMIT: [&str; 3] = [

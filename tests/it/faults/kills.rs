@@ -1,6 +1,8 @@
 //! A build that is killed.
 
+use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -18,6 +20,21 @@ fn kill(mut build: Child, signal: &str) -> bool {
     let status = build.wait().unwrap();
     assert!(status.success() || status.signal().is_some(), "{status}");
     !status.success()
+}
+
+/// Asserts that no output is missing, and that each is that of one of the `right` builds.
+#[track_caller]
+fn assert_outputs_are_whole(project: &Project, right: &[BTreeMap<PathBuf, Vec<u8>>], round: usize) {
+    let left = project.outputs();
+    assert!(
+        left.keys().eq(right[0].keys()),
+        "round {round}: {:?}",
+        left.keys()
+    );
+    for (name, bytes) in &left {
+        let is_whole = right.iter().any(|outputs| outputs[name] == *bytes);
+        assert!(is_whole, "round {round}: {}", name.display());
+    }
 }
 
 #[test]
@@ -57,17 +74,7 @@ fn a_hundred_kills_leave_whole_outputs_and_a_right_next_build() {
         warm = warm.mul_f64(if was_killed { 1.02 } else { 0.85 });
         assert_no_child_stays(&project);
 
-        let left = project.outputs();
-        assert!(
-            left.keys().eq(right[0].keys()),
-            "round {round}: {:?}",
-            left.keys()
-        );
-        assert!(
-            left.iter()
-                .all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)),
-            "round {round}"
-        );
+        assert_outputs_are_whole(&project, &right, round);
         project.build(&[]).says(0, &[]);
         assert!(project.outputs() == right[number], "round {round}");
     }
@@ -155,17 +162,7 @@ fn kills_of_the_direct_front_end_leave_whole_outputs_and_a_right_next_build() {
         ));
         assert_no_child_stays(&project);
 
-        let left = project.outputs();
-        assert!(
-            left.keys().eq(right[0].keys()),
-            "round {round}: {:?}",
-            left.keys()
-        );
-        assert!(
-            left.iter()
-                .all(|(name, bytes)| right.iter().any(|it| it[name] == *bytes)),
-            "round {round}"
-        );
+        assert_outputs_are_whole(&project, &right, round);
         project.build(&[]).says(0, &[]);
         assert!(project.outputs() == right[number], "round {round}");
     }

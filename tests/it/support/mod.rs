@@ -33,6 +33,19 @@ pub(crate) fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// All files below a directory, sorted by name.
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) fn files_below(directory: &Path) -> Vec<std::path::PathBuf> {
+    let entries = walkdir::WalkDir::new(directory)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect()
+}
+
 /// Runs a command that must succeed, and returns its standard output.
 #[track_caller]
 pub(crate) fn run(command: &mut Command) -> String {

@@ -1,24 +1,13 @@
 //! The files that flags make clang write: each job has its own, and they are kept in the output
 //! directory.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::support::cargo::{Downstream, Outcome};
 use crate::support::images::entries;
 use crate::support::project::Project;
 use crate::support::samples::{FIRST, SECOND, has_bytes, has_number, library, module, storing};
-use crate::support::toolchains;
-
-fn files_below(directory: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(directory)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path)
-        .collect()
-}
+use crate::support::{files_below, toolchains};
 
 /// The content of the one kept file of `job`, which is `GROUP/SOURCE/IMAGE`, whose name ends in
 /// `suffix`.
