@@ -80,7 +80,6 @@ pub(super) fn compile(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) -
             }));
         }
     }
-    context.runner.check_alive()?;
     let first_line = stderr.lines().next().unwrap_or_default();
     Ok(Launch::Failed(first_line.to_owned()))
 }

@@ -97,7 +97,7 @@ fn by_first_working_route(
             }
         }
     };
-    let compiled = match by_direct_shortcut(context, job, shortcuts)? {
+    let compiled = match by_direct_shortcut(context, job, shortcuts) {
         Some(compiled) => compiled,
         None => by_plain_route(context, job)?,
     };
@@ -114,7 +114,7 @@ fn by_direct_shortcut(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
-) -> Result<Option<CompiledJob>> {
+) -> Option<CompiledJob> {
     let pch = shortcuts.pch.map(Pch::path_and_inputs);
     let invocation = Invocation::new(context, &job.recipe, &job.arguments).with_pch(pch);
     let (outcome, route) = if let Some(frontend) = shortcuts.frontend {
@@ -123,19 +123,17 @@ fn by_direct_shortcut(
     } else if pch.is_some() {
         (invocation.run(), Route::Driver)
     } else {
-        return Ok(None);
+        return None;
     };
-    let Ok(output) = outcome else {
-        context.runner.check_alive()?;
-        return Ok(None);
-    };
+    let output = outcome.ok()?;
     if mentions_pch(context, &output) {
-        return Ok(None);
+        return None;
     }
-    Ok(read_back(context, job, output, route, shortcuts.pch).ok())
+    read_back(context, job, output, route, shortcuts.pch).ok()
 }
 
-/// Compiles with no shortcut. This is the only route whose errors reach the user.
+/// Compiles with no shortcut. This is the only route whose errors reach the user. That includes the
+/// error of an aborted build, which the runner gives in place of starting a process.
 fn by_plain_route(context: &Context<'_>, job: &Job<'_>) -> Result<CompiledJob, RunError> {
     let output = compile_plainly(context, job)?;
     Ok(read_back(context, job, output, Route::Driver, None)?)
