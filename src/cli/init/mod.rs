@@ -22,7 +22,7 @@ use super::common::machine::LocalMachine;
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::style::{GOOD, NOTE, paint};
-use crate::config::{Config, Headers, Request};
+use crate::config::{Config, Headers};
 use crate::error::Problem;
 use crate::sys::Env;
 
@@ -82,7 +82,7 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
     if arguments.workflow {
         let toolchain = match new_settings {
             Some(new) => WorkflowToolchain::for_targets(new.headers, &new.targets),
-            None => toolchain_for_package(&request, &env)?,
+            None => WorkflowToolchain::for_package(&Config::resolve(&request, &env)?),
         };
         let command = if arguments.xtask {
             WorkflowCommand::Xtask
@@ -127,13 +127,6 @@ fn ensure_dependency(
         return Err(refuse_to_replace(manifest.path(), fact, "--path and --git"));
     }
     Ok(existing)
-}
-
-/// The toolchain that CI has to provide for a package that has its settings already. It is a clang
-/// alone only if every group uses the built-in headers.
-fn toolchain_for_package(request: &Request, env: &Env) -> Result<WorkflowToolchain, CommandError> {
-    let config = Config::resolve(request, env)?;
-    Ok(WorkflowToolchain::for_package(&config))
 }
 
 /// The error for `flags` that would replace something. `fact` says what the manifest already has.

@@ -35,7 +35,8 @@ impl WorkflowToolchain {
         Self::with_clang_from(OLDEST_CLANG, headers, targets)
     }
 
-    /// The toolchain for a package that has settings of its own.
+    /// The toolchain for a package that has settings of its own. It is a clang alone only if every
+    /// group uses the built-in headers.
     pub(super) fn for_package(config: &Config) -> Self {
         let used = config.groups.iter().map(|group| group.settings.headers);
         // `Headers::Hip` is both the least value and the default.
