@@ -9,8 +9,8 @@ use hip_build::target::Processor;
 use simulator::{Machine, Runtime};
 
 use super::program::{link, stdout_of};
-use crate::support::project::{Project, kernel};
-use crate::support::report::warnings;
+use crate::support::project::{Project, Run, kernel};
+use crate::support::report::{assert_warns_once, warnings};
 use crate::support::shell::script;
 use crate::support::{run, runtimes, toolchains};
 
@@ -46,8 +46,12 @@ fn library() -> Option<Project> {
     Some(project)
 }
 
+fn doctor(project: &Project) -> Run {
+    project.run(&["doctor", "--json"])
+}
+
 fn doctor_warnings(project: &Project) -> String {
-    warnings(&project.run(&["doctor", "--json"])).join("\n")
+    warnings(&doctor(project)).join("\n")
 }
 
 fn launches_on(machine: &Machine, program: &Path, device: usize) -> bool {
@@ -115,14 +119,6 @@ fn pretend_gpus(project: &mut Project, gpus: &str) {
     );
 }
 
-#[track_caller]
-fn assert_doctor_warns(project: &Project, parts: &[&str]) {
-    let text = doctor_warnings(project);
-    for part in parts {
-        assert!(text.contains(part), "{text}");
-    }
-}
-
 #[test]
 fn doctor_warns_of_an_uncovered_gpu_before_a_covered_one() {
     need!(toolchains::machine_without_gpu());
@@ -131,7 +127,10 @@ fn doctor_warns_of_an_uncovered_gpu_before_a_covered_one() {
     assert_eq!(doctor_warnings(&project), "");
 
     pretend_gpus(&mut project, "gfx1100 gfx1036 gfx1100");
-    assert_doctor_warns(&project, &["GPU 1, a gfx1036", "HIP_VISIBLE_DEVICES=0,2,"]);
+    assert_warns_once(
+        &doctor(&project),
+        &["GPU 1, a gfx1036", "HIP_VISIBLE_DEVICES=0,2,"],
+    );
 
     pretend_gpus(&mut project, "gfx1036 gfx1100");
     let parts = [
@@ -139,7 +138,7 @@ fn doctor_warns_of_an_uncovered_gpu_before_a_covered_one() {
         "HIP 7.2 crashes",
         "HIP_VISIBLE_DEVICES=1, or add gfx1036",
     ];
-    assert_doctor_warns(&project, &parts);
+    assert_warns_once(&doctor(&project), &parts);
     assert_eq!(doctor_warnings(project.set("HIP_VISIBLE_DEVICES", "1")), "");
 }
 
@@ -151,14 +150,17 @@ fn doctor_knows_why_a_gpu_has_no_code_or_may_lose_it() {
     let ops = "libraries.ops.sources = ['a.cu']";
 
     project.manifest(&format!("targets = 'gfx1030'\n{ops}"));
-    assert_doctor_warns(&project, &["only while all its sources", "add gfx1036"]);
+    assert_warns_once(
+        &doctor(&project),
+        &["only while all its sources", "add gfx1036"],
+    );
 
     let both = format!("targets = 'gfx1030 gfx1036'\n{ops}");
     project.manifest(&both);
     assert_eq!(doctor_warnings(&project), "");
 
     project.manifest(&format!("{both}\nlibraries.ops.only = ['gfx1030']"));
-    assert_doctor_warns(&project, &["`requires` that leaves gfx1036 out"]);
+    assert_warns_once(&doctor(&project), &["`requires` that leaves gfx1036 out"]);
 }
 
 #[test]
@@ -210,7 +212,7 @@ fn doctor_warns_of_the_comgr_that_confuses_compressed_bundles() {
 #[test]
 fn doctor_warns_that_the_device_library_path_reaches_the_runtime() {
     let mut project = need!(library());
-    let report = project.run(&["doctor", "--json"]).json();
+    let report = doctor(&project).json();
     let libraries = report["toolchains"][0]["device_libraries"]
         .as_str()
         .unwrap();
@@ -218,15 +220,21 @@ fn doctor_warns_that_the_device_library_path_reaches_the_runtime() {
     assert!(text.contains("the HIP runtime reads it too"), "{text}");
 
     project.build(&[]).says(0, &[]);
-    let too_new = need!(toolchains::clang22_hip7())
+    let of_hip_7 = need!(toolchains::clang22_hip7())
         .device_libraries()
         .unwrap();
-    for runtime in [runtimes::hip_6_3(), runtimes::hip_6_4()] {
+    let of_hip_7 = of_hip_7.to_str().unwrap();
+    // HIP 6.4 can read the libraries of this project, which are its own.
+    for (runtime, too_new) in [
+        (runtimes::hip_6_3(), libraries),
+        (runtimes::hip_6_3(), of_hip_7),
+        (runtimes::hip_6_4(), of_hip_7),
+    ] {
         let runtime = need!(runtime);
         let program = link(&project, &runtime);
         let machine = Machine::new(&runtime, "gfx1100").unwrap();
         assert!(launches_on(&machine, &program, 0));
-        let machine = machine.variable("HIP_DEVICE_LIB_PATH", too_new.to_str().unwrap());
+        let machine = machine.variable("HIP_DEVICE_LIB_PATH", too_new);
         assert!(!launches_on(&machine, &program, 0), "{runtime:?}");
     }
 }
