@@ -3,7 +3,7 @@
 use super::compare::{build_both_ways, contains, serial_project};
 use super::report::{HIP_HEADER, Report, WRAPPER_HEADER, mark};
 use crate::support::project::Project;
-use crate::support::toolchains;
+use crate::support::{files_below, toolchains};
 
 /// Every header here that is not the toolchain's declares a name that starts with this.
 const FOREIGN: &str = "declared_outside_the_toolchain";
@@ -28,17 +28,14 @@ fn source(lines: &str, number: u32) -> String {
 #[track_caller]
 fn assert_nothing_foreign_is_precompiled(project: &Project) {
     let mut has_seen_names = false;
-    for file in walkdir::WalkDir::new(project.beside("out"))
-        .into_iter()
-        .flatten()
-    {
-        let bytes = std::fs::read(file.path()).unwrap_or_default();
+    for file in files_below(&project.beside("out")) {
+        let bytes = std::fs::read(&file).unwrap_or_default();
         if bytes.starts_with(b"CPCH") {
             let text = String::from_utf8_lossy(&bytes);
             assert!(
                 !text.contains(FOREIGN),
                 "{} holds a foreign header",
-                file.path().display()
+                file.display()
             );
             has_seen_names |= contains(&bytes, b"__ocml_sqrt_f32");
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{assert_same, rebuild, storing};
 use crate::support::project::{Project, Run, kernel};
-use crate::support::{run, toolchains};
+use crate::support::{files_below, run, toolchains};
 
 /// The distinct reasons for the jobs of a build.
 fn reasons(build: &Run) -> Vec<String> {
@@ -338,13 +338,9 @@ fn two_checkouts_give_the_same_bytes_and_share_a_cache() {
     assert_eq!(other.build(&[]).json()["warnings"], warnings);
 
     let place = one.beside("").to_string_lossy().into_owned();
-    for file in walkdir::WalkDir::new(&cache)
-        .into_iter()
-        .flatten()
-        .filter(|file| file.file_type().is_file())
-    {
+    for file in files_below(&cache) {
         assert!(
-            !String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).contains(&place),
+            !String::from_utf8_lossy(&std::fs::read(&file).unwrap()).contains(&place),
             "{file:?}"
         );
     }
@@ -439,11 +435,8 @@ fn a_cache_stays_within_its_limit() {
             .build(&[])
             .json();
     }
-    let files = walkdir::WalkDir::new(project.beside("out/.hip-build/cache"))
-        .into_iter()
-        .flatten();
-    let size: u64 = files
-        .filter(|file| file.file_type().is_file())
+    let size: u64 = files_below(&project.beside("out/.hip-build/cache"))
+        .iter()
         .map(|file| file.metadata().unwrap().len())
         .sum();
     assert!((400_000..=1 << 20).contains(&size), "{size}");

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use super::{assert_same, rebuild, storing};
 use crate::support::project::{Project, kernel};
-use crate::support::report::warnings;
+use crate::support::report::{jobs, warnings};
 use crate::support::shell::script;
 use crate::support::{run, toolchains};
 
@@ -179,11 +179,11 @@ fn a_launcher_whose_output_is_damaged_is_named_and_passed_over() {
     let write_rubbish = r#"for output; do :; done; echo rubbish > "$output""#;
     let launcher = script(&project.beside("launcher"), write_rubbish);
     project.set("HIPBUILD_LAUNCHER", launcher);
-    project.set("HIPBUILD_CACHE_DIR", project.beside("empty-cache"));
+    std::fs::remove_dir_all(project.beside("out")).unwrap();
     project
         .build(&[])
         .says(0, &["launcher failed", "its output was damaged"]);
-    assert!(project.outputs() == expected);
+    assert_same(&project.outputs(), &expected);
 }
 
 #[test]
@@ -196,8 +196,9 @@ fn a_launcher_is_not_blamed_for_a_source_that_a_generic_cannot_take() {
         .modules("gfx1030", "")
         .write("k/a.hip", kernel("a") + only_for_the_chip);
     let build = project.build(&[]);
-    assert_eq!(build.json()["compiled"][0]["target"], "gfx10-3-generic");
-    assert_eq!(build.json()["compiled"][1]["route"], "launcher");
+    let compiled = jobs(&build);
+    assert_eq!(compiled[0]["target"], "gfx10-3-generic");
+    assert_eq!(compiled[1]["route"], "launcher");
     let text = warnings(&build).join("\n");
     assert!(!text.contains("env failed"), "{text}");
 }

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use super::{assert_same, storing};
+use crate::support::files_below;
 use crate::support::project::Project;
 use crate::support::toolchains::{self, Toolchain};
 
 /// The precompiled headers in the output directory, smallest first.
 fn precompiled(project: &Project) -> Vec<(usize, PathBuf)> {
-    let files = walkdir::WalkDir::new(project.beside("out"))
-        .into_iter()
-        .flatten();
-    let read = files.filter_map(|file| Some((std::fs::read(file.path()).ok()?, file.into_path())));
+    let files = files_below(&project.beside("out")).into_iter();
+    let read = files.filter_map(|path| Some((std::fs::read(&path).ok()?, path)));
     let mut found: Vec<_> = read
         .filter(|(bytes, _)| bytes.starts_with(b"CPCH"))
         .map(|(bytes, path)| (bytes.len(), path))
