@@ -62,6 +62,7 @@
 //!
 //! # Cargo features
 //!
+//! - `bindings` generates Rust types for kernels, library functions and constants.
 //! - `zstd` reads and writes compressed bundles.
 //! - `cli` adds the command `cargo hip-build` and the module `cli`.
 //!
@@ -70,6 +71,8 @@
 // The environment is read through `sys::Env` alone: see clippy.toml.
 #![deny(clippy::disallowed_methods)]
 
+#[cfg(feature = "bindings")]
+mod bindings;
 mod builder;
 pub mod bundle;
 #[cfg(feature = "cli")]

@@ -236,7 +236,9 @@ mod tests {
             .force_include("first.h")
             .define("TILE", 16)
             .flag("-ffast-math")
-            .budget("spills", 0);
+            .budget("spills", 0)
+            .bindings(true)
+            .export("TILE");
         build
             .module("kernels")
             .source("kernels")

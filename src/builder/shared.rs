@@ -104,6 +104,20 @@ macro_rules! shared_settings {
             self.set("budget", Value::Table(vec![entry]))
         }
 
+        /// Sets `bindings`: whether Rust gets types for the kernels, or for a library's functions.
+        /// It needs this crate's feature `bindings`.
+        #[track_caller]
+        pub fn bindings(&mut self, bindings: bool) -> &mut Self {
+            self.set("bindings", Value::Bool(bindings))
+        }
+
+        /// Adds a C++ constant, enumerator or macro to `export`, which needs this crate's feature
+        /// `bindings`.
+        #[track_caller]
+        pub fn export(&mut self, name: &str) -> &mut Self {
+            self.set("export", list([name]))
+        }
+
         /// Records a key with its value, which is checked when the build runs.
         #[track_caller]
         fn set(&mut self, key: &str, value: Value) -> &mut Self {

@@ -5,6 +5,10 @@ use rmpv::ValueRef;
 use super::cursor::printable;
 use crate::target::WaveSize;
 
+/// What to do about a kernel whose arguments differ between images.
+pub(crate) const SAME_ARGUMENTS_HELP: &str = "give it the same parameters on every GPU, such as \
+     arrays for the largest wave size or a `void*`; or split the group with `only` or `requires`";
+
 /// A kernel and the resources that it uses on one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Kernel {
@@ -16,6 +20,15 @@ pub struct Kernel {
     lds_bytes: u64,
     scratch_bytes: u64,
     spills: u64,
+    arguments: Vec<KernelArgument>,
+    max_threads: Option<u64>,
+}
+
+/// Where one of a kernel's declared parameters lies among its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct KernelArgument {
+    pub(crate) offset: u64,
+    pub(crate) size: u64,
 }
 
 impl Kernel {
@@ -37,8 +50,21 @@ impl Kernel {
             lds_bytes: required_number(item, ".group_segment_fixed_size", &name)?,
             scratch_bytes: required_number(item, ".private_segment_fixed_size", &name)?,
             spills: vgpr_spills.saturating_add(sgpr_spills),
+            arguments: declared_arguments(item),
+            max_threads: number_field(item, ".max_flat_workgroup_size"),
             name,
         })
+    }
+
+    /// The arguments that a launch must give, in their order.
+    pub(crate) fn arguments(&self) -> &[KernelArgument] {
+        &self.arguments
+    }
+
+    /// The number of threads in the largest block with which it can be launched.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn max_threads(&self) -> Option<u64> {
+        self.max_threads
     }
 
     /// The name to give `hipModuleGetFunction`: mangled, unless the kernel is `extern "C"`.
@@ -89,6 +115,24 @@ impl Kernel {
     pub fn spills(&self) -> u64 {
         self.spills
     }
+}
+
+/// The arguments in a kernel's metadata, without the hidden ones that the runtime adds.
+fn declared_arguments(item: &ValueRef<'_>) -> Vec<KernelArgument> {
+    let mut arguments = Vec::new();
+    let Some(ValueRef::Array(listed)) = field(item, ".args") else {
+        return arguments;
+    };
+    for argument in listed {
+        let kind = text_field(argument, ".value_kind").unwrap_or_default();
+        if !kind.starts_with("hidden_")
+            && let Some(offset) = number_field(argument, ".offset")
+            && let Some(size) = number_field(argument, ".size")
+        {
+            arguments.push(KernelArgument { offset, size });
+        }
+    }
+    arguments
 }
 
 /// The name in a kernel's metadata, or else the name that the symbol of its descriptor implies.

@@ -52,6 +52,9 @@ pub use entry::{Entry, EntryKind};
 pub use error::BundleError;
 pub(crate) use host_object::{first_differing_symbol, undefined_symbols};
 pub use kernel::Kernel;
+#[cfg(feature = "bindings")]
+pub(crate) use kernel::KernelArgument;
+pub(crate) use kernel::SAME_ARGUMENTS_HELP;
 pub(crate) use offload_entries::offload_entries;
 pub(crate) use order::entry_order;
 pub(crate) use plain::write;

@@ -16,6 +16,7 @@
 //! 7. [`run`] runs many jobs, each by the quickest route that is safe.
 //! 8. [`device`] gets every source the images that it needs.
 //! 9. [`library`] adds host code, and links relocatable device code.
+//! 10. `types` has the compiler describe sources, for their bindings.
 
 mod cache;
 mod context;
@@ -29,8 +30,10 @@ mod pch;
 mod recipe;
 mod run;
 mod source_check;
+#[cfg(feature = "bindings")]
+mod types;
 
-pub(crate) use cache::InputTracker;
+pub(crate) use cache::{InputTracker, Inputs};
 pub(crate) use context::{Context, Stores};
 pub(crate) use device::{
     DeviceCode, Goal, SourceId, TranslationUnit, audit_collapse, build_device_code, over_budget,
@@ -48,3 +51,5 @@ pub(crate) use library::{
 pub(crate) use recipe::{
     CheckoutRoots, CompilerDefaults, GroupEnvironment, GroupSetup, complete_flags,
 };
+#[cfg(feature = "bindings")]
+pub(crate) use types::{Description, describe, stand_in_code};

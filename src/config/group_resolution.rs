@@ -13,7 +13,7 @@ use super::request::GroupRequest;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::sources::{self, Source, SourceList};
-use super::value::Given;
+use super::value::{Given, Origin};
 use super::{convert, names};
 use crate::sys::fs;
 
@@ -33,7 +33,7 @@ pub(super) fn resolve(
         GroupKind::Modules
     };
     check_headers(&request.name, kind, &settings, problems);
-    check_compression(&settings, problems);
+    check_cargo_features(&settings, problems);
 
     // Problems with the files of a stub are ignored. In a docs build, or a build without the
     // group's feature, those files may never have been generated.
@@ -82,15 +82,29 @@ fn check_headers(
     }
 }
 
-/// Reports `compress = true` if this crate was built without a compressor.
-fn check_compression(settings: &Settings, problems: &mut Problems) {
+/// Reports each setting that needs a Cargo feature without which this crate was built.
+fn check_cargo_features(settings: &Settings, problems: &mut Problems) {
+    let mut report = |key: &str, origin: &Origin, feature: &str| {
+        let cause = format!("`{key}` needs the Cargo feature `{feature}` of hip-build");
+        let fix =
+            format!("turn it on: `hip-build = {{ version = \"…\", features = [\"{feature}\"] }}`");
+        problems.add(origin, &cause, &fix);
+    };
     if let Some(compress) = &settings.compress
         && compress.value
         && !cfg!(feature = "zstd")
     {
-        let cause = "`compress` needs the Cargo feature `zstd` of hip-build";
-        let fix = "turn it on: `hip-build = { version = \"…\", features = [\"zstd\"] }`";
-        problems.add(&compress.origin, cause, fix);
+        report("compress", &compress.origin, "zstd");
+    }
+    if cfg!(feature = "bindings") {
+        return;
+    }
+    if let Some(bindings) = &settings.bindings
+        && bindings.value
+    {
+        report("bindings", &bindings.origin, "bindings");
+    } else if let Some(name) = settings.export.first() {
+        report("export", &name.origin, "bindings");
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) use host::Host;
 pub(crate) use machine::MachineSettings;
 pub(crate) use manifest::Manifest;
 pub(crate) use names::{rust_constant, rust_module};
+#[cfg(feature = "bindings")]
+pub(crate) use names::{rust_identifier, sanitized};
 pub(crate) use packaging::packaging_warnings;
 pub(crate) use paths::join;
 pub(crate) use problems::Problems;

@@ -10,7 +10,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
                         unsafe unsized use virtual where while yield";
 
 /// The text in ASCII letters, digits and `_`: `a/sum` becomes `a_sum`, and `é` becomes `ue9`.
-pub(super) fn sanitized(text: &str) -> String {
+pub(crate) fn sanitized(text: &str) -> String {
     let mut name = String::new();
     for c in text.chars() {
         if c.is_ascii_alphanumeric() {
@@ -32,10 +32,20 @@ pub(crate) fn rust_constant(name: &str) -> String {
 
 /// The name of a group's module in the generated Rust.
 pub(crate) fn rust_module(name: &str) -> String {
-    let name = identifier(sanitized(name).to_ascii_lowercase());
+    let name = rust_identifier(&name.to_ascii_lowercase());
+    // These would hide a crate.
+    if name == "core" || name == "std" {
+        return name + "_";
+    }
+    name
+}
+
+/// A name as a Rust identifier, with its case as it is.
+pub(crate) fn rust_identifier(name: &str) -> String {
+    let name = identifier(sanitized(name));
     match name.as_str() {
-        // The first three cannot be raw identifiers, and the others would hide a crate.
-        "crate" | "self" | "super" | "core" | "std" => name + "_",
+        // These cannot be raw identifiers.
+        "crate" | "self" | "Self" | "super" => name + "_",
         _ if KEYWORDS.split_whitespace().any(|keyword| keyword == name) => format!("r#{name}"),
         _ => name,
     }

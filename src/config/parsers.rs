@@ -129,6 +129,30 @@ pub(super) fn add_strings_with_origins(
     field.extend(convert::to_strings(key, item, problems));
 }
 
+pub(super) fn add_cxx_names(
+    field: &mut Vec<Given<String>>,
+    key: &str,
+    item: &Item,
+    problems: &mut Problems,
+) {
+    for given in convert::to_strings(key, item, problems) {
+        if given.value.split("::").all(is_cxx_identifier) {
+            field.push(given);
+            continue;
+        }
+        let cause = format!("`{key}` takes names, and {:?} is none", given.value);
+        let fix = "write a name such as \"TILE\" or \"ops::TILE\"; give any other expression a \
+                   name in C++ first, with `constexpr auto`";
+        problems.add(&given.origin, &cause, fix);
+    }
+}
+
+/// Whether a text is one word of C++, so that it cannot become other code where we write it.
+fn is_cxx_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
 pub(super) fn add_defines(
     field: &mut BTreeMap<String, String>,
     key: &str,

@@ -173,6 +173,20 @@ settings_table! {
         field: pub(crate) budget: BTreeMap<&'static str, u64>,
         parser: parsers::add_budget,
     }
+    "bindings" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// Whether the generated Rust has types for the kernels, or for a library's functions.
+        field: pub(super) bindings: Option<Given<bool>>,
+        parser: parsers::set_bool_with_origin,
+    }
+    "export" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// The C++ constants, enumerators and macros that become Rust constants.
+        field: pub(crate) export: Vec<Given<String>>,
+        parser: parsers::add_cxx_names,
+    }
     "sources" {
         allowed_in: AllowedIn::Groups,
         variable: None,
@@ -235,6 +249,18 @@ impl Settings {
         self.compress
             .as_ref()
             .is_some_and(|compress| compress.value)
+    }
+
+    /// Whether `bindings` is on.
+    pub(crate) fn has_bindings(&self) -> bool {
+        self.bindings
+            .as_ref()
+            .is_some_and(|bindings| bindings.value)
+    }
+
+    /// Whether any of the group's Rust is generated from its C++ types.
+    pub(crate) fn needs_types(&self) -> bool {
+        self.has_bindings() || !self.export.is_empty()
     }
 
     /// Applies the entries of one table, which has this `scope`, to what is set so far. A single

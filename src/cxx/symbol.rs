@@ -9,7 +9,7 @@ pub(crate) fn readable(symbol: &str) -> String {
     let parts = if let Some(mangled) = symbol.strip_prefix('?') {
         microsoft_name_parts(mangled)
     } else if let Some(mangled) = symbol.strip_prefix("_Z") {
-        itanium_name_parts(mangled)
+        split_itanium_name(mangled).0
     } else {
         Vec::new()
     };
@@ -33,9 +33,20 @@ pub(crate) fn shown(symbol: &str) -> String {
     }
 }
 
-/// The parts of the qualified name in an Itanium symbol, outermost first. `mangled` is the text
-/// after `_Z`.
-fn itanium_name_parts(mangled: &str) -> Vec<&str> {
+/// Whether an Itanium symbol is that of a function which is no template. Two such symbols with the
+/// same [`readable`] name differ in their parameters only.
+pub(crate) fn is_plain_function(symbol: &str) -> bool {
+    let Some(mangled) = symbol.strip_prefix("_Z") else {
+        return false;
+    };
+    let (parts, rest) = split_itanium_name(mangled);
+    // `I` starts the arguments of a template.
+    !parts.is_empty() && !rest.starts_with('I')
+}
+
+/// The parts of the qualified name in an Itanium symbol, outermost first, and the text after them.
+/// `mangled` is the text after `_Z`.
+fn split_itanium_name(mangled: &str) -> (Vec<&str>, &str) {
     // A guard variable (`GV`) is shown as the variable that it guards, and a local variable or a
     // lambda (`Z`) as the function that it is in.
     let mangled = mangled.trim_start_matches("GV").trim_start_matches('Z');
@@ -49,12 +60,12 @@ fn itanium_name_parts(mangled: &str) -> Vec<&str> {
         if !is_anonymous_namespace {
             parts.push(part);
         }
+        rest = after;
         if !is_nested {
             break;
         }
-        rest = after;
     }
-    parts
+    (parts, rest)
 }
 
 /// Reads a name that follows its own length, as in `6launch`. Returns the name and what follows it.

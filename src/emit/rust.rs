@@ -1,6 +1,7 @@
 //! Generating `hip_build.rs` from the templates in `templates/rust/`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 use std::ops::Range;
 
 use crate::config::{rust_constant, rust_module};
@@ -19,21 +20,33 @@ pub(crate) struct FatBinary {
     /// Its path relative to the output directory, with forward slashes.
     pub(crate) file: String,
     pub(crate) size: usize,
-    pub(crate) kernels: BTreeSet<String>,
+    /// The names of the kernels in each image of the source's plan.
+    pub(crate) kernels: Vec<BTreeSet<String>>,
     /// Where each image of the source's plan lies in it.
     pub(crate) ranges: Vec<Range<usize>>,
+}
+
+impl FatBinary {
+    /// The names of the kernels that any image has.
+    fn all_kernels(&self) -> BTreeSet<&String> {
+        self.kernels.iter().flatten().collect()
+    }
 }
 
 /// The text of `hip_build.rs`: the shared types, and then a Rust module for each group.
 #[derive(Debug)]
 pub(crate) struct RustFile {
     text: String,
+    /// The bindings of each group that has any and has not been added yet, by the group's name.
+    bindings: BTreeMap<String, String>,
 }
 
 impl RustFile {
-    pub(crate) fn new() -> Self {
+    /// Starts a file whose groups have these `bindings`, which need these further `shared_types`.
+    pub(crate) fn new(shared_types: &str, bindings: BTreeMap<String, String>) -> Self {
         Self {
-            text: TYPES.to_owned(),
+            text: fill(TYPES, &[("bindings", shared_types.to_owned())]),
+            bindings,
         }
     }
 
@@ -57,6 +70,7 @@ impl RustFile {
             ("module", rust_module(group.name())),
             ("constants", comma_separated(constants)),
             ("sources", sources),
+            ("bindings", self.take_bindings(group)),
         ];
         self.text += &fill(MODULES, &values);
     }
@@ -68,9 +82,14 @@ impl RustFile {
         let values = [
             ("name", group.name().to_owned()),
             ("module", rust_module(group.name())),
-            ("coverage", coverage_literal(group, &images, "&[]", &[])),
+            ("coverage", coverage_literal(group, &images, None)),
+            ("bindings", self.take_bindings(group)),
         ];
         self.text += &fill(LIBRARY, &values);
+    }
+
+    fn take_bindings(&mut self, group: &GroupPlan) -> String {
+        self.bindings.remove(group.name()).unwrap_or_default()
     }
 }
 
@@ -81,8 +100,8 @@ fn source_constant(group: &GroupPlan, source: &SourcePlan, binary: &FatBinary) -
     } else {
         format!("*::core::include_bytes!({:?})", binary.file)
     };
-    let kernels = comma_separated(binary.kernels.iter().map(|name| format!("{name:?}")));
-    let coverage = coverage_literal(group, source.images(), "&DATA.0", &binary.ranges);
+    let kernels = slice_of_names(&binary.all_kernels());
+    let coverage = coverage_literal(group, source.images(), Some(binary));
     let values = [
         ("name", source.name().to_owned()),
         ("constant", rust_constant(source.name())),
@@ -109,21 +128,22 @@ fn verdict_for_library(group: &GroupPlan, image: &Image) -> Option<Verdict> {
     None
 }
 
-/// A `types::Coverage` expression for `images`.
-///
-/// `bundle` is the expression for the bytes of their bundle, and `ranges` says where each image
-/// lies in it. An image without a range gets an empty one.
-fn coverage_literal(
-    group: &GroupPlan,
-    images: &[Image],
-    bundle: &str,
-    ranges: &[Range<usize>],
-) -> String {
+/// An expression for a slice of these names.
+fn slice_of_names(names: &BTreeSet<impl Debug>) -> String {
+    let literals = names.iter().map(|name| format!("{name:?}"));
+    format!("&[{}]", comma_separated(literals))
+}
+
+/// A `types::Coverage` expression for `images`, which lie in `binary`. Those of a library have none.
+fn coverage_literal(group: &GroupPlan, images: &[Image], binary: Option<&FatBinary>) -> String {
     let mut image_lines = String::new();
     for (index, image) in images.iter().enumerate() {
-        let range = ranges.get(index).cloned().unwrap_or_default();
+        let contents = match binary {
+            Some(binary) => fields_for_contents(binary, index),
+            None => "kernels: &[], bundle: &[], start: 0, end: 0".to_owned(),
+        };
         image_lines += "\n                ";
-        image_lines += &image_literal(group, image, bundle, range);
+        image_lines += &image_literal(group, image, &contents);
         image_lines += ",";
     }
     image_lines += "\n            ";
@@ -135,18 +155,28 @@ fn coverage_literal(
     )
 }
 
-/// A `types::Image` expression for an image that lies at `range` in `bundle`.
-fn image_literal(group: &GroupPlan, image: &Image, bundle: &str, range: Range<usize>) -> String {
+/// The fields of a `types::Image` that say what the image at `index` holds. They use the statics of
+/// `source.rs.in`.
+fn fields_for_contents(binary: &FatBinary, index: usize) -> String {
+    let Range { start, end } = binary.ranges.get(index).cloned().unwrap_or_default();
+    let kernels = match binary.kernels.get(index) {
+        Some(own) if own.len() < binary.all_kernels().len() => slice_of_names(own),
+        _ => "KERNELS".to_owned(),
+    };
+    format!("kernels: {kernels}, bundle: &DATA.0, start: {start}, end: {end}")
+}
+
+/// A `types::Image` expression, whose last fields are `contents`.
+fn image_literal(group: &GroupPlan, image: &Image, contents: &str) -> String {
     let target = image.target();
     let wave_size = image.wave_size();
     let mut chips = vec![target.processor().to_owned()];
     for member in image.members_loaded_by(group.runtime) {
         chips.push(member.to_string());
     }
-    let Range { start, end } = range;
     format!(
-        "types::Image {{ target: \"{target}\", wave_size: {wave_size}, chips: &{chips:?}, bundle: \
-         {bundle}, start: {start}, end: {end} }}"
+        "types::Image {{ target: \"{target}\", wave_size: {wave_size}, chips: &{chips:?}, \
+         {contents} }}"
     )
 }
 

@@ -47,6 +47,18 @@ impl Error {
         }
     }
 
+    /// Starts the message of each problem with the file or the group that it is about.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn about(self, subject: &str) -> Self {
+        let problems = self.problems.into_iter();
+        let problems: Vec<_> = problems.map(|problem| problem.about(subject)).collect();
+        Self {
+            kind: self.kind,
+            texts: problems.iter().map(Problem::to_string).collect(),
+            problems,
+        }
+    }
+
     /// Fails with the distinct `problems`, if there are any.
     pub(crate) fn if_any(
         kind: ErrorKind,

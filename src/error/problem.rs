@@ -56,6 +56,15 @@ impl Problem {
         }
     }
 
+    /// Starts the message with the file or the group that it is about.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self {
+            message: format!("{subject}: {}", self.message),
+            ..self
+        }
+    }
+
     /// Adds a fact that helps to understand the problem.
     pub(crate) fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());

@@ -107,7 +107,7 @@ fn run_stages(
     let assembled = assemble::assemble(build, context, &plan, &device_code, shard)?;
 
     let results = SourceResults::gather(&device_code, &assembled.host_results);
-    let files_read = watch::files_read(build, &results);
+    let files_read = watch::files_read(build, &results, &assembled.inputs_of_bindings);
     let compiler_rt = compiler_rt_for_libraries(context, &setups, &assembled.host_results)?;
     let mut all_warnings = plan.warnings;
     all_warnings.extend(warnings::of_compilers(
@@ -115,7 +115,7 @@ fn run_stages(
         &assembled.link_messages,
         shard,
     ));
-    all_warnings.extend(assembled.size_warning);
+    all_warnings.extend(assembled.warnings);
     all_warnings.extend(compiler_rt.warning);
     all_warnings.extend(context.warnings());
     all_warnings.extend(warnings::of_package(build, &files_read));

@@ -53,6 +53,12 @@ pub(super) fn of_package(build: &PreparedBuild<'_>, files_read: &[PathBuf]) -> V
             warnings.push(format!(
                 "no GPU code was compiled, since {stub}: this build can be checked, not used"
             ));
+            if group.settings.needs_types() {
+                warnings.push(format!(
+                    "the group `{}` has no bindings, since {stub} and they come from the compiler",
+                    group.name
+                ));
+            }
         }
     }
     warnings

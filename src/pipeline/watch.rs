@@ -2,26 +2,33 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::build_output::BuildOutput;
 use super::prepared::PreparedBuild;
 use super::results::SourceResults;
 use super::symlinks;
-use crate::compile::GroupSetup;
+use crate::compile::{GroupSetup, Inputs};
 use crate::config::{is_build_script, join};
 
 /// The files that compiles, source checks and flags read, except those that the build script itself
 /// writes.
-pub(super) fn files_read(build: &PreparedBuild<'_>, sources: &[SourceResults<'_>]) -> Vec<PathBuf> {
+pub(super) fn files_read(
+    build: &PreparedBuild<'_>,
+    sources: &[SourceResults<'_>],
+    inputs_of_bindings: &[Arc<Inputs>],
+) -> Vec<PathBuf> {
+    let mut all_inputs = Vec::from_iter(inputs_of_bindings);
+    for source in sources {
+        all_inputs.extend(source.results.iter().map(|result| &result.inputs));
+        all_inputs.extend(&source.device_code.inputs_of_check);
+    }
     let mut paths = BTreeSet::new();
     // The images of a source mostly have the same inputs, which are hundreds of files.
     let mut seen = BTreeSet::new();
-    for source in sources {
-        let of_jobs = source.results.iter().map(|result| &result.inputs);
-        for inputs in of_jobs.chain(&source.device_code.inputs_of_check) {
-            if seen.insert(inputs.id) {
-                paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
-            }
+    for inputs in all_inputs {
+        if seen.insert(inputs.id) {
+            paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
         }
     }
     for group in &build.config.groups {

@@ -3,6 +3,8 @@
 //! [`Build::try_plan`](crate::Build::try_plan) gives the plan of a real build.
 //! [`Build::try_plan_unchecked`](crate::Build::try_plan_unchecked) gives one without any compiler.
 
+#[cfg(feature = "bindings")]
+mod any_image;
 mod collapse;
 mod generic_rules;
 mod group;
@@ -12,6 +14,8 @@ mod planner;
 mod source;
 mod verdict;
 
+#[cfg(feature = "bindings")]
+pub(crate) use any_image::any_image_of;
 pub use group::GroupPlan;
 pub use image::Image;
 pub(crate) use image::ImageMacros;

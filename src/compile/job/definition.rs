@@ -16,6 +16,9 @@ pub(crate) enum Pass {
     Bitcode(Image),
     /// An object file for the program.
     Host,
+    /// LLVM IR as text, with debug information, of an image or else of the host code.
+    #[cfg_attr(not(feature = "bindings"), expect(dead_code))]
+    Types(Option<Image>),
 }
 
 impl Pass {
@@ -23,14 +26,20 @@ impl Pass {
     pub(crate) fn image(&self) -> Option<&Image> {
         match self {
             Self::Device(image) | Self::Bitcode(image) => Some(image),
+            Self::Types(image) => image.as_ref(),
             Self::Host => None,
         }
     }
 
     /// The target as messages name it: a chip, a generic, or "host".
     pub(crate) fn shown_target(&self) -> String {
-        self.image()
-            .map_or_else(|| "host".into(), |image| image.target.to_string())
+        let target = self
+            .image()
+            .map_or_else(|| "host".into(), |image| image.target.to_string());
+        match self {
+            Self::Types(_) => format!("{target} (types)"),
+            _ => target,
+        }
     }
 }
 
@@ -54,7 +63,7 @@ pub(crate) struct Job<'a> {
     pub(crate) arguments: Vec<String>,
     /// Its cache key: the hash of all that is known of it before it runs.
     pub(crate) key: Digest,
-    /// Whether its result is only compared with another, so that the user has no use for its files.
+    /// Whether its result is only read or compared with another, so that the user has no use for its files.
     pub(crate) is_for_comparison: bool,
 }
 
@@ -108,7 +117,7 @@ impl<'a> Job<'a> {
     }
 
     /// A job with the arguments of its pass, which are `more`, and those that every job has.
-    fn new(
+    pub(in crate::compile) fn new(
         setup: &'a GroupSetup<'a>,
         source: &'a Source,
         pass: Pass,
@@ -138,11 +147,6 @@ impl<'a> Job<'a> {
             key,
             is_for_comparison: false,
         }
-    }
-
-    /// The image, unless this is the host pass.
-    pub(crate) fn image(&self) -> Option<&Image> {
-        self.pass.image()
     }
 
     /// The arguments to use in place of the job's own, to only preprocess the source.

@@ -71,6 +71,17 @@ pub(super) fn check_bitcode(job: &str, bytes: &[u8]) -> Result<()> {
     ))
 }
 
+/// Checks that a description of types is LLVM IR as text, and has debug information.
+pub(super) fn check_ir_text(job: &str, bytes: &[u8]) -> Result<()> {
+    if String::from_utf8_lossy(bytes).contains("\n!llvm.dbg.cu = ") {
+        return Ok(());
+    }
+    Err(not_as_planned(
+        &format!("the output of {job}"),
+        "it is not LLVM IR with debug information",
+    ))
+}
+
 /// Checks that we can list the kernels and variables that a host object registers, as the host
 /// checks must.
 pub(crate) fn check_host_object(source: &str, bytes: &[u8]) -> Result<()> {

@@ -47,6 +47,7 @@ impl JobResult {
             }
             Pass::Bitcode(_) => readback::check_bitcode(&job.to_string(), &bytes)?,
             Pass::Host => readback::check_host_object(&job.shown_source(), &bytes)?,
+            Pass::Types(_) => readback::check_ir_text(&job.to_string(), &bytes)?,
         }
         Ok(Self {
             pass: job.pass.clone(),

@@ -9,7 +9,8 @@ use crate::compile::job::{Hint, Job, JobResult, Pass, errors, separate_fatal};
 use crate::cxx::{listing, symbol};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
-const ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and \
+/// What to do about a shortcut that gave a wrong result.
+pub(crate) const AUDIT_ADVICE: &str = "to get the plain compile's code, set HIPBUILD_PCH=0 and \
                       HIPBUILD_LAUNCHER=\"\", and remove the cache; please report this as a fault \
                       of hip-build";
 
@@ -21,6 +22,11 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, result: &JobResult) ->
     // Such an output may hold the name of its scratch directory, so no two are equal. It is not
     // shipped either.
     if job.is_for_comparison && job.recipe.may_write_files() {
+        return Ok(());
+    }
+    // A precompiled header changes the order of debug information, so what is read from that is
+    // compared in its place.
+    if matches!(job.pass, Pass::Types(_)) {
         return Ok(());
     }
     let plain = plain_bytes(context, job)?;
@@ -46,7 +52,7 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, result: &JobResult) ->
     let problem = Problem::new(format!(
         "the audit failed: the code of {job} differs from that of a plain compile, {place}"
     ))
-    .with_help(ADVICE);
+    .with_help(AUDIT_ADVICE);
     Err(Error::new(ErrorKind::Check, problem))
 }
 
@@ -97,6 +103,7 @@ fn differing_symbol(
     match job.pass {
         Pass::Device(_) => first_differing_kernel(ours, plain),
         Pass::Host => first_differing_symbol(ours, plain),
+        Pass::Types(_) => None,
         Pass::Bitcode(_) => {
             let ours = listing_of_bitcode(context, job, ours).ok()?;
             let plain = listing_of_bitcode(context, job, plain).ok()?;

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::plain::untracked_inputs;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
-use crate::compile::job::{CompilerOutput, Invocation, Job};
+use crate::compile::job::{CompilerOutput, Invocation, Job, Pass};
 use crate::compile::pch::Pch;
 use crate::compile::recipe::for_frontend;
 use crate::config::flags::Shortcut;
@@ -37,7 +37,9 @@ pub(super) fn compile(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) -
         return Ok(Launch::Skipped);
     };
     // The host pass embeds a bundle that lies under a new name in each run, so it would never hit.
-    if job.image().is_none() || job.recipe.flag_against(Shortcut::Cache).is_some() {
+    // And a launcher knows only how to cache what makes an object file.
+    let makes_device_code = matches!(job.pass, Pass::Device(_) | Pass::Bitcode(_));
+    if !makes_device_code || job.recipe.flag_against(Shortcut::Cache).is_some() {
         return Ok(Launch::Skipped);
     }
     let Some(inputs) = all_inputs(context, job, pch)? else {

@@ -20,7 +20,7 @@ pub(super) struct BundleContents<'a> {
     /// The stem of the bundle's file.
     name: &'a str,
     /// The source or the library, as messages name it.
-    what: String,
+    pub(super) what: String,
     /// The sources that the images were made from.
     pub(super) sources: &'a [DeviceCode<'a>],
     pub(super) images: Vec<CompiledImage>,
@@ -117,13 +117,9 @@ impl<'a> BundleContents<'a> {
             ..FatBinary::default()
         };
         for compiled in &self.images {
-            binary.kernels.extend(
-                compiled
-                    .object
-                    .kernels()
-                    .iter()
-                    .map(|kernel| kernel.name().to_owned()),
-            );
+            let kernels = compiled.object.kernels().iter();
+            let names = kernels.map(|kernel| kernel.name().to_owned());
+            binary.kernels.push(names.collect());
         }
         Ok((binary, bytes))
     }

@@ -1,7 +1,13 @@
 //! From device code to the outputs of a build: bundles, libraries and generated Rust.
 
+#[cfg(feature = "bindings")]
+mod bindings;
 mod bundles;
 mod groups;
+mod kernels;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub(super) use bundles::LinkMessage;
 use bundles::{BundleContents, StagedBundle};
@@ -9,7 +15,7 @@ use groups::GroupWriter;
 
 use super::prepared::PreparedBuild;
 use super::shard::Shard;
-use crate::compile::{self, Context, DeviceCode, HostResults, HostUnit};
+use crate::compile::{self, Context, DeviceCode, HostResults, HostUnit, Inputs};
 use crate::config::GroupKind;
 use crate::emit::{Outputs, RustFile};
 use crate::error::{Error, ErrorKind, Result};
@@ -20,8 +26,21 @@ pub(super) struct Assembled {
     pub(super) outputs: Outputs,
     pub(super) host_results: HostResults,
     pub(super) link_messages: Vec<LinkMessage>,
-    /// The warning for device code that is almost too large to link.
-    pub(super) size_warning: Option<String>,
+    /// The warnings about kernels and bindings, and about device code that is almost too large to link.
+    pub(super) warnings: Vec<String>,
+    /// The files that were read for the bindings.
+    pub(super) inputs_of_bindings: Vec<Arc<Inputs>>,
+}
+
+/// What `bindings` and `export` add to the generated Rust.
+#[derive(Default)]
+struct Bindings {
+    /// The items for the module of the shared types.
+    shared_types: &'static str,
+    /// The items for the module of each group, by the group's name.
+    by_group: BTreeMap<String, String>,
+    warnings: Vec<String>,
+    inputs: Vec<Arc<Inputs>>,
 }
 
 /// Makes all outputs. `device_code` has the sources group by group, as `plan` has them.
@@ -41,17 +60,30 @@ pub(super) fn assemble(
         contents.iter().flat_map(BundleContents::over_budget),
     )?;
 
+    let mut warnings = Vec::new();
+    // A shard has only some images of a source.
+    if shard.is_none() {
+        warnings = kernels::check(&contents)?;
+    }
+
     let mut outputs = Outputs::new(&build.output.out_dir, context.runner.scratch())?;
     let staged = bundles::stage(&contents, context.runner.workers(), &mut outputs)?;
-    let size_warning = bundles::check_sizes(&staged)?;
+    warnings.extend(bundles::check_sizes(&staged)?);
     let host_results = compile::compile_host_code(context, &host_units(&staged))?;
+
+    #[cfg(feature = "bindings")]
+    let bindings = bindings::generate(context, &build.config.groups, device_code, shard.is_some())?;
+    // Without the Cargo feature, no group can ask for bindings.
+    #[cfg(not(feature = "bindings"))]
+    let bindings = Bindings::default();
+    warnings.extend(bindings.warnings);
 
     let mut writer = GroupWriter {
         context,
         env: build.env,
         host_results: &host_results,
         is_shard: shard.is_some(),
-        rust: RustFile::new(),
+        rust: RustFile::new(bindings.shared_types, bindings.by_group),
         outputs: &mut outputs,
     };
     for group in plan.groups() {
@@ -71,7 +103,8 @@ pub(super) fn assemble(
         outputs,
         host_results,
         link_messages,
-        size_warning,
+        warnings,
+        inputs_of_bindings: bindings.inputs,
     })
 }
 

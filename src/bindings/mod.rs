@@ -1,0 +1,17 @@
+//! From what the compiler says of a source's types to Rust. Nothing here does I/O.
+//!
+//! We never read C++ for this. Clang writes LLVM IR with debug information, and [`read`] makes an
+//! [`Interface`] of that. [`merge`] joins the interfaces of several images or sources, [`shipped`]
+//! holds kernels against their images, and [`write`] gives the Rust text.
+
+mod interface;
+mod merge;
+mod read;
+mod shipped;
+mod types;
+mod write;
+
+pub(crate) use interface::{Interface, Wanted};
+pub(crate) use merge::{ImageInterface, merge_images, merge_sources, missing_from_image};
+pub(crate) use read::{export_probe, read_interface, rejected_exports};
+pub(crate) use write::{SHARED_TYPES, SourceModules, library_bindings};

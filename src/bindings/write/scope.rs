@@ -1,0 +1,63 @@
+//! The items of one generated Rust module, no two of which may have the same name.
+
+use std::collections::BTreeMap;
+
+use super::text::indented;
+use super::values::{constant_item, constant_name};
+use crate::bindings::interface::Interface;
+use crate::bindings::types::clash;
+use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::template::fill;
+
+const MODULE: &str = include_str!("../../../templates/rust/bindings/module.rs.in");
+
+/// A Rust module that is being written.
+#[derive(Debug, Default)]
+pub(super) struct Scope {
+    /// What each Rust name stands for, as messages name it.
+    owners: BTreeMap<String, String>,
+    items: String,
+    problems: Vec<Problem>,
+}
+
+impl Scope {
+    /// Adds the item of this Rust name. `owner` is what it stands for, as messages name it.
+    pub(super) fn add(&mut self, name: &str, owner: String, item: &str) {
+        if let Some(earlier) = self.owners.get(name) {
+            self.problems.push(clash(name, earlier, &owner));
+            return;
+        }
+        self.owners.insert(name.to_owned(), owner);
+        self.items += item;
+    }
+
+    /// Adds the exported constants of an interface.
+    pub(super) fn add_constants(&mut self, interface: &Interface) {
+        for (name, constant) in &interface.constants {
+            match constant_item(name, constant, &interface.definitions) {
+                Ok(item) => self.add(
+                    &constant_name(name),
+                    format!("the constant `{name}`"),
+                    &item,
+                ),
+                Err(error) => self.problems.extend(error.into_problems()),
+            }
+        }
+    }
+
+    /// Adds text that defines no name, or whose names have been added already.
+    pub(super) fn add_text(&mut self, text: &str) {
+        self.items += text;
+    }
+
+    /// The module, to stand in that of a group. `declaration` is what comes before its braces.
+    pub(super) fn finish(self, doc: String, declaration: String) -> Result<String> {
+        Error::if_any(ErrorKind::Check, self.problems)?;
+        let values = [
+            ("doc", doc),
+            ("declaration", declaration),
+            ("items", indented(&self.items, 1)),
+        ];
+        Ok(indented(&fill(MODULE, &values), 1))
+    }
+}

@@ -1,0 +1,137 @@
+//! The Rust items for exported constants.
+
+use std::ffi::CStr;
+
+use super::definitions::enumerator_names;
+use super::text::{c_string, in_backticks, rust_type};
+use crate::bindings::interface::Constant;
+use crate::bindings::types::{Definitions, Scalar, Shape, Type};
+use crate::config::rust_constant;
+use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::lists::comma_separated;
+
+/// The Rust name for a name in `export`: `ops::kMaxRows` becomes `OPS_K_MAX_ROWS`.
+pub(super) fn constant_name(cxx_name: &str) -> String {
+    let mut words = String::new();
+    for letter in cxx_name.replace("::", "_").chars() {
+        let follows_lower_case = words.ends_with(|last: char| last.is_ascii_lowercase());
+        if letter.is_ascii_uppercase() && follows_lower_case {
+            words.push('_');
+        }
+        words.push(letter);
+    }
+    rust_constant(&words)
+}
+
+/// The item for one constant.
+pub(super) fn constant_item(
+    cxx_name: &str,
+    constant: &Constant,
+    definitions: &Definitions,
+) -> Result<String> {
+    let (ty, value) = if let Some(text) = as_string(constant) {
+        ("&::core::ffi::CStr".to_owned(), c_string(text.to_bytes()))
+    } else if let Some(value) = expression(&constant.ty, &constant.bytes, definitions) {
+        (rust_type(&constant.ty), value)
+    } else {
+        let message = format!(
+            "`{cxx_name}` cannot be exported, since Rust has no constant for its type `{}`",
+            constant.ty
+        );
+        let problem = Problem::new(message).with_help("give its parts names, and export those");
+        return Err(Error::new(ErrorKind::Check, problem));
+    };
+    Ok(format!(
+        "\n/// The value of {} in C++.\npub const {}: {ty} = {value};\n",
+        in_backticks(cxx_name),
+        constant_name(cxx_name)
+    ))
+}
+
+/// The value of a constant for a message.
+pub(in crate::bindings) fn shown_value(constant: &Constant, definitions: &Definitions) -> String {
+    let value = match as_string(constant) {
+        Some(text) => format!("{text:?}"),
+        None => expression(&constant.ty, &constant.bytes, definitions).unwrap_or_default(),
+    };
+    format!("`{value:.100}`")
+}
+
+/// The text of a constant that is an array of `char` or a pointer to one, and holds a C string.
+fn as_string(constant: &Constant) -> Option<&CStr> {
+    let (Type::Pointer { to: element, .. } | Type::Array { element, .. }) = &constant.ty else {
+        return None;
+    };
+    if **element != Type::Scalar(Scalar::Char) {
+        return None;
+    }
+    CStr::from_bytes_with_nul(&constant.bytes).ok()
+}
+
+/// An expression for the value of a type that `bytes` start with. Pointers and unions have none.
+fn expression(ty: &Type, bytes: &[u8], definitions: &Definitions) -> Option<String> {
+    let at = |offset: u64, ty| expression(ty, bytes.get(offset.try_into().ok()?..)?, definitions);
+    let name = match ty {
+        Type::Void | Type::Pointer { .. } => return None,
+        Type::Scalar(scalar) => return Some(scalar_from_bits(*scalar, bits_of(*scalar, bytes)?)),
+        Type::Array { element, length } => {
+            let size = definitions.layout_of(element).size;
+            let items = (0..*length).map(|index| at(index * size, element));
+            let items: Vec<_> = items.collect::<Option<_>>()?;
+            return Some(format!("[{}]", comma_separated(items)));
+        }
+        Type::Named(name) => name,
+    };
+    let definition = &definitions.0[name];
+    match &definition.shape {
+        Shape::Record(record) if !record.is_union => {
+            let mut fields = Vec::new();
+            for field in &record.fields {
+                fields.push(format!("{}: {}", field.name, at(field.offset, &field.ty)?));
+            }
+            Some(format!("{name} {{ {} }}", comma_separated(fields)))
+        }
+        Shape::Enum {
+            underlying,
+            enumerators,
+        } => {
+            let value = scalar_from_bits(*underlying, bits_of(*underlying, bytes)?);
+            let mut values = enumerators.iter().map(|(_, bits)| *bits);
+            match values.position(|bits| scalar_from_bits(*underlying, bits) == value) {
+                Some(index) => Some(format!("{name}::{}", enumerator_names(enumerators)[index])),
+                None => Some(format!("{name}({value})")),
+            }
+        }
+        Shape::Opaque => {
+            let all = expression(&Type::bytes(definition.layout.size), bytes, definitions)?;
+            Some(format!("{name} {{ bytes: {all} }}"))
+        }
+        Shape::Record(_) | Shape::Incomplete => None,
+    }
+}
+
+/// The bits of the scalar that `bytes` start with.
+fn bits_of(scalar: Scalar, bytes: &[u8]) -> Option<u128> {
+    let own = bytes.get(..scalar.size().try_into().ok()?)?;
+    let mut widened = [0; 16];
+    widened.get_mut(..own.len())?.copy_from_slice(own);
+    Some(u128::from_le_bytes(widened))
+}
+
+/// An expression for the scalar whose bits are the low ones of `bits`.
+#[expect(clippy::cast_possible_truncation, reason = "only the low bits count")]
+pub(super) fn scalar_from_bits(scalar: Scalar, bits: u128) -> String {
+    let ty = rust_type(&Type::Scalar(scalar));
+    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
+    match scalar {
+        Scalar::Bool => (bits != 0).to_string(),
+        Scalar::Char => format!("{}_u8 as {ty}", bits as u8),
+        Scalar::F16 | Scalar::Bf16 => format!("{ty}({bits:#06x})"),
+        Scalar::F32 if single.is_finite() => format!("{single:?}"),
+        Scalar::F64 if double.is_finite() => format!("{double:?}"),
+        Scalar::F32 | Scalar::F64 => format!("{ty}::from_bits({bits:#x})"),
+        Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Isize | Scalar::Usize => {
+            scalar.integer_text(bits)
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Choosing the images for which a source is described.
+//!
+//! To describe each image would add half to a build. Most sources can tell their images apart by
+//! the wave size alone, and then one image of each size speaks for the others. That is so if the
+//! source's own files have no conditional but their include guards and name no property of a chip,
+//! and if the images agree in the names and the arguments of their kernels.
+
+use std::path::Component;
+
+use crate::bundle::CodeObject;
+use crate::compile::cache::{InputFile, SourceText};
+use crate::compile::context::Context;
+use crate::compile::device::DeviceCode;
+use crate::compile::job::{Job, JobResult};
+use crate::cxx::plain_lines::{self, Directive};
+use crate::plan::Image;
+
+/// Each name whose meaning the compiler or we make depend on the chip has one of these in it.
+const PARTS_OF_CHIP_NAMES: [&str; 9] = [
+    "HIPBUILD_HAS_",
+    "__gfx",
+    "__GFX",
+    "__amdgcn_",
+    "_CUMODE",
+    "__HAS_",
+    "_FAST_FMA",
+    "__has_builtin",
+    "HAS_BUILTIN",
+];
+
+/// The images of a source that must be described.
+pub(super) fn images_to_describe<'c>(
+    context: &Context<'_>,
+    code: &'c DeviceCode<'_>,
+    exports: &[String],
+) -> Vec<&'c Image> {
+    let mut chosen: Vec<&JobResult> = Vec::new();
+    let needs_all = context.machine.audits || may_tell_chips_apart(context, code, exports);
+    for result in &code.results {
+        if needs_all || !chosen.iter().any(|other| can_speak_for(other, result)) {
+            chosen.push(result);
+        }
+    }
+    let mut images: Vec<_> = chosen
+        .iter()
+        .filter_map(|result| result.pass.image())
+        .collect();
+    // A generic gives its chips their code, but a macro that no code uses can still differ.
+    if needs_all && !exports.is_empty() {
+        images.extend(code.images.iter().flat_map(|image| &image.exact));
+    }
+    images
+}
+
+/// Whether two compiles read the same files with the same wave size, and made the same kernels.
+fn can_speak_for(first: &JobResult, second: &JobResult) -> bool {
+    let wave_size = |result: &JobResult| result.pass.image().map(Image::wave_size);
+    let same_kernels = match (&first.compiled, &second.compiled) {
+        (Some(first), Some(second)) => have_same_kernels(&first.object, &second.object),
+        _ => true,
+    };
+    wave_size(first) == wave_size(second) && first.inputs.id == second.inputs.id && same_kernels
+}
+
+fn have_same_kernels(first: &CodeObject, second: &CodeObject) -> bool {
+    let (first, second) = (first.kernels(), second.kernels());
+    let mut pairs = first.iter().zip(second);
+    first.len() == second.len()
+        && pairs.all(|(a, b)| a.name() == b.name() && a.arguments() == b.arguments())
+}
+
+/// Whether the types or the exports of a source may differ between chips of one wave size. If so,
+/// `build -v` says why.
+fn may_tell_chips_apart(context: &Context<'_>, code: &DeviceCode<'_>, exports: &[String]) -> bool {
+    let unit = code.unit;
+    // If another image read other files, then the first one's have a conditional.
+    let Some((image, result)) = code.images.first().zip(code.results.first()) else {
+        return false;
+    };
+    let job = Job::device(unit.setup, unit.source, image);
+    let Some(reason) = reason_to_ask_each(&job, result, exports) else {
+        return false;
+    };
+    context.note(&format!(
+        "the types of {} are read for each image, because of {reason}",
+        job.shown_source()
+    ));
+    true
+}
+
+/// The first thing in a compile's text that is not of the plain form in this module's description.
+fn reason_to_ask_each(job: &Job<'_>, result: &JobResult, exports: &[String]) -> Option<String> {
+    let text = SourceText::new(&job.recipe, &result.inputs);
+    if let Some(flag) = job
+        .setup
+        .group
+        .flags_of(job.source)
+        .find(|flag| flag.target().is_some())
+    {
+        return Some(format!("the flag `{flag}`"));
+    }
+    if let Some(mention) = text.unseen() {
+        return Some(mention.to_string());
+    }
+    if let Some(file) = result
+        .inputs
+        .own_files
+        .iter()
+        .find(|file| has_conditional(file))
+    {
+        return Some(format!("a conditional in {}", file.shown_path()));
+    }
+    for part in PARTS_OF_CHIP_NAMES {
+        if let Some(mention) = text.in_own_text(part).first() {
+            return Some(mention.to_string());
+        }
+    }
+    // HIP's own types are the same on every chip. Those of a library such as rocWMMA are not.
+    let mut mentions = text.anywhere("__gfx").into_iter();
+    if let Some(mention) = mentions.find(|mention| !is_of_hip_or_clang(&mention.file)) {
+        return Some(mention.to_string());
+    }
+    let is_foreign = |name: &&String| text.in_own_text(last_part(name)).is_empty();
+    let foreign = exports.iter().find(is_foreign)?;
+    Some(format!("the exported name {foreign}"))
+}
+
+/// The name without its namespaces and classes.
+pub(super) fn last_part(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// Whether a file may have a conditional other than an include guard. Each ends in `endif`.
+fn has_conditional(file: &InputFile) -> bool {
+    let ends = file.words_with("endif").len();
+    if ends != 1 {
+        return ends > 1;
+    }
+    let mut directives = plain_lines::read(file.text.original()).directives;
+    directives.retain(|directive| *directive != Directive::PragmaOnce);
+    let is_guard = matches!(
+        directives[..],
+        [Directive::IfUndefined(tested), Directive::Define(defined), ..] if tested == defined
+    );
+    !is_guard || !file.words_with("elif").is_empty()
+}
+
+fn is_of_hip_or_clang(file: &InputFile) -> bool {
+    let parent = file.path.parent().into_iter();
+    let mut directories = parent.flat_map(|parent| parent.components().rev().take(3));
+    directories.any(|directory| matches!(directory, Component::Normal(name) if name == "hip" || name == "clang"))
+}
