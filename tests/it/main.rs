@@ -9,6 +9,8 @@ mod support;
 
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod bfloat16;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod bindings;
 mod builtin_headers;
 mod bundle;
 #[cfg(feature = "cli")]
@@ -62,5 +64,5 @@ mod target_table;
 mod user_flags;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod wave_size;
-#[cfg(not(feature = "zstd"))]
-mod without_zstd;
+#[cfg(not(any(feature = "zstd", feature = "bindings")))]
+mod without_features;

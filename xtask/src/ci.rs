@@ -57,11 +57,22 @@ fn lint_fuzz_targets() -> Result {
     step(command.args(DENY_WARNINGS))
 }
 
-/// Lints the examples with stubs in place of their kernels.
+/// Lints the examples with stubs in place of their kernels, where that can be done.
 fn lint_examples() -> Result {
     let mut command = cargo_in_examples();
-    command.env("HIPBUILD_STUB", "1");
-    step(command.args(CLIPPY_ON_EVERYTHING).args(DENY_WARNINGS))
+    command.env("HIPBUILD_STUB", "1").args(CLIPPY_ON_EVERYTHING);
+    step(command.args(["--exclude", "launch"]).args(DENY_WARNINGS))?;
+
+    // A stub has no bindings, so this one needs a compiler.
+    if process::read(Command::new("clang-22").arg("--version")).is_err() {
+        // With `CI=true` the setup has failed already.
+        eprintln!("skipped the lints of the example `launch`");
+        return Ok(());
+    }
+    let mut command = cargo_in_examples();
+    command.env("HIPBUILD_COMPILER", "clang-22");
+    command.args(["clippy", "--package", "launch", "--all-targets"]);
+    step(command.args(DENY_WARNINGS))
 }
 
 fn check_documentation() -> Result {

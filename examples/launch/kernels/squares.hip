@@ -1,7 +1,9 @@
-// Writes each index's square.
 #include <hip/hip_runtime.h>
 
-extern "C" __global__ void squares(unsigned* out, unsigned count) {
-  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+constexpr unsigned BLOCK = 256;
+
+// Writes each index's square.
+__global__ __launch_bounds__(BLOCK) void squares(unsigned* out, unsigned count) {
+  const unsigned i = blockIdx.x * BLOCK + threadIdx.x;
   if (i < count) out[i] = i * i;
 }

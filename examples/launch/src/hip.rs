@@ -1,133 +1,107 @@
-//! The few calls of the HIP runtime that this program needs.
+//! Buffers and typed launches on top of the crate `cubecl-hip-sys`. Copy this file, and change it
+//! as you need.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use libloading::Library;
+use cubecl_hip_sys as sys;
 
-const NO_DEVICE: c_int = 100;
-const BLOCK: u32 = 256;
+use crate::hip_build_types::Kernel;
 
-/// The runtime's file names, newest first. The plain name comes only with HIP's development files.
-const FILES: &[&str] = if cfg!(windows) {
-    &["amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"]
-} else {
-    &["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6"]
-};
-
-type Handle = *mut c_void;
-
-/// Calls a function of the runtime, with the types of its C declaration, and gives its status.
-macro_rules! status {
-    ($runtime:expr, $name:ident($($argument:expr => $type:ty),*)) => {{
-        let function = $runtime.library.get::<unsafe extern "C" fn($($type),*) -> c_int>(stringify!($name));
-        function.map(|function| function($($argument),*)).map_err(|error| error.to_string())
-    }};
-}
-
-/// The same, with a status other than success as an error.
-macro_rules! call {
-    ($runtime:expr, $name:ident $arguments:tt) => {
-        status!($runtime, $name $arguments).and_then(|status| check(stringify!($name), status))
-    };
-}
-
-fn check(function: &str, status: c_int) -> Result<(), String> {
-    if status == 0 {
-        Ok(())
-    } else {
-        Err(format!("{function} failed with HIP error {status}"))
+/// Runs a kernel in `blocks` blocks of `threads` threads, and waits for it.
+///
+/// This loads the kernel's module in each call. A program with many launches should keep it.
+///
+/// # Safety
+///
+/// The pointers in `args` must be to GPU memory that is large enough for what the kernel does.
+pub unsafe fn launch<K: Kernel>(blocks: u32, threads: u32, mut args: K) -> Result<(), String> {
+    assert!(threads <= K::MAX_THREADS, "the block is too large");
+    let (mut module, mut function) = (null_mut(), null_mut());
+    let (bytes, name) = (K::MODULE.bytes().as_ptr(), K::NAME.as_ptr());
+    // SAFETY: the bindings give the kernel the arguments that it declares, and the caller vouches
+    // for their values.
+    unsafe {
+        check(sys::hipModuleLoadData(&raw mut module, bytes.cast()))?;
+        check(sys::hipModuleGetFunction(&raw mut function, module, name))?;
+        let (shared_bytes, stream, extra) = (0, null_mut(), null_mut());
+        check(sys::hipModuleLaunchKernel(
+            function,
+            blocks,
+            1,
+            1,
+            threads,
+            1,
+            1,
+            shared_bytes,
+            stream,
+            args.params().as_mut_ptr(),
+            extra,
+        ))?;
+        check(sys::hipDeviceSynchronize())?;
+        check(sys::hipModuleUnload(module))
     }
 }
 
-/// An opened HIP runtime. It stays loaded, since its threads outlive any use of it.
-pub struct Runtime {
-    library: &'static Library,
+/// Whether there is a HIP runtime, and it finds a GPU.
+pub fn has_gpu() -> bool {
+    let mut count = 0;
+    // SAFETY: the pointer is to a live integer.
+    sys::is_available() && check(unsafe { sys::hipGetDeviceCount(&raw mut count) }).is_ok()
 }
 
-impl Runtime {
-    /// Opens the first runtime that the system's loader finds.
-    pub fn open() -> Result<Self, String> {
-        // SAFETY: loading the runtime runs only its own initialisers.
-        let library = FILES
-            .iter()
-            .find_map(|file| unsafe { Library::new(*file) }.ok());
-        let library =
-            library.ok_or_else(|| format!("none of {} could be opened", FILES.join(", ")))?;
-        Ok(Self {
-            library: Box::leak(Box::new(library)),
-        })
+/// Values in the memory of the GPU.
+pub struct Buffer<T> {
+    start: *mut T,
+    length: usize,
+}
+
+impl<T: Copy> Buffer<T> {
+    /// Copies values to the GPU.
+    pub fn new(values: &[T]) -> Result<Self, String> {
+        let (mut start, size) = (null_mut(), size_of_val(values));
+        // SAFETY: the pointer is to a live pointer.
+        check(unsafe { sys::hipMalloc(&raw mut start, size) })?;
+        let buffer = Self {
+            start: start.cast(),
+            length: values.len(),
+        };
+        // SAFETY: both sides have `size` bytes, and the values are only read.
+        check(unsafe { sys::hipMemcpyHtoD(start, values.as_ptr().cast_mut().cast(), size) })?;
+        Ok(buffer)
     }
 
-    /// Whether the runtime finds a GPU.
-    pub fn has_gpu(&self) -> Result<bool, String> {
-        let mut count = 0;
-        // SAFETY: the types are those of the C declaration, and the pointer is to a live integer.
-        match unsafe { status!(self, hipGetDeviceCount(&raw mut count => *mut c_int)) }? {
-            NO_DEVICE => Ok(false),
-            status => check("hipGetDeviceCount", status).map(|()| count > 0),
-        }
+    /// The address of the first value, for a kernel.
+    pub fn pointer(&self) -> *mut T {
+        self.start
     }
 
-    /// Loads a fat binary onto the current GPU. The runtime picks the image, and keeps pointers
-    /// into the bytes.
-    pub fn load(&self, fat_binary: &'static [u8]) -> Result<Module<'_>, String> {
-        let mut handle = null_mut();
-        // SAFETY: the types are those of the C declaration, and the bytes live for ever.
+    /// Copies the values back from the GPU.
+    pub fn to_vec(&self) -> Result<Vec<T>, String> {
+        let mut values = Vec::<T>::with_capacity(self.length);
+        let (to, size) = (values.as_mut_ptr(), self.length * size_of::<T>());
+        // SAFETY: both sides have `size` bytes, and the copy fills them.
         unsafe {
-            call!(self, hipModuleLoadData(&raw mut handle => *mut Handle, fat_binary.as_ptr() => *const u8))
-        }?;
-        Ok(Module {
-            runtime: self,
-            handle,
-        })
-    }
-}
-
-/// A fat binary on the GPU.
-pub struct Module<'a> {
-    runtime: &'a Runtime,
-    handle: Handle,
-}
-
-impl Module<'_> {
-    /// Runs `kernel` with a thread for each of `count` words, and returns the words.
-    ///
-    /// # Safety
-    ///
-    /// The kernel must take `(unsigned* out, unsigned count)` and stay inside that buffer.
-    pub unsafe fn fill(&self, kernel: &CStr, mut count: u32) -> Result<Vec<u32>, String> {
-        let runtime = self.runtime;
-        let mut words = vec![0_u32; count as usize];
-        let bytes = size_of_val(&words[..]);
-        let (mut function, mut buffer): (Handle, Handle) = (null_mut(), null_mut());
-        // SAFETY: the types are those of the C declarations, both buffers have `bytes` bytes, and
-        // the caller vouches for the kernel. The copy waits for the kernel, since both use the
-        // default stream.
-        unsafe {
-            call!(runtime, hipModuleGetFunction(
-                &raw mut function => *mut Handle, self.handle => Handle, kernel.as_ptr() => *const c_char
-            ))?;
-            call!(runtime, hipMalloc(&raw mut buffer => *mut Handle, bytes => usize))?;
-            let mut arguments: [Handle; 2] = [(&raw mut buffer).cast(), (&raw mut count).cast()];
-            let launched = call!(runtime, hipModuleLaunchKernel(
-                function => Handle,
-                count.div_ceil(BLOCK) => u32, 1 => u32, 1 => u32,
-                BLOCK => u32, 1 => u32, 1 => u32,
-                0 => u32, null_mut() => Handle, arguments.as_mut_ptr() => *mut Handle, null_mut() => *mut Handle
-            ));
-            let copied = launched.and_then(
-                |()| call!(runtime, hipMemcpyDtoH(words.as_mut_ptr() => *mut u32, buffer => Handle, bytes => usize)),
-            );
-            let freed = call!(runtime, hipFree(buffer => Handle));
-            copied.and(freed).map(|()| words)
+            check(sys::hipMemcpyDtoH(to.cast(), self.start.cast(), size))?;
+            values.set_len(self.length);
         }
+        Ok(values)
     }
 }
 
-impl Drop for Module<'_> {
+impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        // SAFETY: the handle came from `hipModuleLoadData`, and nothing uses it after this.
-        let _ = unsafe { call!(self.runtime, hipModuleUnload(self.handle => Handle)) };
+        // SAFETY: the pointer came from `hipMalloc`, and nothing uses it after this.
+        unsafe { sys::hipFree(self.start.cast()) };
     }
+}
+
+/// Turns a status other than success into its name.
+fn check(status: sys::hipError_t) -> Result<(), String> {
+    if status == sys::hipError_t_hipSuccess {
+        return Ok(());
+    }
+    // SAFETY: the runtime gives a static string for any status.
+    let name = unsafe { CStr::from_ptr(sys::hipGetErrorName(status)) };
+    Err(name.to_string_lossy().into_owned())
 }

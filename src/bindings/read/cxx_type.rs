@@ -193,8 +193,10 @@ impl Alignments {
         for member in members_of(record) {
             let of_type = self.of(member.child("baseType"));
             natural = natural.max(of_type);
-            stated = stated.max(bytes_in_field(member, "align"));
             let offset = bytes_in_field(member, "offset");
+            // A member of a packed record states the alignment of its type, and may not have it.
+            let of_member = bytes_in_field(member, "align");
+            stated = stated.max(of_member.min(largest_alignment_of(offset)));
             let has_fixed_offset = !member.has_flag("BitField") && !member.has_flag("Virtual");
             if has_fixed_offset && !offset.is_multiple_of(of_type) {
                 packing = packing.min(largest_alignment_of(offset));

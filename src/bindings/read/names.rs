@@ -112,20 +112,25 @@ pub(super) fn scope_of(node: Node<'_>) -> Name {
 /// A name for a type that has none, where no typedef or member gives it one.
 fn name_of_unnamed(node: Node<'_>, scope: &Name) -> Name {
     let identifier = node.text("identifier").unwrap_or_default();
-    // The symbol of `typedef struct { … } Name;` has that name. `Ut` marks a type without one.
-    if let Some(mangled) = identifier.strip_prefix("_ZTS")
-        && !mangled.starts_with('Z')
-        && !mangled.ends_with("_E")
-        && let Some(last) = symbol::readable(&format!("_Z{mangled}"))
-            .rsplit("::")
-            .next()
-    {
-        return scope.join(last);
+    let kind = if node.tag() == "class_type" {
+        "lambda"
+    } else {
+        "anonymous"
+    };
+    let Some(mangled) = identifier.strip_prefix("_ZTS") else {
+        return scope.join(kind);
+    };
+    let readable = symbol::readable(&format!("_Z{mangled}"));
+    // The function of a local type is its scope only if it has code, but is always in its symbol.
+    if mangled.starts_with('Z') {
+        return Name::plain(&readable).join(kind);
     }
-    if node.tag() == "class_type" {
-        return scope.join("lambda");
+    // This is how the symbol of a member type without any name ends.
+    if mangled.ends_with("_E") {
+        return scope.join(kind);
     }
-    scope.join("anonymous")
+    // The symbol of `typedef struct { … } Name;` has that name.
+    scope.join(readable.rsplit("::").next().unwrap_or(kind))
 }
 
 /// The element type and the number of elements, if this is one of HIP's vector types.

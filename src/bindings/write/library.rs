@@ -24,6 +24,17 @@ pub(crate) fn library_bindings(interface: &Interface) -> Result<String> {
         scope.add(name, owner, &definition_item(name, definition));
     }
 
+    // A crate that forbids unsafe code can still have constants.
+    if !interface.functions.is_empty() {
+        add_extern_block(interface, &mut scope);
+    }
+
+    let doc = "What the library's sources export.".to_owned();
+    let module = scope.finish(doc, "mod bindings".into())?;
+    Ok(module + "    #[allow(unused_imports)]\n    pub use self::bindings::*;\n")
+}
+
+fn add_extern_block(interface: &Interface, scope: &mut Scope) {
     scope.add_text("\n#[allow(unsafe_code)]\nunsafe extern \"C\" {");
     for (symbol, function) in &interface.functions {
         let name = rust_identifier(&function.cxx_name);
@@ -32,10 +43,6 @@ pub(crate) fn library_bindings(interface: &Interface) -> Result<String> {
         scope.add(&name, owner, &format!("\n{item}"));
     }
     scope.add_text("}\n");
-
-    let doc = "What the library's sources export.".to_owned();
-    let module = scope.finish(doc, "mod bindings".into())?;
-    Ok(module + "    #[allow(unused_imports)]\n    pub use self::bindings::*;\n")
 }
 
 /// The declaration of one function within the block.

@@ -54,14 +54,17 @@ impl Dependency {
         }
     }
 
-    /// Its entry in the package's `[build-dependencies]`.
-    pub(super) fn to_manifest_entry(&self) -> Value {
-        if *self == Self::Registry {
+    /// Its entry in the package's `[build-dependencies]`, with these Cargo features.
+    pub(super) fn to_manifest_entry(&self, features: &[&str]) -> Value {
+        if *self == Self::Registry && features.is_empty() {
             return VERSION.into();
         }
         let LocationField { key, value } = self.location_field("");
         let mut table = InlineTable::new();
         table.insert(key, value);
+        if !features.is_empty() {
+            table.insert("features", features.iter().copied().collect());
+        }
         table.into()
     }
 

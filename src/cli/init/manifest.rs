@@ -63,6 +63,13 @@ impl<'a> ManifestEditor<'a> {
         Some(Dependency::from_manifest_entry(entry))
     }
 
+    /// Whether its build dependency on hip-build turns this Cargo feature on.
+    pub(super) fn dependency_has_feature(&self, feature: &str) -> bool {
+        let features = self.item_at(&["build-dependencies", CRATE_NAME, "features"]);
+        let mut names = features.and_then(Item::as_array).into_iter().flatten();
+        names.any(|name| name.as_str() == Some(feature))
+    }
+
     /// The path of the build script, unless `build = false` turns it off.
     pub(super) fn build_script(&self) -> Option<&str> {
         let build = self.item_at(&["package", "build"]);
@@ -72,14 +79,22 @@ impl<'a> ManifestEditor<'a> {
         Some(build.and_then(Item::as_str).unwrap_or("build.rs"))
     }
 
-    pub(super) fn add_dependency(&mut self, dependency: &Dependency) -> Result<(), CommandError> {
+    pub(super) fn add_dependency(
+        &mut self,
+        dependency: &Dependency,
+        features: &[&str],
+    ) -> Result<(), CommandError> {
         let dependencies = self.table_to_edit(&["build-dependencies"])?;
-        dependencies.insert(CRATE_NAME, value(dependency.to_manifest_entry()));
+        dependencies.insert(CRATE_NAME, value(dependency.to_manifest_entry(features)));
         Ok(())
     }
 
     /// Adds `[package.metadata.hip-build]`, with one group of modules for the directory `kernels`.
-    pub(super) fn add_settings(&mut self, settings: &InitialSettings) -> Result<(), CommandError> {
+    pub(super) fn add_settings(
+        &mut self,
+        settings: &InitialSettings,
+        has_bindings: bool,
+    ) -> Result<(), CommandError> {
         let targets: Array = settings.targets.iter().map(ToString::to_string).collect();
         let table = self.table_to_edit(&["package", "metadata", CRATE_NAME])?;
         table.insert("targets", value(targets));
@@ -88,6 +103,9 @@ impl<'a> ManifestEditor<'a> {
         let group =
             self.table_to_edit(&["package", "metadata", CRATE_NAME, "modules", "kernels"])?;
         group.insert("sources", value(Array::from_iter(["kernels"])));
+        if has_bindings {
+            group.insert("bindings", value(true));
+        }
         Ok(())
     }
 

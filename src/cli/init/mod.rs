@@ -37,6 +37,9 @@ pub(super) struct InitArguments {
     /// hip or builtin [default: hip, if an installed HIP builds for all targets]
     #[arg(long, value_name = "KIND", value_parser = parse_headers)]
     headers: Option<Headers>,
+    /// Generate Rust types for the kernels
+    #[arg(long)]
+    bindings: bool,
     /// Depend on hip-build in this directory
     #[arg(long, value_name = "DIR", conflicts_with = "git")]
     path: Option<PathBuf>,
@@ -68,12 +71,17 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
         let listed = gpus::resolve_if_given(&arguments.targets, console)?;
         let machine = LocalMachine::new(&env)?;
         let settings = InitialSettings::choose(listed, arguments.headers, &machine, console)?;
-        manifest.add_settings(&settings)?;
-        scaffold.add_kernel();
+        manifest.add_settings(&settings, arguments.bindings)?;
+        scaffold.add_kernel(arguments.bindings);
         new_settings = Some(settings);
     } else if !arguments.targets.is_empty() || arguments.headers.is_some() {
         let fact = "has `[package.metadata.hip-build]`";
         return Err(refuse_to_replace(&path, fact, "--targets and --headers"));
+    } else if arguments.bindings {
+        scaffold.add_next_step("set `bindings = true` in `[package.metadata.hip-build]`");
+    }
+    if arguments.bindings && !manifest.dependency_has_feature("bindings") {
+        scaffold.add_next_step("give the build dependency hip-build the feature `bindings`");
     }
     scaffold.add_build_script(manifest.build_script());
     if arguments.xtask {
@@ -119,7 +127,8 @@ fn ensure_dependency(
     };
     let Some(existing) = manifest.dependency() else {
         let dependency = requested.unwrap_or(Dependency::Registry);
-        manifest.add_dependency(&dependency)?;
+        let features = arguments.bindings.then_some("bindings");
+        manifest.add_dependency(&dependency, features.as_slice())?;
         return Ok(dependency);
     };
     if requested.is_some_and(|requested| requested != existing) {

@@ -89,12 +89,15 @@ impl<'a> Scaffold<'a> {
         }
     }
 
-    pub(super) fn add_kernel(&mut self) {
+    pub(super) fn add_kernel(&mut self, has_bindings: bool) {
         self.add_file("kernels/saxpy.hip", EXAMPLE_KERNEL);
         let include = r#"include!(concat!(env!("OUT_DIR"), "/hip_build.rs"));"#;
-        self.add_next_step(format!(
-            "add `{include}` to your Rust, and use `kernels::SAXPY.bytes()`"
-        ));
+        let item = if has_bindings {
+            "kernels::saxpy::SaxpyArgs"
+        } else {
+            "kernels::SAXPY.bytes()"
+        };
+        self.add_next_step(format!("add `{include}` to your Rust, and use `{item}`"));
     }
 
     /// Adds the build script at `path`, which is `None` if the manifest has `build = false`.
@@ -191,7 +194,7 @@ impl<'a> Scaffold<'a> {
         action
     }
 
-    fn add_next_step(&mut self, step: impl Into<String>) {
+    pub(super) fn add_next_step(&mut self, step: impl Into<String>) {
         self.report.next_steps.push(step.into());
     }
 

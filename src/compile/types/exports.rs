@@ -147,7 +147,9 @@ fn possible_names(code: &DeviceCode<'_>) -> Vec<String> {
     names.retain(|name| {
         let word = last_part(name);
         let may_be_predefined = word.starts_with('_') || word.starts_with("HIPBUILD_");
+        // Other letters have several spellings in C++.
         may_be_predefined
+            || !word.is_ascii()
             || text.unseen().is_some()
             || text
                 .anywhere(word)

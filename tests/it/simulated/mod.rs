@@ -1,5 +1,6 @@
 //! Bundles and kernels under AMD's real runtimes, on the pretend GPUs of `tests/simulator`.
 
+mod bindings;
 mod examples;
 mod failures;
 mod functions;

@@ -29,7 +29,8 @@ pub(crate) fn artifacts() -> PathBuf {
     target_directory().join("debug")
 }
 
-fn target_directory() -> PathBuf {
+/// The target directory of all downstream crates.
+pub(crate) fn target_directory() -> PathBuf {
     repository().join("target/downstream")
 }
 

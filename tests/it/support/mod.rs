@@ -15,10 +15,14 @@ pub(crate) mod comgr;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod images;
 pub(crate) mod project;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) mod random;
 #[cfg(all(feature = "cli", unix))]
 pub(crate) mod report;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub(crate) mod runtimes;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) mod rustc;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod samples;
 #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -13,6 +13,9 @@ use crate::Result;
 /// How often the row `single` builds its kernel in each way, to take the median.
 const SINGLE_KERNEL_RUNS: usize = 9;
 
+/// How often the row `bindings` builds in each way, to take the median.
+const BINDINGS_RUNS: usize = 3;
+
 /// Compares the time and the size of the bundles with Ninja's, for the small kernels.
 pub(super) fn small(bench: &mut Bench) -> Result {
     let baseline = bench.baseline()?;
@@ -85,12 +88,7 @@ pub(super) fn plain(bench: &mut Bench) -> Result {
     command.env("HIPBUILD_PCH", "0");
     let time_without = ours::run(&mut command)?.seconds;
 
-    for (without, with) in ours::bundles(&project)?.iter().zip(&baseline.bundles) {
-        if fs::read(without)? != *with {
-            let without = without.display();
-            return Err(format!("{without} differs without precompiled headers").into());
-        }
-    }
+    check_same_bundles(&project, &baseline.bundles, "without precompiled headers")?;
 
     let time_with = baseline.build.seconds;
     let ratio = time_without / time_with;
@@ -98,6 +96,49 @@ pub(super) fn plain(bench: &mut Bench) -> Result {
         "{time_with:.1} s with precompiled headers, {time_without:.1} s without, same bytes: \
          {ratio:.2} times faster"
     ));
+    Ok(())
+}
+
+/// Fails unless the project's bundles are the `expected` ones. `condition` says how it was built.
+fn check_same_bundles(project: &Project, expected: &[Vec<u8>], condition: &str) -> Result {
+    for (path, expected) in ours::bundles(project)?.iter().zip(expected) {
+        if fs::read(path)? != *expected {
+            return Err(format!("{} differs {condition}", path.display()).into());
+        }
+    }
+    Ok(())
+}
+
+/// Compares the time of a build with bindings with that of one without.
+pub(super) fn bindings(bench: &mut Bench) -> Result {
+    let baseline = bench.baseline()?;
+    let plain = bench.create_small_project("untyped", GroupKind::Modules)?;
+    let typed = bench.create_small_project("typed", GroupKind::Modules)?;
+    typed.add_setting("bindings = true")?;
+
+    // Taking turns spreads any drift in the machine's speed over both.
+    let mut ratios = Vec::new();
+    for _ in 0..BINDINGS_RUNS {
+        let without = ours::build(&bench.machine, &plain)?;
+        let with = ours::build(&bench.machine, &typed)?;
+        check_same_bundles(&typed, &baseline.bundles, "with bindings")?;
+        bench.report.note(&format!(
+            "{:.1} s without bindings, {:.1} s with them in {} more jobs, same bytes",
+            without.seconds,
+            with.seconds,
+            with.compiles.len() - without.compiles.len()
+        ));
+        ratios.push(with.seconds / without.seconds);
+        for project in [&plain, &typed] {
+            fs::remove_dir_all(ours::output_directory(project))?;
+        }
+    }
+    bench.report.figure(
+        "the median of those",
+        timing::median(ratios),
+        "times as long",
+        Goal::AtMost(1.15),
+    );
     Ok(())
 }
 

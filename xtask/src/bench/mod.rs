@@ -46,7 +46,7 @@ struct Row {
 }
 
 /// The rows always run in this order, whatever their order on the command line.
-const ROWS: [Row; 14] = [
+const ROWS: [Row; 15] = [
     Row {
         name: "small",
         description: "a cold build of the small kernels, and its bytes, against Ninja",
@@ -86,6 +86,11 @@ const ROWS: [Row; 14] = [
         name: "library",
         description: "a cold build of the small kernels as a library, against Ninja",
         measure: cold::library,
+    },
+    Row {
+        name: "bindings",
+        description: "a cold build of the small kernels with bindings, against one without",
+        measure: cold::bindings,
     },
     Row {
         name: "sccache",

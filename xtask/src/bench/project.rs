@@ -42,6 +42,12 @@ impl Project {
         })
     }
 
+    /// Adds a line to the table of the group.
+    pub(super) fn add_setting(&self, line: &str) -> Result {
+        let text = manifest(self.kind).replace("sources =", &format!("{line}\nsources ="));
+        Ok(fs::write(self.root.join("Cargo.toml"), text)?)
+    }
+
     pub(super) fn sources(&self) -> Result<Vec<PathBuf>> {
         files_in(&self.root.join(GROUP))
     }

@@ -23,7 +23,7 @@ pub(super) fn install(name: &str, directory: &Path, suites: &mut Suites<'_>) -> 
 fn unpack(name: &str, suite: &Suite, directory: &Path) -> Result {
     let version = name.trim_start_matches("clang-");
     // The package of clang itself depends on a whole GCC, and the system's will do.
-    let mut packages = suite.with_dependencies(&format!("libclang-cpp{version}"))?;
+    let mut packages = suite.with_dependencies(&[format!("libclang-cpp{version}")])?;
     packages.push(name.to_owned());
     packages.push(format!("lld-{version}"));
     packages.push(format!("libclang-common-{version}-dev"));

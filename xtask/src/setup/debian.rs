@@ -123,10 +123,11 @@ impl Suite {
         apt::candidate(package, &self.apt_options)
     }
 
-    /// A package and all that it depends on, down to the C library, each as `NAME=VERSION`.
-    pub(super) fn with_dependencies(&self, package: &str) -> Result<Vec<String>> {
+    /// These packages and all that they depend on, down to the C library, each as `NAME=VERSION`.
+    pub(super) fn with_dependencies(&self, wanted: &[impl AsRef<str>]) -> Result<Vec<String>> {
         let mut install = self.apt_get("install");
-        let plan = process::read(install.args(["--simulate", "--no-install-recommends", package]))?;
+        install.args(["--simulate", "--no-install-recommends"]);
+        let plan = process::read(install.args(wanted.iter().map(AsRef::as_ref)))?;
         let mut packages = Vec::new();
         for line in plan.lines() {
             // Such a line starts like `Inst libc6 (2.42-1 Debian:unstable [amd64])`.

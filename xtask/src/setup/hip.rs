@@ -10,6 +10,11 @@ use crate::Result;
 /// The Debian package with HIP's headers.
 const HEADERS: &str = "libamdhip64-dev";
 
+/// The libraries of a runtime: the name of each one's package without its major version, and its own
+/// name. The crate cubecl-hip-sys, which an example uses, opens both.
+const RUNTIME_LIBRARIES: [(&str, &str); 2] =
+    [("libamdhip64-", "libamdhip64"), ("libhiprtc", "libhiprtc")];
+
 /// A HIP release for use with clang 22.
 pub(super) struct Release {
     /// The name of its directory.
@@ -62,8 +67,13 @@ impl Release {
     /// that it needs.
     pub(super) fn install_runtime(&self, directory: &Path, suites: &mut Suites<'_>) -> Result {
         let root = directory.join(self.runtime_name);
-        if root.exists() {
+        let libraries = root.join(LIBRARIES);
+        let has_library = |(_, name): &(&str, &str)| libraries.join(format!("{name}.so")).exists();
+        if RUNTIME_LIBRARIES.iter().all(has_library) {
             return Ok(());
+        }
+        if root.exists() {
+            fs::remove_dir_all(&root)?;
         }
         let what = format!("the runtime of HIP {}", self.version);
         suites.try_each(self.suites, &what, |suite| {
@@ -83,16 +93,18 @@ impl Release {
 
     fn unpack_runtime(&self, suite: &Suite, root: &Path) -> Result {
         let major = self.version.split('.').next().unwrap_or_default();
-        let package = format!("libamdhip64-{major}");
-        self.check_package(suite, &package)?;
-        let tree = suite.unpack(&suite.with_dependencies(&package)?)?;
+        let packages = RUNTIME_LIBRARIES.map(|(package, _)| format!("{package}{major}"));
+        self.check_package(suite, &packages[0])?;
+        let tree = suite.unpack(&suite.with_dependencies(&packages)?)?;
         let unpacked = tree.path().join("usr");
-        // Debian has the name without a version only in the package of headers.
+        // Debian has the names without a version only in the package of headers.
         let libraries = unpacked.join(LIBRARIES);
-        fs::hard_link(
-            libraries.join(format!("libamdhip64.so.{major}")),
-            libraries.join("libamdhip64.so"),
-        )?;
+        for (_, name) in RUNTIME_LIBRARIES {
+            fs::hard_link(
+                libraries.join(format!("{name}.so.{major}")),
+                libraries.join(format!("{name}.so")),
+            )?;
+        }
         Ok(fs::rename(unpacked, root)?)
     }
 

@@ -10,7 +10,6 @@
 
 mod package;
 mod pieces;
-mod random;
 mod tally;
 
 use std::io::Write;
@@ -20,6 +19,7 @@ use std::process::Command;
 use self::package::Package;
 use self::tally::Tally;
 use super::compare::build_both_ways;
+use crate::support::random::number_in;
 
 /// As many as the first three packages have: modules with each kind of headers, and a library.
 const DEFAULT_CASES: usize = 34;
@@ -43,14 +43,6 @@ fn random_packages_agree_with_the_plain_route() {
     if wanted >= LONG_RUN || (first_seed == 0 && wanted == DEFAULT_CASES) {
         tally.assert_fair_shares();
     }
-}
-
-fn number_in<T: std::str::FromStr>(variable: &str) -> Option<T> {
-    let text = std::env::var(variable).ok()?;
-    Some(
-        text.parse()
-            .unwrap_or_else(|_| panic!("{variable} is not a number: {text}")),
-    )
 }
 
 fn check(mut package: Package, seed: u64, tally: &mut Tally) {

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::pieces::{self, Piece};
-use super::random::Random;
 use crate::plain_route::chip_tests::{self, DECOYS, TESTS, TRIGRAPH_TESTS};
 use crate::plain_route::report::mark;
 use crate::support::project::Project;
+use crate::support::random::Random;
 use crate::support::toolchains::{self, Toolchain};
 
 /// The mark of the branch that no chip test leads to.

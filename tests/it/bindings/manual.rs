@@ -1,0 +1,135 @@
+//! The code in the manual's pages on bindings: it is run, compiled, or a part of an example.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::cargo::{Outcome, cargo, lock_file, target_directory};
+use crate::support::project::Project;
+use crate::support::{repository, rustc, toolchains};
+
+/// The text of a file of the repository.
+fn read(path: &str) -> String {
+    std::fs::read_to_string(repository().join(path)).unwrap()
+}
+
+/// The code blocks of one language in a page.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = read(page);
+    let parts = text
+        .split("```")
+        .filter_map(|part| part.strip_prefix(language)?.strip_prefix('\n'));
+    parts.map(str::to_owned).collect()
+}
+
+/// Demands that the lines of a snippet stand in this order in a file, at any indentation.
+#[track_caller]
+fn assert_is_from(snippet: &str, path: &str) {
+    let text = read(path);
+    let mut lines = text.lines().map(str::trim);
+    for line in snippet
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+    {
+        assert!(lines.any(|other| other == line), "{path} lacks: {line}");
+    }
+}
+
+#[test]
+fn the_readme_shows_the_example_launch() {
+    let manifest = blocks("README.md", "toml")[0].replace("../hip-build", "../..");
+    for table in manifest.split("\n\n") {
+        assert_is_from(table, "examples/launch/Cargo.toml");
+    }
+    assert_is_from(
+        &blocks("README.md", "cpp")[0],
+        "examples/launch/kernels/squares.hip",
+    );
+    assert_is_from(
+        &blocks("README.md", "rust")[0],
+        "examples/launch/src/main.rs",
+    );
+}
+
+#[test]
+fn the_page_on_bindings_compiles() {
+    let page = "docs/bindings.md";
+    let [usage, launch] = &blocks(page, "rust")[..] else {
+        panic!("{page} has other Rust than this test knows");
+    };
+    assert_is_from(launch, "examples/launch/src/hip.rs");
+
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    project.manifest(&format!("targets = 'gfx90a'\n{}", blocks(page, "toml")[0]));
+    project.write("kernels/blur.hip", &blocks(page, "cpp")[0]);
+    project.build(&[]).says(0, &[]);
+    let main = "fn main() { arguments(std::ptr::null(), std::ptr::null_mut()); }";
+    rustc::run(&project, &format!("{usage}\n{main}"));
+}
+
+/// Runs a block of shell commands in a directory, as a reader with this build of the command would.
+#[track_caller]
+fn run_block(block: &str, directory: &Path, toolchain: &toolchains::Toolchain) -> Outcome {
+    let command_directory = Path::new(env!("CARGO_BIN_EXE_cargo-hip-build"))
+        .parent()
+        .unwrap();
+    let path = format!(
+        "{}:{}",
+        command_directory.display(),
+        std::env::var("PATH").unwrap()
+    );
+    let mut shell = Command::new("bash");
+    for (name, value) in cargo(directory, Some(toolchain)).get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    shell
+        .current_dir(directory)
+        .env("PATH", path)
+        .env("CHECKOUT", repository());
+    Outcome::ok(
+        shell
+            .env("HIP_VISIBLE_DEVICES", "-1")
+            .args(["-e", "-c", block]),
+    )
+}
+
+#[test]
+fn getting_started_leads_to_a_launch() {
+    let page = "docs/getting-started.md";
+    let toolchain = need!(toolchains::clang22_builtin());
+    let [_install, create, add_binding, run, verify] = &blocks(page, "sh")[..] else {
+        panic!("{page} has other commands than this test knows");
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let package = folder.path().join("saxpy");
+    run_block(create, folder.path(), &toolchain);
+    let kernel = std::fs::read_to_string(package.join("kernels/saxpy.hip")).unwrap();
+    assert!(kernel.contains(&blocks(page, "cpp")[0]), "{kernel}");
+
+    // With the examples' versions and their target directory, no dependency is compiled again.
+    std::fs::write(package.join("Cargo.lock"), lock_file()).unwrap();
+    std::os::unix::fs::symlink(target_directory(), package.join("target")).unwrap();
+    run_block(add_binding, &package, &toolchain);
+    std::fs::write(package.join("src/main.rs"), &blocks(page, "rust")[0]).unwrap();
+    let ran = run_block(run, &package, &toolchain);
+    assert!(ran.stdout.starts_with("No AMD GPU"), "{}", ran.stdout);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    run_block(verify, &package, &toolchain);
+
+    #[cfg(target_arch = "x86_64")]
+    {
+        let runtime = need!(crate::support::runtimes::hip_7_2());
+        let machine = simulator::Machine::new(&runtime, "gfx1100").unwrap();
+        let output = machine
+            .run(&package.join("target/debug/saxpy"), &[])
+            .unwrap();
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            read(page).contains(&format!("prints `{}`", printed.trim())),
+            "{printed}"
+        );
+    }
+}

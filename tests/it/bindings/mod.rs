@@ -1,0 +1,32 @@
+//! `bindings` and `export`: Rust types and constants for C++ code. `simulated::bindings` launches
+//! kernels through them.
+
+mod differences;
+mod exports;
+mod libraries;
+mod manual;
+mod names;
+mod shortcuts;
+mod types;
+mod workload;
+
+use crate::support::project::Project;
+use crate::support::toolchains::Toolchain;
+
+/// A chip of each wave size.
+const TARGETS: &str = "gfx90a gfx1100";
+
+const INCLUDE: &str = "#include <hip/hip_runtime.h>\n";
+
+/// A package whose module `a` has this source, with these settings.
+fn module(toolchain: &Toolchain, settings: &str, source: &str) -> Project {
+    let project = Project::new(toolchain);
+    project.modules(TARGETS, settings);
+    project.write("k/a.hip", format!("{INCLUDE}{source}"));
+    project
+}
+
+/// The text of the generated Rust.
+fn generated(project: &Project) -> String {
+    String::from_utf8(project.output("hip_build.rs")).unwrap()
+}
