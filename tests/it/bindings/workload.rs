@@ -8,18 +8,17 @@ use crate::support::toolchains::{self, Toolchain};
 use crate::support::{files_below, repository, rustc};
 
 /// Builds all the kernels with bindings, and returns the names of the structs that Rust gets.
-fn structs_with(toolchain: &Toolchain) -> BTreeSet<String> {
+fn structs_with(toolchain: &Toolchain, settings: &str) -> BTreeSet<String> {
     let project = Project::new(toolchain);
     let workload = repository().join("xtask/bench");
     for file in files_below(&workload) {
         let name = file.file_name().unwrap().to_str().unwrap();
         project.write(&format!("k/{name}"), std::fs::read(&file).unwrap());
     }
+    project.write("missing.h", include_str!("programs/missing_declarations.h"));
     // Optimising takes most of the time, and changes no type.
-    project.modules(
-        "gfx1100",
-        "bindings = true\nexport = ['kBlock']\nopt-level = 0",
-    );
+    let common = "bindings = true\nexport = ['kBlock']\nopt-level = 0";
+    project.modules("gfx1100", &format!("{common}\n{settings}"));
     project.build(&[]).says(0, &[]);
     rustc::assert_passes_lints(&project);
 
@@ -42,8 +41,12 @@ fn structs_with(toolchain: &Toolchain) -> BTreeSet<String> {
 
 #[test]
 fn all_kernels_get_the_same_bindings_from_clang_19_22_and_24() {
-    let of_22 = structs_with(&need!(toolchains::clang22_hip7()));
+    let of_22 = structs_with(&need!(toolchains::clang22_hip7()), "");
     assert!(of_22.contains("RmsNormBf16Args"), "{of_22:?}");
-    assert_eq!(structs_with(&need!(toolchains::clang19_hip64())), of_22);
-    assert_eq!(structs_with(&need!(toolchains::clang24_hip7())), of_22);
+    assert_eq!(structs_with(&need!(toolchains::clang19_hip64()), ""), of_22);
+    let repair = "force-include = ['missing.h']";
+    assert_eq!(
+        structs_with(&need!(toolchains::clang24_hip7()), repair),
+        of_22
+    );
 }

@@ -19,6 +19,7 @@ typedef struct { int a; union { float f; int i; }; struct { char z; } inner; enu
 struct alignas(32) Aligned { int value; };
 struct Gap { char before; alignas(16) int after; };
 struct __attribute__((packed)) Packed { char tag; int value; };
+struct __attribute__((packed)) WithoutGap { int a, b; };
 #pragma pack(push, 2)
 struct PackedToTwo { char tag; double value; };
 #pragma pack(pop)
@@ -42,7 +43,8 @@ __global__ void pointers(float* a, const float* b, float* const c, const float* 
 __global__ void enums(Mode mode, Plain plain, Declared declared, Switch on) {}
 __global__ void records(Outer outer, Node node, Empty empty, Derived derived, Private hidden, Either either,
                         Unnamed unnamed) {}
-__global__ void layouts(char first, Aligned aligned, Gap gap, Packed packed, PackedToTwo two, Flexible* flexible) {}
+__global__ void layouts(char first, Aligned aligned, Gap gap, Packed packed, WithoutGap tight, PackedToTwo two,
+                        Flexible* flexible) {}
 __global__ void vectors(char first, float2 a, int3 b, double4 c, uchar4 d, dim3 e, native3 f) {}
 __global__ void opaque(Bits bits, Virtual* object, PackedAligned packed, Overlapping overlapping, Odd odd) {}
 extern "C" __global__ __launch_bounds__(HIPBUILD_WAVE_SIZE * 4) void bounded() {}

@@ -33,7 +33,7 @@ fn records(a: RecordsArgs) {
         side: UnnamedSide::Right,
     };
     let _ = Gap { before: 1, _padding_at_1: [0; 15], after: 2 };
-    let _ = (Packed { tag: 1, value: 2 }, Flexible { count: 0, items: [] });
+    let _ = (Packed { tag: 1, value: 2 }, Flexible { count: 0, items: [] }, WithoutGap { a: 1, b: 2 });
 }
 
 fn vectors(a: VectorsArgs) {

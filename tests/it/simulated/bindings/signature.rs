@@ -194,7 +194,8 @@ impl Kernels {
             leaves = base.leaves;
         }
 
-        let mut members = String::new();
+        // Unless a misaligned member shows that a struct is packed, one that holds it may be bytes.
+        let mut members = String::from(if is_packed { "char c; int i; " } else { "" });
         for index in 0..=self.random.below(4) {
             let ty = if is_packed {
                 self.plain_leaf()

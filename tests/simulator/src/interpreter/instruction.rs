@@ -143,8 +143,14 @@ impl Operation {
         };
         // These words name an encoding, and change no meaning.
         words.retain(|word| !["e32", "e64", "sdwa", "dual"].contains(word));
+        // In the names of LDS operations, the half of the register comes after the type.
+        let half = match words.iter().position(|word| *word == "d16") {
+            Some(start) if matches!(unit, Unit::Lds) => words.split_off(start),
+            _ => Vec::new(),
+        };
         let source_type = pop_type(&mut words);
         let result_type = pop_type(&mut words).or(source_type);
+        words.extend(half);
         Ok(Self {
             unit,
             verb: words.join("_"),

@@ -40,6 +40,10 @@ pub(super) fn execute(operation: &Operation, wave: &mut Wave, memory: &Memory) -
     if let Some(logic) = verb.strip_suffix("_saveexec") {
         return save_exec(logic, operation, wave);
     }
+    if let Some(halves) = verb.strip_prefix("pack_") {
+        pack(halves, operands, wave);
+        return Ok(());
+    }
     match verb {
         "branch" => branch(operands[0], wave),
         "getpc" => wave.write(operands[0], 0, wave.pc.into()),
@@ -115,6 +119,18 @@ fn is_branch_taken(condition: &str, wave: &Wave) -> Result<bool> {
         "execnz" => exec != 0,
         _ => return Err(NOT_MODELLED.into()),
     })
+}
+
+/// Joins one half of each source. `halves` says which: `hl` is the high half of the first source,
+/// and above it the low half of the second.
+fn pack(halves: &str, operands: &[Operand], wave: &mut Wave) {
+    let mut packed = 0;
+    for (index, half) in halves.chars().enumerate() {
+        let word = wave.source(operands[1 + index], 0, U32);
+        let shift = if half == 'h' { 16 } else { 0 };
+        packed |= (word >> shift & 0xffff) << (16 * index);
+    }
+    wave.write(operands[0], 0, packed);
 }
 
 /// Jumps by a number of words, counted from the next instruction.
