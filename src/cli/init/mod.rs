@@ -27,6 +27,10 @@ use crate::error::Problem;
 use crate::sys::Env;
 
 #[derive(Debug, clap::Args)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is a flag of the command"
+)]
 pub(super) struct InitArguments {
     /// The package's Cargo.toml [default: the nearest one]
     #[arg(long, value_name = "PATH")]

@@ -4,7 +4,7 @@ use super::{generated, module};
 use crate::support::project::Project;
 use crate::support::{rustc, toolchains};
 
-const TEMPLATES: &str = r#"
+const TEMPLATES: &str = r"
 enum class Mode { Slow, Fast };
 template <class T> struct Packet { T items[4]; };
 template <class T> struct Declared;
@@ -28,7 +28,7 @@ template __global__ void higher<Packet>();
 template __global__ void ops::gemm_tn<float, 16, 32>(float*, ops::Shape);
 inline auto make() { int factor = 2; return [factor] __device__(int x) { return x * factor; }; }
 template __global__ void apply<decltype(make())>(decltype(make()));
-"#;
+";
 
 const AWKWARD: &str = r#"
 struct Self { int self, Self_, crate, super, _, type, gen, fn, größe, $x; };

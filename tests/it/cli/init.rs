@@ -288,3 +288,26 @@ fn with_no_flags_the_result_builds_with_what_is_installed() {
     assert!(read(&project, "Cargo.toml").contains("headers = \"hip\""));
     assert_eq!(project.build(&[]).compiled().len(), 1);
 }
+
+#[test]
+fn bindings_come_with_their_cargo_feature_or_with_the_steps_that_are_left() {
+    let project = package(PACKAGE);
+    let report = project.run(&[&INIT[..], &["--bindings"]].concat()).json();
+    let manifest = read(&project, "Cargo.toml");
+    assert!(manifest.contains("bindings = true"), "{manifest}");
+    assert!(manifest.contains("features = [\"bindings\"]"), "{manifest}");
+    assert!(
+        !report["next"].to_string().contains("`bindings"),
+        "{report}"
+    );
+
+    let project = package(PACKAGE);
+    project.run(&INIT).json();
+    let before = read(&project, "Cargo.toml");
+    let steps = project.run(&["init", "--json", "--bindings"]).json()["next"].to_string();
+    assert!(
+        steps.contains("`bindings = true`") && steps.contains("the feature `bindings`"),
+        "{steps}"
+    );
+    assert_eq!(read(&project, "Cargo.toml"), before);
+}
