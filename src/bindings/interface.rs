@@ -39,8 +39,7 @@ impl Interface {
         let mut warnings = Vec::new();
         for (name, reason) in &self.uncallable {
             let problem = Problem::new(format!("`{name}` gets no binding, since {reason}"))
-                .with_note("Rust might not pass that as C++ does")
-                .with_help("use pointers, plain structs and C's calling convention");
+                .with_help("use pointers and plain structs, which Rust passes as C++ does");
             warnings.push(problem);
         }
         if self.functions.is_empty() && warnings.is_empty() {

@@ -78,7 +78,7 @@ pub(crate) fn missing_from_image(name: &str, target: &str, words: &str) -> Probl
 
 /// Adds all that `merged` lacks.
 fn add(merged: &mut Interface, other: &Interface) -> Result<()> {
-    for (name, definition) in &other.definitions.0 {
+    for (name, definition) in &other.definitions.by_name {
         merged.definitions.add(name, definition.clone())?;
     }
     merged.kernels.extend(other.kernels.clone());
@@ -92,7 +92,10 @@ fn add(merged: &mut Interface, other: &Interface) -> Result<()> {
 fn disagreements(first: &ImageInterface, second: &ImageInterface) -> Vec<(String, Problem)> {
     let between = format!("between {} and {}", first.target, second.target);
     let (first, second) = (&first.interface, &second.interface);
-    let sides = Sides(&first.definitions, &second.definitions);
+    let sides = Sides {
+        first: &first.definitions,
+        second: &second.definitions,
+    };
     let mut found = Vec::new();
     let mut report = |name: &str, message: String, difference: Option<String>, help: &str| {
         if let Some(difference) = difference {
@@ -128,7 +131,10 @@ fn disagreements(first: &ImageInterface, second: &ImageInterface) -> Vec<(String
 }
 
 /// The definitions of two images. Each method says how something differs in them, if it does.
-struct Sides<'a>(&'a Definitions, &'a Definitions);
+struct Sides<'a> {
+    first: &'a Definitions,
+    second: &'a Definitions,
+}
 
 impl Sides<'_> {
     fn of_parameters(&self, first: &[Parameter], second: &[Parameter]) -> Option<String> {
@@ -163,8 +169,8 @@ impl Sides<'_> {
         let shown = |constant, definitions| super::write::shown_value(constant, definitions);
         Some(format!(
             "it is {} in the first, and {} in the second",
-            shown(first, self.0),
-            shown(second, self.1)
+            shown(first, self.first),
+            shown(second, self.second)
         ))
     }
 
@@ -175,10 +181,10 @@ impl Sides<'_> {
                 "{what} is `{first}` in the first, and `{second}` in the second"
             ));
         }
-        for name in self.0.used_by(first) {
-            let own = &self.0.0[name];
+        for name in self.first.used_by(first) {
+            let own = &self.first.by_name[name];
             // An instance of a template is complete only in an image whose code looks into it.
-            if let Some(other) = self.1.0.get(name)
+            if let Some(other) = self.second.by_name.get(name)
                 && own.shape != Shape::Incomplete
                 && other.shape != Shape::Incomplete
                 && !own.is_same_as(other)

@@ -93,7 +93,7 @@ impl Type {
     }
 
     /// The name of the definition that it is, holds or points to.
-    fn named_part(&self) -> Option<&str> {
+    pub(super) fn named_part(&self) -> Option<&str> {
         match self {
             Self::Void | Self::Scalar(_) => None,
             Self::Pointer { to, .. } => to.named_part(),
@@ -195,14 +195,16 @@ impl Definition {
     }
 }
 
-/// The named types of one Rust module, by their names. It has each type that one of them uses.
+/// The named types of one Rust module. It has each type that one of them uses.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Definitions(pub(super) BTreeMap<String, Definition>);
+pub(super) struct Definitions {
+    pub(super) by_name: BTreeMap<String, Definition>,
+}
 
 impl Definitions {
     /// Adds a definition. It may repeat or complete an earlier one of its name.
     pub(super) fn add(&mut self, name: &str, definition: Definition) -> Result<()> {
-        if let Some(earlier) = self.0.get(name) {
+        if let Some(earlier) = self.by_name.get(name) {
             let is_same_name = earlier.cxx_name == definition.cxx_name;
             let adds_nothing = is_same_name && definition.shape == Shape::Incomplete;
             if adds_nothing || earlier.is_same_as(&definition) {
@@ -222,7 +224,7 @@ impl Definitions {
                 return Err(Error::new(ErrorKind::Check, problem));
             }
         }
-        self.0.insert(name.to_owned(), definition);
+        self.by_name.insert(name.to_owned(), definition);
         Ok(())
     }
 
@@ -236,7 +238,7 @@ impl Definitions {
                 let element = self.layout_of(element);
                 (element.size.saturating_mul(*length), element.alignment)
             }
-            Type::Named(name) => return self.0[name].layout,
+            Type::Named(name) => return self.by_name[name].layout,
         };
         Layout { size, alignment }
     }
@@ -249,7 +251,7 @@ impl Definitions {
             if let Some(name) = next.named_part()
                 && found.insert(name)
             {
-                unvisited.extend(self.0[name].fields().iter().map(|field| &field.ty));
+                unvisited.extend(self.by_name[name].fields().iter().map(|field| &field.ty));
             }
         }
         found
@@ -261,5 +263,5 @@ pub(super) fn clash(rust_name: &str, first: &str, second: &str) -> Problem {
     Problem::new(format!(
         "{first} and {second} would both be `{rust_name}` in Rust"
     ))
-    .with_help("rename one of them, or move one to a source of another group")
+    .with_help("rename one of them, or define or instantiate one in another source or group")
 }

@@ -9,7 +9,6 @@ use super::shard::Shard;
 use crate::compile::Warnings;
 use crate::config::{Stub, is_build_script, packaging_warnings};
 use crate::error::Problem;
-use crate::sys::fs;
 
 /// What the compiler and the linker said, and the flags that they did not use.
 pub(super) fn of_compilers(
@@ -78,7 +77,7 @@ pub(super) fn of_unwatchable_files(
         let message = format!(
             "{} is compiled in every build, since its inline assembly reads a file that the \
              compiler does not name",
-            fs::shown(&source.device_code.unit.source.path, &build.config.root)
+            source.device_code.unit.shown_source()
         );
         let help = "use `#embed` or `#include` in place of `.incbin` or `.include`";
         warnings.push(Problem::new(message).with_help(help).to_string());

@@ -186,27 +186,98 @@ impl Alignments {
             return known;
         }
         let mut stated = bytes_in_field(record, "align");
-        let mut natural = 1;
-        // Nothing says that a record is packed. It shows in a size or an offset that is not a
-        // multiple of the natural alignment.
-        let mut packing = largest_alignment_of(size_of(record));
+        let mut placements = Vec::new();
         for member in members_of(record) {
-            let of_type = self.of(member.child("baseType"));
-            natural = natural.max(of_type);
-            let offset = bytes_in_field(member, "offset");
+            let placement = Placement::of(member, self.of(member.child("baseType")));
             // A member of a packed record states the alignment of its type, and may not have it.
             let of_member = bytes_in_field(member, "align");
-            stated = stated.max(of_member.min(largest_alignment_of(offset)));
-            let has_fixed_offset = !member.has_flag("BitField") && !member.has_flag("Virtual");
-            if has_fixed_offset && !offset.is_multiple_of(of_type) {
-                packing = packing.min(largest_alignment_of(offset));
-            }
+            stated = stated.max(of_member.min(placement.possible_alignment()));
+            placements.push(placement);
         }
-        let most = largest_alignment_of(size_of(record));
-        let alignment = natural.min(packing).max(stated.min(most));
+        let size = size_of(record);
+        let alignment = alignment_from_members(&placements, size)
+            .max(stated)
+            .min(largest_alignment_of(size));
         self.of_records.insert(record.id, alignment);
         alignment
     }
+}
+
+/// Where a member lies in its record.
+struct Placement {
+    offset: u64,
+    size: u64,
+    /// The alignment of its type.
+    alignment: u64,
+    /// Whether its type has members, and so may be packed without showing it.
+    may_be_packed: bool,
+}
+
+impl Placement {
+    fn of(member: Node<'_>, alignment: u64) -> Self {
+        let mut ty = resolved(member.child("baseType"));
+        let size = ty.map_or(0, size_of);
+        while let Some(array) = ty.filter(|ty| ty.tag() == "array_type") {
+            ty = resolved(array.child("baseType"));
+        }
+        let mut offset = bytes_in_field(member, "offset");
+        // These have no offset in bytes, and tell nothing of packing.
+        if member.has_flag("BitField") || member.has_flag("Virtual") {
+            offset -= offset % alignment;
+        }
+        Self {
+            offset,
+            size,
+            alignment,
+            may_be_packed: ty.is_some_and(|ty| is_record(ty) && scalar_of(ty).is_none()),
+        }
+    }
+
+    fn possible_alignment(&self) -> u64 {
+        largest_alignment_of(self.offset)
+    }
+
+    fn is_misaligned(&self) -> bool {
+        self.possible_alignment() < self.alignment
+    }
+}
+
+/// The alignment that its members give to a record of this size.
+///
+/// Nothing says that a record is packed. That shows only in a member which is not aligned, and then
+/// it may be the member alone that is packed. In doubt the larger alignment is taken, since C++
+/// can use any object that Rust makes with that.
+fn alignment_from_members(members: &[Placement], size: u64) -> u64 {
+    let mut of_aligned_members = 1;
+    let mut packing = u64::MAX;
+    let mut is_record_packed = false;
+    for member in members {
+        of_aligned_members =
+            of_aligned_members.max(member.alignment.min(member.possible_alignment()));
+        if member.is_misaligned() {
+            packing = packing.min(member.possible_alignment());
+            is_record_packed |= !member.may_be_packed;
+        }
+    }
+    if packing == u64::MAX || has_gap(members, size, packing) {
+        return of_aligned_members;
+    }
+    if is_record_packed || !size.is_multiple_of(of_aligned_members) {
+        return packing;
+    }
+    of_aligned_members
+}
+
+/// Whether a record has a gap that it would not have if it were packed to this alignment.
+fn has_gap(members: &[Placement], size: u64, packing: u64) -> bool {
+    let mut end: u64 = 0;
+    for member in members {
+        if member.offset > end.next_multiple_of(packing) {
+            return true;
+        }
+        end = end.max(member.offset + member.size);
+    }
+    size > end.next_multiple_of(packing)
 }
 
 /// The largest power of two that divides a size or an offset.

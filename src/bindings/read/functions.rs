@@ -44,10 +44,17 @@ impl SignatureReader {
     /// The kernel that a `DISubprogram` describes.
     pub(super) fn kernel<'m>(&self, node: Node<'m>, translator: &mut Translator<'m>) -> Kernel {
         let name = names::qualified(node);
+        let parameters = self.parameters(node, translator);
+        // A kernel `gemm` often takes a struct `GemmArgs`.
+        let mut rust_name = name.rust("Args");
+        let mut types = parameters.iter().map(|parameter| parameter.ty.named_part());
+        if types.any(|used| used == Some(&rust_name)) {
+            rust_name = name.rust("KernelArgs");
+        }
         Kernel {
-            rust_name: name.rust("Args"),
+            rust_name,
             cxx_name: name.cxx,
-            parameters: self.parameters(node, translator),
+            parameters,
         }
     }
 
@@ -126,7 +133,7 @@ fn can_be_passed(ty: &Type, definitions: &Definitions) -> bool {
     match ty {
         Type::Array { .. } => false,
         Type::Named(name) => {
-            let definition = &definitions.0[name];
+            let definition = &definitions.by_name[name];
             match &definition.shape {
                 Shape::Record(record) if definition.layout.size > LARGEST_IN_REGISTERS => {
                     record.is_passed_by_fields
@@ -146,7 +153,7 @@ fn has_plain_fields(ty: &Type, definitions: &Definitions) -> bool {
         Type::Scalar(Scalar::F16 | Scalar::Bf16) => false,
         Type::Scalar(scalar) => scalar.size() <= 8,
         Type::Array { element, length } => *length > 0 && has_plain_fields(element, definitions),
-        Type::Named(name) => match &definitions.0[name].shape {
+        Type::Named(name) => match &definitions.by_name[name].shape {
             Shape::Record(record) => {
                 let mut types = record.fields.iter().map(|field| &field.ty);
                 record.is_passed_by_fields && types.all(|ty| has_plain_fields(ty, definitions))

@@ -30,6 +30,12 @@ pub(crate) fn read_interface(text: &str, wanted: Wanted<'_>) -> Result<Interface
     let mut exported = Vec::new();
     for definition in module.functions() {
         let Some(node) = definition.description else {
+            if wanted.functions && functions::is_exported(&definition) {
+                let reason = "the compiler gives no types for it, as with `nodebug`";
+                interface
+                    .uncallable
+                    .insert(definition.symbol, reason.into());
+            }
             continue;
         };
         if wanted.kernels && definition.keywords.contains(&"amdgpu_kernel") {

@@ -70,6 +70,9 @@ impl Name {
             name += &first.to_ascii_uppercase();
             name += rest;
         }
+        if name.is_empty() {
+            return "Underscore".into();
+        }
         rust_identifier(&name)
     }
 }
@@ -95,8 +98,10 @@ pub(super) fn qualified(node: Node<'_>) -> Name {
         return scope.join(&cxx);
     }
     let mut words = vec![cxx.split('<').next().unwrap_or_default().to_owned()];
-    for argument in arguments.into_iter().flatten() {
-        words.extend(words_of_argument(argument));
+    match words_of_arguments(arguments) {
+        Some(of_arguments) => words.extend(of_arguments),
+        // A float or a struct is named as the compiler prints it.
+        None => words = vec![cxx.replace('-', " minus ")],
     }
     scope.join_name(Name { cxx, words })
 }
@@ -195,31 +200,38 @@ pub(super) fn of_type(ty: Option<Node<'_>>) -> Name {
     }
 }
 
-/// The words for one argument of a template.
-fn words_of_argument(argument: Node<'_>) -> Vec<String> {
+/// The words for the arguments of a template, unless one is a value that we have no words for.
+fn words_of_arguments(arguments: Vec<Option<Node<'_>>>) -> Option<Vec<String>> {
+    let mut words = Vec::new();
+    for argument in arguments {
+        words.extend(words_of_argument(argument?)?);
+    }
+    Some(words)
+}
+
+fn words_of_argument(argument: Node<'_>) -> Option<Vec<String>> {
     let ty = argument.child("type");
     if argument.is("DITemplateTypeParameter") {
         let mut words = of_type(ty).words;
         if cxx_type::is_const(ty) {
             words.insert(0, "const".into());
         }
-        return words;
+        return Some(words);
     }
     if argument.tag() == "GNU_template_parameter_pack" {
-        let packed = argument.list("value").into_iter().flatten();
-        return packed.flat_map(words_of_argument).collect();
+        return words_of_arguments(argument.list("value"));
     }
     if let Some(template) = argument.text("value") {
-        return vec![template];
+        return Some(vec![template]);
     }
     // The value follows its type in LLVM, as in `i32 4` or `ptr @_Z3addff`.
     let written = argument.field("value").unwrap_or_default();
     let value = written.rsplit(' ').next().unwrap_or_default();
     let word = match value.strip_prefix('@') {
         Some(symbol) => symbol::readable(symbol),
-        None => word_for_integer(value, ty).unwrap_or_else(|| value.to_owned()),
+        None => word_for_integer(value, ty)?,
     };
-    vec![word]
+    Some(vec![word])
 }
 
 /// The word for an integer of this type: its enumerator, `true`, `false` or its digits.

@@ -111,7 +111,7 @@ fn padding(start: u64, end: u64, taken: &[String]) -> Field {
 /// Makes each packed record opaque that holds a type with `repr(align)`, which Rust forbids.
 pub(super) fn hide_what_cannot_be_packed(definitions: &mut Definitions) {
     let mut forbidden = Vec::new();
-    for (name, definition) in &definitions.0 {
+    for (name, definition) in &definitions.by_name {
         if let Shape::Record(record) = &definition.shape
             && record.representation == Representation::Packed
             && holds_aligned_type(record, definitions)
@@ -119,7 +119,7 @@ pub(super) fn hide_what_cannot_be_packed(definitions: &mut Definitions) {
             forbidden.push(name.clone());
         }
     }
-    for (name, definition) in &mut definitions.0 {
+    for (name, definition) in &mut definitions.by_name {
         if forbidden.contains(name) {
             definition.shape = Shape::Opaque;
         }
@@ -134,7 +134,7 @@ fn holds_aligned_type(record: &Record, definitions: &Definitions) -> bool {
 fn is_or_holds_aligned_type(ty: &Type, definitions: &Definitions) -> bool {
     let definition = match ty {
         Type::Array { element, .. } => return is_or_holds_aligned_type(element, definitions),
-        Type::Named(name) => &definitions.0[name],
+        Type::Named(name) => &definitions.by_name[name],
         _ => return false,
     };
     match &definition.shape {

@@ -104,7 +104,7 @@ impl<'m> Translator<'m> {
             layout: self.layout_of(node),
             shape: Shape::Incomplete,
         };
-        self.declared.0.insert(rust_name.clone(), declaration);
+        self.declared.by_name.insert(rust_name.clone(), declaration);
         self.rust_names.insert(node.id, rust_name.clone());
         self.unread.push((node, name));
         Type::Named(rust_name)

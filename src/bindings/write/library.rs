@@ -19,7 +19,7 @@ pub(crate) fn library_bindings(interface: &Interface) -> Result<String> {
         scope.add(name, format!("hip-build's own `{name}`"), "");
     }
     scope.add_constants(interface);
-    for (name, definition) in &interface.definitions.0 {
+    for (name, definition) in &interface.definitions.by_name {
         let owner = format!("the type `{}`", definition.cxx_name);
         scope.add(name, owner, &definition_item(name, definition));
     }

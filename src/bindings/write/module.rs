@@ -43,7 +43,7 @@ impl<'a> SourceModules<'a> {
 
         let mut scope = Scope::default();
         scope.add_constants(interface);
-        for (name, definition) in &interface.definitions.0 {
+        for (name, definition) in &interface.definitions.by_name {
             let item = match self.source_that_shares(name, &interface.definitions) {
                 Some(other) => format!("\npub use super::{}::{name};\n", rust_module(other)),
                 None => definition_item(name, definition),
@@ -73,8 +73,8 @@ impl<'a> SourceModules<'a> {
         let used = own.used_by(&ty);
         for (source, theirs) in &self.sources {
             let is_same = |name: &&str| {
-                let other = theirs.0.get(*name);
-                other.is_some_and(|other| other.is_same_as(&own.0[*name]))
+                let other = theirs.by_name.get(*name);
+                other.is_some_and(|other| other.is_same_as(&own.by_name[*name]))
             };
             if used.iter().all(is_same) {
                 return Some(source);

@@ -58,6 +58,8 @@ pub(in crate::bindings) fn shown_value(constant: &Constant, definitions: &Defini
 }
 
 /// The text of a constant that is an array of `char` or a pointer to one, and holds a C string.
+///
+/// An array with control characters is more likely a table that happens to end in 0.
 fn as_string(constant: &Constant) -> Option<&CStr> {
     let (Type::Pointer { to: element, .. } | Type::Array { element, .. }) = &constant.ty else {
         return None;
@@ -65,7 +67,10 @@ fn as_string(constant: &Constant) -> Option<&CStr> {
     if **element != Type::Scalar(Scalar::Char) {
         return None;
     }
-    CStr::from_bytes_with_nul(&constant.bytes).ok()
+    let text = CStr::from_bytes_with_nul(&constant.bytes).ok()?;
+    let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
+    let is_pointer = matches!(constant.ty, Type::Pointer { .. });
+    (is_pointer || text.to_bytes().iter().all(is_text)).then_some(text)
 }
 
 /// An expression for the value of a type that `bytes` start with. Pointers and unions have none.
@@ -82,7 +87,7 @@ fn expression(ty: &Type, bytes: &[u8], definitions: &Definitions) -> Option<Stri
         }
         Type::Named(name) => name,
     };
-    let definition = &definitions.0[name];
+    let definition = &definitions.by_name[name];
     match &definition.shape {
         Shape::Record(record) if !record.is_union => {
             let mut fields = Vec::new();

@@ -13,7 +13,6 @@ use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::plan::Image;
-use crate::sys::fs;
 
 /// How many of the kernels that differ are named in one message.
 const MAX_NAMED: usize = 10;
@@ -68,7 +67,7 @@ fn audit_image(
         };
         let finding = format!(
             "{} has other code in {} than for {}, in {}",
-            fs::shown(&unit.source.path, &unit.setup.config.root),
+            unit.shown_source(),
             image.target,
             chip.target,
             names_of(&differences)

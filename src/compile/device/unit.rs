@@ -7,6 +7,7 @@ use crate::compile::job::JobResult;
 use crate::compile::recipe::GroupSetup;
 use crate::config::Source;
 use crate::plan::{GroupPlan, Image};
+use crate::sys::fs;
 
 /// How far a build goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,13 @@ pub(crate) struct TranslationUnit<'a> {
     pub(crate) source: &'a Source,
     /// All images of the group's plan, unless the build is one shard of several.
     pub(crate) planned: Vec<&'a Image>,
+}
+
+impl TranslationUnit<'_> {
+    /// The path of the source as messages show it.
+    pub(crate) fn shown_source(&self) -> String {
+        fs::shown(&self.source.path, &self.setup.config.root)
+    }
 }
 
 /// The device code of one source.

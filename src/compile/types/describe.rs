@@ -13,7 +13,6 @@ use crate::compile::device::DeviceCode;
 use crate::compile::job::{FailedRun, Hint, Job, JobList, errors};
 use crate::compile::run::run_batch;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::fs;
 
 /// What the compiler says of one source.
 #[derive(Debug)]
@@ -151,7 +150,7 @@ fn merge_each(
     let mut interfaces = Vec::new();
     let mut problems = Vec::new();
     for (code, images) in sources.iter().zip(images) {
-        let path = fs::shown(&code.unit.source.path, &code.unit.setup.config.root);
+        let path = code.unit.shown_source();
         match bindings::merge_images(images) {
             Ok(interface) => interfaces.push(interface),
             Err(error) => problems.extend(error.about(&path).into_problems()),

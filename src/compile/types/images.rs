@@ -5,13 +5,11 @@
 //! source's own files have no conditional but their include guards and name no property of a chip,
 //! and if the images agree in the names and the arguments of their kernels.
 
-use std::path::Component;
-
 use crate::bundle::CodeObject;
 use crate::compile::cache::{InputFile, SourceText};
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
-use crate::compile::job::{Job, JobResult};
+use crate::compile::job::JobResult;
 use crate::cxx::plain_lines::{self, Directive};
 use crate::plan::Image;
 
@@ -26,6 +24,14 @@ const PARTS_OF_CHIP_NAMES: [&str; 9] = [
     "_FAST_FMA",
     "__has_builtin",
     "HAS_BUILTIN",
+];
+
+/// HIP's headers that test for a chip only within the bodies of functions. Its headers of 8-bit
+/// floats, for one, choose types and macros by the chip.
+const HEADERS_WITH_SAME_TYPES: [&str; 3] = [
+    "amd_device_functions.h",
+    "amd_hip_atomic.h",
+    "amd_hip_unsafe_atomics.h",
 ];
 
 /// The images of a source that must be described.
@@ -72,31 +78,25 @@ fn have_same_kernels(first: &CodeObject, second: &CodeObject) -> bool {
 /// Whether the types or the exports of a source may differ between chips of one wave size. If so,
 /// `build -v` says why.
 fn may_tell_chips_apart(context: &Context<'_>, code: &DeviceCode<'_>, exports: &[String]) -> bool {
-    let unit = code.unit;
-    // If another image read other files, then the first one's have a conditional.
-    let Some((image, result)) = code.images.first().zip(code.results.first()) else {
-        return false;
-    };
-    let job = Job::device(unit.setup, unit.source, image);
-    let Some(reason) = reason_to_ask_each(&job, result, exports) else {
+    let Some(reason) = reason_to_ask_each(code, exports) else {
         return false;
     };
     context.note(&format!(
         "the types of {} are read for each image, because of {reason}",
-        job.shown_source()
+        code.unit.shown_source()
     ));
     true
 }
 
 /// The first thing in a compile's text that is not of the plain form in this module's description.
-fn reason_to_ask_each(job: &Job<'_>, result: &JobResult, exports: &[String]) -> Option<String> {
-    let text = SourceText::new(&job.recipe, &result.inputs);
-    if let Some(flag) = job
-        .setup
-        .group
-        .flags_of(job.source)
-        .find(|flag| flag.target().is_some())
-    {
+fn reason_to_ask_each(code: &DeviceCode<'_>, exports: &[String]) -> Option<String> {
+    let (setup, source) = (code.unit.setup, code.unit.source);
+    // If another image read other files, then the first one's have a conditional.
+    let result = code.results.first()?;
+    let recipe = setup.device_recipe(source, result.pass.image()?);
+    let text = SourceText::new(&recipe, &result.inputs);
+    let mut flags = setup.group.flags_of(source);
+    if let Some(flag) = flags.find(|flag| flag.target().is_some()) {
         return Some(format!("the flag `{flag}`"));
     }
     if let Some(mention) = text.unseen() {
@@ -115,9 +115,14 @@ fn reason_to_ask_each(job: &Job<'_>, result: &JobResult, exports: &[String]) -> 
             return Some(mention.to_string());
         }
     }
-    // HIP's own types are the same on every chip. Those of a library such as rocWMMA are not.
+    let chips = code.images.iter().flat_map(|image| &image.serves);
+    for chip in chips {
+        if let Some(piece) = text.plausible_piece_of(&format!("__{}__", chip.processor())) {
+            return Some(piece.to_string());
+        }
+    }
     let mut mentions = text.anywhere("__gfx").into_iter();
-    if let Some(mention) = mentions.find(|mention| !is_of_hip_or_clang(&mention.file)) {
+    if let Some(mention) = mentions.find(|mention| !has_same_types(&mention.file)) {
         return Some(mention.to_string());
     }
     let is_foreign = |name: &&String| text.in_own_text(last_part(name)).is_empty();
@@ -145,8 +150,7 @@ fn has_conditional(file: &InputFile) -> bool {
     !is_guard || !file.words_with("elif").is_empty()
 }
 
-fn is_of_hip_or_clang(file: &InputFile) -> bool {
-    let parent = file.path.parent().into_iter();
-    let mut directories = parent.flat_map(|parent| parent.components().rev().take(3));
-    directories.any(|directory| matches!(directory, Component::Normal(name) if name == "hip" || name == "clang"))
+fn has_same_types(header: &InputFile) -> bool {
+    let name = header.path.file_name().unwrap_or_default();
+    HEADERS_WITH_SAME_TYPES.iter().any(|known| name == *known)
 }

@@ -15,6 +15,13 @@ use crate::sys::{Digest, fs};
 /// would add a third to the job. `-nogpulib` would too, but no precompiled header goes with that.
 const SMALL_DEVICE_LIBRARY: &str = "hip.bc";
 
+/// With these, the errors about all names can be read, and a large table can be spelled out.
+const PROBE_FLAGS: [&str; 3] = [
+    "-ferror-limit=0",
+    "-fno-color-diagnostics",
+    "-fconstexpr-steps=100000000",
+];
+
 /// Whether a pass sees a source as device code or as host code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -78,8 +85,8 @@ pub(super) fn types_job<'a>(
         let (digest, path) = context.local.store.put_file(probe.as_bytes())?;
         let position = job.arguments.len() - 1;
         job.arguments.insert(position, "-include".into());
-        job.arguments
-            .extend(["-ferror-limit=0".into(), fs::text(&path)]);
+        job.arguments.extend(PROBE_FLAGS.map(String::from));
+        job.arguments.push(fs::text(&path));
         job.key = job.key.with(digest);
     }
     Ok(job)

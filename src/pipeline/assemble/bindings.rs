@@ -8,7 +8,6 @@ use crate::compile::{self, Context, Description, DeviceCode, GroupSetup};
 use crate::config::GroupConfig;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::{self, Image};
-use crate::sys::fs;
 
 /// A source, and what the compiler says of it.
 type Described<'d> = (&'d DeviceCode<'d>, Description);
@@ -102,9 +101,9 @@ fn unknown_exports(groups: &[GroupConfig], described: &[Described<'_>]) -> Vec<P
             continue;
         }
         let cause = format!("no source has a constant `{}` to export", name.value);
-        let fix = "name a macro, an enumerator or a constant that is outside any function, with \
-                   its namespace; its value must be known at compile time, and hold no union, no \
-                   padding and no pointer but a string";
+        let fix = "name a macro, an enumerator or a `constexpr` variable that device code sees \
+                   outside any function, with its namespace; its value must be known at compile \
+                   time, and hold no union, no padding and no pointer but a string of `char`";
         let mut problem = name.origin.problem(&cause, fix);
         if let Some(words) = first_rejection(&name.value, described) {
             problem = problem.with_note(words);
@@ -119,7 +118,7 @@ fn first_rejection(name: &str, described: &[Described<'_>]) -> Option<String> {
     for (code, description) in described {
         let mut rejections = description.rejected_exports.iter();
         if let Some((_, words)) = rejections.find(|(rejected, _)| rejected == name) {
-            let (path, target) = (shown_path(code), &code.images[0].target);
+            let (path, target) = (code.unit.shown_source(), &code.images[0].target);
             return Some(format!(
                 "in {path} for {target}, the compiler says: {words}"
             ));
@@ -143,7 +142,7 @@ fn modules_text(described: &[Described<'_>]) -> Result<String> {
             images.extend(compiled.map(|compiled| &*compiled.object));
         }
         if let Err(error) = modules.add(&code.unit.source.name, &description.interface, &images) {
-            problems.extend(error.about(&shown_path(code)).into_problems());
+            problems.extend(error.about(&code.unit.shown_source()).into_problems());
         }
     }
     Error::if_any(ErrorKind::Check, problems)?;
@@ -159,7 +158,7 @@ fn library_text(
     let library = format!("the library `{}`", group.name);
     let mut sources = Vec::new();
     for (code, description) in described {
-        sources.push((shown_path(code), &description.interface));
+        sources.push((code.unit.shown_source(), &description.interface));
     }
     let interface = bindings::merge_sources(&sources).map_err(|error| error.about(&library))?;
     if group.settings.has_bindings() {
@@ -167,8 +166,4 @@ fn library_text(
         warnings.extend(about_functions.map(|problem| problem.about(&library).to_string()));
     }
     bindings::library_bindings(&interface).map_err(|error| error.about(&library))
-}
-
-fn shown_path(code: &DeviceCode<'_>) -> String {
-    fs::shown(&code.unit.source.path, &code.unit.setup.config.root)
 }

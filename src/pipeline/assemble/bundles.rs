@@ -8,7 +8,7 @@ use crate::compile::{self, BundleFile, CompiledImage, Context, DeviceCode, Linke
 use crate::config::GroupConfig;
 use crate::emit::{FatBinary, Outputs};
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::sys::{Digest, fs, map_in_parallel};
+use crate::sys::{Digest, map_in_parallel};
 use crate::target::Target;
 
 /// The name of the one bundle of a library with relocatable device code.
@@ -51,7 +51,7 @@ impl<'a> BundleContents<'a> {
         Self {
             group: unit.setup.group,
             name: &unit.source.name,
-            what: fs::shown(&unit.source.path, &unit.setup.config.root),
+            what: unit.shown_source(),
             sources: std::slice::from_ref(code),
             images: code
                 .results

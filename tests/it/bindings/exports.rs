@@ -19,7 +19,7 @@ enum class Mode : signed char { Slow = -1, Fast };
 constexpr Mode UNNAMED = Mode(7);
 namespace ops { struct Limits { static constexpr short lowest = -32768; }; }
 constexpr int TABLE[2][40] = {{1, 2}, {3}};
-constexpr char BYTES[3] = {1, 0, 2};
+constexpr char BYTES[3] = {2, 1, 0};
 constexpr dim3 GRID(4, 2);
 constexpr const char* TITLE = "a \"b\"\n\\ é";
 #define PI 3.14159265358979
@@ -41,7 +41,7 @@ fn main() {
     assert_eq!((IS_FAST, LETTER as u8, HALF), (true, 0xe9, hip_build_types::F16(0x3c00)));
     assert_eq!((ROWS, MODE_SLOW, UNNAMED), (3_u32, Mode(-1), Mode(7)));
     assert_eq!((OPS_LIMITS_LOWEST, GRUF6UDFE, DEFINED), (i16::MIN, 1_u32, 2.5_f64));
-    assert_eq!((TABLE[0][1], TABLE[1][0], TABLE[1][39], BYTES), (2, 3, 0, [1, 0, 2]));
+    assert_eq!((TABLE[0][1], TABLE[1][0], TABLE[1][39], BYTES), (2, 3, 0, [2, 1, 0]));
     assert_eq!((GRID.x, GRID.y, GRID.z), (4, 2, 1));
     assert_eq!((TITLE, LABEL), (c"a \"b\"\n\\ é", c"label"));
 }
@@ -67,7 +67,7 @@ fn each_source_gets_the_constants_that_it_has_and_that_is_cached() {
     let project = Project::new(&need!(toolchains::clang22_builtin()));
     project.modules(
         "gfx90a",
-        "export = ['TILE']\nmodules.other.sources = ['other']",
+        "export = ['TILE']\nflags = '-fcolor-diagnostics'\nmodules.other.sources = ['other']",
     );
     project.write("k/a.hip", kernel("a") + "constexpr int TILE = 16;");
     project.write("k/b.hip", kernel("b") + "#define TILE 32u");
@@ -121,6 +121,15 @@ fn a_constant_that_differs_between_images_is_an_error() {
             "gfx90a,gfx942",
             "#ifdef __gfx90a__\n#define TILE 1\n#endif",
             ["gfx942 does not have it", "undeclared identifier 'TILE'"],
+        ),
+        (
+            "gfx90a,gfx942",
+            "#define CAT(a, b) a##b\n#define TEXT(a) #a\n#define SPELL(a) TEXT(a)\n\
+             constexpr int TILE = sizeof(SPELL(CAT(__gf, x942__)));",
+            [
+                "between gfx90a and gfx942",
+                "it is `11` in the first, and `2` in the second",
+            ],
         ),
         // No code uses the macro, so these two share the image of their generic.
         (
@@ -199,4 +208,20 @@ fn constants_that_would_have_one_rust_name_clash() {
     let project = module(&need!(toolchains::clang22_builtin()), settings, source);
     let message = "the constant `K_TILE` and the constant `kTile` would both be `K_TILE`";
     project.build(&[]).says(1, &[message]);
+}
+
+#[test]
+fn a_constant_that_one_of_hips_headers_makes_differ_is_an_error() {
+    let source =
+        "#include <hip/hip_fp8.h>\nconstexpr float LARGEST = HIP_FP8_TYPE_OCP ? 448 : 240;";
+    let project = module(
+        &need!(toolchains::clang22_hip7()),
+        "export = ['LARGEST']",
+        source,
+    );
+    let build = project.build(&["--targets", "gfx942,gfx950"]);
+    build.says(
+        1,
+        &["it is `240.0` in the first, and `448.0` in the second"],
+    );
 }

@@ -31,6 +31,7 @@ extern "C" inline int inlined() { return 1; }
 static int local() { return inlined(); }
 int mangled() { return local(); }
 extern "C" float first_of(float2 vector) { return vector.x; }
+extern "C" __attribute__((nodebug)) void quiet() {}
 extern "C" _Float16 half() { return 1; }
 "#;
 
@@ -85,7 +86,8 @@ fn rust_calls_the_functions_of_a_library_through_the_generated_block() {
             &build,
             &["`half` gets no binding, since it returns `f16` by value"],
         );
-        assert_eq!(warnings(&build).len(), 2);
+        assert_warns_once(&build, &["`quiet` gets no binding", "nodebug"]);
+        assert_eq!(warnings(&build).len(), 3);
 
         let text = generated(&project);
         let (_, block) = text.split_once("unsafe extern \"C\" {").unwrap();

@@ -37,6 +37,8 @@ struct Kernel { int params; };
 struct u8 { int types; };
 struct Copy { int core; };
 enum match { loop, Self, async };
+struct _ { int a; };
+__global__ void underscore(_ value) {}
 struct Base { int x; };
 struct Twice : Base { int x, x1; };
 template <char C> struct Letter { int a; };
@@ -110,7 +112,7 @@ fn a_clash_is_an_error_that_names_both() {
             "the kernel `ops::sum` (_ZN3ops3sumEv) and the kernel `ops_sum` (ops_sum) would both be `OpsSumArgs`",
         ),
         (
-            "struct BlurArgs { int a; };\nextern \"C\" __global__ void blur(BlurArgs args) {}",
+            "struct BlurArgs { int a; };\nextern \"C\" __global__ void blur() {}\n__global__ void f(BlurArgs a) {}",
             "the type `BlurArgs` and the kernel `blur` (blur) would both be `BlurArgs`",
         ),
         (
@@ -130,5 +132,23 @@ fn a_clash_is_an_error_that_names_both() {
     project.build(&[]).says(
         1,
         &["the source `self` and the source `self_` would both be `self_`"],
+    );
+}
+
+#[test]
+fn a_kernel_gives_way_to_its_own_struct_and_any_value_tells_instances_apart() {
+    let source = "struct GemmArgs { int n; };\n__global__ void gemm(GemmArgs args) {}\n\
+                  struct Shape { int rows, columns; };\n\
+                  template <Shape S> __global__ void tile() {}\n\
+                  template __global__ void tile<Shape{1, 2}>();\n\
+                  template __global__ void tile<Shape{1, -2}>();";
+    let settings = "bindings = true\nstd = 'c++20'";
+    let project = module(&need!(toolchains::clang22_builtin()), settings, source);
+    project.build(&[]).says(0, &[]);
+    rustc::assert_compiles(
+        &project,
+        "use k::a::*;\n\
+         pub fn check(_: TileShape1_2Args, _: TileShape1Minus2Args) -> GemmKernelArgs {\n\
+         GemmKernelArgs { args: GemmArgs { n: 1 } }\n}",
     );
 }

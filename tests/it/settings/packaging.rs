@@ -74,7 +74,10 @@ fn the_warnings_name_what_cargo_leaves_out() {
         .chain(&["target/dep.h"])
         .map(|header| format!("#include \"../{header}\""));
     project
-        .write("k/a.hip", includes.collect::<Vec<_>>().join("\n"))
+        .write(
+            "k/a.hip",
+            includes.collect::<Vec<_>>().join("\n") + "\n__global__ void kernel() {}",
+        )
         .write("src/lib.rs", "");
     project
         .write("inner/Cargo.toml", "[package]\nname = 'inner'")

@@ -116,7 +116,7 @@ fn modules_have_no_host_code_and_ignore_the_variable() {
     let mut project = need!(module(
         "gfx1100",
         "",
-        "#ifdef NDEBUG\n#error from CXXFLAGS\n#endif"
+        "#ifdef NDEBUG\n#error from CXXFLAGS\n#endif\n__global__ void kernel() {}"
     ));
     assert_eq!(
         warnings(

@@ -30,6 +30,8 @@ typedef float native3 __attribute__((ext_vector_type(3)));
 struct Bits { unsigned low : 3; unsigned long long high : 40; };
 struct Virtual { __device__ virtual void method() {} int value; };
 struct __attribute__((packed)) PackedAligned { char tag; Aligned aligned; };
+struct HoldsPacked { char tag; WithoutGap packed; double value; };
+struct PackedMember { char tag; int packed __attribute__((packed)); double value; };
 struct Overlapping { [[no_unique_address]] Empty empty; int value; };
 struct Odd { _BitInt(17) narrow; _Complex float complex; int Base::*member; };
 struct Incomplete;
@@ -48,3 +50,4 @@ __global__ void layouts(char first, Aligned aligned, Gap gap, Packed packed, Wit
 __global__ void vectors(char first, float2 a, int3 b, double4 c, uchar4 d, dim3 e, native3 f) {}
 __global__ void opaque(Bits bits, Virtual* object, PackedAligned packed, Overlapping overlapping, Odd odd) {}
 extern "C" __global__ __launch_bounds__(HIPBUILD_WAVE_SIZE * 4) void bounded() {}
+__global__ void mixed(int first, HoldsPacked holder, PackedMember member) {}

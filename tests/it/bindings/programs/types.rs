@@ -65,6 +65,8 @@ fn main() {
     assert_eq!((layout::<Bits>(), layout::<Virtual>()), ((8, 8), (16, 8)));
     assert_eq!((layout::<PackedAligned>(), layout::<Odd>()), ((33, 1), (24, 8)));
 
+    assert_eq!((layout::<HoldsPacked>(), layout::<PackedMember>()), ((24, 8), (16, 8)));
+
     assert_eq!(BoundedArgs::NAME, c"bounded");
     assert_eq!(EnumsArgs::NAME, c"_Z5enums4Mode5Plain8Declared6Switch");
     assert!(std::ptr::eq(BoundedArgs::MODULE, &raw const k::A));
