@@ -85,6 +85,7 @@ mod error;
 mod lists;
 mod pipeline;
 pub mod plan;
+mod prebuilt;
 mod suggestion;
 mod sys;
 pub mod target;
@@ -92,6 +93,7 @@ mod template;
 mod toolchain;
 #[cfg(feature = "cli")]
 mod verify;
+mod word_lines;
 
 pub use builder::{Build, Group, Output};
 pub use config::{Collapse, Headers};

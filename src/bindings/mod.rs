@@ -14,4 +14,4 @@ mod write;
 pub(crate) use interface::{Interface, Wanted};
 pub(crate) use merge::{ImageInterface, merge_images, merge_sources, missing_from_image};
 pub(crate) use read::{export_probe, read_interface, rejected_exports};
-pub(crate) use write::{SHARED_TYPES, SourceModules, library_bindings};
+pub(crate) use write::{SourceModules, library_bindings};

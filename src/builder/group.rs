@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::call::{given, list, path_value, setting};
-use crate::config::{FileFlag, GroupRequest, Value};
+use crate::config::{FileFlag, GroupRequest, Scope, Value};
 use crate::sys::fs;
 use crate::target::Feature;
 
@@ -39,6 +39,24 @@ impl Group {
         self
     }
 
+    /// Adds a table `files.PATTERN`. `configure` may set `flags`, `defines`, `force-include` and
+    /// `opt-level` for the sources that a file, a directory or a glob matches.
+    #[track_caller]
+    pub fn files(
+        &mut self,
+        pattern: impl AsRef<Path>,
+        configure: impl FnOnce(&mut Self),
+    ) -> &mut Self {
+        let table = setting(&fs::text(pattern.as_ref()), Self::table_of(configure));
+        self.set("files", Value::Table(vec![table]))
+    }
+
+    /// Sets `variants` on modules: whether `x.gfx1201.hip` and `x.gfx12.hip` stand in for `x.hip`.
+    #[track_caller]
+    pub fn variants(&mut self, variants: bool) -> &mut Self {
+        self.set("variants", Value::Bool(variants))
+    }
+
     /// Adds to `only`: the group is built for those of the targets that match one of these names.
     #[track_caller]
     pub fn only(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
@@ -69,5 +87,41 @@ impl Group {
         self.set("link", Value::Text(library.to_owned()))
     }
 
+    /// Sets `kind` on a library: `"shared"`, or else `"static"`.
+    #[track_caller]
+    pub fn shared(&mut self, is_shared: bool) -> &mut Self {
+        let kind = if is_shared { "shared" } else { "static" };
+        self.set("kind", Value::Text(kind.to_owned()))
+    }
+
+    /// Sets `host-wave-size` on a library: the 32 or 64 that its host code sees on every GPU.
+    #[track_caller]
+    pub fn host_wave_size(&mut self, lanes: u32) -> &mut Self {
+        self.set("host-wave-size", Value::Number(lanes.to_string()))
+    }
+
+    /// Adds one argument to a library's `link-flags`.
+    #[track_caller]
+    pub fn link_flag(&mut self, flag: impl AsRef<str>) -> &mut Self {
+        self.set("link-flags", list([flag]))
+    }
+
     shared_settings!();
+
+    /// The keys that `configure` sets on a new group.
+    #[track_caller]
+    fn table_of(configure: impl FnOnce(&mut Self)) -> Value {
+        let mut inner = Self {
+            request: GroupRequest::new(given(String::new()), Scope::Module),
+        };
+        configure(&mut inner);
+        for FileFlag { source, arguments } in inner.request.file_flags {
+            let table = Value::Table(vec![setting("flags", arguments.value)]);
+            inner.request.entries.push(setting(
+                "files",
+                Value::Table(vec![setting(&source, table)]),
+            ));
+        }
+        Value::Table(inner.request.entries)
+    }
 }

@@ -5,25 +5,32 @@ mod shared;
 mod call;
 mod define;
 mod group;
+mod output;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 pub use group::Group;
+pub use output::Output;
 
 use self::call::{given, list, path_value, setting};
 use crate::config::{GroupRequest, Request, Scope, Value, is_build_script};
 use crate::emit::{self, Directive};
-use crate::error::Error;
-use crate::pipeline;
+use crate::error::{Error, Problem};
+use crate::pipeline::{self, BuildOutcome};
 use crate::plan::Plan;
-use crate::sys::Env;
+use crate::sys::{Env, fs, lock};
+
+/// The variables that name a compiler, the first of which outranks the others.
+const COMPILER_VARIABLES: [&str; 3] = ["HIPBUILD_COMPILER", "HIPCC", "HIP_CLANG_PATH"];
 
 /// The settings of a build.
 ///
 /// A call outranks the manifest, and the environment outranks a call. Calls are checked when the
 /// build runs, and an error names the line of the call. A build script compiles once: a second
-/// build replaces the outputs of the first.
+/// build replaces the outputs of the first, with a warning.
 ///
 /// ```no_run
 /// let generated = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("generated.hip");
@@ -38,27 +45,8 @@ pub struct Build {
     groups: Vec<Group>,
     /// The names and values of the variables to use in place of the process's.
     environment: Option<Vec<(OsString, OsString)>>,
-}
-
-/// What a build made.
-#[derive(Clone, Debug)]
-pub struct Output {
-    plan: Plan,
-    files: Vec<PathBuf>,
-}
-
-impl Output {
-    /// The plan that was carried out. Its warnings include the compiler's.
-    #[must_use]
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// The fat binaries, the archives and `hip_build.rs`.
-    #[must_use]
-    pub fn files(&self) -> &[PathBuf] {
-        &self.files
-    }
+    /// The compiler to use, unless a variable names one.
+    compiler: Option<PathBuf>,
 }
 
 impl Build {
@@ -82,7 +70,35 @@ impl Build {
         self.set("targets", list(targets))
     }
 
+    /// Adds one of the project's own variables to `targets-env`.
+    #[track_caller]
+    pub fn targets_env(&mut self, variable: &str) -> &mut Self {
+        self.set("targets-env", list([variable]))
+    }
+
+    /// Sets `prebuilt`: the directory with the package's stored output.
+    #[track_caller]
+    pub fn prebuilt(&mut self, directory: impl AsRef<Path>) -> &mut Self {
+        self.set("prebuilt", path_value(directory))
+    }
+
     shared_settings!();
+
+    /// The keys that `configure` sets on a new build. A group is among them, so that it is refused.
+    #[track_caller]
+    fn table_of(configure: impl FnOnce(&mut Self)) -> Value {
+        let mut inner = Self::new();
+        configure(&mut inner);
+        for group in inner.groups {
+            let is_library = group.request.scope == Scope::Library;
+            let key = if is_library { "libraries" } else { "modules" };
+            inner
+                .request
+                .entries
+                .push(setting(key, Value::Table(Vec::new())));
+        }
+        Value::Table(inner.request.entries)
+    }
 
     /// The group `modules.NAME`, in which each source becomes a fat binary. It is added if it is
     /// new.
@@ -108,6 +124,31 @@ impl Build {
     /// Names the output directory. The default is Cargo's `OUT_DIR`.
     pub fn out_dir(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.request.out_dir = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Names the clang or hipcc to use, unless `HIPBUILD_COMPILER`, `HIPCC` or `HIP_CLANG_PATH` does.
+    pub fn compiler(&mut self, program: impl AsRef<Path>) -> &mut Self {
+        self.compiler = Some(program.as_ref().to_owned());
+        self
+    }
+
+    /// Sets how many compilers run at once, unless `HIPBUILD_JOBS` does. 0 counts as 1.
+    pub fn jobs(&mut self, count: usize) -> &mut Self {
+        self.request.default_jobs = Some(count);
+        self
+    }
+
+    /// Names the directory of the cache, unless `HIPBUILD_CACHE_DIR` does.
+    pub fn cache_dir(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.request.cache_directory = Some(fs::absolute(path));
+        self
+    }
+
+    /// Sets whether Cargo is told what to link, as it is by default. Without that, the script can
+    /// link the files of the [`Output`] in its own way. Cargo is still told what to watch.
+    pub fn cargo_metadata(&mut self, links: bool) -> &mut Self {
+        self.request.links_nothing = !links;
         self
     }
 
@@ -146,15 +187,14 @@ impl Build {
     pub fn try_compile(&self) -> Result<Output, Error> {
         let request = self.request();
         let env = self.env();
-        let outcome = pipeline::build(&request, &env, None, &|_| {});
+        let mut outcome = pipeline::build(&request, &env, None, &|_| {});
         if env.is_process() && is_build_script(&env) {
+            if let Ok(outcome) = &mut outcome {
+                warn_of_second_build(outcome);
+            }
             emit::print(&pipeline::directives(&request, &env, outcome.as_ref().ok()));
         }
-        let outcome = outcome?;
-        Ok(Output {
-            plan: outcome.plan,
-            files: outcome.files,
-        })
+        outcome.map(Output::new)
     }
 
     /// The plan that [`try_compile`](Self::try_compile) would carry out. The compiler checks each
@@ -187,10 +227,18 @@ impl Build {
     }
 
     fn env(&self) -> Env {
-        match &self.environment {
+        let mut env = match &self.environment {
             Some(variables) => Env::new(variables.clone()),
             None => Env::of_process(),
+        };
+        if let Some(compiler) = &self.compiler
+            && COMPILER_VARIABLES
+                .iter()
+                .all(|name| env.get(name).is_none())
+        {
+            env.set(COMPILER_VARIABLES[0], compiler);
         }
+        env
     }
 
     /// The group of this name and scope, which is added if it is new.
@@ -208,6 +256,19 @@ impl Build {
         self.groups.push(Group { request });
         &mut self.groups[index]
     }
+}
+
+/// Warns if this build script has built into the same directory before.
+fn warn_of_second_build(outcome: &mut BuildOutcome) {
+    static DIRECTORIES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if lock(&DIRECTORIES).insert(outcome.out_dir.clone()) {
+        return;
+    }
+    let problem = Problem::new(
+        "this script builds twice, and the second build replaces the outputs of the first",
+    )
+    .with_help("put all groups on one `Build` and compile once, or give each its own `out_dir`");
+    outcome.plan.warnings.push(problem.to_string());
 }
 
 #[cfg(test)]
@@ -238,15 +299,29 @@ mod tests {
             .flag("-ffast-math")
             .budget("spills", 0)
             .bindings(true)
-            .export("TILE");
+            .export("TILE")
+            .targets_env("MY_GPUS")
+            .prebuilt("prebuilt")
+            .optional(true)
+            .link_runtime(true)
+            .feature("single", |_| {})
+            .profile("dev", |_| {});
         build
             .module("kernels")
             .source("kernels")
             .exclude("kernels/old.hip")
             .only(["gfx90a"])
             .requires(Feature::Mfma)
-            .required_feature("rocm");
-        build.library("ops").rdc(true).link("rocblas");
+            .required_feature("rocm")
+            .variants(true)
+            .files("kernels/exact.hip", |_| {});
+        build
+            .library("ops")
+            .rdc(true)
+            .link("rocblas")
+            .shared(true)
+            .host_wave_size(64)
+            .link_flag("--gc-sections");
         build
     }
 

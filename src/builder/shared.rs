@@ -2,7 +2,7 @@
 
 /// Defines the calls for the keys that may stand in any table, in the `impl` of `Build` or `Group`.
 ///
-/// The type needs a field `request` with `entries`. `Path`, `Value` and the functions of `call`
+/// The type needs a field `request` with `entries`, and a function `table_of`. `Path`, `Value` and the functions of `call`
 /// must be in scope.
 macro_rules! shared_settings {
     () => {
@@ -116,6 +116,34 @@ macro_rules! shared_settings {
         #[track_caller]
         pub fn export(&mut self, name: &str) -> &mut Self {
             self.set("export", list([name]))
+        }
+
+        /// Sets `optional`: whether a machine without any toolchain gets stubs, and not an error.
+        #[track_caller]
+        pub fn optional(&mut self, optional: bool) -> &mut Self {
+            self.set("optional", Value::Bool(optional))
+        }
+
+        /// Sets `link-runtime`: whether the program is linked with the HIP runtime.
+        #[track_caller]
+        pub fn link_runtime(&mut self, links: bool) -> &mut Self {
+            self.set("link-runtime", Value::Bool(links))
+        }
+
+        /// Adds a table `features.NAME`: the keys that `configure` sets count while that Cargo
+        /// feature is on.
+        #[track_caller]
+        pub fn feature(&mut self, name: &str, configure: impl FnOnce(&mut Self)) -> &mut Self {
+            let table = setting(name, Self::table_of(configure));
+            self.set("features", Value::Table(vec![table]))
+        }
+
+        /// Adds a table `profile.NAME`: the keys that `configure` sets count in the profile `dev` or
+        /// `release`, and in those that inherit from it.
+        #[track_caller]
+        pub fn profile(&mut self, name: &str, configure: impl FnOnce(&mut Self)) -> &mut Self {
+            let table = setting(name, Self::table_of(configure));
+            self.set("profile", Value::Table(vec![table]))
         }
 
         /// Records a key with its value, which is checked when the build runs.

@@ -29,6 +29,7 @@ mod entry;
 mod entry_id;
 mod error;
 mod host_object;
+mod identity;
 mod kernel;
 mod location;
 mod metadata;
@@ -51,6 +52,7 @@ pub(crate) use difference::first_differing_kernel;
 pub use entry::{Entry, EntryKind};
 pub use error::BundleError;
 pub(crate) use host_object::{first_differing_symbol, undefined_symbols};
+pub(crate) use identity::identity_of;
 pub use kernel::Kernel;
 #[cfg(feature = "bindings")]
 pub(crate) use kernel::KernelArgument;

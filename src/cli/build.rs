@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::common::build_script::warning_about_script;
 use super::common::flags::BuildFlags;
 use super::error::CommandError;
 use super::plan::plan_to_json;
@@ -12,8 +13,10 @@ use super::ui::console::Console;
 use super::ui::progress::{CompiledJob, JobStatistics, Progress, Verbosity};
 use super::ui::style::{GOOD, paint};
 use super::ui::text::count;
+use crate::compile::Observer;
 use crate::config::Request;
-use crate::pipeline::{self, Shard};
+use crate::error::Error;
+use crate::pipeline::{self, BuildOutcome, Shard};
 use crate::plan::Plan;
 use crate::sys::{Env, fs};
 
@@ -39,38 +42,54 @@ pub(super) struct BuildArguments {
 }
 
 pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), CommandError> {
-    let started = Instant::now();
     let env = Env::of_process();
-    let request = Request {
-        out_dir: arguments.out_dir.clone(),
-        audits: arguments.audit,
-        ..arguments.flags.request()
-    };
     let verbosity = if arguments.verbose {
         Verbosity::Verbose
     } else {
         Verbosity::Normal
     };
-    let progress = Progress::new(console, verbosity, &env);
-    let result = pipeline::build(&request, &env, arguments.shard, &|event| {
-        progress.on_event(event);
-    });
+    let selection = arguments.flags.select(arguments.out_dir.clone())?;
+    selection.run_each(console, |request| {
+        let request = Request {
+            audits: arguments.audit,
+            ..request.clone()
+        };
+        let report = build_and_report(&request, verbosity, arguments.json, console, |observer| {
+            pipeline::build(&request, &env, arguments.shard, observer)
+        })?;
+        Ok(arguments.json.then_some(report))
+    })
+}
+
+/// Shows the progress and the warnings of a `build`, and returns its report. Unless that is to be
+/// printed `as_json`, this prints the files.
+pub(super) fn build_and_report(
+    request: &Request,
+    verbosity: Verbosity,
+    as_json: bool,
+    console: &Console,
+    build: impl FnOnce(Observer<'_>) -> Result<BuildOutcome, Error>,
+) -> Result<Value, CommandError> {
+    let started = Instant::now();
+    // This comes first, since it may be the cause of an error.
+    let of_script = warning_about_script(request, console);
+    let progress = Progress::new(console, verbosity, &Env::of_process());
+    let result = build(&|event| progress.on_event(event));
     // The bar has to go before an error is printed.
     let statistics = progress.finish();
-    let outcome = result?;
+    let mut outcome = result?;
 
     for warning in outcome.plan.warnings() {
         console.warning(warning);
     }
+    outcome.plan.warnings.extend(of_script);
     print_statistics(&statistics, started.elapsed(), console);
-    if arguments.json {
-        console.print_json(build_to_json(&outcome.plan, &outcome.files, &statistics));
-    } else {
+    if !as_json {
         for file in &outcome.files {
             console.print(file.display());
         }
     }
-    Ok(())
+    Ok(build_to_json(&outcome.plan, &outcome.files, &statistics))
 }
 
 /// Prints the `Finished` line, and after an audit the `Audited` line.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::common::build_script::warning_about_script;
 use super::common::environment::env_without_stub_variables;
 use super::common::flags::BuildFlags;
 use super::error::CommandError;
@@ -12,6 +13,7 @@ use super::ui::console::Console;
 use super::ui::style::{GOOD, paint};
 use super::ui::text::count;
 use crate::compile::{Goal, TranslationUnit};
+use crate::config::Request;
 use crate::error::{Error, Problem};
 use crate::pipeline::PreparedBuild;
 use crate::plan::Image;
@@ -45,9 +47,22 @@ pub(super) fn run(
     arguments: &CompileCommandsArguments,
     console: &Console,
 ) -> Result<(), CommandError> {
+    let selection = arguments.flags.select(None)?;
+    selection.run_each(console, |request| {
+        write_for_package(request, arguments, console)
+    })
+}
+
+/// Writes the commands of one package, and returns the report if JSON is asked for.
+fn write_for_package(
+    request: &Request,
+    arguments: &CompileCommandsArguments,
+    console: &Console,
+) -> Result<Option<Value>, CommandError> {
+    warning_about_script(request, console);
     let env = env_without_stub_variables();
     // The commands name our headers in the output directory, so a temporary one will not do.
-    let build = PreparedBuild::open(&arguments.flags.request(), &env, Goal::Build)?;
+    let build = PreparedBuild::open(request, &env, Goal::Build)?;
     for group in build.plan.groups() {
         if let Some(reason) = group.stub_reason() {
             let name = group.name();
@@ -64,20 +79,19 @@ pub(super) fn run(
     let kept = update_database(&path, &build.config.root, &commands)?;
 
     if arguments.json {
-        console.print_json(json!({
+        return Ok(Some(json!({
             "path": fs::text(&path),
             "sources": commands.iter().map(source_to_json).collect::<Value>(),
             "kept": kept,
-        }));
-    } else {
-        console.print(format_args!(
-            "{} {} to {}",
-            paint(GOOD, "Wrote"),
-            count(commands.len(), "command"),
-            path.display()
-        ));
+        })));
     }
-    Ok(())
+    console.print(format_args!(
+        "{} {} to {}",
+        paint(GOOD, "Wrote"),
+        count(commands.len(), "command"),
+        path.display()
+    ));
+    Ok(None)
 }
 
 /// One command for each source. A source that is in several groups gets that of the first.

@@ -15,6 +15,7 @@ mod extract;
 mod init;
 mod inspect;
 mod plan;
+mod prebuild;
 mod targets;
 mod ui;
 mod verify;
@@ -51,6 +52,8 @@ enum CliCommand {
     Plan(plan::PlanArguments),
     /// Build a package's kernels outside Cargo
     Build(build::BuildArguments),
+    /// Store a package's output in it, so that its users need no compiler
+    Prebuild(prebuild::PrebuildArguments),
     /// Describe GPU targets
     Targets(targets::TargetsArguments),
     /// Show the device code in files
@@ -72,6 +75,7 @@ impl CliCommand {
         match self {
             Self::Plan(arguments) => plan::run(arguments, console),
             Self::Build(arguments) => build::run(arguments, console),
+            Self::Prebuild(arguments) => prebuild::run(arguments, console),
             Self::Targets(arguments) => targets::run(arguments, console),
             Self::Inspect(arguments) => inspect::run(arguments, console),
             Self::Extract(arguments) => extract::run(arguments, console),

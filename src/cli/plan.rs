@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::common::build_script::warning_about_script;
 use super::common::flags::BuildFlags;
 use super::error::CommandError;
 use super::ui::console::Console;
@@ -29,24 +30,26 @@ pub(super) struct PlanArguments {
 }
 
 pub(super) fn run(arguments: &PlanArguments, console: &Console) -> Result<(), CommandError> {
-    let request = arguments.flags.request();
     let env = Env::of_process();
-    let result = if arguments.unchecked {
-        pipeline::plan_unchecked(&request, &env)
-    } else {
-        pipeline::plan(&request, &env)
-    };
-    let plan = result.map_err(suggest_unchecked)?;
-    for warning in plan.warnings() {
-        console.warning(warning);
-    }
-    if arguments.json {
-        console.print_json(plan_to_json(&plan));
-    } else {
+    arguments.flags.select(None)?.run_each(console, |request| {
+        let of_script = warning_about_script(request, console);
+        let result = if arguments.unchecked {
+            pipeline::plan_unchecked(request, &env)
+        } else {
+            pipeline::plan(request, &env)
+        };
+        let mut plan = result.map_err(suggest_unchecked)?;
+        for warning in plan.warnings() {
+            console.warning(warning);
+        }
+        plan.warnings.extend(of_script);
+        if arguments.json {
+            return Ok(Some(plan_to_json(&plan)));
+        }
         let groups: Vec<_> = plan.groups().iter().map(group_to_text).collect();
         console.print(groups.join("\n\n"));
-    }
-    Ok(())
+        Ok(None)
+    })
 }
 
 /// Adds to an error about the toolchain that a plan can be had without one.
@@ -74,6 +77,7 @@ fn group_to_json(group: &GroupPlan) -> Value {
     json!({
         "name": group.name(),
         "kind": group_kind_name(group),
+        "shared": group.is_shared_library(),
         "stub": group.stub_reason(),
         "min_hip": group.min_hip().to_string(),
         "left_out": left_out,
@@ -99,6 +103,7 @@ fn image_to_json(image: &Image) -> Value {
         "serves": to_strings(image.serves()),
         "covers": to_strings(image.covers()),
         "reason": image.reason(),
+        "variant": image.variant().map(fs::text),
     })
 }
 
@@ -140,7 +145,7 @@ struct SourcesWithSameImages<'a> {
 fn sources_by_images(group: &GroupPlan) -> Vec<SourcesWithSameImages<'_>> {
     let mut sets: Vec<SourcesWithSameImages<'_>> = Vec::new();
     for source in group.sources() {
-        let table = image_table(source.images()).to_string();
+        let table = image_table(source).to_string();
         match sets.iter_mut().find(|set| set.table == table) {
             Some(set) => set.names.push(source.name()),
             None => sets.push(SourcesWithSameImages {
@@ -152,16 +157,30 @@ fn sources_by_images(group: &GroupPlan) -> Vec<SourcesWithSameImages<'_>> {
     sets
 }
 
-fn image_table(images: &[Image]) -> TextTable {
-    let mut table = TextTable::new(["image", "wave", "serves", "also covers", "why"]).indented(4);
-    for image in images {
-        table.add_row([
+/// The images of a source. If any comes from a variant, each has its file.
+fn image_table(source: &SourcePlan) -> TextTable {
+    let has_variants = source
+        .images()
+        .iter()
+        .any(|image| image.variant().is_some());
+    let mut headings = vec!["image", "wave", "serves", "also covers", "why"];
+    if has_variants {
+        headings.insert(1, "file");
+    }
+    let mut table = TextTable::new(headings).indented(4);
+    for image in source.images() {
+        let mut cells = vec![
             image.target().to_string(),
             image.wave_size().to_string(),
             list_cell(image.serves(), ", "),
             list_cell(image.covers(), ", "),
             image.reason().to_owned(),
-        ]);
+        ];
+        if has_variants {
+            let file = image.variant().unwrap_or(source.path()).file_name();
+            cells.insert(1, file.unwrap_or_default().display().to_string());
+        }
+        table.add_row(cells);
     }
     table
 }

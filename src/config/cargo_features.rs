@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::manifest::Manifest;
 use super::problems::Problems;
 use super::request::FeatureRequest;
-use super::value::{Given, Item, Value};
+use super::value::{Given, Item, SettingEntry, Value};
 use crate::sys::Env;
 
 /// Which Cargo features the package has, and which of them are on.
@@ -14,7 +14,7 @@ pub(super) struct CargoFeatures<'a> {
     known: Option<Vec<&'a str>>,
     /// The features that the command line turns on. In a build script this is `None`, and Cargo's
     /// variables in `env` say which are on.
-    requested: Option<BTreeSet<&'a str>>,
+    requested: Option<BTreeSet<String>>,
     env: &'a Env,
 }
 
@@ -34,8 +34,12 @@ impl<'a> CargoFeatures<'a> {
         if let Some(manifest) = manifest
             && let Some(request) = request
         {
-            features.check_names(&request.names, problems);
-            features.requested = Some(enabled_by(request, manifest));
+            let names = request.names.iter();
+            let own: Vec<_> = names
+                .filter_map(|name| own_feature(name, manifest, problems))
+                .collect();
+            features.check_names(&own, problems);
+            features.requested = Some(enabled_by(&own, request, manifest));
         }
         features
     }
@@ -83,21 +87,47 @@ fn feature_names(manifest: &Manifest) -> Vec<&str> {
     names
 }
 
+fn all_dependencies(manifest: &Manifest) -> Vec<&SettingEntry> {
+    let tables = ["dependencies", "build-dependencies"];
+    tables.map(|table| manifest.dependencies(table)).concat()
+}
+
+/// The feature of the package that a name in `--features` turns on, if any. Reports a wrong name.
+///
+/// `PACKAGE/feature` is the package's own. `dependency/feature` turns that dependency on.
+fn own_feature(
+    name: &Given<String>,
+    manifest: &Manifest,
+    problems: &mut Problems,
+) -> Option<Given<String>> {
+    let Some((owner, feature)) = name.value.split_once('/') else {
+        return Some(name.clone());
+    };
+    if Some(owner) == manifest.package_name() {
+        return Some(name.with(feature.to_owned()));
+    }
+    let dependencies = [
+        all_dependencies(manifest),
+        manifest.dependencies("dev-dependencies"),
+    ]
+    .concat();
+    let known: Vec<_> = dependencies
+        .iter()
+        .map(|entry| entry.key.value.as_str())
+        .collect();
+    let dependency = owner.trim_end_matches('?');
+    if !known.contains(&dependency) {
+        problems.add_unknown_name("dependency", &name.with(dependency.to_owned()), &known);
+    }
+    feature_names(manifest)
+        .contains(&owner)
+        .then(|| name.with(owner.to_owned()))
+}
+
 /// The names of the optional dependencies and build dependencies, for every platform.
 fn optional_dependencies(manifest: &Manifest) -> Vec<&str> {
-    const KINDS: [&str; 2] = ["dependencies", "build-dependencies"];
-    let mut dependencies = Vec::new();
-    for platform in manifest.entries(&["target"]) {
-        for kind in KINDS {
-            dependencies.extend(manifest.entries(&["target", &platform.key.value, kind]));
-        }
-    }
-    for kind in KINDS {
-        dependencies.extend(manifest.entries(&[kind]));
-    }
-
     let mut names = Vec::new();
-    for dependency in dependencies {
+    for dependency in all_dependencies(manifest) {
         if let Some(optional) = dependency.item.get("optional")
             && matches!(optional.value, Value::Bool(true))
         {
@@ -107,13 +137,13 @@ fn optional_dependencies(manifest: &Manifest) -> Vec<&str> {
     names
 }
 
-/// The features that `request` turns on, with all those that they imply.
-fn enabled_by<'a>(request: &'a FeatureRequest, manifest: &'a Manifest) -> BTreeSet<&'a str> {
-    let mut pending: Vec<_> = request
-        .names
-        .iter()
-        .map(|name| name.value.as_str())
-        .collect();
+/// The features that `names` and the rest of `request` turn on, with all those that they imply.
+fn enabled_by(
+    names: &[Given<String>],
+    request: &FeatureRequest,
+    manifest: &Manifest,
+) -> BTreeSet<String> {
+    let mut pending: Vec<_> = names.iter().map(|name| name.value.as_str()).collect();
     if request.all {
         pending.extend(feature_names(manifest));
     }
@@ -123,7 +153,7 @@ fn enabled_by<'a>(request: &'a FeatureRequest, manifest: &'a Manifest) -> BTreeS
 
     let mut enabled = BTreeSet::new();
     while let Some(feature) = pending.pop() {
-        let is_new = enabled.insert(feature);
+        let is_new = enabled.insert(feature.to_owned());
         if is_new && let Some(list) = manifest.get(&["features", feature]) {
             for implied in list.items().iter().filter_map(Item::as_text) {
                 // `name/feature` turns `name` on. `dep:name` and `name?/feature` do not: what is

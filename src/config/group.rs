@@ -1,5 +1,6 @@
 //! One group of sources with its final settings.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::flags::{Flag, UserFlags};
@@ -20,11 +21,18 @@ pub(crate) struct GroupConfig {
     pub(crate) kind: GroupKind,
     pub(crate) settings: Settings,
     pub(crate) flags: GroupFlags,
+    /// In the order of their names. The variants of a module have the same name.
     pub(crate) sources: Vec<Source>,
     /// The directories in which a new file would join the group.
     pub(crate) directories: Vec<PathBuf>,
     /// Why the group is a stub, if it is one. Nothing is compiled for a stub.
     pub(crate) stub: Option<Stub>,
+    /// The tables for features and profiles whose settings it got, such as `features.single`.
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "only `prebuild` reads it")
+    )]
+    pub(crate) conditions: BTreeSet<String>,
 }
 
 /// The flags that all sources of a group get, in the order of the command line.
@@ -51,6 +59,8 @@ pub(crate) enum Stub {
     Variable(&'static str),
     /// This Cargo feature is off.
     FeatureOff(String),
+    /// The group is optional, and this machine has no toolchain for it.
+    NoToolchain,
 }
 
 impl std::fmt::Display for Stub {
@@ -58,11 +68,23 @@ impl std::fmt::Display for Stub {
         match self {
             Self::Variable(name) => write!(f, "{name} is set"),
             Self::FeatureOff(name) => write!(f, "the Cargo feature `{name}` is off"),
+            Self::NoToolchain => f.write_str("no toolchain is installed"),
         }
     }
 }
 
 impl GroupConfig {
+    /// Whether it is an archive that is linked into the program.
+    pub(crate) fn is_static_library(&self) -> bool {
+        self.kind.is_library() && !self.settings.is_shared
+    }
+
+    /// Whether the program is to be linked with the HIP runtime for its sake.
+    pub(crate) fn links_runtime(&self) -> bool {
+        let stated = self.settings.link_runtime.as_ref();
+        stated.map_or(self.is_static_library(), |stated| stated.value)
+    }
+
     /// Refuses a host for which the group cannot be built.
     pub(crate) fn check_host(&self, host: &Host) -> Result<()> {
         let cause = if !host.can_run_hip() {
@@ -73,6 +95,12 @@ impl GroupConfig {
                  code is supported",
                 self.name
             )
+        } else if host.is_windows() && self.kind.is_library() && self.links_host_code() {
+            format!(
+                "the library `{}` cannot be built for {host}: `kind = \"shared\"` and `link-flags` \
+                 for host code are supported only for ELF",
+                self.name
+            )
         } else {
             return Ok(());
         };
@@ -80,6 +108,11 @@ impl GroupConfig {
                     HIPBUILD_STUB=1";
         let problem = Problem::new(cause).with_help(help);
         Err(Error::new(ErrorKind::Config, problem))
+    }
+
+    /// Whether we run a linker on a library's host objects, and do not just archive them.
+    pub(crate) fn links_host_code(&self) -> bool {
+        self.settings.is_shared || !self.settings.link_flags.host.is_empty()
     }
 
     /// Why `only` or `requires` leaves this target out, if one does. Some members of a generic may

@@ -1,10 +1,11 @@
 //! From a group's merged settings to its `GroupConfig`: finding its files, parsing its flags, and
 //! checking the settings that bear on each other.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::choices::Headers;
-use super::flags::{FlagKind, GivenBy, UserFlags};
+use super::flags::{GivenBy, UserFlags};
 use super::group::{GroupConfig, GroupFlags, Stub};
 use super::group_kind::GroupKind;
 use super::paths::join;
@@ -12,21 +13,37 @@ use super::problems::Problems;
 use super::request::GroupRequest;
 use super::scope::Scope;
 use super::settings::Settings;
-use super::sources::{self, Source, SourceList};
+use super::sources::{self, SourceList};
 use super::value::{Given, Origin};
-use super::{convert, names};
-use crate::sys::fs;
+use super::{file_settings, names};
 
-/// Makes the group that `request` names, whose paths start at `root`. `last_flags` are the
-/// arguments in `HIPBUILD_FLAGS`.
+/// What a group is resolved with, beside its own settings.
+pub(super) struct Surroundings<'a> {
+    /// The directory at which paths start.
+    pub(super) root: &'a Path,
+    /// The arguments in `HIPBUILD_FLAGS`.
+    pub(super) last_flags: &'a [Given<String>],
+    pub(super) stub: Option<Stub>,
+    /// Whether a build script may add the sources.
+    pub(super) allows_gaps: bool,
+    /// The tables for features and profiles that its settings came from.
+    pub(super) conditions: BTreeSet<String>,
+}
+
+/// Makes the group that `request` names.
 pub(super) fn resolve(
     request: &GroupRequest,
     settings: Settings,
-    last_flags: &[Given<String>],
-    stub: Option<Stub>,
-    root: &Path,
+    surroundings: Surroundings<'_>,
     problems: &mut Problems,
 ) -> GroupConfig {
+    let Surroundings {
+        root,
+        last_flags,
+        stub,
+        allows_gaps,
+        conditions,
+    } = surroundings;
     let kind = if request.scope == Scope::Library {
         GroupKind::Library { rdc: settings.rdc }
     } else {
@@ -34,17 +51,26 @@ pub(super) fn resolve(
     };
     check_headers(&request.name, kind, &settings, problems);
     check_cargo_features(&settings, problems);
+    settings.link_flags.check(problems);
 
     // Problems with the files of a stub are ignored. In a docs build, or a build without the
     // group's feature, those files may never have been generated.
     let mut ignored = Problems::default();
-    let file_problems = if stub.is_some() {
+    let file_problems = if stub.is_some() || allows_gaps {
         &mut ignored
     } else {
         &mut *problems
     };
     let mut list = find_sources(request, &settings, root, file_problems);
-    add_file_flags(request, kind, &mut list.sources, root, file_problems);
+    let (tables, file_flags) = (&settings.files, &request.file_flags);
+    file_settings::apply(
+        tables,
+        file_flags,
+        kind,
+        &mut list.sources,
+        root,
+        file_problems,
+    );
     check_include_directories(&settings, root, file_problems);
     let flags = GroupFlags {
         setting: UserFlags::parse(settings.flags.clone(), GivenBy::User, root, file_problems),
@@ -62,6 +88,7 @@ pub(super) fn resolve(
         sources: list.sources,
         directories: list.directories,
         stub,
+        conditions,
     }
 }
 
@@ -123,42 +150,6 @@ fn find_sources(
         problems.add(&request.name.origin, &cause, fix);
     }
     list
-}
-
-/// Gives each source the flags that the builder has for it alone.
-fn add_file_flags(
-    request: &GroupRequest,
-    kind: GroupKind,
-    sources: &mut [Source],
-    root: &Path,
-    problems: &mut Problems,
-) {
-    let mut arguments_by_source = vec![Vec::new(); sources.len()];
-    for file_flag in &request.file_flags {
-        let path = fs::normalized(&join(root, &file_flag.source));
-        let Some(index) = sources
-            .iter()
-            .position(|source| fs::normalized(&source.path) == path)
-        else {
-            let cause = format!("`{}` is not a source of this group", file_flag.source);
-            problems.add(&file_flag.arguments.origin, &cause, "add it first");
-            continue;
-        };
-        let arguments = convert::to_arguments("flags", &file_flag.arguments, problems);
-        arguments_by_source[index].extend(arguments);
-    }
-
-    for (source, arguments) in sources.iter_mut().zip(arguments_by_source) {
-        source.flags = UserFlags::parse(arguments, GivenBy::User, root, problems);
-        source.flags.check(kind.is_library(), problems);
-        for flag in &mut source.flags.flags {
-            // The compiler is asked for its defaults once for the whole group, so we do not learn
-            // what such a flag changes for one source.
-            if flag.kind == FlagKind::Defaults {
-                flag.kind = FlagKind::Unknown;
-            }
-        }
-    }
 }
 
 fn check_include_directories(settings: &Settings, root: &Path, problems: &mut Problems) {

@@ -1,5 +1,6 @@
 //! The system on which the host program runs.
 
+use std::env::consts::{ARCH, OS};
 use std::fmt;
 
 /// A host, parsed from its triple. No other code looks into a triple's text.
@@ -76,6 +77,18 @@ impl Host {
             triple: format!("{}-{rest}", host.architecture),
             ..host
         }
+    }
+
+    /// The system on which this code runs.
+    pub(crate) fn of_this_machine() -> Self {
+        let abi = if cfg!(target_env = "msvc") {
+            "msvc"
+        } else if cfg!(target_env = "musl") {
+            "musl"
+        } else {
+            "gnu"
+        };
+        Self::of_clang_triple(&format!("{ARCH}-unknown-{OS}-{abi}"))
     }
 
     /// The triple as Rust spells it.

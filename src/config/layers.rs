@@ -6,25 +6,29 @@
 use std::path::Path;
 
 use super::cargo_features::CargoFeatures;
+use super::conditions::{ActiveEntries, Conditions, Profile};
 use super::group::{GroupConfig, Stub};
+use super::group_resolution::Surroundings;
 use super::machine::MachineSettings;
 use super::manifest::Manifest;
 use super::problems::Problems;
 use super::request::{GroupRequest, Request};
 use super::scope::Scope;
 use super::settings::{KEYS, Settings};
-use super::value::{Item, SettingEntry, Value};
+use super::targets::TargetSettings;
+use super::value::{Given, Item, SettingEntry, Value};
 use super::{convert, group_resolution, targets};
 use crate::sys::Env;
 
 /// The entries of each layer.
 pub(super) struct Layers<'a> {
-    /// The builder's calls, and the flags of the command.
     request: &'a Request,
-    manifest: Option<&'a Manifest>,
     env: &'a Env,
+    conditions: Conditions<'a>,
     /// The entries of `[package.metadata.hip-build]`.
-    metadata: &'a [SettingEntry],
+    metadata: ActiveEntries,
+    /// The entries from the calls on the build.
+    calls: ActiveEntries,
     /// The entries from environment variables, and then those from the flags of the command.
     overrides: Vec<SettingEntry>,
     /// The variable of `flags`. It is kept apart, since its arguments follow all others on the
@@ -33,7 +37,7 @@ pub(super) struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    /// Collects the entries of all layers, without checking them yet.
+    /// Collects the entries of all layers.
     pub(super) fn gather(
         request: &'a Request,
         manifest: Option<&'a Manifest>,
@@ -58,30 +62,54 @@ impl<'a> Layers<'a> {
             }
         }
         overrides.extend_from_slice(&request.overrides);
+        let conditions = Conditions {
+            features: CargoFeatures::new(manifest, request.features.as_ref(), env, problems),
+            profile: request.profile.unwrap_or(Profile::of_build_script(env)),
+        };
         Self {
             request,
-            manifest,
             env,
-            metadata,
+            metadata: conditions.select(metadata, Scope::Top, problems),
+            calls: conditions.select(&request.entries, Scope::Top, problems),
+            conditions,
             overrides,
             flags_variable,
         }
     }
 
-    /// Checks the `targets` of every layer, and returns the one with the highest precedence.
+    /// The strings that the manifest and then the builder give for a key of the top level.
+    pub(super) fn strings_of(&self, key: &str, problems: &mut Problems) -> Vec<Given<String>> {
+        let mut strings = Vec::new();
+        for item in items_of(key, self.metadata.all().chain(self.calls.all())) {
+            strings.extend(convert::to_strings(key, item, problems));
+        }
+        strings
+    }
+
+    /// Checks the `targets` of every layer, and returns those that matter.
     ///
     /// Those that are overridden are checked too, since they may count on another machine.
-    pub(super) fn check_targets(&self, problems: &mut Problems) -> Option<&Item> {
-        let mut highest = None;
-        for layer in [self.metadata, &self.request.entries, &self.overrides] {
-            for entry in layer {
-                if entry.key.value == "targets" {
-                    targets::parse("targets", &entry.item, problems);
-                    highest = Some(&entry.item);
-                }
+    pub(super) fn target_settings(&self, problems: &mut Problems) -> TargetSettings {
+        let mut settings = TargetSettings::default();
+        for layer in [&self.metadata, &self.calls] {
+            for item in items_of("targets", &layer.in_any_profile) {
+                settings.set(item, problems);
+            }
+            for item in items_of("targets", &layer.of_profile) {
+                settings.set_for_profile(item, problems);
             }
         }
-        highest
+        if items_of("targets", self.calls.all()).next().is_some() {
+            settings.of_script.clone_from(&settings.highest);
+        }
+        let variables = self.strings_of("targets-env", problems);
+        if let Some(item) = targets::first_set_variable(&variables, self.env, problems) {
+            settings.set(&item, problems);
+        }
+        for item in items_of("targets", &self.overrides) {
+            settings.set(item, problems);
+        }
+        settings
     }
 
     /// Every group with its final settings, in the order of their names.
@@ -92,33 +120,51 @@ impl<'a> Layers<'a> {
         problems: &mut Problems,
     ) -> Vec<GroupConfig> {
         let mut top_level = Settings::default();
-        top_level.apply(self.metadata, Scope::Top, problems);
+        top_level.apply(self.metadata.all(), Scope::Top, problems);
         let last_flags = match &self.flags_variable {
             Some(item) => convert::to_arguments("flags", item, problems),
             None => Vec::new(),
         };
-        let feature_request = self.request.features.as_ref();
-        let features = CargoFeatures::new(self.manifest, feature_request, self.env, problems);
-
         let tables = self.group_tables(problems);
         let requests = self.group_requests(&tables);
         group_resolution::check_names(&requests, problems);
 
         let mut groups = Vec::new();
         for request in &requests {
+            let table = tables.iter().find(|table| table.is_same_group(request));
+            let table_entries = table.map_or(&[][..], |table| &table.entries);
+            let of_table = self
+                .conditions
+                .select(table_entries, request.scope, problems);
+            let of_calls = self
+                .conditions
+                .select(&request.entries, request.scope, problems);
+
             let mut settings = top_level.clone();
-            if let Some(table) = tables.iter().find(|table| table.is_same_group(request)) {
-                settings.apply(&table.entries, request.scope, problems);
-            }
-            settings.apply(&self.request.entries, Scope::Top, problems);
-            settings.apply(&request.entries, request.scope, problems);
+            settings.apply(of_table.all(), request.scope, problems);
+            settings.apply(self.calls.all(), Scope::Top, problems);
+            settings.apply(of_calls.all(), request.scope, problems);
             settings.apply(&self.overrides, Scope::Top, problems);
 
+            let features = &self.conditions.features;
             features.check_names(&settings.required_features, problems);
-            let stub = reason_for_stub(&settings, &features, machine);
-            let group =
-                group_resolution::resolve(request, settings, &last_flags, stub, root, problems);
-            groups.push(group);
+            let layers = [&self.metadata, &of_table, &self.calls, &of_calls];
+            let surroundings = Surroundings {
+                root,
+                last_flags: &last_flags,
+                stub: reason_for_stub(&settings, features, machine),
+                allows_gaps: self.request.allows_gaps,
+                conditions: layers
+                    .iter()
+                    .flat_map(|layer| layer.tables.clone())
+                    .collect(),
+            };
+            groups.push(group_resolution::resolve(
+                request,
+                settings,
+                surroundings,
+                problems,
+            ));
         }
         groups
     }
@@ -126,7 +172,7 @@ impl<'a> Layers<'a> {
     /// The groups of the manifest, each with the entries of its table.
     fn group_tables(&self, problems: &mut Problems) -> Vec<GroupRequest> {
         let mut tables = Vec::new();
-        for entry in self.metadata {
+        for entry in self.metadata.all() {
             let key = entry.key.value.as_str();
             let scope = match key {
                 "modules" => Scope::Module,
@@ -185,4 +231,15 @@ fn reason_for_stub(
         }
     }
     machine.stub.map(Stub::Variable)
+}
+
+/// The values that these entries have for a key.
+fn items_of<'e>(
+    key: &str,
+    entries: impl IntoIterator<Item = &'e SettingEntry>,
+) -> impl Iterator<Item = &'e Item> {
+    let matching = entries
+        .into_iter()
+        .filter(move |entry| entry.key.value == key);
+    matching.map(|entry| &entry.item)
 }

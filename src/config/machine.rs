@@ -24,6 +24,8 @@ pub(crate) struct MachineSettings {
     pub(crate) precompiles: bool,
     /// Whether every result is compared with that of a plain compile.
     pub(crate) audits: bool,
+    /// Whether a package's prebuilt output may stand in for a build.
+    pub(crate) uses_prebuilt: bool,
     /// The variable that asks for stubs, if one does.
     pub(crate) stub: Option<&'static str>,
 }
@@ -47,6 +49,7 @@ impl MachineSettings {
             launcher,
             precompiles: read_switch("HIPBUILD_PCH", env, problems).unwrap_or(true),
             audits: read_switch("HIPBUILD_AUDIT", env, problems).unwrap_or(false),
+            uses_prebuilt: read_switch("HIPBUILD_PREBUILT", env, problems).unwrap_or(true),
             stub,
         }
     }
@@ -70,20 +73,22 @@ fn read_switch(name: &'static str, env: &Env, problems: &mut Problems) -> Option
         "0" | "false" | "off" | "no" => Some(false),
         _ => {
             let cause = format!("{value:?} is neither on nor off");
-            problems.add(&Origin::Variable(name), &cause, "set it to 1 or 0");
+            problems.add(&Origin::Variable(name.into()), &cause, "set it to 1 or 0");
             None
         }
     }
 }
 
 /// The value of a variable that holds a whole number above 0. `meaning` describes it in a message.
+///
+/// These numbers alter no output, so a change of one must not rerun a build script.
 fn read_positive<T: FromStr + PartialOrd + From<u8>>(
     name: &'static str,
     meaning: &str,
     env: &Env,
     problems: &mut Problems,
 ) -> Option<T> {
-    let value = env.get(name)?;
+    let value = env.unwatched(name).filter(|value| !value.is_empty())?;
     if let Ok(number) = value.trim().parse::<T>()
         && number > T::from(0)
     {
@@ -91,7 +96,7 @@ fn read_positive<T: FromStr + PartialOrd + From<u8>>(
     }
     let cause = format!("{value:?} is not {meaning}");
     problems.add(
-        &Origin::Variable(name),
+        &Origin::Variable(name.into()),
         &cause,
         "use a whole number, 1 or more",
     );
@@ -108,7 +113,7 @@ fn find_launcher(env: &Env, problems: &mut Problems) -> Option<PathBuf> {
     if found.is_none() && !name.is_empty() {
         let cause = format!("the launcher `{name}` was not found");
         let fix = "give the name or path of sccache or ccache, or unset the variable";
-        problems.add(&Origin::Variable("HIPBUILD_LAUNCHER"), &cause, fix);
+        problems.add(&Origin::Variable("HIPBUILD_LAUNCHER".into()), &cause, fix);
     }
     found
 }

@@ -11,6 +11,10 @@ use super::value::{Given, Item, Origin, SettingEntry, Value};
 use crate::error::{Error, ErrorKind, FileText, Problem, Result};
 use crate::sys::fs;
 
+const NOT_FROM_WORKSPACE: &str = "settings are not read from the workspace";
+const MOVE_TO_PACKAGE: &str =
+    "move them to `[package.metadata.hip-build]`: `cargo package` drops workspace metadata";
+
 /// A parsed manifest.
 #[derive(Debug)]
 pub(crate) struct Manifest {
@@ -67,11 +71,78 @@ impl Manifest {
         self.get(&["package", "name"])?.as_text()
     }
 
+    /// The version up to its first part that is not 0. One program can have two versions of a
+    /// package only if they differ in this.
+    pub(super) fn compatible_version(&self) -> String {
+        let item = self.package_key("version");
+        let version = item.and_then(|item| item.parse_word::<semver::Version>());
+        match version {
+            Some(version) if version.major > 0 => version.major.to_string(),
+            Some(version) if version.minor > 0 => format!("0.{}", version.minor),
+            // Cargo takes a missing version for 0.0.0.
+            _ => format!("0.0.{}", version.map_or(0, |version| version.patch)),
+        }
+    }
+
+    /// The warning for a table of ours in the workspace, where it has no effect.
+    pub(super) fn workspace_warning(&self) -> Option<String> {
+        let workspace = self.workspace_manifest()?;
+        let table = workspace.get(&["workspace", "metadata", "hip-build"])?;
+        Some(
+            table
+                .origin
+                .problem(NOT_FROM_WORKSPACE, MOVE_TO_PACKAGE)
+                .to_string(),
+        )
+    }
+
     /// Whether it has a table of ours, even one that is misplaced or misspelt.
     #[cfg(feature = "cli")]
     pub(crate) fn has_settings(&self) -> bool {
         let mut problems = Problems::default();
         !self.settings(&mut problems).is_empty() || problems.count() > 0
+    }
+
+    /// Whether it has `[package.metadata.hip-build]`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_own_table(&self) -> bool {
+        self.get(&["package", "metadata", "hip-build"]).is_some()
+    }
+
+    /// Whether it has `[workspace]`.
+    pub(crate) fn is_workspace(&self) -> bool {
+        self.get(&["workspace"]).is_some()
+    }
+
+    /// Whether this crate is among its build dependencies.
+    #[cfg(feature = "cli")]
+    pub(crate) fn depends_on_hip_build(&self) -> bool {
+        self.dependencies("build-dependencies")
+            .iter()
+            .any(|dependency| {
+                let renamed = dependency.item.get("package").and_then(Item::as_text);
+                renamed.unwrap_or(&dependency.key.value) == "hip-build"
+            })
+    }
+
+    /// The path of the build script, unless `build = false` turns it off.
+    #[cfg(feature = "cli")]
+    pub(crate) fn build_script(&self) -> Option<PathBuf> {
+        let name = match self.get(&["package", "build"]).map(|item| &item.value) {
+            Some(Value::Bool(false)) => return None,
+            Some(Value::Text(name)) => name,
+            _ => "build.rs",
+        };
+        Some(self.path.with_file_name(name))
+    }
+
+    /// The entries of the tables of dependencies that have this name, for every platform.
+    pub(crate) fn dependencies(&self, table: &str) -> Vec<&SettingEntry> {
+        let mut dependencies = Vec::from_iter(self.entries(&[table]));
+        for platform in self.entries(&["target"]) {
+            dependencies.extend(self.entries(&["target", &platform.key.value, table]));
+        }
+        dependencies
     }
 
     /// The entries of `[package.metadata.hip-build]`.
@@ -92,11 +163,10 @@ impl Manifest {
 
     /// Reports each table that seems to be meant for us, and is misplaced or misspelt.
     fn report_stray_settings(&self, problems: &mut Problems) {
-        if let Some(table) = self.get(&["workspace", "metadata", "hip-build"]) {
-            let cause = "settings are not read from the workspace";
-            let fix = "move them to `[package.metadata.hip-build]`: `cargo package` drops \
-                       workspace metadata";
-            problems.add(&table.origin, cause, fix);
+        if let Some(workspace) = self.workspace_manifest()
+            && let Some(table) = workspace.get(&["workspace", "metadata", "hip-build"])
+        {
+            problems.add(&table.origin, NOT_FROM_WORKSPACE, MOVE_TO_PACKAGE);
         }
         for entry in self.entries(&["package", "metadata"]) {
             if is_misspelling_of_our_table(&entry.key.value) {
@@ -119,7 +189,7 @@ impl Manifest {
     fn workspace_manifest(&self) -> Option<Self> {
         for directory in self.path.ancestors().skip(1) {
             if let Ok(manifest) = Self::read(&directory.join("Cargo.toml"))
-                && manifest.get(&["workspace"]).is_some()
+                && manifest.is_workspace()
             {
                 return Some(manifest);
             }

@@ -8,14 +8,17 @@
 mod built_targets;
 mod cargo_features;
 mod choices;
+mod conditions;
 mod convert;
 mod defines;
+mod file_settings;
 pub(crate) mod flags;
 mod group;
 mod group_kind;
 mod group_resolution;
 mod host;
 mod layers;
+mod link_flags;
 mod machine;
 mod manifest;
 mod names;
@@ -30,12 +33,15 @@ mod settings;
 mod sources;
 mod targets;
 mod value;
+mod variants;
 mod wave;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use built_targets::built_targets;
 pub use choices::{Collapse, Headers};
+#[cfg(feature = "cli")]
+pub(crate) use conditions::Profile;
 pub(crate) use group::{GroupConfig, Stub};
 pub(crate) use group_kind::GroupKind;
 pub(crate) use host::Host;
@@ -54,13 +60,15 @@ pub(crate) use scope::Scope;
 #[cfg(test)]
 pub(crate) use settings::KEYS;
 pub(crate) use sources::Source;
+pub(crate) use targets::ListedTargets;
 pub(crate) use value::{Given, Origin, SettingEntry, Value, entry};
+pub(crate) use variants::Variant;
 pub(crate) use wave::wave_size_of;
 
 use self::layers::Layers;
 use crate::error::{Problem, Result};
 use crate::sys::{Env, fs};
-use crate::target::TargetList;
+use crate::target::Target;
 
 /// All that a user has said about a build.
 #[derive(Debug)]
@@ -71,13 +79,18 @@ pub(crate) struct Config {
     pub(crate) manifest: Option<Manifest>,
     /// The name of the package, or an empty string if there is none.
     pub(crate) package: String,
-    /// This is absent only if every group is a stub.
-    pub(crate) targets: Option<Given<TargetList>>,
+    /// The part of the package's version by which Cargo tells incompatible ones apart.
+    pub(crate) compatible_version: String,
+    /// This is absent if every group is a stub, or if the request allows gaps.
+    pub(crate) targets: Option<ListedTargets>,
+    /// The directory of the package's prebuilt output, if it has one.
+    pub(crate) prebuilt: Option<PathBuf>,
     /// The Rust target of the program. Without one, the compiler's own is used.
     pub(crate) host: Option<Host>,
     /// The groups, in the order of their names.
     pub(crate) groups: Vec<GroupConfig>,
     pub(crate) machine: MachineSettings,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Config {
@@ -93,23 +106,34 @@ impl Config {
 
         let mut problems = Problems::default();
         let mut machine = MachineSettings::read(env, &mut problems);
-        machine.jobs = request.jobs.or(machine.jobs);
+        machine.jobs = request.jobs.or(machine.jobs).or(request.default_jobs);
+        machine.cache_directory = machine.cache_directory.or(request.cache_directory.clone());
         machine.audits |= request.audits;
 
         let layers = Layers::gather(request, manifest.as_ref(), env, &mut problems);
         let groups = layers.groups(&root, &machine, &mut problems);
-        if groups.is_empty() && problems.count() == 0 {
+        if groups.is_empty() && problems.count() == 0 && !request.allows_gaps {
             problems.push(no_kernels(&path));
         }
-        let targets = resolve_targets(&layers, &groups, env, &mut problems);
+        let targets = resolve_targets(&layers, &groups, request, env, &mut problems);
+        let prebuilt = prebuilt_directory(&layers, &root, &mut problems);
         problems.finish()?;
 
         let package = manifest.as_ref().and_then(Manifest::package_name);
         Ok(Self {
             root,
             package: package.unwrap_or_default().to_owned(),
+            compatible_version: manifest
+                .as_ref()
+                .map(Manifest::compatible_version)
+                .unwrap_or_default(),
+            warnings: manifest
+                .iter()
+                .filter_map(Manifest::workspace_warning)
+                .collect(),
             manifest,
             targets,
+            prebuilt,
             host: requested_host(request, env),
             groups,
             machine,
@@ -144,6 +168,17 @@ impl Config {
         here
     }
 
+    /// Whether a target is listed only with `?`.
+    pub(crate) fn is_optional(&self, target: &Target) -> bool {
+        let mut lists = self.targets.iter();
+        lists.any(|listed| listed.optional.contains(target))
+    }
+
+    /// The system on which the program runs, for a build that has no compiler to ask.
+    pub(crate) fn host_or_this_machine(&self) -> Host {
+        self.host.clone().unwrap_or_else(Host::of_this_machine)
+    }
+
     /// Whether the program runs on Windows.
     pub(crate) fn is_for_windows(&self) -> bool {
         self.host.as_ref().map_or(cfg!(windows), Host::is_windows)
@@ -163,19 +198,35 @@ fn no_kernels(manifest_path: &Path) -> Problem {
 fn resolve_targets(
     layers: &Layers<'_>,
     groups: &[GroupConfig],
+    request: &Request,
     env: &Env,
     problems: &mut Problems,
-) -> Option<Given<TargetList>> {
-    let setting = layers.check_targets(problems);
+) -> Option<ListedTargets> {
+    let settings = layers.target_settings(problems);
     let has_only_stubs = !groups.is_empty() && groups.iter().all(|group| group.stub.is_some());
-    if has_only_stubs {
+    if has_only_stubs && !request.allows_gaps {
         return None;
     }
-    let list = targets::resolve(setting, env, problems)?;
+    let listed = targets::resolve(settings, request.allows_gaps, env, problems)?;
     for group in groups {
-        group.check_wave_sizes(list.value.targets(), problems);
+        group.check_wave_sizes(listed.list.value.targets(), problems);
     }
-    Some(list)
+    Some(listed)
+}
+
+/// The directory that `prebuilt` names, which must be one of its own within the package.
+fn prebuilt_directory(
+    layers: &Layers<'_>,
+    root: &Path,
+    problems: &mut Problems,
+) -> Option<PathBuf> {
+    let given = layers.strings_of("prebuilt", problems).pop()?;
+    let directory = fs::normalized(&join(root, &given.value));
+    if !directory.starts_with(root) || directory == root {
+        let cause = "`prebuilt` must name a directory within the package";
+        problems.add(&given.origin, cause, "write `prebuilt = \"prebuilt\"`");
+    }
+    Some(directory)
 }
 
 /// The host that the request names, or else the one that Cargo gives to a build script.

@@ -11,7 +11,7 @@ use super::problems::Problems;
 use super::value::{Given, Item, Value};
 use super::wave::WaveRequest;
 use super::{convert, defines, targets};
-use crate::target::{Feature, HipVersion, Target};
+use crate::target::{Feature, HipVersion, Target, WaveSize};
 
 const OPT_LEVELS: [&str; 6] = ["0", "1", "2", "3", "s", "z"];
 
@@ -43,6 +43,26 @@ pub(super) fn set_headers(field: &mut Headers, key: &str, item: &Item, problems:
     if let Some(headers) = convert::to_choice(key, item, &Headers::CHOICES, problems) {
         *field = headers;
     }
+}
+
+pub(super) fn set_library_kind(
+    is_shared: &mut bool,
+    key: &str,
+    item: &Item,
+    problems: &mut Problems,
+) {
+    if let Some(kind) = convert::to_choice(key, item, &["static", "shared"], problems) {
+        *is_shared = kind == "shared";
+    }
+}
+
+pub(super) fn set_host_wave_size(
+    field: &mut Option<WaveSize>,
+    key: &str,
+    item: &Item,
+    problems: &mut Problems,
+) {
+    *field = convert::to_choice(key, item, &[WaveSize::Wave32, WaveSize::Wave64], problems);
 }
 
 pub(super) fn set_opt_level(

@@ -2,11 +2,16 @@
 
 use std::path::PathBuf;
 
+use super::conditions::Profile;
 use super::scope::Scope;
 use super::value::{Given, Item, SettingEntry};
 
 /// The calls that were made on a builder, or the arguments of a command.
 #[derive(Clone, Debug, Default)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "they are independent switches"
+)]
 pub(crate) struct Request {
     /// Whether the manifest's `[package.metadata.hip-build]` counts.
     pub(crate) reads_metadata: bool,
@@ -21,10 +26,24 @@ pub(crate) struct Request {
     pub(crate) triple: Option<String>,
     /// The number in `--jobs`.
     pub(crate) jobs: Option<usize>,
+    /// The number of jobs, unless `HIPBUILD_JOBS` gives one.
+    pub(crate) default_jobs: Option<usize>,
     /// Whether `--audit` is given.
     pub(crate) audits: bool,
     /// The Cargo features to turn on, where Cargo's variables do not give them.
     pub(crate) features: Option<FeatureRequest>,
+    /// The Cargo profile, where Cargo's `PROFILE` does not give it.
+    pub(crate) profile: Option<Profile>,
+    /// Cargo's target directory, if Cargo has been asked for it.
+    pub(crate) target_directory: Option<PathBuf>,
+    /// The cache, unless `HIPBUILD_CACHE_DIR` names one.
+    pub(crate) cache_directory: Option<PathBuf>,
+    /// Whether the package's prebuilt output may stand in for a compile.
+    pub(crate) uses_prebuilt: bool,
+    /// Whether the build script tells Cargo nothing of what to link.
+    pub(crate) links_nothing: bool,
+    /// Whether groups, sources and targets may be missing, since a build script adds them.
+    pub(crate) allows_gaps: bool,
 }
 
 /// What the builder's calls, or a table of the manifest, say about one group.

@@ -19,6 +19,7 @@ pub(super) enum AllowedIn {
     TopLevel,
     /// Modules and libraries.
     Groups,
+    Modules,
     Libraries,
 }
 
@@ -34,6 +35,9 @@ impl AllowedIn {
                 "move it to a group: `[package.metadata.hip-build.modules.NAME]` or \
                  `…libraries.NAME`",
             ),
+            Self::Modules if scope != Scope::Module => {
+                Some("move it to a group of modules: `[package.metadata.hip-build.modules.NAME]`")
+            }
             Self::Libraries if scope != Scope::Library => {
                 Some("move it to a library: `[package.metadata.hip-build.libraries.NAME]`")
             }

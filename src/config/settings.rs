@@ -6,12 +6,14 @@
 use std::collections::BTreeMap;
 
 use super::choices::{Collapse, Headers};
+use super::file_settings::{self, FileSettings};
+use super::link_flags::{self, LinkFlags};
 use super::parsers;
 use super::problems::Problems;
 use super::scope::{AllowedIn, Scope};
 use super::value::{Given, Item, SettingEntry};
 use super::wave::WaveRequest;
-use crate::target::{Feature, HipVersion, Target};
+use crate::target::{Feature, HipVersion, Target, WaveSize};
 
 /// A key of `[package.metadata.hip-build]` or of a group's table.
 #[derive(Debug)]
@@ -67,10 +69,26 @@ macro_rules! settings_table {
 }
 
 settings_table! {
-    // The first three keys describe the whole build. `Layers` reads them.
+    // The keys without a field describe the whole build, or hold other keys. `Layers` reads them.
     "targets" {
         allowed_in: AllowedIn::TopLevel,
         variable: Some("HIPBUILD_TARGETS"),
+    }
+    "targets-env" {
+        allowed_in: AllowedIn::TopLevel,
+        variable: None,
+    }
+    "prebuilt" {
+        allowed_in: AllowedIn::TopLevel,
+        variable: None,
+    }
+    "features" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+    }
+    "profile" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
     }
     "modules" {
         allowed_in: AllowedIn::TopLevel,
@@ -187,6 +205,20 @@ settings_table! {
         field: pub(crate) export: Vec<Given<String>>,
         parser: parsers::add_cxx_names,
     }
+    "optional" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// Whether the group becomes a stub on a machine without any toolchain.
+        field: pub(crate) optional: bool,
+        parser: parsers::set_bool,
+    }
+    "link-runtime" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        /// Whether the program is linked with the HIP runtime. Other code asks `GroupConfig`.
+        field: pub(super) link_runtime: Option<Given<bool>>,
+        parser: parsers::set_bool_with_origin,
+    }
     "sources" {
         allowed_in: AllowedIn::Groups,
         variable: None,
@@ -200,6 +232,20 @@ settings_table! {
         /// The files, directories and patterns to leave out of `sources`.
         field: pub(crate) exclude: Vec<Given<String>>,
         parser: parsers::add_strings_with_origins,
+    }
+    "files" {
+        allowed_in: AllowedIn::Groups,
+        variable: None,
+        /// The settings for some of the sources.
+        field: pub(super) files: Vec<FileSettings>,
+        parser: file_settings::add_tables,
+    }
+    "variants" {
+        allowed_in: AllowedIn::Modules,
+        variable: None,
+        /// Whether `x.gfx12.hip` and the like stand in for `x.hip` on some GPUs.
+        field: pub(crate) variants: bool,
+        parser: parsers::set_bool,
     }
     "only" {
         allowed_in: AllowedIn::Groups,
@@ -228,6 +274,27 @@ settings_table! {
         /// Whether the device code is relocatable. Other code asks the group's `GroupKind`.
         field: pub(super) rdc: bool,
         parser: parsers::set_bool,
+    }
+    "kind" {
+        allowed_in: AllowedIn::Libraries,
+        variable: None,
+        /// Whether the library is a shared one, which is not linked into the program.
+        field: pub(crate) is_shared: bool,
+        parser: parsers::set_library_kind,
+    }
+    "host-wave-size" {
+        allowed_in: AllowedIn::Libraries,
+        variable: None,
+        /// The wave size that host code sees, in place of each image's.
+        field: pub(crate) host_wave_size: Option<WaveSize>,
+        parser: parsers::set_host_wave_size,
+    }
+    "link-flags" {
+        allowed_in: AllowedIn::Libraries,
+        variable: None,
+        /// Arguments for the linker.
+        field: pub(crate) link_flags: LinkFlags,
+        parser: link_flags::add,
     }
     "link" {
         allowed_in: AllowedIn::Libraries,
@@ -265,9 +332,9 @@ impl Settings {
 
     /// Applies the entries of one table, which has this `scope`, to what is set so far. A single
     /// value replaces the earlier one, and a list adds to it.
-    pub(super) fn apply(
+    pub(super) fn apply<'e>(
         &mut self,
-        entries: &[SettingEntry],
+        entries: impl IntoIterator<Item = &'e SettingEntry>,
         scope: Scope,
         problems: &mut Problems,
     ) {
@@ -304,7 +371,7 @@ mod tests {
     fn documented_row(key: &str) -> Option<&'static str> {
         let (_, from_keys) = DOCS.split_once("\n## Keys")?;
         let (section, _) = from_keys.split_once("\n## ")?;
-        let spellings = [format!("`{key}`"), format!("`{key}.NAME`")];
+        let spellings = [format!("`{key}`"), format!("`{key}.")];
         section.lines().find(|line| {
             let first_cell = line.split('|').nth(1).unwrap_or_default();
             spellings.iter().any(|name| first_cell.contains(name))

@@ -12,14 +12,17 @@ use super::problems::Problems;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::value::{Given, Origin};
+use super::variants::{self, Variant};
 use crate::sys::{Digest, fs};
 
 /// One file to compile.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub(crate) path: PathBuf,
-    /// A name that is distinct within the group, and fit for a file name.
+    /// A name that is fit for a file name. Only the variants of one module share it.
     pub(crate) name: String,
+    /// The GPUs that it is for, among the files of its name.
+    pub(crate) variant: Variant,
     /// The flags for this file alone.
     pub(crate) flags: UserFlags,
 }
@@ -60,12 +63,23 @@ pub(super) fn list(
         let Some(selected) = select_files(given, &excluded, root, problems) else {
             continue;
         };
-        for path in selected.files {
+        let mut files = selected.files;
+        if settings.variants {
+            let unlisted = variants::unlisted_variants(&files).into_iter();
+            files.extend(unlisted.filter(|file| !is_excluded(file, &excluded)));
+        }
+        for path in files {
             check_readable(&path, &given.origin, root, problems);
-            let stem = fs::shown(&path.with_extension(""), &selected.directory);
+            let (mut variant, mut named_after) = (Variant::Default, path.clone());
+            if settings.variants {
+                variant = variant_of(&path, &given.origin, root, problems);
+                named_after = variants::default_file_of(&path);
+            }
+            let stem = fs::shown(&named_after.with_extension(""), &selected.directory);
             let source = Source {
                 path,
                 name: names::sanitized(&stem),
+                variant,
                 flags: UserFlags::default(),
             };
             sources_by_path
@@ -122,6 +136,22 @@ fn select_files(
     Some(selected)
 }
 
+/// The GPUs that a file's name says it is for. Reports a name that only seems to say so.
+fn variant_of(path: &Path, origin: &Origin, root: &Path, problems: &mut Problems) -> Variant {
+    Variant::of_file(path).unwrap_or_else(|| {
+        let cause = format!(
+            "`{}` is named after no chip or generation",
+            fs::shown(path, root)
+        );
+        problems.add(
+            origin,
+            &cause,
+            "name a variant as in `x.gfx1201.hip` or `x.gfx12.hip`",
+        );
+        Variant::Chip(fs::text(path))
+    })
+}
+
 /// Whether one of the `excluded` patterns matches `file` or a directory above it.
 fn is_excluded(file: &Path, excluded: &[PathPattern]) -> bool {
     file.ancestors()
@@ -162,11 +192,12 @@ fn with_distinct_names(
     root: &Path,
     problems: &mut Problems,
 ) -> Vec<Source> {
-    let mut by_constant = BTreeMap::<String, Source>::new();
+    let mut by_constant = BTreeMap::<String, Vec<Source>>::new();
     for given in sources {
         let mut source = given.value;
         let constant = names::rust_constant(&source.name);
-        if let Some(other) = by_constant.get(&constant) {
+        let mut same_named = by_constant.get(&constant).into_iter().flatten();
+        if let Some(other) = same_named.find(|other| !are_variants(other, &source)) {
             let path = fs::shown(&source.path, root);
             if scope == Scope::Module {
                 let other_path = fs::shown(&other.path, root);
@@ -178,7 +209,14 @@ fn with_distinct_names(
             let digest = Digest::of(path.as_bytes()).to_string();
             source.name = format!("{}_{digest:.8}", source.name);
         }
-        by_constant.insert(names::rust_constant(&source.name), source);
+        let constant = names::rust_constant(&source.name);
+        by_constant.entry(constant).or_default().push(source);
     }
-    by_constant.into_values().collect()
+    by_constant.into_values().flatten().collect()
+}
+
+/// Whether two files are for different GPUs, and else have the same path.
+fn are_variants(first: &Source, second: &Source) -> bool {
+    let default_file = |source: &Source| fs::normalized(&variants::default_file_of(&source.path));
+    first.variant != second.variant && default_file(first) == default_file(second)
 }

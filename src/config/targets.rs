@@ -1,7 +1,7 @@
 //! Settings that name GPUs.
 
 use super::problems::Problems;
-use super::value::{Given, Item};
+use super::value::{Given, Item, Value};
 use crate::error::Problem;
 use crate::sys::Env;
 use crate::target::{Processor, Target, TargetList};
@@ -14,23 +14,132 @@ const HOW_TO_LIST: &str = "list them as `targets = [\"gfx90a\", \"gfx1100\"]` in
                            AMDGPU_TARGETS and PYTORCH_ROCM_ARCH are read too); \"native\" is this \
                            machine's";
 
-/// The targets of the build: those in `setting`, or else those in another tool's variable. There
-/// is no default, so a missing or empty list is reported.
+/// The `targets` of all layers, as far as they matter.
+#[derive(Default)]
+pub(super) struct TargetSettings {
+    /// The one with the highest precedence.
+    pub(super) highest: Option<Item>,
+    /// If that is a profile's, the one that it replaces.
+    below_profile: Option<Item>,
+    /// The one that a build script's call gives, even if a variable replaces it.
+    pub(super) of_script: Option<Item>,
+}
+
+impl TargetSettings {
+    /// Checks a list, and lets it replace those before it.
+    pub(super) fn set(&mut self, item: &Item, problems: &mut Problems) {
+        parse_with_optional(item, problems);
+        self.highest = Some(item.clone());
+        self.below_profile = None;
+    }
+
+    /// The same for a list in the table of a profile.
+    pub(super) fn set_for_profile(&mut self, item: &Item, problems: &mut Problems) {
+        let replaced = self.below_profile.take().or(self.highest.take());
+        self.set(item, problems);
+        self.below_profile = replaced;
+    }
+}
+
+/// The GPUs that the settings list.
+#[derive(Clone, Debug)]
+pub(crate) struct ListedTargets {
+    pub(crate) list: Given<TargetList>,
+    /// The list that applies if `list` is a profile's, has `native`, and there is no GPU.
+    pub(crate) without_gpu: Option<TargetList>,
+    /// The targets that are written with `?`. A toolchain need not know them.
+    pub(crate) optional: Vec<Target>,
+    /// The list that a build script's call gives, even if a variable replaces it.
+    pub(crate) of_script: Option<TargetList>,
+}
+
+/// The targets of the build: those in `settings`, or else those in another tool's variable. There
+/// is no default, so a missing list is reported, unless it `may_be_missing`.
 pub(super) fn resolve(
-    setting: Option<&Item>,
+    settings: TargetSettings,
+    may_be_missing: bool,
     env: &Env,
     problems: &mut Problems,
-) -> Option<Given<TargetList>> {
-    let Some(item) = setting.cloned().or_else(|| first_fallback(env)) else {
-        problems.push(Problem::new("no GPUs to build for").with_help(HOW_TO_LIST));
+) -> Option<ListedTargets> {
+    let Some(item) = settings.highest.or_else(|| first_fallback(env)) else {
+        if !may_be_missing {
+            problems.push(Problem::new("no GPUs to build for").with_help(HOW_TO_LIST));
+        }
         return None;
     };
-    let list = parse("targets", &item, problems)?;
+    let (list, mut optional) = parse_with_optional(&item, problems)?;
     if list.is_empty() {
         let cause = "no GPUs to build for: the list is empty";
         problems.add(&item.origin, cause, HOW_TO_LIST);
     }
-    Some(item.with(list))
+    let mut without_gpu = None;
+    if list.has_native()
+        && let Some(replaced) = &settings.below_profile
+        && let Some((replaced, also_optional)) = parse_with_optional(replaced, problems)
+    {
+        without_gpu = Some(replaced);
+        optional.extend(also_optional);
+    }
+    let of_script = settings.of_script;
+    Some(ListedTargets {
+        list: item.with(list),
+        without_gpu,
+        optional,
+        of_script: of_script.and_then(|item| Some(parse_with_optional(&item, problems)?.0)),
+    })
+}
+
+/// The value of the first of the project's own variables that is set.
+pub(super) fn first_set_variable(
+    names: &[Given<String>],
+    env: &Env,
+    problems: &mut Problems,
+) -> Option<Item> {
+    let mut first = None;
+    for name in names {
+        if name.value.contains(|c: char| c == '=' || c.is_whitespace()) {
+            let cause = format!("{:?} is not the name of a variable", name.value);
+            problems.add(&name.origin, &cause, "write one name in each string");
+        } else {
+            first = first.or(Item::of_variable(&name.value, env));
+        }
+    }
+    first
+}
+
+/// Parses a value of `targets`. Returns the whole list, and those of its targets that are written
+/// only with `?`.
+pub(super) fn parse_with_optional(
+    item: &Item,
+    problems: &mut Problems,
+) -> Option<(TargetList, Vec<Target>)> {
+    let mut unmarked = Vec::new();
+    let mut required = Vec::new();
+    for element in item.items() {
+        let Some(text) = element.as_text() else {
+            unmarked.push(element.clone());
+            continue;
+        };
+        let mut names = Vec::new();
+        for word in TargetList::words_in(text) {
+            let name = word.strip_suffix('?').filter(|name| !name.is_empty());
+            if name.is_some_and(|name| name.eq_ignore_ascii_case("native")) {
+                let fix = "put `targets = \"native\"` into `profile.dev`, where it gives way to \
+                           the top-level list if there is no GPU";
+                problems.add(&element.origin, "`native` cannot be optional", fix);
+            }
+            if name.is_none() {
+                required.push(word);
+            }
+            names.push(name.unwrap_or(word));
+        }
+        unmarked.push(element.with(Value::Text(names.join(" "))));
+    }
+    let list = parse("targets", &item.with(Value::List(unmarked)), problems)?;
+    let required = TargetList::parse(&required.join(" ")).unwrap_or_default();
+    let mut optional = list.targets().to_vec();
+    optional.retain(|target| !required.targets().contains(target));
+    Some((list, optional))
 }
 
 /// The value of the first of the other tools' variables that is set.

@@ -14,7 +14,7 @@ pub(crate) enum Origin {
     /// These bytes of a manifest.
     Manifest(Arc<FileText>, Range<usize>),
     /// The environment variable of this name.
-    Variable(&'static str),
+    Variable(String),
     /// This flag of the command.
     #[cfg(feature = "cli")]
     Flag(&'static str),
@@ -110,10 +110,10 @@ pub(crate) fn entry(key: &str, value: Value, origin: Origin) -> SettingEntry {
 
 impl Item {
     /// The text of an environment variable, unless it is unset or empty.
-    pub(super) fn of_variable(name: &'static str, env: &Env) -> Option<Self> {
+    pub(super) fn of_variable(name: &str, env: &Env) -> Option<Self> {
         Some(Self {
             value: Value::Text(env.get(name)?),
-            origin: Origin::Variable(name),
+            origin: Origin::Variable(name.into()),
         })
     }
 

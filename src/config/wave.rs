@@ -37,6 +37,23 @@ impl WaveRequest {
         Some(Self::PerChip(sizes))
     }
 
+    /// The request in the words of its variable: a size, or `CHIP=SIZE` for each chip.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let lanes = |size: &RequestedSize| match size {
+            RequestedSize::Default => 0,
+            RequestedSize::Exactly(size) => size.lanes(),
+        };
+        match self {
+            Self::All(size) => vec![lanes(size).to_string()],
+            Self::PerChip(sizes) => {
+                let pairs = sizes.iter();
+                pairs
+                    .map(|(chip, size)| format!("{chip}={}", lanes(size)))
+                    .collect()
+            }
+        }
+    }
+
     /// The size that is asked for this target.
     fn size_for(&self, target: &Target) -> RequestedSize {
         let sizes = match self {

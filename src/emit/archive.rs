@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::host_link::write_objects;
 use crate::config::Host;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, TempPath};
@@ -9,26 +10,15 @@ use crate::sys::{Env, Runner};
 
 /// Makes the static library `name` for `host`. Each of `objects` is a name without a suffix and a
 /// content.
-///
-/// Returns the file name and the content of the library.
 pub(crate) fn archive(
     name: &str,
     objects: &[(&str, &[u8])],
     host: &Host,
     env: &Env,
     runner: &Runner,
-) -> Result<(String, Vec<u8>)> {
+) -> Result<Vec<u8>> {
     let directory = TempPath::directory_in(runner.scratch())?;
-    let object_suffix = if host.is_msvc() { "obj" } else { "o" };
-    let mut object_paths = Vec::new();
-    for (object_name, content) in objects {
-        let path = directory
-            .path()
-            .join(format!("{object_name}.{object_suffix}"));
-        fs::write(&path, content)?;
-        object_paths.push(path);
-    }
-
+    let object_paths = write_objects(directory.path(), objects, host)?;
     let archiver = archiver(directory.path(), host, env);
     let archive_path = match archiver.try_create_archive("objects", &object_paths) {
         Ok(path) => path,
@@ -40,12 +30,18 @@ pub(crate) fn archive(
             return Err(Error::new(ErrorKind::Compile, problem));
         }
     };
-    let file_name = if host.is_msvc() {
+    fs::read(&archive_path)
+}
+
+/// The name of a library's file.
+pub(crate) fn library_file_name(name: &str, is_shared: bool, host: &Host) -> String {
+    if is_shared {
+        format!("lib{name}.so")
+    } else if host.is_msvc() {
         format!("{name}.lib")
     } else {
         format!("lib{name}.a")
-    };
-    Ok((file_name, fs::read(&archive_path)?))
+    }
 }
 
 /// Sets up the `cc` crate to write an archive for `host` into `out_dir`, and to print nothing.

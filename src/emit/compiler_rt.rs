@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::directives::Directive;
+use super::link::LinkLine;
 use crate::bundle::undefined_symbols;
 use crate::config::Host;
 use crate::error::{Problem, Result};
@@ -27,7 +27,10 @@ const FIRST_GCC_WITH_CONVERSIONS: u64 = 13;
 /// What it takes to link a library's host objects, beyond what their settings call for.
 #[derive(Default)]
 pub(crate) struct CompilerRt {
-    pub(crate) directives: Vec<Directive>,
+    /// Whether the objects call a conversion.
+    pub(crate) is_needed: bool,
+    /// Clang's library, if they do and it is installed.
+    library: Option<PathBuf>,
     /// It says that the library is needed and not installed.
     pub(crate) warning: Option<String>,
 }
@@ -45,21 +48,16 @@ impl CompilerRt {
             return Ok(Self::default());
         };
         let library = path_of_library(toolchain, host, runner)?;
-        if library.is_file()
-            && let Some(directory) = library.parent()
-            && let Some(name) = library.file_name()
-        {
-            let entry = format!("static:-bundle,+verbatim={}", name.display());
-            return Ok(Self {
-                directives: vec![
-                    Directive::LinkSearch(directory.to_owned()),
-                    Directive::LinkLibrary(entry),
-                ],
-                warning: None,
-            });
+        let mut needed = Self {
+            is_needed: true,
+            ..Self::default()
+        };
+        if library.is_file() {
+            needed.library = Some(library);
+            return Ok(needed);
         }
         if toolchain.compiler.gcc_version() >= Some(FIRST_GCC_WITH_CONVERSIONS) {
-            return Ok(Self::default());
+            return Ok(needed);
         }
         let problem = Problem::new(format!(
             "host code calls `{function}` to convert a bfloat16, and linking may fail: GCC has that \
@@ -70,10 +68,15 @@ impl CompilerRt {
             "install compiler-rt (Debian: the package libclang-rt-N-dev for clang N), and touch \
              Cargo.toml so that the build script runs again",
         );
-        Ok(Self {
-            directives: Vec::new(),
-            warning: Some(problem.to_string()),
-        })
+        needed.warning = Some(problem.to_string());
+        Ok(needed)
+    }
+
+    /// Adds the library to a link, if it is needed and installed.
+    pub(crate) fn add_to(&self, line: &mut LinkLine) {
+        if let Some(library) = &self.library {
+            line.add_archive(library);
+        }
     }
 }
 

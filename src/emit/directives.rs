@@ -4,6 +4,8 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::PathBuf;
 
+use crate::lists::comma_separated;
+
 /// One instruction to Cargo.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Directive {
@@ -11,6 +13,9 @@ pub(crate) enum Directive {
     WatchVariable(String),
     LinkSearch(PathBuf),
     LinkLibrary(String),
+    /// The names that `cfg(hip_build = "…")` may have.
+    KnownGroups(Vec<String>),
+    GroupHasCode(String),
     Warning(String),
     Error(String),
 }
@@ -24,6 +29,14 @@ impl Directive {
             Self::WatchVariable(name) => ("rerun-if-env-changed=", name.into()),
             Self::LinkSearch(path) => ("rustc-link-search=native=", path.to_string_lossy()),
             Self::LinkLibrary(name) => ("rustc-link-lib=", name.into()),
+            Self::KnownGroups(names) => {
+                let values = comma_separated(names.iter().map(|name| format!("{name:?}")));
+                (
+                    "rustc-check-cfg=",
+                    format!("cfg(hip_build, values({values}))").into(),
+                )
+            }
+            Self::GroupHasCode(name) => ("rustc-cfg=", format!("hip_build={name:?}").into()),
             Self::Warning(text) => ("warning=", text.into()),
             Self::Error(text) => ("error=", text.into()),
         };

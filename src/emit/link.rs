@@ -1,53 +1,138 @@
-//! The directives that link libraries into a Rust program, and into all that depends on it.
+//! What a program, or a shared library, is linked with.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::archive::library_file_name;
 use super::directives::Directive;
-use super::hip_runtime::runtime;
-use crate::config::{GroupConfig, Host};
+use crate::config::{Config, GroupConfig, Host};
 use crate::error::Result;
 use crate::lists::distinct;
-use crate::sys::Env;
+use crate::sys::{Digest, Env, fs};
 use crate::toolchain::{OpenMpRuntime, Prober, Toolchain};
 
-/// The directives that link the archives of `libraries` in `out_dir` and all that those need, in
-/// the order that a linker needs.
-pub(crate) fn link_directives(
+/// An archive without any member.
+const EMPTY_ARCHIVE: &[u8] = b"!<arch>\n";
+
+/// Libraries in the order that a linker needs, and the directories that they are in.
+#[derive(Debug, Default)]
+pub(crate) struct LinkLine {
+    directories: Vec<PathBuf>,
+    /// Each is in rustc's form `[KIND[:MODIFIERS]=]NAME`.
+    entries: Vec<String>,
+}
+
+impl LinkLine {
+    /// The archives of static `libraries`, which [`provide_archives`] puts into `directory`.
+    pub(crate) fn of_archives(
+        libraries: &[&GroupConfig],
+        config: &Config,
+        directory: &Path,
+        out_dir: &Path,
+    ) -> Self {
+        let mut line = Self::default();
+        for group in libraries {
+            line.directories
+                .extend([directory.to_owned(), out_dir.to_owned()]);
+            // No symbol refers to the constructor that registers a fat binary, so without
+            // `+whole-archive` a linker would drop an object that has only kernels.
+            for name in [&group.name, &unique_name(group, config)] {
+                line.entries.push(format!("static:+whole-archive={name}"));
+            }
+        }
+        line
+    }
+
+    /// Adds all that the host code of `libraries` needs, and the HIP runtime at `runtime`.
+    pub(crate) fn add_dependencies(
+        &mut self,
+        libraries: &[&GroupConfig],
+        runtime: Option<&Path>,
+        toolchain: Option<&Toolchain>,
+        host: &Host,
+        prober: Prober<'_>,
+    ) -> Result<()> {
+        self.directories
+            .extend(runtime.and_then(Path::parent).map(Path::to_owned));
+        for group in libraries {
+            self.entries.extend_from_slice(&group.settings.link);
+        }
+        if let Some(toolchain) = toolchain {
+            for openmp in openmp_runtimes(libraries, toolchain, host, prober)? {
+                self.entries.push(openmp_entry(&openmp));
+                self.directories.push(openmp.directory);
+            }
+        }
+        self.entries.extend(runtime.map(hip_runtime_entry));
+        if !libraries.is_empty() {
+            self.entries.extend(cpp_library(host, prober.env));
+        }
+        Ok(())
+    }
+
+    /// Adds a static library by its path.
+    pub(super) fn add_archive(&mut self, path: &Path) {
+        self.directories.extend(path.parent().map(Path::to_owned));
+        let name = path.file_name().unwrap_or_default().display();
+        self.entries
+            .push(format!("static:-bundle,+verbatim={name}"));
+    }
+
+    /// The directives that have Cargo link a program, and all that depends on it.
+    pub(crate) fn into_directives(self) -> Vec<Directive> {
+        let directories = distinct(self.directories)
+            .into_iter()
+            .map(Directive::LinkSearch);
+        let entries = distinct(self.entries)
+            .into_iter()
+            .map(Directive::LinkLibrary);
+        directories.chain(entries).collect()
+    }
+
+    /// The arguments for clang's link of a shared library.
+    pub(crate) fn into_arguments(self) -> Vec<String> {
+        let directories = self.directories.iter();
+        let mut arguments: Vec<_> = directories
+            .map(|path| format!("-L{}", fs::text(path)))
+            .collect();
+        for entry in &self.entries {
+            let (kind, name) = entry.split_once('=').unwrap_or(("", entry));
+            arguments.push(if kind.contains("+verbatim") {
+                format!("-l:{name}")
+            } else if kind.starts_with("static") {
+                format!("-l:lib{name}.a")
+            } else {
+                format!("-l{name}")
+            });
+        }
+        arguments
+    }
+}
+
+/// A name for a library's archive that no other crate of a program has.
+fn unique_name(group: &GroupConfig, config: &Config) -> String {
+    let digest = Digest::of_all([&config.package, &config.compatible_version]).to_string();
+    format!("{}-{digest:.16}", group.name)
+}
+
+/// Copies the archive of each library from `out_dir` into `directory`, under a unique name.
+///
+/// rustc unpacks the archives of all crates into one directory, so of two with the same name it
+/// would link one twice. The plain name gets an empty archive, which keeps a crate's own
+/// `#[link(name = "ops")]` working.
+pub(crate) fn provide_archives(
     libraries: &[&GroupConfig],
-    toolchain: &Toolchain,
-    out_dir: &Path,
+    config: &Config,
     host: &Host,
-    prober: Prober<'_>,
-) -> Result<Vec<Directive>> {
-    let hip_runtime = runtime(toolchain, host, prober.env)?;
-    let mut directories = vec![out_dir.to_owned()];
-    if let Some(directory) = hip_runtime.parent() {
-        directories.push(directory.to_owned());
-    }
-
-    // Each entry is in rustc's form `[KIND[:MODIFIERS]=]NAME`.
-    let mut entries = Vec::new();
+    directory: &Path,
+    out_dir: &Path,
+) -> Result<()> {
     for group in libraries {
-        // No symbol refers to the constructor that registers a fat binary, so without
-        // `+whole-archive` a linker would drop an object that has only kernels.
-        entries.push(format!("static:+whole-archive={}", group.name));
+        let plain = library_file_name(&group.name, false, host);
+        let unique = library_file_name(&unique_name(group, config), false, host);
+        fs::write_if_changed(&directory.join(unique), &fs::read(&out_dir.join(&plain))?)?;
+        fs::write_if_changed(&directory.join(plain), EMPTY_ARCHIVE)?;
     }
-    for group in libraries {
-        entries.extend_from_slice(&group.settings.link);
-    }
-    for openmp in openmp_runtimes(libraries, toolchain, host, prober)? {
-        entries.push(openmp_entry(&openmp));
-        directories.push(openmp.directory);
-    }
-    entries.push(hip_runtime_entry(&hip_runtime));
-    if let Some(name) = cpp_library(host, prober.env) {
-        entries.push(name);
-    }
-
-    let mut directives = Vec::new();
-    directives.extend(distinct(directories).into_iter().map(Directive::LinkSearch));
-    directives.extend(distinct(entries).into_iter().map(Directive::LinkLibrary));
-    Ok(directives)
+    Ok(())
 }
 
 /// The entry that links the HIP runtime at `path`. A linker finds a file with a version in its name

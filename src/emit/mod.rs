@@ -5,15 +5,16 @@ mod archive;
 mod compiler_rt;
 mod directives;
 mod hip_runtime;
+mod host_link;
 mod link;
 mod publish;
 mod rust;
 
-pub(crate) use archive::archive;
+pub(crate) use archive::{archive, library_file_name};
 pub(crate) use compiler_rt::CompilerRt;
 pub(crate) use directives::{Directive, print};
-#[cfg(feature = "cli")]
-pub(crate) use hip_runtime::runtime;
-pub(crate) use link::link_directives;
+pub(crate) use hip_runtime::{any_runtime, old_runtime_warning, runtime};
+pub(crate) use host_link::{HostLink, Linked};
+pub(crate) use link::{LinkLine, provide_archives};
 pub(crate) use publish::Outputs;
 pub(crate) use rust::{FatBinary, RustFile};

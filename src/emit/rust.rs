@@ -6,13 +6,15 @@ use std::ops::Range;
 
 use crate::config::{rust_constant, rust_module};
 use crate::lists::comma_separated;
-use crate::plan::{GroupPlan, Image, SourcePlan, Verdict};
+use crate::plan::{GroupPlan, Image, LACKED_BY_TOOLCHAIN, SourcePlan};
 use crate::template::fill;
 
 const TYPES: &str = include_str!("../../templates/rust/types.rs.in");
+const BINDING_TYPES: &str = include_str!("../../templates/rust/bindings/shared.rs.in");
 const MODULES: &str = include_str!("../../templates/rust/modules.rs.in");
 const SOURCE: &str = include_str!("../../templates/rust/source.rs.in");
 const LIBRARY: &str = include_str!("../../templates/rust/library.rs.in");
+const SHARED_LIBRARY: &str = include_str!("../../templates/rust/shared_library.rs.in");
 
 /// A written bundle, as the generated code describes it.
 #[derive(Debug, Default)]
@@ -42,8 +44,10 @@ pub(crate) struct RustFile {
 }
 
 impl RustFile {
-    /// Starts a file whose groups have these `bindings`, which need these further `shared_types`.
-    pub(crate) fn new(shared_types: &str, bindings: BTreeMap<String, String>) -> Self {
+    /// Starts a file whose groups have these `bindings`. The types that all bindings share are there
+    /// if a group `asks_for_bindings`, even one that as a stub has none.
+    pub(crate) fn new(asks_for_bindings: bool, bindings: BTreeMap<String, String>) -> Self {
+        let shared_types = if asks_for_bindings { BINDING_TYPES } else { "" };
         Self {
             text: fill(TYPES, &[("bindings", shared_types.to_owned())]),
             bindings,
@@ -75,14 +79,28 @@ impl RustFile {
         self.text += &fill(MODULES, &values);
     }
 
-    /// Adds a library. Its device code is linked into the program, so the generated code only says
-    /// which GPUs it covers.
-    pub(crate) fn add_library(&mut self, group: &GroupPlan) {
-        let images = group.images_given(|image| verdict_for_library(group, image));
+    /// Adds a library. The generated code says which GPUs it covers, and has the bytes of a shared
+    /// one, which is the file `file_name`.
+    pub(crate) fn add_library(&mut self, group: &GroupPlan, file_name: &str) {
+        let mut shared = String::new();
+        if group.is_shared_library() {
+            let bytes = match group.stub_reason() {
+                Some(_) => "&[]".to_owned(),
+                None => format!("::core::include_bytes!({file_name:?})"),
+            };
+            shared = fill(
+                SHARED_LIBRARY,
+                &[("file", file_name.into()), ("bytes", bytes)],
+            );
+        }
         let values = [
             ("name", group.name().to_owned()),
             ("module", rust_module(group.name())),
-            ("coverage", coverage_literal(group, &images, None)),
+            (
+                "coverage",
+                coverage_literal(group, &group.images_of_library(), None),
+            ),
+            ("shared", shared),
             ("bindings", self.take_bindings(group)),
         ];
         self.text += &fill(LIBRARY, &values);
@@ -113,21 +131,6 @@ fn source_constant(group: &GroupPlan, source: &SourcePlan, binary: &FatBinary) -
     fill(SOURCE, &values)
 }
 
-/// The verdict on an image for a library as a whole, which serves a chip through a generic only if
-/// every one of its sources does. `None` leaves the image as it is.
-fn verdict_for_library(group: &GroupPlan, image: &Image) -> Option<Verdict> {
-    for source in group.sources() {
-        let has_image = source
-            .images()
-            .iter()
-            .any(|own| own.target() == image.target());
-        if !has_image {
-            return Some(Verdict::Differs(String::new()));
-        }
-    }
-    None
-}
-
 /// An expression for a slice of these names.
 fn slice_of_names(names: &BTreeSet<impl Debug>) -> String {
     let literals = names.iter().map(|name| format!("{name:?}"));
@@ -150,8 +153,10 @@ fn coverage_literal(group: &GroupPlan, images: &[Image], binary: Option<&FatBina
 
     let advice = advice_for_unserved_gpu(group, images);
     let is_stub = group.stub_reason().is_some();
+    let is_for_docs = group.is_for_docs;
     format!(
-        "types::Coverage {{ advice: {advice:?}, is_stub: {is_stub}, images: &[{image_lines}] }}"
+        "types::Coverage {{ advice: {advice:?}, is_stub: {is_stub}, is_for_docs: {is_for_docs}, \
+         images: &[{image_lines}] }}"
     )
 }
 
@@ -202,10 +207,17 @@ fn advice_for_unserved_gpu(group: &GroupPlan, images: &[Image]) -> String {
          [package.metadata.hip-build], or to HIPBUILD_TARGETS, and build again"
     );
 
-    let left_out = comma_separated(group.left_out().map(|(target, _reason)| target));
-    if !left_out.is_empty() {
-        advice += "; the group's `only` or `requires` leaves out ";
-        advice += &left_out;
+    let (lacked, narrowed): (Vec<_>, Vec<_>) = group
+        .left_out()
+        .partition(|(_, reason)| *reason == LACKED_BY_TOOLCHAIN);
+    for (cause, left_out) in [
+        ("; the group's `only` or `requires` leaves out ", narrowed),
+        ("; the toolchain lacked the optional ", lacked),
+    ] {
+        if !left_out.is_empty() {
+            advice += cause;
+            advice += &comma_separated(left_out.iter().map(|(target, _)| target));
+        }
     }
     advice
 }

@@ -51,9 +51,20 @@ impl Error {
     #[cfg(feature = "bindings")]
     pub(crate) fn about(self, subject: &str) -> Self {
         let problems = self.problems.into_iter();
-        let problems: Vec<_> = problems.map(|problem| problem.about(subject)).collect();
+        Self::of_all(
+            self.kind,
+            problems.map(|problem| problem.about(subject)).collect(),
+        )
+    }
+
+    /// Puts the problems that led to this error before its own.
+    pub(crate) fn preceded_by(self, causes: &[Problem]) -> Self {
+        Self::of_all(self.kind, [causes, &self.problems].concat())
+    }
+
+    fn of_all(kind: ErrorKind, problems: Vec<Problem>) -> Self {
         Self {
-            kind: self.kind,
+            kind,
             texts: problems.iter().map(Problem::to_string).collect(),
             problems,
         }
@@ -68,12 +79,7 @@ impl Error {
         if problems.is_empty() {
             return Ok(());
         }
-        let texts = problems.iter().map(Problem::to_string).collect();
-        Err(Self {
-            kind,
-            problems,
-            texts,
-        })
+        Err(Self::of_all(kind, problems))
     }
 
     /// A failure to `action` (such as "write") the file at `path`.

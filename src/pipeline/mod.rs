@@ -4,41 +4,38 @@
 
 mod assemble;
 mod build_output;
+mod linking;
+mod outcome;
 mod output_directory;
+#[cfg(feature = "cli")]
+mod prebuild;
 mod prepared;
+mod record;
 mod results;
 mod shard;
 mod symlinks;
 mod warnings;
 mod watch;
 
-use std::path::PathBuf;
-
+use linking::ProgramLink;
+pub(crate) use outcome::BuildOutcome;
 pub(crate) use output_directory::OutputDirectory;
+#[cfg(feature = "cli")]
+pub(crate) use prebuild::{check_prebuilt, prebuild};
 pub(crate) use prepared::PreparedBuild;
+use record::RecordWriter;
+#[cfg(feature = "cli")]
+pub(crate) use record::{BuildRecord, RecordedGroup};
 use results::SourceResults;
 pub(crate) use shard::Shard;
 
-use crate::compile::{
-    self, CompilerFiles, Context, DeviceCode, Goal, GroupSetup, HostResults, Observer,
-};
-use crate::config::{Config, Request, is_build_script};
-use crate::emit::{CompilerRt, Directive, link_directives};
-use crate::error::Result;
+use crate::compile::{self, CompilerFiles, Context, DeviceCode, Goal, Observer};
+use crate::config::{Config, Request};
+use crate::emit::Directive;
+use crate::error::{Problem, Result};
 use crate::lists::distinct;
-use crate::plan::{Plan, Planner};
-use crate::sys::Env;
-
-/// What a build did.
-#[derive(Debug)]
-pub(crate) struct BuildOutcome {
-    /// The plan that was carried out, with the build's warnings.
-    pub(crate) plan: Plan,
-    /// The files that were published.
-    pub(crate) files: Vec<PathBuf>,
-    /// The paths to watch and the libraries to link, for a build script.
-    directives: Vec<Directive>,
-}
+use crate::plan::{Plan, Planner, sort_images};
+use crate::sys::{Env, fs};
 
 /// A plan that needs no compiler. It assumes one that knows every chip in our table, and sources
 /// that ask for no chip.
@@ -53,7 +50,7 @@ pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
         .collect();
     Ok(Plan {
         groups,
-        warnings: planner.finish()?,
+        warnings: [config.warnings.clone(), planner.finish()?].concat(),
     })
 }
 
@@ -74,10 +71,27 @@ pub(crate) fn build(
     shard: Option<Shard>,
     observer: Observer<'_>,
 ) -> Result<BuildOutcome> {
-    let build = PreparedBuild::open(request, env, Goal::Build)?;
+    // A shard is there to fill the cache.
+    let request = Request {
+        uses_prebuilt: shard.is_none(),
+        ..request.clone()
+    };
+    run(
+        &PreparedBuild::open(&request, env, Goal::Build)?,
+        shard,
+        observer,
+    )
+}
+
+/// Runs the stages of a build, and tidies its output directory whether or not they succeed.
+fn run(
+    build: &PreparedBuild<'_>,
+    shard: Option<Shard>,
+    observer: Observer<'_>,
+) -> Result<BuildOutcome> {
     let compiler_files = CompilerFiles::in_output_directory(&build.output.out_dir);
     compiler_files.clear();
-    let outcome = run_stages(&build, &build.context(observer), shard);
+    let outcome = run_stages(build, &build.context(observer), shard);
     compiler_files.remove_empty_directories();
     build.output.trim();
     outcome
@@ -91,10 +105,7 @@ fn run_stages(
     shard: Option<Shard>,
 ) -> Result<BuildOutcome> {
     let setups = build.group_setups();
-    // This fails if the HIP runtime is missing, which the user should learn before the compiles and
-    // not after.
-    let link_directives = directives_for_libraries(build, &setups)?;
-
+    let link = ProgramLink::plan(build, &setups)?;
     let mut units = build.units(&setups);
     if let Some(shard) = shard {
         units = shard.select(&units);
@@ -104,76 +115,76 @@ fn run_stages(
         compile::audit_collapse(context, &device_code)?;
     }
     let mut plan = checked_plan(build, &device_code);
-    let assembled = assemble::assemble(build, context, &plan, &device_code, shard)?;
+    let runtime = link.runtime.as_deref();
+    let mut assembled = assemble::assemble(build, context, &plan, &device_code, runtime, shard)?;
 
     let results = SourceResults::gather(&device_code, &assembled.host_results);
-    let files_read = watch::files_read(build, &results, &assembled.inputs_of_bindings);
-    let compiler_rt = compiler_rt_for_libraries(context, &setups, &assembled.host_results)?;
-    let mut all_warnings = plan.warnings;
+    for source in &results {
+        let group = source.device_code.unit.plan.name().to_owned();
+        assembled
+            .groups
+            .entry(group)
+            .or_default()
+            .add_inputs_of(source);
+    }
+    let files_read = watch::files_read(build, &assembled.groups);
+    let mut all_warnings: Vec<_> = build
+        .prebuilt
+        .misses
+        .iter()
+        .map(Problem::to_string)
+        .collect();
+    all_warnings.extend(build.prebuilt.warnings.clone());
+    all_warnings.extend(plan.warnings);
     all_warnings.extend(warnings::of_compilers(
         &results,
         &assembled.link_messages,
         shard,
     ));
     all_warnings.extend(assembled.warnings);
-    all_warnings.extend(compiler_rt.warning);
+    all_warnings.extend(link.warnings);
     all_warnings.extend(context.warnings());
     all_warnings.extend(warnings::of_package(build, &files_read));
+    all_warnings.extend(warnings::of_stubs(build));
     all_warnings.extend(warnings::of_unwatchable_files(build, &results));
     plan.warnings = distinct(all_warnings);
 
     let watched = watch::paths(build, &setups, &results, files_read);
     let mut directives: Vec<_> = watched.into_iter().map(Directive::WatchPath).collect();
-    directives.extend(link_directives);
-    directives.extend(compiler_rt.directives);
-
-    let files = match shard {
-        Some(_) => Vec::new(),
-        None => assembled.outputs.publish(&build.output.list_of_outputs())?,
-    };
-    Ok(BuildOutcome {
-        plan,
-        files,
-        directives,
-    })
-}
-
-/// The directives with which a build script has Cargo link its libraries and their runtimes.
-fn directives_for_libraries(
-    build: &PreparedBuild<'_>,
-    setups: &[GroupSetup<'_>],
-) -> Result<Vec<Directive>> {
-    let libraries: Vec<_> = setups
-        .iter()
-        .filter(|setup| setup.group.kind.is_library())
-        .collect();
-    if libraries.is_empty() || !is_build_script(build.env) {
-        return Ok(Vec::new());
+    directives.extend(linking::cfg_directives(plan.groups()));
+    directives.extend(link.directives);
+    if build.tells_cargo_to_link {
+        directives.extend(assembled.compiler_rt.into_directives());
     }
-    // Libraries cannot use the built-in headers, so all have the same toolchain.
-    let first = libraries[0];
-    let groups: Vec<_> = libraries.iter().map(|setup| setup.group).collect();
-    let output = &build.output;
-    link_directives(
-        &groups,
-        first.toolchain,
-        &output.out_dir,
-        first.host(),
-        output.prober(build.env),
-    )
+
+    let mut outcome = BuildOutcome {
+        plan,
+        out_dir: build.output.out_dir.clone(),
+        files: Vec::new(),
+        runtime: link.runtime,
+        groups: assembled.groups,
+        directives,
+    };
+    if shard.is_none() {
+        outcome.files = assembled.outputs.publish(&build.output.list_of_outputs())?;
+        linking::provide_archives(build, &linking::host_of(build, &setups))?;
+        write_record(build, &outcome)?;
+    }
+    Ok(outcome)
 }
 
-/// Whether the host code of the libraries needs clang's support library, and how that is linked.
-fn compiler_rt_for_libraries(
-    context: &Context<'_>,
-    setups: &[GroupSetup<'_>],
-    host_results: &HostResults,
-) -> Result<CompilerRt> {
-    let Some(setup) = setups.iter().find(|setup| setup.group.kind.is_library()) else {
-        return Ok(CompilerRt::default());
-    };
-    let objects = host_results.objects();
-    CompilerRt::for_objects(objects, setup.toolchain, setup.host(), context.runner)
+/// Leaves the record of what has been published.
+fn write_record(build: &PreparedBuild<'_>, outcome: &BuildOutcome) -> Result<()> {
+    let mut record = RecordWriter::new(&build.config, &build.targets);
+    for (group, plan) in build.groups_with_code() {
+        if let Some(made) = outcome.groups.get(&group.name) {
+            record.add(group, plan, &made.bundles);
+        }
+    }
+    fs::write(
+        &record::path_in(&outcome.out_dir),
+        record.into_text().as_bytes(),
+    )
 }
 
 /// All that a build script tells Cargo. `outcome` is absent if the build failed.
@@ -211,7 +222,7 @@ pub(crate) fn directives(
     directives
 }
 
-/// The build's plan, with the images that the source check left to each source.
+/// The plan of all groups, with the images that the source check left to each source.
 fn checked_plan(build: &PreparedBuild<'_>, device_code: &[DeviceCode<'_>]) -> Plan {
     let mut plan = build.plan.clone();
     for code in device_code {
@@ -224,10 +235,23 @@ fn checked_plan(build: &PreparedBuild<'_>, device_code: &[DeviceCode<'_>]) -> Pl
                 .iter_mut()
                 .find(|source| source.name == code.unit.source.name)
         {
-            source.images.clone_from(&code.images);
+            let planned = &code.unit.planned;
+            source
+                .images
+                .retain(|image| planned.iter().all(|own| own.target != image.target));
+            source.images.extend_from_slice(&code.images);
+            sort_images(&mut source.images);
         }
         plan.warnings.extend(code.warnings.iter().cloned());
     }
+    plan.groups.extend(
+        build
+            .prebuilt
+            .groups
+            .iter()
+            .map(|stored| stored.plan.clone()),
+    );
+    plan.groups.sort_by(|a, b| a.name().cmp(b.name()));
     plan.warnings = distinct(plan.warnings);
     plan
 }

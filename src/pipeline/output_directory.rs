@@ -8,11 +8,11 @@ use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, TempPath};
 use crate::sys::{Env, JobSlots, Runner, Store};
 use crate::target::Target;
-use crate::toolchain::{Prober, resolve_native, system_root};
+use crate::toolchain::{Prober, gpus_in_order, resolve_native, system_root};
 
 /// The directory for our own state. No group's name has a dot, so no group's directory has this
 /// name.
-const STATE: &str = ".hip-build";
+pub(super) const STATE: &str = ".hip-build";
 
 /// An output directory that one build has locked, with its caches and its runner of processes.
 pub(crate) struct OutputDirectory {
@@ -43,7 +43,9 @@ impl OutputDirectory {
             // Only the last part of the name is used, so that no name can lead out of the
             // directory.
             let package = Path::new(&config.package).file_name().unwrap_or_default();
-            cargo_target_directory(&config.root, env)
+            let of_cargo = request.target_directory.clone();
+            of_cargo
+                .unwrap_or_else(|| likely_target_directory(&config.root, env))
                 .join("hip-build")
                 .join(package)
         };
@@ -67,6 +69,9 @@ impl OutputDirectory {
         }
         let state = out_dir.join(STATE);
         fs::create_directory(&state)?;
+        if !is_build_script(env) {
+            hide_from_packaging(&state)?;
+        }
         let path = state.join("lock");
         let lock = File::options()
             .create(true)
@@ -109,15 +114,20 @@ impl OutputDirectory {
     /// The listed targets, with this machine's GPUs in place of `native`. Finding those may take a
     /// program, and so a temporary directory.
     pub(crate) fn targets_of(config: &Config, env: &Env) -> Result<Vec<Target>> {
-        let Some(given) = &config.targets else {
+        let Some(listed) = &config.targets else {
             return Ok(Vec::new());
         };
-        let list = &given.value;
+        let mut list = &listed.list.value;
         if !list.has_native() {
             return Ok(list.targets().to_vec());
         }
-        let temporary = Self::temporary(&config.machine, env)?;
-        resolve_native(list, system_root(), env, &temporary.runner)
+        let runner = &Self::temporary(&config.machine, env)?.runner;
+        if let Some(without_gpu) = &listed.without_gpu
+            && gpus_in_order(system_root(), env, runner)?.is_empty()
+        {
+            list = without_gpu;
+        }
+        resolve_native(list, system_root(), env, runner)
     }
 
     /// What it takes to probe a toolchain, and to keep the answers here.
@@ -134,6 +144,11 @@ impl OutputDirectory {
         self.out_dir.join(STATE).join(name)
     }
 
+    /// The directory in which the linker finds our archives.
+    pub(super) fn link_directory(&self) -> PathBuf {
+        self.state("link")
+    }
+
     /// The file that lists what we have published, by which the next build removes what is stale.
     pub(super) fn list_of_outputs(&self) -> PathBuf {
         self.state("outputs")
@@ -146,9 +161,8 @@ impl OutputDirectory {
     }
 }
 
-/// Cargo's target directory, which by default lies beside the `Cargo.lock` of the package's
-/// workspace.
-fn cargo_target_directory(package: &Path, env: &Env) -> PathBuf {
+/// Where Cargo's target directory is by default, for a package of which Cargo cannot be asked.
+fn likely_target_directory(package: &Path, env: &Env) -> PathBuf {
     if let Some(named) = env.unwatched("CARGO_TARGET_DIR") {
         return named.into();
     }
@@ -156,4 +170,23 @@ fn cargo_target_directory(package: &Path, env: &Env) -> PathBuf {
         .ancestors()
         .find(|directory| directory.join("Cargo.lock").is_file());
     workspace.unwrap_or(package).join("target")
+}
+
+/// Keeps git, `cargo package` and backup programs from taking a directory that may lie in a package.
+fn hide_from_packaging(directory: &Path) -> Result<()> {
+    for (name, text) in [
+        (".gitignore", "*\n"),
+        (
+            "CACHEDIR.TAG",
+            "Signature: 8a477f597d28d172789f06886806bc55\n",
+        ),
+        // Where `package.include` is set, Cargo ignores git, but still leaves other packages out.
+        (
+            "Cargo.toml",
+            "# This file keeps `cargo package` out of this directory.\n",
+        ),
+    ] {
+        fs::write_if_changed(&directory.join(name), text.as_bytes())?;
+    }
+    Ok(())
 }

@@ -8,17 +8,23 @@ use crate::compile::{
     CheckoutRoots, CompilerDefaults, Context, Goal, GroupEnvironment, GroupSetup, InputTracker,
     Observer, SourceId, Stores, TranslationUnit, complete_flags, write_own_headers,
 };
-use crate::config::{Config, GroupConfig, Headers, Request, built_targets, is_build_script};
+use crate::config::{Config, GroupConfig, Headers, Request, Stub, built_targets, is_build_script};
 use crate::error::Result;
-use crate::plan::{Plan, Planner};
+use crate::plan::{GroupPlan, Image, Plan, Planner};
+use crate::prebuilt::Prebuilt;
 use crate::sys::Env;
 use crate::target::Target;
-use crate::toolchain::{Prober, Requirements, Toolchain, choose, system_root};
+use crate::toolchain::{Prober, Requirements, Toolchain, choose, is_absent, system_root};
 
 /// A build that is ready to run.
 pub(crate) struct PreparedBuild<'a> {
     pub(crate) env: &'a Env,
+    /// The groups whose output is prebuilt are not among its groups.
     pub(crate) config: Config,
+    /// The listed targets, with this machine's GPUs in place of `native`.
+    pub(super) targets: Vec<Target>,
+    pub(super) prebuilt: Prebuilt,
+    pub(super) tells_cargo_to_link: bool,
     pub(crate) output: OutputDirectory,
     pub(crate) toolchains: BTreeMap<Headers, Toolchain>,
     /// The plan before the source check, in which every source has all images of its group.
@@ -34,20 +40,27 @@ impl<'a> PreparedBuild<'a> {
     /// Reads the settings, locks the output directory, chooses the toolchains and plans the images.
     pub(crate) fn open(request: &Request, env: &'a Env, goal: Goal) -> Result<Self> {
         let mut config = Config::resolve(request, env)?;
-        let targets = OutputDirectory::targets_of(&config, env)?;
+        // Without a GPU, `native` is no error if all groups turn out to be stubs.
+        let targets = OutputDirectory::targets_of(&config, env);
         let out_dir = OutputDirectory::default_directory(request, &config, env);
         let output = match OutputDirectory::open(&out_dir, &config.machine, env) {
             // A plan only caches its findings there, so it can do without.
             Err(_) if goal == Goal::Plan => OutputDirectory::temporary(&config.machine, env)?,
             opened => opened?,
         };
+        let prober = output.prober(env);
+        let prebuilt = set_groups_aside(request, &mut config, targets.as_deref().ok(), prober)?;
         let own_headers = output.state("headers");
+        let mut targets = targets;
         if config.groups.iter().any(|group| group.stub.is_none()) {
             write_own_headers(&own_headers)?;
+        } else if targets.is_err() {
+            targets = Ok(Vec::new());
         }
+        let targets = targets?;
 
-        let prober = output.prober(env);
-        let toolchains = choose_toolchains(&config, &targets, prober)?;
+        let toolchains = choose_toolchains(&config, &targets, prober)
+            .map_err(|error| error.preceded_by(&prebuilt.misses))?;
         let defaults = complete_all_flags(&mut config, &toolchains, prober, &own_headers)?;
         let plan = plan_groups(&config, &targets, &toolchains, &defaults)?;
 
@@ -67,6 +80,9 @@ impl<'a> PreparedBuild<'a> {
         Ok(Self {
             env,
             config,
+            targets,
+            prebuilt,
+            tells_cargo_to_link: !request.links_nothing,
             output,
             toolchains,
             plan,
@@ -118,7 +134,8 @@ impl<'a> PreparedBuild<'a> {
         setups
     }
 
-    /// Every source of those groups with all its planned images, group by group.
+    /// Every source of those groups with all its planned images, group by group. Each variant of a
+    /// source is a unit of its own.
     pub(crate) fn units<'s>(&'s self, setups: &'s [GroupSetup<'s>]) -> Vec<TranslationUnit<'s>> {
         let plans = self
             .plan
@@ -127,17 +144,52 @@ impl<'a> PreparedBuild<'a> {
             .filter(|plan| plan.stub_reason().is_none());
         let mut units = Vec::new();
         for (setup, plan) in setups.iter().zip(plans) {
-            for source in &setup.group.sources {
-                units.push(TranslationUnit {
-                    id: SourceId(units.len()),
-                    setup,
-                    plan,
-                    source,
-                    planned: plan.images().iter().collect(),
-                });
+            let sources = setup.group.sources.chunk_by(|a, b| a.name == b.name);
+            for (files, source_plan) in sources.zip(plan.sources()) {
+                for source in files {
+                    let images = source_plan.images().iter();
+                    let is_own = |image: &&Image| {
+                        image.variant().unwrap_or(source_plan.path()) == source.path
+                    };
+                    let planned: Vec<_> = images.filter(is_own).collect();
+                    // A source without any image still has host code, or bindings.
+                    let stands_for_all =
+                        source_plan.images().is_empty() && source.path == source_plan.path();
+                    if !planned.is_empty() || stands_for_all {
+                        let id = SourceId(units.len());
+                        units.push(TranslationUnit {
+                            id,
+                            setup,
+                            plan,
+                            source,
+                            planned,
+                        });
+                    }
+                }
             }
         }
         units
+    }
+
+    /// Every group, whether it is compiled, prebuilt or a stub.
+    pub(super) fn all_groups(&self) -> impl Iterator<Item = (&GroupConfig, &GroupPlan)> {
+        let stored = self.prebuilt.groups.iter();
+        let stored = stored.map(|stored| (&stored.config, &stored.plan));
+        self.config
+            .groups
+            .iter()
+            .zip(&self.plan.groups)
+            .chain(stored)
+    }
+
+    /// The groups that are compiled or prebuilt, in the order of their names.
+    pub(super) fn groups_with_code(&self) -> Vec<(&GroupConfig, &GroupPlan)> {
+        let mut groups: Vec<_> = self
+            .all_groups()
+            .filter(|(group, _)| group.stub.is_none())
+            .collect();
+        groups.sort_by_key(|(group, _)| &group.name);
+        groups
     }
 
     /// Whether a file lies among the headers of a compiler or of an installation.
@@ -146,6 +198,38 @@ impl<'a> PreparedBuild<'a> {
             .values()
             .any(|toolchain| toolchain.holds(path))
     }
+}
+
+/// Takes the groups out of `config` whose output is prebuilt, and then makes stubs of the optional
+/// ones that have no toolchain. `targets` are absent if they could not be found.
+fn set_groups_aside(
+    request: &Request,
+    config: &mut Config,
+    targets: Option<&[Target]>,
+    prober: Prober<'_>,
+) -> Result<Prebuilt> {
+    let mut prebuilt = Prebuilt::default();
+    // An audit is about the compiler's work, so it compiles.
+    if let Some(directory) = &config.prebuilt
+        && request.uses_prebuilt
+        && config.machine.uses_prebuilt
+        && !config.machine.audits
+    {
+        prebuilt = Prebuilt::open(directory)?;
+        if let Some(targets) = targets {
+            prebuilt.take_groups(config, targets, prober.env)?;
+        }
+    }
+    for group in &mut config.groups {
+        if group.settings.optional
+            && group.stub.is_none()
+            && is_absent(group.settings.headers, system_root(), prober)
+        {
+            group.stub = Some(Stub::NoToolchain);
+        }
+    }
+    prebuilt.find_bindings_of_stubs(config, prober.env)?;
+    Ok(prebuilt)
 }
 
 /// A toolchain for each kind of headers that some group is compiled with.
@@ -168,18 +252,30 @@ fn choose_toolchains(
             .iter()
             .copied()
             .filter(|group| group.settings.headers == headers);
-        let targets = built_targets(groups, targets);
-        toolchains.insert(
-            headers,
+        let choose_for = |targets: &[Target]| {
+            let system = system_root();
             choose(
                 Requirements {
                     headers,
-                    targets: &targets,
-                    system: system_root(),
+                    targets,
+                    system,
                 },
                 prober,
-            )?,
-        );
+            )
+        };
+        let mut targets = built_targets(groups, targets);
+        let mut toolchain = choose_for(&targets)?;
+        // The toolchain that builds the most may owe that to optional targets.
+        let count = targets.len();
+        targets.retain(|target| !config.is_optional(target));
+        if targets.len() < count
+            && targets
+                .iter()
+                .any(|target| toolchain.lacks(target.processor()).is_some())
+        {
+            toolchain = choose_for(&targets)?;
+        }
+        toolchains.insert(headers, toolchain);
     }
     Ok(toolchains)
 }
@@ -222,7 +318,7 @@ fn plan_groups(
         groups.push(planner.plan(group, toolchains.get(&group.settings.headers)));
     }
 
-    let mut warnings = Vec::new();
+    let mut warnings = config.warnings.clone();
     for toolchain in toolchains.values() {
         warnings.extend(toolchain.warnings.iter().cloned());
     }

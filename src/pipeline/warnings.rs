@@ -37,8 +37,7 @@ pub(super) fn of_compilers(
     warnings.into_texts()
 }
 
-/// The warnings about files that the build read and `cargo package` would leave out, and about
-/// stubs.
+/// The warnings about files that the build read and `cargo package` would leave out.
 pub(super) fn of_package(build: &PreparedBuild<'_>, files_read: &[PathBuf]) -> Vec<String> {
     let mut warnings = Vec::new();
     if let Some(manifest) = &build.config.manifest {
@@ -47,17 +46,33 @@ pub(super) fn of_package(build: &PreparedBuild<'_>, files_read: &[PathBuf]) -> V
             .filter(|path| !build.is_toolchain_file(path));
         warnings = packaging_warnings(manifest, own_files, build.env, &build.output.runner);
     }
+    warnings
+}
+
+/// The warnings about the stubs that the user may not expect. A Cargo feature that is off is none.
+pub(super) fn of_stubs(build: &PreparedBuild<'_>) -> Vec<String> {
+    let mut warnings = Vec::new();
     for group in &build.config.groups {
-        if let Some(stub @ Stub::Variable(_)) = &group.stub {
-            warnings.push(format!(
+        let name = &group.name;
+        let stub = match &group.stub {
+            None | Some(Stub::FeatureOff(_)) => continue,
+            Some(stub) => stub,
+        };
+        let warning = if matches!(stub, Stub::NoToolchain) {
+            Problem::new(format!(
+                "the optional group `{name}` has no GPU code, since {stub}"
+            ))
+            .with_help("`cargo hip-build doctor` says what to install; then touch Cargo.toml")
+        } else {
+            Problem::new(format!(
                 "no GPU code was compiled, since {stub}: this build can be checked, not used"
-            ));
-            if group.settings.needs_types() {
-                warnings.push(format!(
-                    "the group `{}` has no bindings, since {stub} and they come from the compiler",
-                    group.name
-                ));
-            }
+            ))
+        };
+        warnings.push(warning.to_string());
+        if group.settings.needs_types() && !build.prebuilt.bindings_of_stubs.contains_key(name) {
+            let problem = Problem::new(format!("the group `{name}` has no bindings, since {stub}"))
+                .with_help("`cargo hip-build prebuild` stores them in the package for such builds");
+            warnings.push(problem.to_string());
         }
     }
     warnings

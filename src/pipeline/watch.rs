@@ -1,42 +1,36 @@
 //! The paths whose change must rerun a build script.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::build_output::BuildOutput;
+use super::outcome::GroupOutcome;
 use super::prepared::PreparedBuild;
 use super::results::SourceResults;
 use super::symlinks;
-use crate::compile::{GroupSetup, Inputs};
+use crate::compile::GroupSetup;
 use crate::config::{is_build_script, join};
 
 /// The files that compiles, source checks and flags read, except those that the build script itself
 /// writes.
 pub(super) fn files_read(
     build: &PreparedBuild<'_>,
-    sources: &[SourceResults<'_>],
-    inputs_of_bindings: &[Arc<Inputs>],
+    groups: &BTreeMap<String, GroupOutcome>,
 ) -> Vec<PathBuf> {
-    let mut all_inputs = Vec::from_iter(inputs_of_bindings);
-    for source in sources {
-        all_inputs.extend(source.results.iter().map(|result| &result.inputs));
-        all_inputs.extend(&source.device_code.inputs_of_check);
-    }
     let mut paths = BTreeSet::new();
-    // The images of a source mostly have the same inputs, which are hundreds of files.
-    let mut seen = BTreeSet::new();
-    for inputs in all_inputs {
-        if seen.insert(inputs.id) {
-            paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
-        }
+    for inputs in groups.values().flat_map(|group| &group.inputs) {
+        paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
     }
+    let mut of_linker = Vec::new();
     for group in &build.config.groups {
         if group.stub.is_none() {
             paths.extend(group.flag_files().map(|path| path.as_os_str()));
+            of_linker.extend(group.settings.link_flags.named_files(&build.config.root));
         }
     }
     let mut files: Vec<_> = paths.into_iter().map(PathBuf::from).collect();
+    files.extend(of_linker);
+    files.extend(groups.values().flat_map(|group| group.linked_files.clone()));
     files.retain(|path| !path.starts_with(&build.output.out_dir));
     files
 }
@@ -54,6 +48,7 @@ pub(super) fn paths(
     let written = BuildOutput::new(out_dir, config.machine.cache_directory.as_deref());
 
     let mut paths = BTreeSet::from_iter(files_read);
+    paths.extend(build.prebuilt.files_read.iter().cloned());
     if let Some(manifest) = &config.manifest {
         paths.insert(manifest.path().to_owned());
     }
@@ -64,7 +59,7 @@ pub(super) fn paths(
         }
     }
     // A stub compiles nothing, so its sources are not among the files that were read.
-    for source in config.groups.iter().flat_map(|group| &group.sources) {
+    for source in build.all_groups().flat_map(|(group, _)| &group.sources) {
         if source.path.is_file() && !source.path.starts_with(out_dir) {
             paths.insert(source.path.clone());
         }
@@ -97,13 +92,15 @@ fn toolchain_paths(build: &PreparedBuild<'_>, written: &BuildOutput) -> Vec<Path
 fn package_directories(build: &PreparedBuild<'_>, setups: &[GroupSetup<'_>]) -> Vec<PathBuf> {
     let root = &build.config.root;
     let mut directories = Vec::new();
-    for group in &build.config.groups {
+    for (group, _) in build.all_groups() {
         directories.extend(group.directories.iter().cloned());
     }
-    for setup in setups {
-        for directory in &setup.group.settings.include {
+    for (group, _) in build.groups_with_code() {
+        for directory in &group.settings.include {
             directories.push(join(root, &directory.value));
         }
+    }
+    for setup in setups {
         // Flags can name include directories too. One outside the package may be as large as a
         // whole ROCm.
         for directory in setup.include_directories() {

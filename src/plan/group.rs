@@ -6,27 +6,33 @@ use super::verdict::Verdict;
 use crate::config::GroupKind;
 use crate::target::{HipVersion, Runtime, Target};
 
+/// The reason for which an optional target is left out.
+pub(crate) const LACKED_BY_TOOLCHAIN: &str = "optional, and the toolchain lacks it";
+
 /// The plan of a `modules.NAME` or a `libraries.NAME`.
 #[derive(Clone, Debug)]
 pub struct GroupPlan {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(crate) kind: GroupKind,
-    pub(super) stub: Option<String>,
+    pub(crate) stub: Option<String>,
+    /// Whether the build is one for documentation, whose code never runs.
+    pub(crate) is_for_docs: bool,
+    pub(crate) is_shared: bool,
     pub(crate) runtime: Runtime,
-    pub(super) left_out: Vec<LeftOutTarget>,
-    pub(super) images: Vec<Image>,
+    pub(crate) left_out: Vec<LeftOutTarget>,
+    pub(crate) images: Vec<Image>,
     pub(crate) sources: Vec<SourcePlan>,
 }
 
-/// A target that the group's `only` or `requires` excludes.
+/// A listed target that the group is not built for.
 #[derive(Clone, Debug)]
-pub(super) struct LeftOutTarget {
-    pub(super) target: Target,
-    pub(super) reason: String,
+pub(crate) struct LeftOutTarget {
+    pub(crate) target: Target,
+    pub(crate) reason: String,
 }
 
 impl LeftOutTarget {
-    pub(super) fn new(target: &Target, reason: String) -> Self {
+    pub(crate) fn new(target: &Target, reason: String) -> Self {
         Self {
             target: target.clone(),
             reason,
@@ -41,13 +47,20 @@ impl GroupPlan {
         &self.name
     }
 
-    /// Whether it becomes a static library, and not a fat binary for each source.
+    /// Whether it becomes a library, and not a fat binary for each source.
     #[must_use]
     pub fn is_library(&self) -> bool {
         self.kind.is_library()
     }
 
-    /// Why nothing is compiled for it, if so: a Cargo feature is off, or stubs were asked for.
+    /// Whether it becomes a shared library, which the program opens by itself.
+    #[must_use]
+    pub fn is_shared_library(&self) -> bool {
+        self.is_shared
+    }
+
+    /// Why nothing is compiled for it, if so: a Cargo feature is off, stubs were asked for, or it is
+    /// optional and there is no toolchain.
     #[must_use]
     pub fn stub_reason(&self) -> Option<&str> {
         self.stub.as_deref()
@@ -59,7 +72,8 @@ impl GroupPlan {
         self.runtime.version()
     }
 
-    /// The listed targets that `only` and `requires` leave out, each with the reason.
+    /// The listed targets that `only` and `requires` leave out, and the optional ones that the
+    /// toolchain lacks, each with the reason.
     ///
     /// If they leave out only some members of a listed generic, this has those members.
     pub fn left_out(&self) -> impl Iterator<Item = (&Target, &str)> {
@@ -80,15 +94,15 @@ impl GroupPlan {
         &self.sources
     }
 
-    /// The images of one source, given the source check's verdict on each of the group's images. A
-    /// generic without a verdict stays as it is.
-    pub(crate) fn images_given(
-        &self,
-        verdict_on: impl Fn(&Image) -> Option<Verdict>,
-    ) -> Vec<Image> {
+    /// The images that a library has in all its sources. It serves a chip through a generic only if
+    /// every one of them does.
+    pub(crate) fn images_of_library(&self) -> Vec<Image> {
         let mut images = Vec::new();
         for image in &self.images {
-            images.extend(image.given(verdict_on(image)));
+            let has_it =
+                |source: &SourcePlan| source.images.iter().any(|own| own.target == image.target);
+            let is_kept = self.sources.iter().all(has_it);
+            images.extend(image.given((!is_kept).then(|| Verdict::Differs(String::new()))));
         }
         image::sort(&mut images);
         images

@@ -1,5 +1,7 @@
 //! One code object of a fat binary.
 
+use std::path::{Path, PathBuf};
+
 use crate::bundle::entry_order;
 use crate::target::{Feature, Runtime, Target, WaveSize};
 
@@ -25,6 +27,8 @@ pub struct Image {
     /// For a generic, the exact images of the listed chips that it serves. They replace it for a
     /// source whose code it would change.
     pub(crate) exact: Vec<Image>,
+    /// The file that it is compiled from, if that is a variant of its source.
+    pub(crate) variant: Option<PathBuf>,
 }
 
 impl Image {
@@ -64,6 +68,13 @@ impl Image {
         &self.reason
     }
 
+    /// The absolute path of the variant, such as `x.gfx12.hip`, that it is compiled from in place of
+    /// its source's own file.
+    #[must_use]
+    pub fn variant(&self) -> Option<&Path> {
+        self.variant.as_deref()
+    }
+
     /// Whether the user listed this exact target, in which case no other image may replace it.
     pub(crate) fn is_listed(&self) -> bool {
         self.serves.contains(&self.target)
@@ -91,6 +102,6 @@ impl Image {
 }
 
 /// Puts images into the order that they will have in a bundle.
-pub(super) fn sort(images: &mut [Image]) {
+pub(crate) fn sort(images: &mut [Image]) {
     images.sort_by(|a, b| entry_order(&a.target, &b.target));
 }

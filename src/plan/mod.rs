@@ -12,13 +12,15 @@ mod image;
 mod narrowing;
 mod planner;
 mod source;
+mod variants;
 mod verdict;
 
 #[cfg(feature = "bindings")]
 pub(crate) use any_image::any_image_of;
 pub use group::GroupPlan;
+pub(crate) use group::{LACKED_BY_TOOLCHAIN, LeftOutTarget};
 pub use image::Image;
-pub(crate) use image::ImageMacros;
+pub(crate) use image::{ImageMacros, sort as sort_images};
 pub(crate) use planner::Planner;
 pub use source::SourcePlan;
 pub(crate) use verdict::Verdict;

@@ -3,13 +3,15 @@
 
 use super::collapse::collapse;
 use super::generic_rules::GenericRules;
-use super::group::{GroupPlan, LeftOutTarget};
+use super::group::{GroupPlan, LACKED_BY_TOOLCHAIN, LeftOutTarget};
 use super::image::{Image, ImageMacros};
 use super::narrowing::{members_with_own_wave_size, split_narrowed_generics};
 use super::source::SourcePlan;
-use crate::config::{Config, GroupConfig, Headers, Problems, wave_size_of};
+use super::variants;
+use crate::config::{Config, GroupConfig, Headers, ListedTargets, Problems, Source, wave_size_of};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
+use crate::sys::fs;
 use crate::target::{HipVersion, Processor, Runtime, Target, nearest_name, release};
 use crate::toolchain::{ChipCapabilities, Toolchain};
 
@@ -70,21 +72,40 @@ impl<'a> Planner<'a> {
             self.plan_images(group, toolchain, runtime)
         };
         let mut sources = Vec::new();
-        for source in &group.sources {
-            sources.push(SourcePlan {
-                name: source.name.clone(),
-                path: source.path.clone(),
-                images: images.clone(),
-            });
+        for files in group.sources.chunk_by(|a, b| a.name == b.name) {
+            sources.push(self.plan_source(files, &images));
         }
         GroupPlan {
             name: group.name.clone(),
             kind: group.kind,
             stub: group.stub.as_ref().map(ToString::to_string),
+            is_for_docs: self.config.machine.stub == Some("DOCS_RS"),
+            is_shared: group.settings.is_shared,
             runtime,
             left_out,
             images,
             sources,
+        }
+    }
+
+    /// The plan of one source, whose `files` are itself and its variants.
+    fn plan_source(&mut self, files: &[Source], of_group: &[Image]) -> SourcePlan {
+        let main = files
+            .iter()
+            .min_by_key(|file| &file.variant)
+            .unwrap_or(&files[0]);
+        let images = variants::images_of(files, of_group).unwrap_or_else(|target| {
+            let path = fs::shown(&main.path, &self.config.root);
+            let problem = Problem::new(format!("no variant of {path} is for {target}")).with_help(
+                "add a file without `.gfx…` in its name, or narrow the group with `only`",
+            );
+            self.config_problems.push(problem);
+            Vec::new()
+        });
+        SourcePlan {
+            name: main.name.clone(),
+            path: main.path.clone(),
+            images,
         }
     }
 
@@ -108,8 +129,16 @@ impl<'a> Planner<'a> {
         self.check_wave64(&images, group, toolchain);
         self.check_compression(group, runtime.version());
         if left_out.len() == targets.len() {
+            let is_narrowed = left_out
+                .iter()
+                .any(|target| target.reason != LACKED_BY_TOOLCHAIN);
+            let cause = if is_narrowed {
+                "`only` and `requires`"
+            } else {
+                "the optional targets"
+            };
             self.warnings.push(format!(
-                "`only` and `requires` leave the group `{}` without any GPU",
+                "{cause} leave the group `{}` without any GPU",
                 group.name
             ));
         }
@@ -130,6 +159,10 @@ impl<'a> Planner<'a> {
         let mut images = Vec::new();
         let mut left_out = Vec::new();
         for target in targets {
+            if let Some(reason) = self.reason_to_skip(target, group, toolchain) {
+                left_out.push(LeftOutTarget::new(target, reason));
+                continue;
+            }
             let Some(capabilities) = capabilities_of(target, toolchain) else {
                 // Its features are unknown, so `requires` is no reason to leave it out.
                 match group.leaves_out(target, |_| true) {
@@ -149,6 +182,27 @@ impl<'a> Planner<'a> {
             }
         }
         TargetSelection { images, left_out }
+    }
+
+    /// Why an optional target is left out, if the toolchain lacks it. The user gets a warning.
+    fn reason_to_skip(
+        &mut self,
+        target: &Target,
+        group: &GroupConfig,
+        toolchain: Option<&Toolchain>,
+    ) -> Option<String> {
+        if !self.config.is_optional(target) || !group.builds_for(target) {
+            return None;
+        }
+        let cause = match toolchain {
+            Some(toolchain) => toolchain.lacks(target.processor())?,
+            None if target.info().is_none() => format!("hip-build does not know {target}"),
+            None => return None,
+        };
+        self.warnings.push(format!(
+            "the optional target {target} is left out, since {cause}"
+        ));
+        Some(LACKED_BY_TOOLCHAIN.into())
     }
 
     /// The image that is compiled for exactly this target. It has no reason yet: [`collapse`] gives
@@ -181,12 +235,13 @@ impl<'a> Planner<'a> {
             reason: String::new(),
             define: None,
             exact: Vec::new(),
+            variant: None,
         }
     }
 
     /// Reports a listed target that neither our table nor the compiler knows.
     fn report_unknown_target(&mut self, target: &Target, toolchain: Option<&Toolchain>) {
-        let Some(list) = &self.config.targets else {
+        let Some(ListedTargets { list, .. }) = &self.config.targets else {
             return;
         };
         let name = target.processor();
@@ -220,7 +275,7 @@ impl<'a> Planner<'a> {
 
     /// Reports each generic that the user listed and that the group's runtime could not load.
     fn check_listed_generics(&mut self, images: &[Image], rules: &GenericRules<'_>) {
-        let Some(list) = &self.config.targets else {
+        let Some(ListedTargets { list, .. }) = &self.config.targets else {
             return;
         };
         for image in images {

@@ -19,7 +19,7 @@ impl SourcePlan {
         &self.name
     }
 
-    /// The absolute path of the file.
+    /// The absolute path of the file. [`Image::variant`] names any other that an image comes from.
     #[must_use]
     pub fn path(&self) -> &Path {
         &self.path

@@ -54,6 +54,11 @@ impl Env {
         self.is_process
     }
 
+    /// Gives a variable a value in this copy.
+    pub(crate) fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.variables.insert(fold_case(name.into()), value.into());
+    }
+
     /// Reads and watches a variable. An empty value is returned as it is.
     pub(crate) fn raw(&self, name: &str) -> Option<String> {
         lock(&self.asked).insert(name.to_owned());

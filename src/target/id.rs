@@ -34,6 +34,11 @@ impl Target {
         &self.processor
     }
 
+    /// The `12` of `gfx1201` and of `gfx12-generic`.
+    pub(crate) fn major_version(&self) -> Option<u32> {
+        Some(NameParts::parse(&self.processor)?.major)
+    }
+
     /// The processor's row in the table, if it has one.
     #[must_use]
     pub fn info(&self) -> Option<&'static Processor> {

@@ -46,6 +46,11 @@ impl TargetList {
         }
     }
 
+    /// The words of a list, each of which is a name.
+    pub(crate) fn words_in(text: &str) -> impl Iterator<Item = &str> {
+        text.split(is_separator).filter(|word| !word.is_empty())
+    }
+
     /// Sorts the targets, drops repeats, and checks that they can share a fat binary.
     pub(crate) fn from_targets(targets: Vec<Target>) -> Result<Self, TargetError> {
         let mut parser = ListParser::default();
@@ -101,7 +106,7 @@ struct ListParser {
 impl ListParser {
     /// Reads one item, which may hold several words.
     fn add_item(&mut self, index: usize, item: &str) {
-        for word in item.split(is_separator).filter(|word| !word.is_empty()) {
+        for word in TargetList::words_in(item) {
             self.add_word(index, word);
         }
     }

@@ -178,6 +178,35 @@ fn possible_roots(system: Option<&Path>, explicit: &Explicit, prober: Prober<'_>
     places::usual_roots(system, prober)
 }
 
+/// Whether this machine has nothing of a toolchain for these headers, and the user has named none.
+/// A toolchain that is there and does not work is not absent.
+pub(crate) fn is_absent(headers: Headers, system: Option<&Path>, prober: Prober<'_>) -> bool {
+    let Ok(explicit) = Explicit::read(prober.env, headers) else {
+        return false;
+    };
+    if explicit.compiler.is_some() || explicit.names_installation() {
+        return false;
+    }
+    let requirements = Requirements {
+        headers,
+        targets: &[],
+        system,
+    };
+    list(requirements, &explicit, prober)
+        .unwrap_or_default()
+        .is_empty()
+}
+
+/// The directories in which a HIP runtime may be installed, for a build that uses no HIP headers.
+pub(crate) fn runtime_roots(system: Option<&Path>, prober: Prober<'_>) -> Vec<PathBuf> {
+    let named = ["ROCM_PATH", "HIP_PATH"].map(|variable| prober.env.path(variable));
+    let named: Vec<_> = named.into_iter().flatten().collect();
+    if named.is_empty() {
+        return places::usual_roots(system, prober);
+    }
+    named
+}
+
 /// The hipcc on `PATH`, if it lies in no installation. Such a hipcc, a wrapper script for example,
 /// can still say where its installation is.
 fn standalone_hipcc(env: &Env) -> Option<PathBuf> {

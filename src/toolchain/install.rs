@@ -68,13 +68,13 @@ impl HipInstallation {
         self.root.join("include")
     }
 
-    /// The directories in which this installation may have its runtime, for a host of this
+    /// The directories in which the installation at `root` may have its runtime, for a host of this
     /// architecture.
-    pub(crate) fn runtime_directories(&self, architecture: &str) -> Vec<PathBuf> {
+    pub(crate) fn runtime_directories(root: &Path, architecture: &str) -> Vec<PathBuf> {
         vec![
-            self.root.join("lib"),
-            self.root.join("lib64"),
-            self.root.join(format!("lib/{architecture}-linux-gnu")),
+            root.join("lib"),
+            root.join("lib64"),
+            root.join(format!("lib/{architecture}-linux-gnu")),
         ]
     }
 

@@ -38,16 +38,14 @@ pub(crate) use advice::advice;
 pub(crate) use advice::half_header_fails;
 #[cfg(feature = "cli")]
 pub(crate) use candidates::Candidate;
-pub(crate) use candidates::Requirements;
+pub(crate) use candidates::{Requirements, is_absent, runtime_roots};
 pub(crate) use chips::ChipCapabilities;
 pub(crate) use choose::choose;
 pub(crate) use commands::{commands_in, is_lld};
 pub(crate) use definition::Toolchain;
 pub(crate) use hipcc::setting_in_place_of;
 pub(crate) use install::HipInstallation;
-#[cfg(feature = "cli")]
-pub(crate) use native::gpus_in_order;
-pub(crate) use native::resolve_native;
+pub(crate) use native::{gpus_in_order, resolve_native};
 pub(crate) use openmp::OpenMpRuntime;
 pub(crate) use places::system_root;
 pub(crate) use probe::{NO_OTHER_TARGETS, Prober};

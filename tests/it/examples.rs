@@ -174,6 +174,21 @@ fn launch_says_when_there_is_no_gpu() {
 }
 
 #[test]
+fn shared_starts_without_the_runtime_and_says_so() {
+    let mut program = need!(Examples::built()).program("shared");
+    let output = run(program.env_remove("LD_LIBRARY_PATH"));
+    // A machine that has this release of the runtime installed finds it, and then no GPU.
+    let is_missing = output.contains("libamdhip64.so.6: cannot open shared object file");
+    assert!(is_missing || output.contains("HIP error 100"), "{output}");
+    assert!(output.ends_with("4950 on the CPU\n"), "{output}");
+    let needed = run(Command::new("ldd").arg(artifacts().join("shared")));
+    assert!(
+        needed.contains("libc.so") && !needed.contains("amdhip64"),
+        "{needed}"
+    );
+}
+
+#[test]
 fn libraries_reach_the_real_runtime_from_a_binary() {
     let examples = need!(Examples::built());
     assert_eq!(

@@ -13,6 +13,8 @@ mod bfloat16;
 mod bindings;
 mod builtin_headers;
 mod bundle;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod cargo_side;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(all(feature = "cli", target_os = "linux"))]
@@ -39,6 +41,8 @@ mod messages;
 mod openmp;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod plain_route;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod prebuilt;
 #[cfg(feature = "cli")]
 mod publishing;
 #[cfg(all(feature = "cli", target_os = "linux"))]

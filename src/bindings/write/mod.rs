@@ -10,6 +10,3 @@ mod values;
 pub(crate) use library::library_bindings;
 pub(crate) use module::SourceModules;
 pub(super) use values::shown_value;
-
-/// What bindings add to the module `hip_build_types`.
-pub(crate) const SHARED_TYPES: &str = include_str!("../../../templates/rust/bindings/shared.rs.in");

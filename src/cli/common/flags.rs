@@ -2,14 +2,27 @@
 
 use std::path::PathBuf;
 
-use crate::config::{Config, FeatureRequest, Given, Headers, Origin, Request, Value, entry};
+use super::packages::Selection;
+use crate::cli::error::CommandError;
+use crate::config::{
+    Config, FeatureRequest, Given, Headers, Origin, Profile, Request, Value, entry,
+};
 
-/// The flags that name a package and choose its Cargo features.
+/// The flags that name packages, and choose their Cargo features and their profile.
 #[derive(Debug, Default, clap::Args)]
 pub(crate) struct PackageFlags {
     /// The package's Cargo.toml [default: the nearest one]
     #[arg(long, value_name = "PATH")]
     pub(crate) manifest_path: Option<PathBuf>,
+    /// A package of the workspace, or one that it depends on
+    #[arg(long = "package", short, value_name = "NAME")]
+    pub(super) packages: Vec<String>,
+    /// Every member of the workspace that uses hip-build
+    #[arg(long, conflicts_with = "packages")]
+    pub(super) workspace: bool,
+    /// The Cargo profile: dev, release, test or bench [default: release]
+    #[arg(long, value_name = "NAME", value_parser = parse_profile)]
+    profile: Option<Profile>,
     /// Cargo features to turn on, separated by commas or spaces
     #[arg(long, short = 'F', value_name = "FEATURES")]
     features: Vec<String>,
@@ -58,9 +71,38 @@ impl PackageFlags {
     /// Whether any of these flags is given.
     pub(crate) fn is_any_given(&self) -> bool {
         self.manifest_path.is_some()
+            || self.names_packages()
+            || self.profile.is_some()
             || !self.features.is_empty()
             || self.all_features
             || self.no_default_features
+    }
+
+    /// Whether `-p` or `--workspace` is given.
+    pub(crate) fn names_packages(&self) -> bool {
+        self.workspace || !self.packages.is_empty()
+    }
+
+    /// The choice of packages and features, as Cargo's own flags.
+    pub(super) fn for_cargo(&self) -> Vec<String> {
+        let mut flags: Vec<_> = self
+            .packages
+            .iter()
+            .map(|name| format!("--package={name}"))
+            .collect();
+        flags.extend(
+            self.features
+                .iter()
+                .map(|list| format!("--features={list}")),
+        );
+        for (is_given, flag) in [
+            (self.workspace, "--workspace"),
+            (self.all_features, "--all-features"),
+            (self.no_default_features, "--no-default-features"),
+        ] {
+            flags.extend(is_given.then(|| flag.to_owned()));
+        }
+        flags
     }
 
     /// The request to build the package as its manifest describes it.
@@ -79,6 +121,7 @@ impl PackageFlags {
                 all: self.all_features,
                 default: !self.no_default_features,
             }),
+            profile: Some(self.profile.unwrap_or(Profile::Release)),
             ..Request::default()
         }
     }
@@ -99,8 +142,17 @@ impl PackageFlags {
 }
 
 impl BuildFlags {
-    /// The request to build the package with these flags overriding its settings.
-    pub(crate) fn request(&self) -> Request {
+    /// The packages to build into `out_dir`, or else into their default directories.
+    pub(crate) fn select(&self, out_dir: Option<PathBuf>) -> Result<Selection, CommandError> {
+        let request = Request {
+            out_dir,
+            ..self.request()
+        };
+        Selection::of(&self.package, &request)
+    }
+
+    /// The request to build a package with these flags overriding its settings.
+    fn request(&self) -> Request {
         let mut request = self.package.request();
         request.triple.clone_from(&self.host);
         request.jobs = self.jobs.map(usize::from);
@@ -140,4 +192,13 @@ pub(crate) fn parse_headers(word: &str) -> Result<Headers, &'static str> {
         .into_iter()
         .find(|headers| headers.to_string() == word)
         .ok_or("write `hip` or `builtin`")
+}
+
+/// Reads the value of a `--profile` flag.
+fn parse_profile(name: &str) -> Result<Profile, &'static str> {
+    match name {
+        "dev" | "test" => Ok(Profile::Dev),
+        "release" | "bench" => Ok(Profile::Release),
+        _ => Err("write `dev` or `release`, whichever your profile inherits from"),
+    }
 }

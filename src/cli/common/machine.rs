@@ -7,7 +7,7 @@ use crate::pipeline::OutputDirectory;
 use crate::sys::Env;
 use crate::target::{Target, TargetList};
 use crate::toolchain::{
-    Requirements, Search, Toolchain, choose, gpus_in_order, resolve_native, system_root,
+    Prober, Requirements, Search, Toolchain, choose, gpus_in_order, resolve_native, system_root,
 };
 
 /// This machine, with a temporary directory in which its compilers can be probed.
@@ -27,16 +27,18 @@ impl<'a> LocalMachine<'a> {
         })
     }
 
+    /// What it takes to probe a toolchain.
+    pub(crate) fn prober(&self) -> Prober<'_> {
+        self.directory.prober(self.env)
+    }
+
     /// The toolchain that a build would use.
     pub(crate) fn choose_toolchain(
         &self,
         headers: Headers,
         targets: &[Target],
     ) -> Result<Toolchain> {
-        choose(
-            requirements(headers, targets),
-            self.directory.prober(self.env),
-        )
+        choose(requirements(headers, targets), self.prober())
     }
 
     /// The toolchains from which a build would choose.
@@ -45,10 +47,7 @@ impl<'a> LocalMachine<'a> {
         headers: Headers,
         targets: &'s [Target],
     ) -> Result<Search<'s>> {
-        Search::new(
-            requirements(headers, targets),
-            self.directory.prober(self.env),
-        )
+        Search::new(requirements(headers, targets), self.prober())
     }
 
     /// The targets of `list`, with this machine's GPUs in place of `native`.

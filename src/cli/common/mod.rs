@@ -1,10 +1,13 @@
 //! What several commands need: the package, the GPUs, the input files and this machine's
 //! toolchains.
 
+pub(super) mod build_script;
+mod cargo;
 pub(super) mod environment;
 mod file_contents;
 pub(super) mod flags;
 pub(super) mod gpus;
 pub(super) mod input;
 pub(super) mod machine;
+pub(super) mod packages;
 pub(super) mod wildcards;

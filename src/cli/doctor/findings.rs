@@ -7,11 +7,11 @@ use super::trial;
 use crate::cli::common::machine::LocalMachine;
 use crate::cli::init::EXAMPLE_KERNEL;
 use crate::config::Headers;
-use crate::emit::runtime;
+use crate::emit::{any_runtime, runtime};
 use crate::error::{Error, Result};
 use crate::sys::Env;
 use crate::target::Target;
-use crate::toolchain::{Candidate, Search, Toolchain, half_header_fails};
+use crate::toolchain::{Candidate, Prober, Search, Toolchain, half_header_fails};
 
 /// The toolchain that a build would choose, whether it works, and what else is installed.
 pub(super) struct ToolchainFindings {
@@ -53,7 +53,7 @@ impl ToolchainFindings {
         };
         match machine.choose_toolchain(needs.headers, &needs.targets) {
             Ok(toolchain) => {
-                findings.try_toolchain(&toolchain, needs, machine.env);
+                findings.try_toolchain(&toolchain, needs, machine.prober());
                 findings.toolchain = Some(toolchain);
             }
             Err(error) => findings.add_problems(&error),
@@ -70,7 +70,8 @@ impl ToolchainFindings {
     }
 
     /// Runs the trial compile, and looks for the runtime.
-    fn try_toolchain(&mut self, toolchain: &Toolchain, needs: &ToolchainNeeds, env: &Env) {
+    fn try_toolchain(&mut self, toolchain: &Toolchain, needs: &ToolchainNeeds, prober: Prober<'_>) {
+        let env = prober.env;
         match trial::compile(EXAMPLE_KERNEL, needs, toolchain, env) {
             Ok(images) => {
                 self.trial_images = Some(images);
@@ -78,9 +79,15 @@ impl ToolchainFindings {
             }
             Err(error) => self.add_problems(&error),
         }
-        match runtime(toolchain, &toolchain.compiler.default_host(), env) {
+        let host = toolchain.compiler.default_host();
+        let found = if needs.links_runtime {
+            any_runtime(Some(toolchain), &host, prober)
+        } else {
+            runtime(toolchain, &host, env)
+        };
+        match found {
             Ok(path) => self.runtime = Some(path),
-            Err(error) if needs.has_library => self.add_problems(&error),
+            Err(error) if needs.links_runtime => self.add_problems(&error),
             // Modules are built without the runtime.
             Err(_) => {}
         }

@@ -8,16 +8,19 @@ mod run_time;
 mod trial;
 
 use self::diagnosis::{Diagnosis, ExaminedPackage};
+use super::common::build_script::script_that_does_more;
 use super::common::environment::env_without_stub_variables;
 use super::common::flags::{PackageFlags, override_targets, parse_headers};
 use super::common::gpus;
 use super::common::machine::LocalMachine;
+use super::common::packages::Selection;
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::style::{GOOD, paint};
 use super::ui::text::count;
 use crate::config::{Config, Headers, Manifest, Request};
 use crate::error::Result;
+use crate::pipeline::OutputDirectory;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct DoctorArguments {
@@ -38,22 +41,28 @@ pub(super) struct DoctorArguments {
 pub(super) fn run(arguments: &DoctorArguments, console: &Console) -> Result<(), CommandError> {
     let env = env_without_stub_variables();
     let machine = LocalMachine::new(&env)?;
-    let package = find_package(arguments, &machine, console)?;
-    let diagnosis = Diagnosis::make(&package, arguments.headers, &machine);
-
-    if arguments.json {
-        console.print_json(report::diagnosis_to_json(&diagnosis));
-    } else {
-        report::print_diagnosis(&diagnosis, console);
-    }
-    for warning in &diagnosis.warnings {
-        console.warning(warning);
-    }
-    for problem in &diagnosis.problems {
-        console.error(problem);
-    }
-    if !diagnosis.problems.is_empty() {
-        let problems = count(diagnosis.problems.len(), "problem");
+    let mut request = arguments.package.request();
+    override_targets(&mut request, &arguments.targets);
+    let mut problem_count = 0;
+    Selection::of(&arguments.package, &request)?.run_each(console, |request| {
+        let package = find_package(arguments, request, &machine, console)?;
+        let diagnosis = Diagnosis::make(&package, arguments.headers, &machine);
+        if !arguments.json {
+            report::print_diagnosis(&diagnosis, console);
+        }
+        for warning in &diagnosis.warnings {
+            console.warning(warning);
+        }
+        for problem in &diagnosis.problems {
+            console.error(problem);
+        }
+        problem_count += diagnosis.problems.len();
+        Ok(arguments
+            .json
+            .then(|| report::diagnosis_to_json(&diagnosis)))
+    })?;
+    if problem_count > 0 {
+        let problems = count(problem_count, "problem");
         return Err(CommandError::failed(format!("found {problems}")));
     }
     if !arguments.json {
@@ -66,12 +75,15 @@ pub(super) fn run(arguments: &DoctorArguments, console: &Console) -> Result<(), 
 /// are among the problems that `doctor` reports.
 fn find_package(
     arguments: &DoctorArguments,
+    request: &Request,
     machine: &LocalMachine<'_>,
     console: &Console,
 ) -> Result<ExaminedPackage, CommandError> {
     let listed = gpus::resolve_if_given(&arguments.targets, console)?;
-    let mut request = arguments.package.request();
-    override_targets(&mut request, &arguments.targets);
+    let request = Request {
+        allows_gaps: script_that_does_more(request).is_some(),
+        ..request.clone()
+    };
     if arguments.package.manifest_path.is_some() {
         // A wrong `--manifest-path` is bad usage, and nothing to diagnose.
         Manifest::read(&Config::manifest_path(&request, machine.env))?;
@@ -102,10 +114,8 @@ fn read_package(
         }
     }
     let config = Config::resolve(request, machine.env)?;
-    let targets = match &config.targets {
-        Some(list) => machine.resolve_native(&list.value)?,
-        None => Vec::new(),
-    };
+    let mut targets = OutputDirectory::targets_of(&config, machine.env)?;
+    targets.retain(|target| !config.is_optional(target));
     Ok(Some(ExaminedPackage {
         config: Some(config),
         targets,

@@ -10,8 +10,10 @@ pub(super) struct ToolchainNeeds {
     pub(super) targets: Vec<Target>,
     /// The newest `min-hip` that a group states.
     pub(super) min_hip: Option<HipVersion>,
-    /// Whether host code is compiled, and linked with the runtime.
+    /// Whether host code is compiled.
     pub(super) has_library: bool,
+    /// Whether the program or a shared library is linked with the runtime.
+    pub(super) links_runtime: bool,
 }
 
 impl ToolchainNeeds {
@@ -31,6 +33,9 @@ impl ToolchainNeeds {
             targets,
             min_hip: stated_min_hips.map(|stated| stated.value).max(),
             has_library: groups.iter().any(|group| group.kind.is_library()),
+            links_runtime: groups
+                .iter()
+                .any(|group| group.links_runtime() || group.settings.is_shared),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::GroupConfig;
 use crate::cxx::find_all;
+use crate::emit::old_runtime_warning;
 use crate::error::Problem;
 use crate::lists::comma_separated;
 use crate::plan::{GroupPlan, Image};
@@ -35,7 +36,11 @@ impl RunTime<'_> {
             self.faulty_comgr_cache(group),
             chips_unknown_to_runtime(plan),
         ];
-        problems.iter().flatten().map(Problem::to_string).collect()
+        let mut warnings: Vec<_> = problems.iter().flatten().map(Problem::to_string).collect();
+        if let Some(library) = self.library.filter(|_| group.links_runtime()) {
+            warnings.extend(old_runtime_warning(library, plan));
+        }
+        warnings
     }
 
     /// The GPUs for which the runtime loads a library, one after another. There are none for a

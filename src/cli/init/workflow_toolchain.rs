@@ -42,7 +42,7 @@ impl WorkflowToolchain {
         // `Headers::Hip` is both the least value and the default.
         let headers = used.min().unwrap_or_default();
         let targets = match &config.targets {
-            Some(list) => list.value.targets(),
+            Some(listed) => listed.list.value.targets(),
             None => &[],
         };
         if needs_headers_of_hip_7(config, targets) {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::declared;
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, identity_of};
 use crate::config::{Config, GroupConfig};
-use crate::sys::{Digest, fs};
+use crate::pipeline::RecordedGroup;
+use crate::sys::fs;
 use crate::target::{HipVersion, Target};
 use crate::verify::BundleSummary;
 
@@ -15,14 +16,15 @@ pub(super) struct PackageGroup {
     pub(super) name: String,
     pub(super) gpus: Vec<Target>,
     pub(super) min_hip: HipVersion,
-    /// The digests of the bundles that its builds have left on disk.
-    built_bundles: Vec<Digest>,
+    /// The hashes of the bundles that its builds have made.
+    built_bundles: Vec<String>,
     /// The kernels that its sources declare.
     declared_kernels: BTreeSet<String>,
 }
 
 impl PackageGroup {
-    /// Reads the group's sources in the package at `root`, and its bundles in `out_dirs`. Of
+    /// Reads the group's sources in the package at `root`, and its bundles in `out_dirs`, which
+    /// have lost their records, as an artifact of CI may. Of
     /// `gpus`, it keeps those for which the group is built.
     pub(super) fn new(
         group: &GroupConfig,
@@ -43,6 +45,17 @@ impl PackageGroup {
             min_hip,
             built_bundles,
             declared_kernels: declared::kernels_of(group, root),
+        }
+    }
+
+    /// A group of a build's record, which has to serve these `gpus`.
+    pub(super) fn recorded(group: &RecordedGroup, gpus: Vec<Target>, min_hip: HipVersion) -> Self {
+        Self {
+            name: group.name.clone(),
+            gpus,
+            min_hip,
+            built_bundles: group.bundles.clone(),
+            declared_kernels: BTreeSet::new(),
         }
     }
 }
@@ -132,7 +145,7 @@ fn build_script_out_dirs(profile_directory: &Path, package: &str) -> Vec<PathBuf
 }
 
 /// The digest of each `.hipfb` file in `directory` that can be read as a bundle.
-fn digests_of_bundles_in(directory: &Path) -> Vec<Digest> {
+fn digests_of_bundles_in(directory: &Path) -> Vec<String> {
     let mut digests = Vec::new();
     for file in fs::newest_first(directory, "") {
         if file
@@ -147,7 +160,6 @@ fn digests_of_bundles_in(directory: &Path) -> Vec<Digest> {
     digests
 }
 
-/// A digest of the contents of the entries, which does not depend on how the bundle is stored.
-fn digest_of_bundle(bundle: &Bundle<'_>) -> Digest {
-    Digest::of_all(bundle.entries().map(|entry| Digest::of(entry.bytes())))
+fn digest_of_bundle(bundle: &Bundle<'_>) -> String {
+    identity_of(bundle.entries().map(|entry| entry.bytes()))
 }

@@ -3,6 +3,8 @@
 mod declared;
 mod expectations;
 mod groups;
+mod min_hip;
+mod package;
 mod report;
 mod results;
 
@@ -102,5 +104,5 @@ fn read_expectations(
     if let Some(version) = arguments.min_hip {
         override_setting(&mut request, "--min-hip", &version.to_string());
     }
-    Expectations::of_package(&request, paths, console)
+    Expectations::of_packages(&arguments.package, &request, paths, console)
 }

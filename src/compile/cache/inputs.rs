@@ -26,7 +26,7 @@ pub(crate) struct Inputs {
     /// Those of them that are not the toolchain's headers.
     pub(crate) own_files: Vec<Arc<InputFile>>,
     /// The header names that `__has_include` asks for.
-    probed_names: BTreeSet<String>,
+    pub(crate) probed_names: BTreeSet<String>,
     /// The portable paths of the files that were not read, and that have the name of one that was,
     /// or of one that was probed for. If this set changes, the compiler may find other files.
     same_named: BTreeSet<String>,

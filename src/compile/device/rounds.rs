@@ -13,7 +13,7 @@ use crate::compile::context::Context;
 use crate::compile::job::JobList;
 use crate::compile::run::run_batch;
 use crate::error::Result;
-use crate::plan::Verdict;
+use crate::plan::{Verdict, sort_images};
 
 /// A source, and the state of each of its planned images.
 struct UnitState<'a> {
@@ -104,13 +104,15 @@ fn all_images_mut<'s, 'a>(
 impl<'a> UnitState<'a> {
     /// Gathers the source's device code after the last round.
     fn device_code(&self, verdicts: &GroupVerdicts<'_>) -> DeviceCode<'a> {
-        let images = self.unit.plan.images_given(|planned| {
-            let state = self
-                .images
-                .iter()
-                .find(|state| state.planned().target == planned.target)?;
-            verdicts.in_force_for(state.finding())
-        });
+        let mut images = Vec::new();
+        for state in &self.images {
+            images.extend(
+                state
+                    .planned()
+                    .given(verdicts.in_force_for(state.finding())),
+            );
+        }
+        sort_images(&mut images);
 
         let mut results = Vec::new();
         for image in &images {

@@ -29,7 +29,7 @@ pub(crate) struct TranslationUnit<'a> {
     pub(crate) setup: &'a GroupSetup<'a>,
     pub(crate) plan: &'a GroupPlan,
     pub(crate) source: &'a Source,
-    /// All images of the group's plan, unless the build is one shard of several.
+    /// The images that come from this file, or in a shard some of them.
     pub(crate) planned: Vec<&'a Image>,
 }
 
@@ -40,15 +40,27 @@ impl TranslationUnit<'_> {
     }
 }
 
-/// The device code of one source.
+/// The device code of one source, or of one of its variants.
 #[derive(Clone, Debug)]
 pub(crate) struct DeviceCode<'a> {
     pub(crate) unit: &'a TranslationUnit<'a>,
-    /// The images that the source check left to the source, in the order of the bundle.
+    /// What the source check made of the planned images, in the order of the bundle.
     pub(crate) images: Vec<Image>,
     /// The result for each of those images that was compiled, in the same order.
     pub(crate) results: Vec<JobResult>,
     /// The files that the source check read. An edit to one of them can change the images.
     pub(crate) inputs_of_check: Vec<Arc<Inputs>>,
     pub(crate) warnings: Vec<String>,
+}
+
+impl DeviceCode<'_> {
+    /// Whether both belong to one group.
+    pub(crate) fn is_of_same_group(&self, other: &Self) -> bool {
+        self.unit.plan.name() == other.unit.plan.name()
+    }
+
+    /// Whether both are variants of one source.
+    pub(crate) fn is_of_same_source(&self, other: &Self) -> bool {
+        self.is_of_same_group(other) && self.unit.source.name == other.unit.source.name
+    }
 }

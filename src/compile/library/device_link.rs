@@ -107,7 +107,9 @@ impl DeviceLink<'_> {
 
     /// The cache key of the link. There is none if it may have inputs that we do not know.
     fn key(&self) -> Option<Digest> {
-        if self.recipe.flag_against(Shortcut::Cache).is_some()
+        // Any flag for the linker may make it read a file.
+        if !self.setup.group.settings.link_flags.device.is_empty()
+            || self.recipe.flag_against(Shortcut::Cache).is_some()
             || self
                 .inputs
                 .iter()
@@ -189,9 +191,8 @@ impl DeviceLink<'_> {
                 problem.with_command(question.for_shell()),
             ));
         };
-        Ok(self
-            .recipe
-            .program(Path::new(&words[0]), words[1..].to_vec()))
+        let arguments = [&words[1..], &self.setup.group.settings.link_flags.device].concat();
+        Ok(self.recipe.program(Path::new(&words[0]), arguments))
     }
 }
 

@@ -43,12 +43,6 @@ impl HostResults {
     pub(crate) fn object_of(&self, source: SourceId) -> Option<&JobResult> {
         self.all_of(source).first()
     }
-
-    /// The object files of all sources.
-    pub(crate) fn objects(&self) -> impl Iterator<Item = &[u8]> {
-        let firsts = self.0.values().filter_map(|variants| variants.first());
-        firsts.map(|result| &result.bytes[..])
-    }
 }
 
 /// A source, and its variants so far.

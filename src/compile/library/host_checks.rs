@@ -45,10 +45,12 @@ impl VisibleMacros {
             let constant = hip
                 .is_some_and(|hip| hip.version < release::VARIABLE_WARP_SIZE)
                 .then_some("warpSize");
-            visible.wave_size |= WAVE_SIZE_MACROS
-                .into_iter()
-                .chain(constant)
-                .any(|name| may_use(&text, name));
+            let is_fixed = job.setup.group.settings.host_wave_size.is_some();
+            visible.wave_size |= !is_fixed
+                && WAVE_SIZE_MACROS
+                    .into_iter()
+                    .chain(constant)
+                    .any(|name| may_use(&text, name));
             visible.features.extend(
                 Feature::all()
                     .iter()
@@ -107,7 +109,8 @@ pub(super) fn dependence_on_image(
             .with_note("host code is compiled once, and runs with every GPU")
             .with_help(format!(
                 "ask at run time, with `hipbuild::device_wave_size` from <hip_build.h> or with \
-                 `{}::wave_size(device)` in Rust; or split the group with `only` or `requires`",
+                 `{}::wave_size(device)` in Rust; or set `host-wave-size` if one value is right for all GPUs; or \
+                 make several libraries with `kind = \"shared\"` and `only`, and open the GPU's own",
                 rust_module(&first.job.setup.group.name)
             )),
         );

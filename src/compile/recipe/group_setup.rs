@@ -49,10 +49,12 @@ impl<'a> GroupSetup<'a> {
     ///
     /// The ID is the same in every checkout, and no other source of the program has it.
     pub(crate) fn cuid_flag(&self, source: &Source) -> String {
-        format!(
-            "-cuid={}",
-            Digest::of_all([&self.config.package, &self.group.name, &source.name])
-        )
+        let mut id = Digest::of_all([&self.config.package, &self.group.name, &source.name]);
+        // Two versions of a package can be linked into one program. Modules are never linked.
+        if self.group.kind.is_library() {
+            id = id.with(&self.config.compatible_version);
+        }
+        format!("-cuid={id}")
     }
 
     /// The directories of our own headers and of HIP's.

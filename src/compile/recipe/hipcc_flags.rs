@@ -34,7 +34,7 @@ pub(super) fn hipcc_flags(environment: GroupEnvironment<'_>, problems: &mut Prob
             .all(|argument| appended.contains(argument))
         {
             flag.given_by = GivenBy::User;
-            flag.origin = Origin::Variable(HIPCC_APPEND);
+            flag.origin = Origin::Variable(HIPCC_APPEND.into());
         }
     }
     flags

@@ -81,7 +81,18 @@ impl<'a> GroupSetup<'a> {
         if !self.config.is_for_windows() {
             args.add(["-fPIC"]);
         }
-        add_macros(macros, &mut args);
+        let wave_size = self
+            .group
+            .settings
+            .host_wave_size
+            .unwrap_or(macros.wave_size);
+        add_macros(
+            &ImageMacros {
+                wave_size,
+                ..macros.clone()
+            },
+            &mut args,
+        );
         self.complete_recipe(PassArguments {
             args,
             flags,

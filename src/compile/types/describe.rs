@@ -32,7 +32,7 @@ struct Question<'q> {
     wanted: Wanted<'q>,
 }
 
-/// Describes each source. All must have at least one image.
+/// Describes each source, whose variants must follow one another. All must have an image.
 pub(crate) fn describe<'a>(
     context: &'a Context<'a>,
     sources: &[&DeviceCode<'a>],
@@ -68,16 +68,28 @@ pub(crate) fn describe<'a>(
         images[source].push(ImageInterface { target, interface });
         inputs[source].push(read);
     }
-    let interfaces = merge_each(sources, &images)?;
 
     let mut descriptions = Vec::new();
-    for ((interface, exports), inputs) in interfaces.into_iter().zip(exports).zip(inputs) {
-        descriptions.push(Description {
-            interface,
-            rejected_exports: exports.rejected,
-            inputs,
-        });
+    let mut problems = Vec::new();
+    let positions: Vec<_> = (0..sources.len()).collect();
+    for variants in positions.chunk_by(|&a, &b| sources[a].is_of_same_source(sources[b])) {
+        let range = variants[0]..variants[0] + variants.len();
+        let rejected = exports[range.clone()]
+            .iter()
+            .flat_map(|found| found.rejected.clone());
+        match bindings::merge_images(&images[range.clone()].concat()) {
+            Ok(interface) => descriptions.push(Description {
+                interface,
+                rejected_exports: rejected.collect(),
+                inputs: inputs[range].concat(),
+            }),
+            Err(error) => {
+                let path = sources[range.start].unit.shown_source();
+                problems.extend(error.about(&path).into_problems());
+            }
+        }
     }
+    Error::if_any(ErrorKind::Check, problems)?;
     Ok(descriptions)
 }
 
@@ -140,22 +152,4 @@ fn error_of(job: &Job<'_>, question: &Question<'_>, failure: &FailedRun) -> Erro
     };
     let problem = bindings::missing_from_image(name, &question.view.shown(), words);
     Error::new(ErrorKind::Check, problem.about(&job.shown_source()))
-}
-
-/// Joins the images of each source. It fails with the problems of all sources.
-fn merge_each(
-    sources: &[&DeviceCode<'_>],
-    images: &[Vec<ImageInterface>],
-) -> Result<Vec<Interface>> {
-    let mut interfaces = Vec::new();
-    let mut problems = Vec::new();
-    for (code, images) in sources.iter().zip(images) {
-        let path = code.unit.shown_source();
-        match bindings::merge_images(images) {
-            Ok(interface) => interfaces.push(interface),
-            Err(error) => problems.extend(error.about(&path).into_problems()),
-        }
-    }
-    Error::if_any(ErrorKind::Check, problems)?;
-    Ok(interfaces)
 }

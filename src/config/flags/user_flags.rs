@@ -120,7 +120,7 @@ mod tests {
     fn parsed(text: &str, given_by: GivenBy) -> UserFlags {
         let arguments = text.split(' ').map(|word| Given {
             value: word.to_owned(),
-            origin: Origin::Variable("FLAGS"),
+            origin: Origin::Variable("FLAGS".into()),
         });
         UserFlags::parse(
             arguments.collect(),

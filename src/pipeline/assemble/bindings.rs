@@ -4,13 +4,24 @@ use std::collections::BTreeSet;
 
 use super::Bindings;
 use crate::bindings::{self, SourceModules};
-use crate::compile::{self, Context, Description, DeviceCode, GroupSetup};
+use crate::compile::{self, Context, Description, DeviceCode, GroupSetup, TranslationUnit};
 use crate::config::GroupConfig;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::{self, Image};
 
 /// A source, and what the compiler says of it.
-type Described<'d> = (&'d DeviceCode<'d>, Description);
+struct Described<'d> {
+    /// The device code of each of its variants.
+    variants: &'d [&'d DeviceCode<'d>],
+    description: Description,
+}
+
+impl<'d> Described<'d> {
+    /// Its first file, which stands for all in names and messages.
+    fn unit(&self) -> &'d TranslationUnit<'d> {
+        self.variants[0].unit
+    }
+}
 
 /// The bindings of all groups. A shard only puts the compiler's answers into the cache.
 pub(super) fn generate<'a>(
@@ -20,11 +31,6 @@ pub(super) fn generate<'a>(
     is_shard: bool,
 ) -> Result<Bindings> {
     let mut generated = Bindings::default();
-    if !groups.iter().any(|group| group.settings.needs_types()) {
-        return Ok(generated);
-    }
-    generated.shared_types = bindings::SHARED_TYPES;
-
     let wanted = device_code.iter();
     let wanted = wanted.filter(|code| code.unit.setup.group.settings.needs_types());
     let (mut sources, without_images): (Vec<_>, Vec<_>) =
@@ -36,19 +42,31 @@ pub(super) fn generate<'a>(
         return Ok(generated);
     }
 
-    let described: Vec<Described<'_>> = sources.into_iter().zip(descriptions).collect();
+    let mut described = Vec::new();
+    for (variants, description) in sources
+        .chunk_by(|a, b| a.is_of_same_source(b))
+        .zip(descriptions)
+    {
+        described.push(Described {
+            variants,
+            description,
+        });
+    }
     Error::if_any(ErrorKind::Config, unknown_exports(groups, &described))?;
-    for of_group in described.chunk_by(|a, b| a.0.unit.plan.name() == b.0.unit.plan.name()) {
-        let group = of_group[0].0.unit.setup.group;
+    for of_group in described.chunk_by(|a, b| a.variants[0].is_of_same_group(b.variants[0])) {
+        let group = of_group[0].unit().setup.group;
         let text = if group.kind.is_library() {
             library_text(group, of_group, &mut generated.warnings)?
         } else {
             modules_text(of_group)?
         };
         generated.by_group.insert(group.name.clone(), text);
-    }
-    for (_, description) in described {
-        generated.inputs.extend(description.inputs);
+        let inputs = of_group
+            .iter()
+            .flat_map(|source| source.description.inputs.clone());
+        generated
+            .inputs
+            .insert(group.name.clone(), inputs.collect());
     }
     Ok(generated)
 }
@@ -59,7 +77,7 @@ fn stand_in_code<'a>(
     sources: &[&'a DeviceCode<'a>],
 ) -> Result<Vec<DeviceCode<'a>>> {
     let mut units = Vec::new();
-    for of_group in sources.chunk_by(|a, b| a.unit.plan.name() == b.unit.plan.name()) {
+    for of_group in sources.chunk_by(|a, b| a.is_of_same_group(b)) {
         let image = stand_in_image(of_group[0].unit.setup)?;
         units.extend(of_group.iter().map(|code| (code.unit, image.clone())));
     }
@@ -87,8 +105,9 @@ fn unknown_exports(groups: &[GroupConfig], described: &[Described<'_>]) -> Vec<P
         for name in &group.settings.export {
             let mut sources = described
                 .iter()
-                .filter(|(code, _)| code.unit.plan.name() == group.name);
-            let is_found = sources.any(|(_, found)| found.interface.has_constant(&name.value));
+                .filter(|source| source.unit().plan.name() == group.name);
+            let is_found =
+                sources.any(|source| source.description.interface.has_constant(&name.value));
             if is_found || group.stub.is_some() {
                 settled.insert((&name.value, name.origin.to_string()));
             }
@@ -115,10 +134,11 @@ fn unknown_exports(groups: &[GroupConfig], described: &[Described<'_>]) -> Vec<P
 
 /// What the compiler said of a name in the first source that mentions it.
 fn first_rejection(name: &str, described: &[Described<'_>]) -> Option<String> {
-    for (code, description) in described {
+    for source in described {
+        let (unit, description) = (source.unit(), &source.description);
         let mut rejections = description.rejected_exports.iter();
         if let Some((_, words)) = rejections.find(|(rejected, _)| rejected == name) {
-            let (path, target) = (code.unit.shown_source(), &code.images[0].target);
+            let (path, target) = (unit.shown_source(), &source.variants[0].images[0].target);
             return Some(format!(
                 "in {path} for {target}, the compiler says: {words}"
             ));
@@ -131,18 +151,17 @@ fn first_rejection(name: &str, described: &[Described<'_>]) -> Option<String> {
 fn modules_text(described: &[Described<'_>]) -> Result<String> {
     let mut modules = SourceModules::default();
     let mut problems = Vec::new();
-    for (code, description) in described {
+    for source in described {
+        let (unit, description) = (source.unit(), &source.description);
         // Without `bindings`, no kernel has been described, and none is looked for.
         let mut images = Vec::new();
-        if code.unit.setup.group.settings.has_bindings() {
-            let compiled = code
-                .results
-                .iter()
-                .filter_map(|result| result.compiled.as_ref());
+        if unit.setup.group.settings.has_bindings() {
+            let results = source.variants.iter().flat_map(|code| &code.results);
+            let compiled = results.filter_map(|result| result.compiled.as_ref());
             images.extend(compiled.map(|compiled| &*compiled.object));
         }
-        if let Err(error) = modules.add(&code.unit.source.name, &description.interface, &images) {
-            problems.extend(error.about(&code.unit.shown_source()).into_problems());
+        if let Err(error) = modules.add(&unit.source.name, &description.interface, &images) {
+            problems.extend(error.about(&unit.shown_source()).into_problems());
         }
     }
     Error::if_any(ErrorKind::Check, problems)?;
@@ -157,13 +176,15 @@ fn library_text(
 ) -> Result<String> {
     let library = format!("the library `{}`", group.name);
     let mut sources = Vec::new();
-    for (code, description) in described {
-        sources.push((code.unit.shown_source(), &description.interface));
+    for source in described {
+        let (unit, description) = (source.unit(), &source.description);
+        sources.push((unit.shown_source(), &description.interface));
     }
     let interface = bindings::merge_sources(&sources).map_err(|error| error.about(&library))?;
     if group.settings.has_bindings() {
         let about_functions = interface.warnings_about_functions().into_iter();
         warnings.extend(about_functions.map(|problem| problem.about(&library).to_string()));
     }
-    bindings::library_bindings(&interface).map_err(|error| error.about(&library))
+    bindings::library_bindings(&interface, group.settings.is_shared)
+        .map_err(|error| error.about(&library))
 }

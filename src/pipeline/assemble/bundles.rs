@@ -1,9 +1,8 @@
 //! Making the bundles of a group out of its device code.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::bundle::{self, Bundle, BundleError};
+use crate::bundle::{self, Bundle, BundleError, CodeObject};
 use crate::compile::{self, BundleFile, CompiledImage, Context, DeviceCode, LinkedImage};
 use crate::config::GroupConfig;
 use crate::emit::{FatBinary, Outputs};
@@ -45,19 +44,20 @@ pub(super) struct StagedBundle<'a> {
 }
 
 impl<'a> BundleContents<'a> {
-    /// The bundle of one source.
-    pub(super) fn of_source(code: &'a DeviceCode<'a>) -> Self {
-        let unit = code.unit;
+    /// The bundle of one source, given the device code of each of its variants.
+    pub(super) fn of_source(variants: &'a [DeviceCode<'a>]) -> Self {
+        let unit = variants[0].unit;
+        let results = variants.iter().flat_map(|code| &code.results);
+        let mut images: Vec<_> = results
+            .filter_map(|result| result.compiled.clone())
+            .collect();
+        images.sort_by(|a, b| bundle::entry_order(&a.image.target, &b.image.target));
         Self {
             group: unit.setup.group,
             name: &unit.source.name,
             what: unit.shown_source(),
-            sources: std::slice::from_ref(code),
-            images: code
-                .results
-                .iter()
-                .filter_map(|result| result.compiled.clone())
-                .collect(),
+            sources: variants,
+            images,
             link_messages: Vec::new(),
         }
     }
@@ -110,51 +110,62 @@ impl<'a> BundleContents<'a> {
         }
         let bytes = encode(&images, self.group).map_err(|error| self.cannot_bundle(&error))?;
 
-        let mut binary = FatBinary {
-            file: format!("{}/{}.hipfb", self.group.name, self.name),
-            size: bytes.len(),
-            ranges: self.read_back(&bytes, &images)?,
-            ..FatBinary::default()
-        };
-        for compiled in &self.images {
-            let kernels = compiled.object.kernels().iter();
-            let names = kernels.map(|kernel| kernel.name().to_owned());
-            binary.kernels.push(names.collect());
-        }
-        Ok((binary, bytes))
-    }
-
-    /// Checks that a bundle holds just these images, and returns the bytes that a program must load
-    /// for each.
-    fn read_back(&self, bytes: &[u8], images: &[(Target, &[u8])]) -> Result<Vec<Range<usize>>> {
-        let read = Bundle::parse(bytes).map_err(|error| self.cannot_bundle(&error))?;
+        let read = Bundle::parse(&bytes).map_err(|error| self.cannot_bundle(&error))?;
         let mut entries = Vec::new();
-        let mut ranges = Vec::new();
         for entry in read.entries() {
             // The host's placeholder has no target.
-            let Some(target) = entry.target() else {
-                continue;
-            };
-            let image = entry.bytes();
-            entries.push((target.clone(), image));
-            if self.group.settings.compresses() {
-                // An image cannot be cut out of a compressed bundle.
-                ranges.push(0..bytes.len());
-            } else {
-                let start = image.as_ptr().addr() - bytes.as_ptr().addr();
-                ranges.push(start..start + image.len());
-            }
+            entries.extend(entry.target().map(|target| (target.clone(), entry.bytes())));
         }
         if entries != images {
             return Err(self.cannot_bundle(&"it does not read back as it was written"));
         }
-        Ok(ranges)
+        let file = format!("{}/{}.hipfb", self.group.name, self.name);
+        let objects = self.images.iter().map(|compiled| &*compiled.object);
+        let binary = describe_bundle(file, &bytes, &read, objects);
+        Ok((binary, bytes))
+    }
+
+    /// What `verify` knows the bundle by.
+    pub(super) fn identity(&self) -> String {
+        bundle::identity_of(self.images.iter().map(|compiled| &compiled.bytes[..]))
     }
 
     fn cannot_bundle(&self, fault: &dyn std::fmt::Display) -> Error {
         let message = format!("cannot bundle {}: {fault}", self.what);
         Error::new(ErrorKind::Check, Problem::new(message))
     }
+}
+
+/// The description of the fat binary `file`, whose `bytes` hold this bundle of these code objects.
+pub(super) fn describe_bundle<'o>(
+    file: String,
+    bytes: &[u8],
+    bundle: &Bundle<'_>,
+    objects: impl IntoIterator<Item = &'o CodeObject>,
+) -> FatBinary {
+    let mut binary = FatBinary {
+        file,
+        size: bytes.len(),
+        ..FatBinary::default()
+    };
+    for entry in bundle.entries().filter(|entry| entry.target().is_some()) {
+        let image = entry.bytes();
+        if bytes.as_ptr_range().contains(&image.as_ptr()) {
+            let start = image.as_ptr().addr() - bytes.as_ptr().addr();
+            binary.ranges.push(start..start + image.len());
+        } else {
+            // An image cannot be cut out of a compressed bundle.
+            binary.ranges.push(0..bytes.len());
+        }
+    }
+    for object in objects {
+        let names = object
+            .kernels()
+            .iter()
+            .map(|kernel| kernel.name().to_owned());
+        binary.kernels.push(names.collect());
+    }
+    binary
 }
 
 /// The bundle of these images, compressed if the group asks for that. Without the Cargo feature

@@ -5,19 +5,22 @@ mod bindings;
 mod bundles;
 mod groups;
 mod kernels;
+mod stored;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 pub(super) use bundles::LinkMessage;
 use bundles::{BundleContents, StagedBundle};
 use groups::GroupWriter;
 
+use super::outcome::GroupOutcome;
 use super::prepared::PreparedBuild;
 use super::shard::Shard;
 use crate::compile::{self, Context, DeviceCode, HostResults, HostUnit, Inputs};
 use crate::config::GroupKind;
-use crate::emit::{Outputs, RustFile};
+use crate::emit::{LinkLine, Outputs, RustFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Plan;
 
@@ -28,22 +31,24 @@ pub(super) struct Assembled {
     pub(super) link_messages: Vec<LinkMessage>,
     /// The warnings about kernels and bindings, and about device code that is almost too large to link.
     pub(super) warnings: Vec<String>,
-    /// The files that were read for the bindings.
-    pub(super) inputs_of_bindings: Vec<Arc<Inputs>>,
+    /// What was made of each group that has code, by its name.
+    pub(super) groups: BTreeMap<String, GroupOutcome>,
+    /// What the static libraries need of clang's own library.
+    pub(super) compiler_rt: LinkLine,
 }
 
 /// What `bindings` and `export` add to the generated Rust.
 #[derive(Default)]
 struct Bindings {
-    /// The items for the module of the shared types.
-    shared_types: &'static str,
     /// The items for the module of each group, by the group's name.
     by_group: BTreeMap<String, String>,
     warnings: Vec<String>,
-    inputs: Vec<Arc<Inputs>>,
+    /// The files that were read for each of them.
+    inputs: BTreeMap<String, Vec<Arc<Inputs>>>,
 }
 
-/// Makes all outputs. `device_code` has the sources group by group, as `plan` has them.
+/// Makes all outputs. `device_code` has the sources group by group, as `plan` has them. A
+/// shared library is linked with `runtime`.
 ///
 /// The budgets and the host pass are taken for all groups together, so that one error has the
 /// problems of all. Device links and archives go group by group, and stop at the first failure.
@@ -52,6 +57,7 @@ pub(super) fn assemble(
     context: &Context<'_>,
     plan: &Plan,
     device_code: &[DeviceCode<'_>],
+    runtime: Option<&Path>,
     shard: Option<Shard>,
 ) -> Result<Assembled> {
     let contents = bundle_contents(context, device_code)?;
@@ -78,22 +84,40 @@ pub(super) fn assemble(
     let bindings = Bindings::default();
     warnings.extend(bindings.warnings);
 
+    let mut all_bindings = bindings.by_group.clone();
+    all_bindings.extend(build.prebuilt.bindings_of_stubs.clone());
+    for stored in &build.prebuilt.groups {
+        all_bindings.insert(stored.config.name.clone(), stored.bindings.clone());
+    }
+    let asks_for_bindings = build
+        .all_groups()
+        .any(|(group, _)| group.settings.needs_types());
     let mut writer = GroupWriter {
+        build,
         context,
-        env: build.env,
         host_results: &host_results,
+        runtime,
         is_shard: shard.is_some(),
-        rust: RustFile::new(bindings.shared_types, bindings.by_group),
+        rust: RustFile::new(asks_for_bindings, all_bindings),
         outputs: &mut outputs,
+        compiler_rt: LinkLine::default(),
+        warnings: &mut warnings,
     };
+    let mut groups = BTreeMap::new();
     for group in plan.groups() {
+        let name = group.name();
         let of_group = staged
             .iter()
-            .filter(|bundle| bundle.contents.group.name == group.name());
-        writer.add(group, &of_group.collect::<Vec<_>>())?;
+            .filter(|bundle| bundle.contents.group.name == name);
+        let mut made = writer.add(group, &of_group.collect::<Vec<_>>())?;
+        made.bindings = bindings.by_group.get(name).cloned();
+        made.add_inputs(bindings.inputs.get(name).into_iter().flatten());
+        groups.insert(name.to_owned(), made);
     }
-    let rust = writer.rust.into_text();
-    outputs.stage("hip_build.rs", rust.as_bytes())?;
+    let GroupWriter {
+        rust, compiler_rt, ..
+    } = writer;
+    outputs.stage("hip_build.rs", rust.into_text().as_bytes())?;
 
     let link_messages = contents
         .iter()
@@ -104,7 +128,8 @@ pub(super) fn assemble(
         host_results,
         link_messages,
         warnings,
-        inputs_of_bindings: bindings.inputs,
+        groups,
+        compiler_rt,
     })
 }
 
@@ -115,12 +140,13 @@ fn bundle_contents<'a>(
     device_code: &'a [DeviceCode<'a>],
 ) -> Result<Vec<BundleContents<'a>>> {
     let mut contents = Vec::new();
-    for sources in device_code.chunk_by(|a, b| a.unit.plan.name() == b.unit.plan.name()) {
+    for sources in device_code.chunk_by(DeviceCode::is_of_same_group) {
         let group = sources[0].unit.setup.group;
         if group.kind.has_rdc() {
             contents.push(BundleContents::link(context, group, sources)?);
         } else {
-            contents.extend(sources.iter().map(BundleContents::of_source));
+            let variants = sources.chunk_by(DeviceCode::is_of_same_source);
+            contents.extend(variants.map(BundleContents::of_source));
         }
     }
     Ok(contents)

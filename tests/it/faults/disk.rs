@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{BUILD, pair, set_number, trio};
 use crate::support::project::{Project, Run};
 use crate::support::report::{assert_took_shortcuts, jobs};
-use crate::support::shell::{run_under, run_unprivileged};
+use crate::support::shell::{right_to_mount, run_under, run_unprivileged};
 use crate::support::{files_below, run, toolchains};
 
 /// Runs its arguments with files of at most `$0` KiB.
@@ -30,19 +30,6 @@ const ON_SMALL_DISK: [&str; 5] = [
     "$@" || status=$?
     rm ../out/filler; cp -a ../out ../saved; umount ../out; rmdir ../out; mv ../saved ../out; exit $status"#,
 ];
-
-/// Many containers forbid mounts. The file size limit is all that can be tested there.
-fn right_to_mount(project: &Project) -> Option<()> {
-    let mounted = Command::new("unshare")
-        .args(["-rm", "mount", "-t", "tmpfs", "none"])
-        .arg(project.path(""))
-        .output();
-    if mounted.is_ok_and(|it| it.status.success()) {
-        Some(())
-    } else {
-        toolchains::missing("right to mount")
-    }
-}
 
 fn build_with_room(project: &Project, outer: &[&str], room: usize) -> Run {
     run_under(

@@ -39,6 +39,11 @@ fn rdc_counts_the_primes() {
 }
 
 #[test]
+fn shared_opens_its_library_and_adds_up() {
+    assert_ends_with("shared", "4950 on the GPU");
+}
+
+#[test]
 fn launch_notices_a_gpu_that_computes_nothing() {
     need!(Examples::built());
     let machine = Machine::new(&need!(runtimes::hip_6_4()), "gfx1100").unwrap();

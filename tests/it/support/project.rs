@@ -140,13 +140,7 @@ impl Project {
     }
 
     pub(crate) fn run(&self, args: &[&str]) -> Run {
-        let output = self.command(args).output().unwrap();
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Run {
-            status: output.status.code(),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
-        }
+        Run::of(&mut self.command(args))
     }
 
     /// Runs `build --json` into the output directory.
@@ -166,6 +160,17 @@ impl Project {
 }
 
 impl Run {
+    /// Runs a command to its end.
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+
     /// The JSON report of a run that must have succeeded.
     #[track_caller]
     pub(crate) fn json(&self) -> Value {

@@ -44,16 +44,7 @@ pub(crate) fn run_under(outer: &[&str], inner: &Command) -> Run {
             .get_envs()
             .filter_map(|(name, value)| Some((name, value?))),
     );
-    let output = command
-        .current_dir(inner.get_current_dir().unwrap())
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Run {
-        status: output.status.code(),
-        stdout: text(&output.stdout),
-        stderr: text(&output.stderr),
-    }
+    Run::of(command.current_dir(inner.get_current_dir().unwrap()))
 }
 
 /// Runs a project's command so that file permissions bind it, even as root.
@@ -67,4 +58,17 @@ pub(crate) fn run_unprivileged(inner: &Command) -> Run {
         },
         inner,
     )
+}
+
+/// Many containers forbid mounts, so a test that needs one is skipped there.
+pub(crate) fn right_to_mount(project: &Project) -> Option<()> {
+    let mounted = Command::new("unshare")
+        .args(["-rm", "mount", "-t", "tmpfs", "none"])
+        .arg(project.path(""))
+        .output();
+    if mounted.is_ok_and(|it| it.status.success()) {
+        Some(())
+    } else {
+        super::toolchains::missing("right to mount")
+    }
 }

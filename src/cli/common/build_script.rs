@@ -1,0 +1,82 @@
+//! Whether a package's build script does more than the manifest says, which the command cannot see.
+
+use std::path::PathBuf;
+
+use crate::cli::ui::console::Console;
+use crate::config::{Config, Manifest, Request};
+use crate::error::Problem;
+use crate::sys::{Env, fs};
+
+/// The calls that build just what the manifest says, without white space.
+const PLAIN_CALLS: [&str; 2] = [
+    "hip_build::build()",
+    "hip_build::Build::from_metadata().compile()",
+];
+
+/// The path of the package's build script, unless it is known to build only what the manifest says.
+pub(crate) fn script_that_does_more(request: &Request) -> Option<PathBuf> {
+    let manifest = Manifest::read(&Config::manifest_path(request, &Env::of_process())).ok()?;
+    let path = manifest.build_script()?;
+    let text = std::fs::read_to_string(&path).ok()?;
+    let uses_us = text.contains("hip_build") || manifest.depends_on_hip_build();
+    (uses_us && !is_plain(&text)).then_some(path)
+}
+
+/// Warns if `cargo build` may make other kernels than the command sees.
+pub(crate) fn warning_about_script(request: &Request, console: &Console) -> Option<String> {
+    let path = fs::shown(&script_that_does_more(request)?, &fs::absolute("."));
+    let problem = Problem::new(format!(
+        "{path} does more than `hip_build::build()`, and this command reads only the manifest, so \
+         `cargo build` may compile other kernels"
+    ))
+    .with_help("move its settings into the manifest, which has a key for each call of the builder");
+    console.warning(&problem);
+    Some(problem.to_string())
+}
+
+/// Whether a script is a `main` with one of the plain calls, which may depend on a `cfg`.
+fn is_plain(text: &str) -> bool {
+    let mut code = String::new();
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let line = line.split("//").next().unwrap_or_default().trim();
+        let is_attribute = line.starts_with("#[cfg(") || line.starts_with("#![");
+        if !(is_attribute && line.ends_with(']')) {
+            code.extend(line.split_whitespace());
+        }
+    }
+    let body = code
+        .strip_prefix("fnmain(){")
+        .and_then(|rest| rest.strip_suffix('}'));
+    body.is_some_and(|body| PLAIN_CALLS.contains(&body.trim_end_matches(';')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_plain;
+
+    #[test]
+    fn only_a_lone_call_is_plain() {
+        for (text, expected) in [
+            (
+                "//! Kernels.\r\n\r\nfn main() {\r\n    hip_build::build(); // all\r\n}\r\n",
+                true,
+            ),
+            (
+                "fn main() {\n#[cfg(feature = \"hip\")]\nhip_build::build();\n}",
+                true,
+            ),
+            (
+                "fn main() { hip_build::Build::from_metadata().compile() }",
+                true,
+            ),
+            ("fn main() { generate(); hip_build::build(); }", false),
+            (
+                "fn main() { hip_build::Build::from_metadata().debug(true).compile(); }",
+                false,
+            ),
+            ("mod gpu;\nfn main() { gpu::build(); }", false),
+        ] {
+            assert_eq!(is_plain(text), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Asking Cargo about a workspace, so that none of its rules has to be guessed.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::cli::error::CommandError;
+use crate::config::Host;
+use crate::sys::{Env, fs};
+
+/// A package that Cargo knows.
+#[derive(Clone, Debug)]
+pub(crate) struct CargoPackage {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) manifest_path: PathBuf,
+    pub(crate) is_member: bool,
+    /// Whether Cargo takes it if no flag names a package.
+    pub(crate) is_default: bool,
+    /// Whether it has our settings, or builds with this crate.
+    pub(crate) uses_hip_build: bool,
+}
+
+/// What `cargo metadata` says.
+#[derive(Debug)]
+pub(crate) struct Workspace {
+    pub(crate) packages: Vec<CargoPackage>,
+    pub(crate) target_directory: PathBuf,
+}
+
+impl Workspace {
+    /// The workspace of a manifest, with only its members.
+    pub(crate) fn of_members(manifest: &Path) -> Result<Self, CommandError> {
+        Self::read(manifest, &["--no-deps".to_owned()])
+    }
+
+    /// The workspace with all that its members may depend on. Cargo may have to download those.
+    pub(crate) fn with_dependencies(manifest: &Path) -> Result<Self, CommandError> {
+        let platform = format!("--filter-platform={}", Host::of_this_machine());
+        Self::read(manifest, &["--all-features".to_owned(), platform])
+    }
+
+    fn read(manifest: &Path, flags: &[String]) -> Result<Self, CommandError> {
+        let printed = run_cargo(&["metadata", "--format-version=1"], manifest, flags)?;
+        let metadata: Value = serde_json::from_str(&printed).map_err(|cause| {
+            CommandError::failed(format!(
+                "cannot read the answer of `cargo metadata`: {cause}"
+            ))
+        })?;
+        let mut packages = Vec::new();
+        for package in items(&metadata["packages"]) {
+            let is_among = |key: &str| items(&metadata[key]).contains(&package["id"]);
+            let is_ours = |dependency: &Value| {
+                dependency["name"] == "hip-build" && dependency["kind"] == "build"
+            };
+            packages.push(CargoPackage {
+                name: text(&package["name"]),
+                version: text(&package["version"]),
+                manifest_path: text(&package["manifest_path"]).into(),
+                is_member: is_among("workspace_members"),
+                is_default: is_among("workspace_default_members"),
+                uses_hip_build: !package["metadata"]["hip-build"].is_null()
+                    || items(&package["dependencies"]).iter().any(is_ours),
+            });
+        }
+        Ok(Self {
+            packages,
+            target_directory: text(&metadata["target_directory"]).into(),
+        })
+    }
+}
+
+/// A package that a build compiles, and the features that Cargo turns on in it.
+#[derive(Debug)]
+pub(crate) struct BuiltPackage {
+    name: String,
+    version: String,
+    pub(crate) features: Vec<String>,
+}
+
+impl BuiltPackage {
+    pub(crate) fn is(&self, package: &CargoPackage) -> bool {
+        self.name == package.name && self.version == package.version
+    }
+}
+
+/// The packages in the program that `cargo build` would make with these flags.
+///
+/// `cargo metadata` has features too, but those of the whole workspace with its tests.
+pub(crate) fn packages_in_build(
+    manifest: &Path,
+    flags: &[String],
+) -> Result<Vec<BuiltPackage>, CommandError> {
+    let tree = [
+        "tree",
+        "--edges=normal,no-proc-macro",
+        "--prefix=none",
+        "--format={p} [{f}]",
+    ];
+    let mut packages = Vec::new();
+    for line in run_cargo(&tree, manifest, flags)?.lines() {
+        // Such a line is `ops v0.1.0 (PATH) [default,rocm]`, with `(*)` after a repeat.
+        if let [name, version, ..] = line.split(' ').collect::<Vec<_>>()[..]
+            && let Some((_, list)) = line.rsplit_once(" [")
+            && let Some((features, _)) = list.split_once(']')
+        {
+            packages.push(BuiltPackage {
+                name: name.to_owned(),
+                version: version.trim_start_matches('v').to_owned(),
+                features: features.split_terminator(',').map(str::to_owned).collect(),
+            });
+        }
+    }
+    Ok(packages)
+}
+
+/// What a command of Cargo's prints. It runs in our directory, whose configuration it then reads.
+fn run_cargo(command: &[&str], manifest: &Path, flags: &[String]) -> Result<String, CommandError> {
+    let program = Env::of_process()
+        .unwatched("CARGO")
+        .unwrap_or("cargo".into());
+    let output = std::process::Command::new(program)
+        .args(command)
+        .args([
+            "--quiet",
+            "--color=never",
+            "--manifest-path",
+            &fs::text(manifest),
+        ])
+        .args(flags)
+        .output()
+        .map_err(|cause| {
+            CommandError::failed(format!("cannot run `cargo {}`: {cause}", command[0]))
+        })?;
+    if !output.status.success() {
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let message = stderr.trim().trim_start_matches("error: ");
+        return Err(CommandError::bad_input(format!(
+            "`cargo {}` failed: {message}",
+            command[0]
+        )));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}

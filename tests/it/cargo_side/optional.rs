@@ -1,0 +1,124 @@
+//! Optional chips, an optional toolchain, and `cfg(hip_build = "GROUP")`.
+
+use std::process::Command;
+
+use super::kernels_in;
+use crate::support::cargo::Downstream;
+use crate::support::project::{Project, Run, kernel};
+use crate::support::report::assert_warns_once;
+use crate::support::shell::{right_to_mount, run_under};
+use crate::support::toolchains;
+
+/// Runs its arguments on a machine that has no HIP installation.
+const WITHOUT_HIP: [&str; 6] = [
+    "unshare",
+    "-rm",
+    "/bin/sh",
+    "-c",
+    r#"set -e
+    for path in /usr/include/hip /opt/rocm* $(command -v hipcc); do
+        if [ -d "$path" ]; then mount -t tmpfs none "$path"; elif [ -e "$path" ]; then mount --bind /dev/null "$path"; fi
+    done
+    exec "$@""#,
+    "sh",
+];
+
+#[test]
+fn an_optional_chip_is_built_where_the_toolchain_has_it_and_else_left_out() {
+    for (toolchain, expected) in [
+        (toolchains::clang19_builtin(), &["gfx90a a"][..]),
+        (toolchains::clang22_builtin(), &["gfx90a a", "gfx950 a"]),
+    ] {
+        let project = Project::new(&need!(toolchain));
+        project
+            .write("k/a.hip", kernel("a"))
+            .modules("gfx90a gfx950?", "min-hip = '7.0'");
+        let build = project.build(&[]);
+        assert_eq!(kernels_in(&project, "a"), expected);
+        project.run(&["verify", "../out/k/a.hipfb"]).says(0, &[]);
+        project.run(&["doctor"]).says(0, &[]);
+        if expected.len() == 1 {
+            assert_warns_once(
+                &build,
+                &["the optional target gfx950 is left out", "does not know"],
+            );
+            project
+                .build(&["--targets", "gfx950? gfx950"])
+                .says(1, &["does not know gfx950"]);
+            let demand = [
+                "verify",
+                "../out/k/a.hipfb",
+                "--manifest-path=.",
+                "--targets=gfx950",
+            ];
+            project.run(&demand).says(1, &[]);
+        }
+    }
+}
+
+#[test]
+fn without_any_toolchain_an_optional_group_is_a_stub_and_a_broken_one_is_an_error() {
+    let mut project = Project::bare();
+    project.write("k/a.hip", kernel("a"));
+    need!(right_to_mount(&project));
+    let build = |project: &Project, is_optional: bool| {
+        let group =
+            format!("modules.k = {{ sources = 'k', headers = 'hip', optional = {is_optional} }}");
+        project.manifest(&format!("targets = 'native'\n{group}"));
+        run_under(
+            &WITHOUT_HIP,
+            &project.command(&["build", "--json", "--out-dir=../out"]),
+        )
+    };
+    let stub = build(&project, true);
+    assert_warns_once(
+        &stub,
+        &["the optional group `k` has no GPU code, since no toolchain is installed"],
+    );
+    assert_eq!(
+        stub.json()["groups"][0]["stub"],
+        "no toolchain is installed"
+    );
+
+    project.set("HIPBUILD_TARGETS", "gfx90a");
+    build(&project, false).says(1, &["no HIP installation was found"]);
+    project.set("ROCM_PATH", project.path("k"));
+    build(&project, true).says(1, &["ROCM_PATH is set to"]);
+}
+
+#[test]
+fn the_cfg_is_set_only_for_groups_that_have_code() {
+    let tables = "[features]\noff = []\n[package.metadata.hip-build]\ntargets = 'gfx90a'\nheaders = 'builtin'\n\
+        modules.real.sources = 'a.hip'\n\
+        modules.off = { sources = 'a.hip', required-features = 'off' }\n\
+        modules.narrowed = { sources = 'a.hip', only = 'gfx1100' }\n\
+        modules.absent = { sources = 'a.hip', headers = 'hip', optional = true }";
+    let project = Project::bare();
+    need!(right_to_mount(project.write("empty", "")));
+    need!(toolchains::clang22_builtin());
+    let downstream = Downstream::new("cfg", tables);
+    downstream.write("a.hip", &kernel("a"));
+    downstream.write(
+        "src/main.rs",
+        r#"#![deny(unexpected_cfgs)]
+        fn main() {
+            let set = [cfg!(hip_build = "real"), cfg!(hip_build = "off"), cfg!(hip_build = "narrowed"), cfg!(hip_build = "absent")];
+            print!("{set:?} {}", cfg::absent::A.try_bytes().unwrap_err());
+        }"#,
+    );
+    let ran = with_inherited_variables(downstream.cargo(None).arg("run"));
+    assert_eq!(
+        ran.says(0, &["the optional group `absent`"]).stdout,
+        "[true, false, false, false] no GPU code: the kernels of `absent` were not compiled, since no toolchain is installed"
+    );
+}
+
+/// Runs a command without HIP, and with those of our own variables that it does not change.
+fn with_inherited_variables(command: &mut Command) -> Run {
+    for (name, value) in std::env::vars_os() {
+        if command.get_envs().all(|(own, _)| own != name) {
+            command.env(name, value);
+        }
+    }
+    run_under(&WITHOUT_HIP, command)
+}

@@ -1,0 +1,132 @@
+//! Build scripts that do more than call `hip_build::build()`, and what the command makes of them.
+
+use crate::support::cargo::{Downstream, Outcome, artifacts};
+use crate::support::project::{Project, kernel};
+use crate::support::report::{assert_warns_once, warnings};
+use crate::support::toolchains;
+
+const DOES_MORE: &str = "build.rs does more than `hip_build::build()`";
+
+#[test]
+fn the_commands_that_plan_warn_of_a_script_that_does_more() {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    project.write("k/a.hip", kernel("a")).modules("gfx90a", "");
+    project.write(
+        "build.rs",
+        "//! Kernels.\nfn main() {\n    hip_build::build();\n}\n",
+    );
+    assert_eq!(warnings(&project.build(&[])), [""; 0]);
+
+    project.write(
+        "build.rs",
+        "fn main() {\nlet mut build = hip_build::Build::from_metadata();\n\
+         build.module(\"k\").file_flag(\"k/a.hip\", \"-ffast-math\");\nbuild.compile();\n}",
+    );
+    assert_warns_once(&project.build(&[]), &[DOES_MORE]);
+    assert_warns_once(&project.run(&["plan", "--json"]), &[DOES_MORE]);
+    project.run(&["compile-commands"]).says(0, &[DOES_MORE]);
+}
+
+#[test]
+fn verify_and_doctor_know_the_groups_and_targets_that_only_the_script_gives() {
+    let toolchain = need!(toolchains::clang19_builtin());
+    let tables = "[package.metadata.hip-build]\ntargets = 'gfx906'\nheaders = 'builtin'\nmodules.all.debug = false";
+    let downstream = Downstream::new("scripted", tables);
+    // A macro hides each kernel's name from any guess.
+    downstream.write(
+        "a.hip",
+        "#define KERNEL(name) __global__ void name##_kernel() {}\nKERNEL(NAME)",
+    );
+    downstream.write(
+        "build.rs",
+        r#"fn main() {
+            let mut build = hip_build::Build::from_metadata();
+            build.targets(["gfx90a", "gfx1100"]).module("all").source("a.hip");
+            build.module("matrix").source("a.hip").only(["gfx90a"]).opt_level(1);
+            build.compile();
+        }"#,
+    );
+    downstream.write("src/main.rs", "fn main() { println!(\"{:p}\", (scripted::all::A.bytes(), scripted::matrix::A.bytes()).0); std::hint::black_box(scripted::matrix::A.bytes()); }");
+    let manifest = downstream.root.join("Cargo.toml");
+    let package = format!("--manifest-path={}", manifest.display());
+    let program = artifacts().join("scripted");
+    let project = Project::new(&toolchain);
+    let verify = || {
+        project
+            .write("empty", "")
+            .run(&["verify", "--json", &package, program.to_str().unwrap()])
+    };
+
+    Outcome::ok(downstream.cargo(Some(&toolchain)).arg("build"));
+    let report = verify().json();
+    assert_eq!(report["targets"], serde_json::json!(["gfx90a", "gfx1100"]));
+    assert!(report["files"].to_string().contains("matrix"), "{report}");
+    project.run(&["doctor", &package]).says(0, &[]);
+    project
+        .run(&["plan", &package])
+        .says(2, &[DOES_MORE, "has no sources"]);
+
+    // A variable that narrows a build does not narrow what is asked of it.
+    Outcome::ok(
+        downstream
+            .cargo(Some(&toolchain))
+            .arg("build")
+            .env("HIPBUILD_TARGETS", "gfx90a"),
+    );
+    verify().says(1, &["gfx1100"]);
+}
+
+#[test]
+fn a_second_compile_says_what_it_replaces_and_the_script_can_name_its_machine_settings() {
+    let toolchain = need!(toolchains::clang19_builtin());
+    let downstream = Downstream::new("twice", "");
+    downstream.write("a.hip", &kernel("a"));
+    let script = format!(
+        r#"fn main() {{
+            for name in ["first", "second"] {{
+                let mut build = hip_build::Build::new();
+                build.targets(["gfx90a"]).headers(hip_build::Headers::Builtin).module(name).source("a.hip");
+                // No runtime is sought, since nothing is linked.
+                build.link_runtime(true).cargo_metadata(false);
+                build.compiler({:?}).jobs(1).cache_dir("cache").compile();
+            }}
+        }}"#,
+        toolchain.compiler
+    );
+    downstream.write("build.rs", &script);
+    let built = Outcome::ok(
+        downstream
+            .cargo(None)
+            .env("HIPBUILD_LIB_DIR", "none")
+            .arg("check"),
+    );
+    let count = built
+        .stderr
+        .matches("the second build replaces the outputs of the first")
+        .count();
+    assert_eq!(count, 1, "{}", built.stderr);
+    assert!(downstream.root.join("cache").is_dir());
+
+    downstream.write("build.rs", &script.replace("clang-19", "no-such-clang"));
+    let failed = Outcome::of(downstream.cargo(None).arg("check"));
+    assert!(
+        !failed.success && failed.stderr.contains("no-such-clang"),
+        "{}",
+        failed.stderr
+    );
+}
+
+#[test]
+fn a_const_of_a_modules_bytes_compiles_for_docs_rs_and_is_no_fat_binary() {
+    let mut project = Project::bare();
+    project
+        .set("DOCS_RS", "1")
+        .write("k/a.hip", "")
+        .modules("gfx90a", "");
+    project.build(&[]).says(0, &[]);
+    crate::support::rustc::run(
+        &project,
+        "const BYTES: &[u8] = k::A.bytes();\n\
+         fn main() { assert!(BYTES.ends_with(b\"since DOCS_RS is set\") && k::A.try_bytes().is_err()); }",
+    );
+}
