@@ -28,10 +28,6 @@ pub(crate) struct GroupConfig {
     /// Why the group is a stub, if it is one. Nothing is compiled for a stub.
     pub(crate) stub: Option<Stub>,
     /// The tables for features and profiles whose settings it got, such as `features.single`.
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "only `prebuild` reads it")
-    )]
     pub(crate) conditions: BTreeSet<String>,
 }
 

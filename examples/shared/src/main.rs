@@ -4,6 +4,7 @@
 
 use std::error::Error;
 use std::ffi::c_int;
+use std::path::Path;
 
 use libloading::Library;
 
@@ -25,7 +26,10 @@ fn main() {
 }
 
 fn sum_on_gpu() -> Result<u32, Box<dyn Error>> {
-    let library = open_library()?;
+    // No other user can put a file into this directory. It must outlast the launch, since HIP 6.3
+    // reads the kernels from the library's file.
+    let directory = tempfile::tempdir()?;
+    let library = open_library(directory.path())?;
     let mut sum = 0;
     // SAFETY: the type is that of the function, which does not keep the pointer.
     let status = unsafe { library.get::<SumBelow>("sum_below")?(LIMIT, &raw mut sum) };
@@ -36,10 +40,8 @@ fn sum_on_gpu() -> Result<u32, Box<dyn Error>> {
 }
 
 /// Opens the GPU code. It stays loaded, since the runtime's threads outlive any use of it.
-fn open_library() -> Result<&'static Library, Box<dyn Error>> {
-    // No other user can put a file into this directory, and it is not needed once the file is open.
-    let directory = tempfile::tempdir()?;
-    let path = directory.path().join("libsums.so");
+fn open_library(directory: &Path) -> Result<&'static Library, Box<dyn Error>> {
+    let path = directory.join("libsums.so");
     std::fs::write(&path, sums::shared_library())?;
     // SAFETY: loading runs only the initialisers of our own code and of the HIP runtime.
     let library = unsafe { Library::new(&path) }?;

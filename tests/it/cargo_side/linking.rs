@@ -46,10 +46,7 @@ fn add_package_with_ops(downstream: &Downstream, directory: &str, name: &str, ve
         directory.len()
     );
     downstream.write(&format!("{directory}/ops.cu"), &source);
-    // A crate may still name the archive itself.
-    let rust = format!(
-        "#[link(name = \"ops\")]\nunsafe extern \"C\" {{ pub safe fn {directory}() -> i32; }}"
-    );
+    let rust = format!("unsafe extern \"C\" {{ pub safe fn {directory}() -> i32; }}");
     downstream.write(&format!("{directory}/src/lib.rs"), &rust);
 }
 

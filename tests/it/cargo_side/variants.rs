@@ -133,5 +133,8 @@ fn the_settings_of_a_file_reach_its_variants() {
         "static_assert(LANES == 1);\nextern \"C\" __global__ void from_gfx12() {}",
     );
     project.build(&[]).says(0, &[]);
-    assert_eq!(kernels_in(&project, "x"), ["gfx1201 own", "gfx90a shared"]);
+    assert_eq!(
+        kernels_in(&project, "x"),
+        ["gfx12-generic own", "gfx90a shared"]
+    );
 }

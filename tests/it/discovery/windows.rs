@@ -47,7 +47,7 @@ fn directives(project: &Project, test: &str, target_features: &str) -> Vec<Strin
         .filter_map(|line| line.strip_prefix("cargo::"));
     let top = project.beside("").display().to_string();
     lines
-        .filter(|line| !line.starts_with("rerun"))
+        .filter(|line| !line.starts_with("rerun") && !line.contains("cfg="))
         .map(|line| line.replace(&top, ""))
         .collect()
 }
@@ -87,14 +87,25 @@ fn libraries_get_msvcs_names_runtime_and_link_lines() {
 
     project.set("HIPBUILD_FLAGS", "-nogpuinc -nogpulib");
     for (features, runtime) in [("sse2", "msvcrt"), ("crt-static,sse2", "libcmt")] {
+        let printed = directives(&project, test, features);
+        // The linker gets each archive under a name with a hash of the package.
+        let hash = printed[4].rsplit('-').next().unwrap();
         let expected = [
+            "rustc-link-search=native=out/.hip-build/link",
             "rustc-link-search=native=out",
             "rustc-link-search=native=sdk",
             "rustc-link-lib=static:+whole-archive=ops",
+            &format!("rustc-link-lib=static:+whole-archive=ops-{hash}"),
             "rustc-link-lib=static:+whole-archive=whole",
+            &format!("rustc-link-lib=static:+whole-archive=whole-{hash}"),
             "rustc-link-lib=dylib=amdhip64",
         ];
-        assert_eq!(directives(&project, test, features), expected);
+        assert_eq!(printed, expected);
+        assert!(
+            project
+                .beside(&format!("out/.hip-build/link/ops-{hash}.lib"))
+                .is_file()
+        );
         for library in ["ops.lib", "whole.lib"] {
             let content = String::from_utf8_lossy(&project.output(library)).into_owned();
             assert!(

@@ -46,6 +46,13 @@ fn library() -> Option<Project> {
     Some(project)
 }
 
+/// The same package with the runtime of its headers' release, since `doctor` warns of an older one.
+fn library_for_doctor() -> Option<Project> {
+    let mut project = library()?;
+    project.set("HIPBUILD_LIB_DIR", runtimes::hip_6_4()?.directory());
+    Some(project)
+}
+
 fn doctor(project: &Project) -> Run {
     project.run(&["doctor", "--json"])
 }
@@ -122,7 +129,7 @@ fn pretend_gpus(project: &mut Project, gpus: &str) {
 #[test]
 fn doctor_warns_of_an_uncovered_gpu_before_a_covered_one() {
     need!(toolchains::machine_without_gpu());
-    let mut project = need!(library());
+    let mut project = need!(library_for_doctor());
     pretend_gpus(&mut project, "gfx1100 gfx1036");
     assert_eq!(doctor_warnings(&project), "");
 
@@ -145,7 +152,7 @@ fn doctor_warns_of_an_uncovered_gpu_before_a_covered_one() {
 #[test]
 fn doctor_knows_why_a_gpu_has_no_code_or_may_lose_it() {
     need!(toolchains::machine_without_gpu());
-    let mut project = need!(library());
+    let mut project = need!(library_for_doctor());
     pretend_gpus(&mut project, "gfx1036 gfx1030");
     let ops = "libraries.ops.sources = ['a.cu']";
 

@@ -14,7 +14,7 @@ use crate::Result;
 const SINGLE_KERNEL_RUNS: usize = 9;
 
 /// How often the row `bindings` builds in each way, to take the median.
-const BINDINGS_RUNS: usize = 3;
+const BINDINGS_RUNS: usize = 5;
 
 /// Compares the time and the size of the bundles with Ninja's, for the small kernels.
 pub(super) fn small(bench: &mut Bench) -> Result {

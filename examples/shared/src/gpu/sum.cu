@@ -18,8 +18,9 @@ extern "C" int sum_below(unsigned limit, unsigned* sum) {
   status = hipMemcpy(on_gpu, sum, sizeof *sum, hipMemcpyHostToDevice);
   if (status == hipSuccess) {
     add_indices<<<limit / 64 + 1, 64>>>(on_gpu, limit);
-    status = hipMemcpy(sum, on_gpu, sizeof *sum, hipMemcpyDeviceToHost);
+    status = hipGetLastError();
   }
+  if (status == hipSuccess) status = hipMemcpy(sum, on_gpu, sizeof *sum, hipMemcpyDeviceToHost);
   const hipError_t freed = hipFree(on_gpu);
   return status == hipSuccess ? freed : status;
 }
