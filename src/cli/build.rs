@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::common::build_script::warning_about_script;
 use super::common::flags::BuildFlags;
+use super::common::packages::Selection;
 use super::error::CommandError;
 use super::plan::plan_to_json;
 use super::ui::console::Console;
@@ -48,7 +49,7 @@ pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), C
     } else {
         Verbosity::Normal
     };
-    let selection = arguments.flags.select(arguments.out_dir.clone())?;
+    let selection = Selection::to_build(&arguments.flags, arguments.out_dir.clone())?;
     selection.run_each(console, |request| {
         let request = Request {
             audits: arguments.audit,

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::common::build_script::warning_about_script;
 use super::common::environment::env_without_stub_variables;
 use super::common::flags::BuildFlags;
+use super::common::packages::Selection;
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::style::{GOOD, paint};
@@ -47,7 +48,7 @@ pub(super) fn run(
     arguments: &CompileCommandsArguments,
     console: &Console,
 ) -> Result<(), CommandError> {
-    let selection = arguments.flags.select(None)?;
+    let selection = Selection::to_build(&arguments.flags, None)?;
     selection.run_each(console, |request| {
         write_for_package(request, arguments, console)
     })

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::common::build_script::warning_about_script;
 use super::common::flags::BuildFlags;
+use super::common::packages::Selection;
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::style::{BOLD, paint};
@@ -31,7 +32,7 @@ pub(super) struct PlanArguments {
 
 pub(super) fn run(arguments: &PlanArguments, console: &Console) -> Result<(), CommandError> {
     let env = Env::of_process();
-    arguments.flags.select(None)?.run_each(console, |request| {
+    Selection::to_build(&arguments.flags, None)?.run_each(console, |request| {
         let of_script = warning_about_script(request, console);
         let result = if arguments.unchecked {
             pipeline::plan_unchecked(request, &env)

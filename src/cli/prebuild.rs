@@ -6,6 +6,7 @@ use super::build::build_and_report;
 use super::common::build_script::warning_about_script;
 use super::common::environment::env_without_stub_variables;
 use super::common::flags::BuildFlags;
+use super::common::packages::Selection;
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::progress::Verbosity;
@@ -30,7 +31,7 @@ pub(super) struct PrebuildArguments {
 
 pub(super) fn run(arguments: &PrebuildArguments, console: &Console) -> Result<(), CommandError> {
     let env = env_without_stub_variables();
-    arguments.flags.select(None)?.run_each(console, |request| {
+    Selection::to_build(&arguments.flags, None)?.run_each(console, |request| {
         let report = if arguments.check {
             check(request, console)?
         } else {

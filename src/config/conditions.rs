@@ -1,41 +1,17 @@
 //! The tables `features.NAME` and `profile.NAME`, whose settings count only in some builds.
 
 use super::cargo_features::CargoFeatures;
+use super::file_settings;
+use super::named_tables::tables_under;
 use super::problems::Problems;
+use super::profile::Profile;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::targets;
-use super::value::{SettingEntry, Value};
-use crate::sys::Env;
+use super::value::SettingEntry;
 
 /// The keys that say what there is to build, and so cannot depend on a feature or a profile.
 const UNCONDITIONAL_KEYS: [&str; 5] = ["modules", "libraries", "features", "profile", "prebuilt"];
-
-/// One of the two profiles from which all of Cargo's inherit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Profile {
-    Dev,
-    Release,
-}
-
-impl Profile {
-    const NAMES: [&str; 2] = ["dev", "release"];
-
-    /// The profile that Cargo gives to a build script. Anywhere else it is `release`.
-    pub(super) fn of_build_script(env: &Env) -> Self {
-        match env.unwatched("PROFILE").as_deref() {
-            Some("debug") => Self::Dev,
-            _ => Self::Release,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Dev => "dev",
-            Self::Release => "release",
-        }
-    }
-}
 
 /// The features and the profile of this build.
 pub(super) struct Conditions<'a> {
@@ -95,33 +71,6 @@ impl Conditions<'_> {
     }
 }
 
-/// The tables `KEY.NAME` among `entries`, in the order of their names, so that a tool that
-/// rewrites the manifest cannot change which of them wins.
-pub(super) fn tables_under<'e>(
-    key: &str,
-    entries: &'e [SettingEntry],
-    problems: &mut Problems,
-) -> Vec<&'e SettingEntry> {
-    let expected = format!("a table of settings for each name, as in `{key}.NAME.flags = […]`");
-    let mut tables = Vec::new();
-    for entry in entries.iter().filter(|entry| entry.key.value == key) {
-        let Value::Table(named) = &entry.item.value else {
-            problems.add_wrong_value(key, &entry.item, &expected);
-            continue;
-        };
-        for table in named {
-            if matches!(table.item.value, Value::Table(_)) {
-                tables.push(table);
-            } else {
-                let name = format!("{key}.{}", table.key.value);
-                problems.add_wrong_value(&name, &table.item, &expected);
-            }
-        }
-    }
-    tables.sort_by_key(|table| &table.key.value);
-    tables
-}
-
 /// The entries of a conditional table. Reports what is wrong with them, since another build may be
 /// the first to use them.
 fn checked_entries(
@@ -144,6 +93,8 @@ fn checked_entries(
         }
         entries.push(entry.clone());
     }
-    Settings::default().apply(&entries, scope, problems);
+    let mut settings = Settings::default();
+    settings.apply(&entries, scope, problems);
+    file_settings::read(&settings.files, problems);
     entries
 }

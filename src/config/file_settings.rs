@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::conditions::tables_under;
 use super::convert;
 use super::flags::{FlagKind, GivenBy, UserFlags};
 use super::group_kind::GroupKind;
@@ -13,7 +12,7 @@ use super::request::FileFlag;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::sources::Source;
-use super::value::{Given, Item, SettingEntry};
+use super::value::{Given, SettingEntry};
 use super::variants::{Variant, default_file_of};
 use crate::sys::fs;
 
@@ -27,27 +26,13 @@ pub(super) struct FileSettings {
     arguments: Vec<Given<String>>,
 }
 
-/// The parser of the key `files`.
-pub(super) fn add_tables(
-    field: &mut Vec<FileSettings>,
-    key: &str,
-    item: &Item,
-    problems: &mut Problems,
-) {
-    let entry = [SettingEntry::new(key, item.clone())];
-    let mut tables = tables_under(key, &entry, problems);
-    // What is said of a variant outranks what is said of its default file, and that a pattern.
-    tables.sort_by_key(|table| {
-        let name = &table.key.value;
-        let is_variant = default_file_of(Path::new(name)) != Path::new(name);
-        (!name.contains(['*', '?', '[']), is_variant)
-    });
-    for table in tables {
-        field.push(FileSettings {
-            pattern: table.key.clone(),
-            arguments: arguments_for(table, problems),
-        });
-    }
+/// Reads the tables under `files`, and reports what is wrong with them.
+pub(super) fn read(tables: &[SettingEntry], problems: &mut Problems) -> Vec<FileSettings> {
+    let read_one = |table: &SettingEntry| FileSettings {
+        pattern: table.key.clone(),
+        arguments: arguments_for(table, problems),
+    };
+    tables.iter().map(read_one).collect()
 }
 
 /// The compiler's arguments for the settings in one table. They follow those of the group.

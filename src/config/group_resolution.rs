@@ -52,6 +52,7 @@ pub(super) fn resolve(
     check_headers(&request.name, kind, &settings, problems);
     check_cargo_features(&settings, problems);
     settings.link_flags.check(problems);
+    let file_tables = file_settings::read(&settings.files, problems);
 
     // Problems with the files of a stub are ignored. In a docs build, or a build without the
     // group's feature, those files may never have been generated.
@@ -62,10 +63,9 @@ pub(super) fn resolve(
         &mut *problems
     };
     let mut list = find_sources(request, &settings, root, file_problems);
-    let (tables, file_flags) = (&settings.files, &request.file_flags);
     file_settings::apply(
-        tables,
-        file_flags,
+        &file_tables,
+        &request.file_flags,
         kind,
         &mut list.sources,
         root,

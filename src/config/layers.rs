@@ -6,12 +6,13 @@
 use std::path::Path;
 
 use super::cargo_features::CargoFeatures;
-use super::conditions::{ActiveEntries, Conditions, Profile};
+use super::conditions::{ActiveEntries, Conditions};
 use super::group::{GroupConfig, Stub};
 use super::group_resolution::Surroundings;
 use super::machine::MachineSettings;
 use super::manifest::Manifest;
 use super::problems::Problems;
+use super::profile::Profile;
 use super::request::{GroupRequest, Request};
 use super::scope::Scope;
 use super::settings::{KEYS, Settings};

@@ -21,12 +21,14 @@ mod layers;
 mod link_flags;
 mod machine;
 mod manifest;
+mod named_tables;
 mod names;
 mod packaging;
 mod parsers;
 mod path_pattern;
 mod paths;
 mod problems;
+mod profile;
 mod request;
 mod scope;
 mod settings;
@@ -40,8 +42,6 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use built_targets::built_targets;
 pub use choices::{Collapse, Headers};
-#[cfg(feature = "cli")]
-pub(crate) use conditions::Profile;
 pub(crate) use group::{GroupConfig, Stub};
 pub(crate) use group_kind::GroupKind;
 pub(crate) use host::Host;
@@ -53,6 +53,8 @@ pub(crate) use names::{rust_identifier, sanitized};
 pub(crate) use packaging::packaging_warnings;
 pub(crate) use paths::join;
 pub(crate) use problems::Problems;
+#[cfg(feature = "cli")]
+pub(crate) use profile::Profile;
 #[cfg(feature = "cli")]
 pub(crate) use request::FeatureRequest;
 pub(crate) use request::{FileFlag, GroupRequest, Request};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::conditions::Profile;
+use super::profile::Profile;
 use super::scope::Scope;
 use super::value::{Given, Item, SettingEntry};
 

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use super::choices::{Collapse, Headers};
-use super::file_settings::{self, FileSettings};
 use super::link_flags::{self, LinkFlags};
+use super::named_tables;
 use super::parsers;
 use super::problems::Problems;
 use super::scope::{AllowedIn, Scope};
@@ -237,8 +237,8 @@ settings_table! {
         allowed_in: AllowedIn::Groups,
         variable: None,
         /// The settings for some of the sources.
-        field: pub(super) files: Vec<FileSettings>,
-        parser: file_settings::add_tables,
+        field: pub(super) files: Vec<SettingEntry>,
+        parser: named_tables::add_file_tables,
     }
     "variants" {
         allowed_in: AllowedIn::Modules,

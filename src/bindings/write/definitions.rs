@@ -1,8 +1,7 @@
 //! The Rust items for structs, unions and enums.
 
 use super::text::{at_compile_time, in_backticks, indented, rust_type, size_assertion};
-use super::values::scalar_from_bits;
-use crate::bindings::read::distinct_identifiers;
+use super::values::{enumerator_names, scalar_from_bits};
 use crate::bindings::types::{Definition, Field, Record, Representation, Scalar, Shape, Type};
 use crate::template::fill;
 
@@ -71,12 +70,6 @@ fn field_doc(field: &Field) -> String {
         (None, Type::Array { .. }) => "Padding, whose value does not matter.".into(),
         (None, _) => "A member without a name.".into(),
     }
-}
-
-/// The Rust name of each enumerator.
-pub(super) fn enumerator_names(enumerators: &[(String, u128)]) -> Vec<String> {
-    let cxx_names = enumerators.iter().map(|(name, _)| Some(name.clone()));
-    distinct_identifiers(&cxx_names.collect::<Vec<_>>(), "")
 }
 
 fn enumerator_lines(underlying: Scalar, enumerators: &[(String, u128)]) -> String {

@@ -2,9 +2,9 @@
 
 use std::ffi::CStr;
 
-use super::definitions::enumerator_names;
 use super::text::{c_string, in_backticks, rust_type};
 use crate::bindings::interface::Constant;
+use crate::bindings::read::distinct_identifiers;
 use crate::bindings::types::{Definitions, Scalar, Shape, Type};
 use crate::config::rust_constant;
 use crate::error::{Error, ErrorKind, Problem, Result};
@@ -139,4 +139,10 @@ pub(super) fn scalar_from_bits(scalar: Scalar, bits: u128) -> String {
             scalar.integer_text(bits)
         }
     }
+}
+
+/// The Rust name of each enumerator.
+pub(super) fn enumerator_names(enumerators: &[(String, u128)]) -> Vec<String> {
+    let cxx_names = enumerators.iter().map(|(name, _)| Some(name.clone()));
+    distinct_identifiers(&cxx_names.collect::<Vec<_>>(), "")
 }

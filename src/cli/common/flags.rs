@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::packages::Selection;
-use crate::cli::error::CommandError;
 use crate::config::{
     Config, FeatureRequest, Given, Headers, Origin, Profile, Request, Value, entry,
 };
@@ -38,7 +36,7 @@ pub(crate) struct PackageFlags {
 #[derive(Debug, Default, clap::Args)]
 pub(crate) struct BuildFlags {
     #[command(flatten)]
-    package: PackageFlags,
+    pub(super) package: PackageFlags,
     /// The GPUs to build for
     #[arg(long, value_name = "LIST")]
     targets: Vec<String>,
@@ -142,17 +140,8 @@ impl PackageFlags {
 }
 
 impl BuildFlags {
-    /// The packages to build into `out_dir`, or else into their default directories.
-    pub(crate) fn select(&self, out_dir: Option<PathBuf>) -> Result<Selection, CommandError> {
-        let request = Request {
-            out_dir,
-            ..self.request()
-        };
-        Selection::of(&self.package, &request)
-    }
-
     /// The request to build a package with these flags overriding its settings.
-    fn request(&self) -> Request {
+    pub(super) fn request(&self) -> Request {
         let mut request = self.package.request();
         request.triple.clone_from(&self.host);
         request.jobs = self.jobs.map(usize::from);

@@ -1,11 +1,11 @@
 //! The packages that a command is about, as Cargo would choose them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::cargo::{self, CargoPackage, Workspace};
-use super::flags::PackageFlags;
+use super::flags::{BuildFlags, PackageFlags};
 use crate::cli::error::CommandError;
 use crate::cli::ui::console::Console;
 use crate::cli::ui::style::{BOLD, paint};
@@ -24,6 +24,18 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    /// The packages to build into `out_dir`, or else into their default directories.
+    pub(crate) fn to_build(
+        flags: &BuildFlags,
+        out_dir: Option<PathBuf>,
+    ) -> Result<Self, CommandError> {
+        let request = Request {
+            out_dir,
+            ..flags.request()
+        };
+        Self::of(&flags.package, &request)
+    }
+
     /// The packages that the flags choose, of those that use hip-build. Each gets a copy of `request`.
     pub(crate) fn of(flags: &PackageFlags, request: &Request) -> Result<Self, CommandError> {
         let env = Env::of_process();
