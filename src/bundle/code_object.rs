@@ -1,6 +1,8 @@
 //! One GPU's image: an ELF file whose flags name the target and whose notes describe the kernels.
 
-use object::{Object, ObjectSymbol};
+use object::elf::FileHeader64;
+use object::read::elf::FileHeader;
+use object::{LittleEndian, Object, ObjectSymbol};
 
 use super::cursor::Cursor;
 use super::error::BundleError;
@@ -167,4 +169,12 @@ fn defined_symbols(elf: &Elf<'_>, file_size: usize) -> Result<Vec<String>, Bundl
     }
     names.sort_unstable();
     Ok(names)
+}
+
+/// The length of the ELF object with which `bytes` start. LLVM ends one with its section headers.
+pub(crate) fn length_of_object(bytes: &[u8]) -> Option<usize> {
+    let header = FileHeader64::<LittleEndian>::parse(bytes).ok()?;
+    let start = usize::try_from(header.e_shoff(LittleEndian)).ok()?;
+    let count = usize::from(header.e_shnum(LittleEndian));
+    start.checked_add(count * usize::from(header.e_shentsize(LittleEndian)))
 }

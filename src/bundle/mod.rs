@@ -43,6 +43,7 @@ mod size;
 mod unlinked;
 
 pub use code_object::CodeObject;
+pub(crate) use code_object::length_of_object;
 #[cfg(feature = "zstd")]
 pub(crate) use compressed::compress;
 pub use compression::Compression;

@@ -130,7 +130,8 @@ fn job_to_json(job: &CompiledJob) -> Value {
         "source": job.source,
         "target": job.target,
         "why": job.why,
-        "route": job.route,
+        "route": job.route.name(),
+        "sources_in_process": job.route.sources_in_process(),
         "pch": job.pch,
     })
 }

@@ -17,7 +17,7 @@ use crate::sys::{Digest, Memo, Runner, Store, lock, map_in_parallel};
 pub(crate) struct Stores<'a> {
     /// Holds nothing of this checkout or machine, so it can be shared.
     pub(crate) shared: &'a Store,
-    /// Holds precompiled headers and what else is of use in this output directory only.
+    /// Holds precompiled headers and what else is of use on this machine only.
     pub(crate) local: &'a Store,
     pub(crate) out_dir: &'a Path,
 }
@@ -30,7 +30,7 @@ pub(crate) struct Context<'a> {
     pub(super) tracker: &'a InputTracker,
     /// Results that other checkouts and machines can use.
     pub(super) shared: Cache<'a>,
-    /// Results that are of use in this output directory only.
+    /// Results that are of use on this machine only.
     pub(super) local: Cache<'a>,
     pub(super) out_dir: &'a Path,
     /// The compiler's answers to `-E -dM`, by the hash of the question. Many sources ask the same

@@ -14,10 +14,10 @@ pub(crate) enum Event<'a> {
     /// This many results came from the cache, and this many more jobs will run.
     Queued { cached: usize, jobs: usize },
     /// A job begins to run.
-    Started(JobLabel<'a>),
+    Started(&'a JobLabel),
     /// A job has ended. `pch` names the headers that were precompiled for it.
     Finished {
-        job: JobLabel<'a>,
+        job: &'a JobLabel,
         route: Route,
         pch: &'a [&'static str],
     },
@@ -30,12 +30,12 @@ pub(crate) enum Event<'a> {
 }
 
 /// How messages name a job.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct JobLabel<'a> {
-    pub(crate) source: &'a str,
-    pub(crate) target: &'a str,
+#[derive(Debug)]
+pub(crate) struct JobLabel {
+    pub(crate) source: String,
+    pub(crate) target: String,
     /// Why the cache had no result for it.
-    pub(crate) why: &'a str,
+    pub(crate) why: String,
 }
 
 /// A way to run a job. They are tried in this order, and an error always comes from the last.
@@ -43,8 +43,8 @@ pub(crate) struct JobLabel<'a> {
 pub(crate) enum Route {
     /// Through sccache or ccache.
     Launcher,
-    /// Clang's front end and lld, started by us.
-    Frontend,
+    /// Clang's front end and lld, started by us. That front end compiles this many sources.
+    Frontend { sources: usize },
     /// Clang's driver, as a user would run it.
     Driver,
 }
@@ -54,8 +54,16 @@ impl Route {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Launcher => "launcher",
-            Self::Frontend => "frontend",
+            Self::Frontend { .. } => "frontend",
             Self::Driver => "driver",
+        }
+    }
+
+    /// How many sources the compiler's process had.
+    pub(crate) fn sources_in_process(self) -> usize {
+        match self {
+            Self::Frontend { sources } => sources,
+            Self::Launcher | Self::Driver => 1,
         }
     }
 }

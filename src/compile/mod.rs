@@ -40,7 +40,7 @@ pub(crate) use device::{
 };
 pub(crate) use event::Observer;
 #[cfg(feature = "cli")]
-pub(crate) use event::{Event, JobLabel};
+pub(crate) use event::{Event, JobLabel, Route};
 pub(crate) use headers::write_own_headers;
 #[cfg(feature = "cli")]
 pub(crate) use includes::follow_includes;

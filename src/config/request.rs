@@ -36,6 +36,9 @@ pub(crate) struct Request {
     pub(crate) profile: Option<Profile>,
     /// Cargo's target directory, if Cargo has been asked for it.
     pub(crate) target_directory: Option<PathBuf>,
+    /// Where Cargo keeps the output of build scripts, if it has said so. That is the target
+    /// directory, unless `build.build-dir` names another.
+    pub(crate) build_directory: Option<PathBuf>,
     /// The cache, unless `HIPBUILD_CACHE_DIR` names one.
     pub(crate) cache_directory: Option<PathBuf>,
     /// Whether the package's prebuilt output may stand in for a compile.

@@ -7,6 +7,7 @@
 pub(crate) mod depfile;
 pub(crate) mod has_include;
 pub(crate) mod inline_assembly;
+pub(crate) mod lasting_pragmas;
 pub(crate) mod listing;
 pub(crate) mod macros;
 pub(crate) mod outline;

@@ -14,6 +14,7 @@ mod record;
 mod results;
 mod shard;
 mod symlinks;
+mod target_directory;
 mod warnings;
 mod watch;
 

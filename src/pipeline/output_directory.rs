@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::target_directory;
 use crate::config::{Config, MachineSettings, Request, is_build_script};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::sys::fs::{self, TempPath};
@@ -20,7 +21,7 @@ pub(crate) struct OutputDirectory {
     pub(crate) runner: Runner,
     /// The cache that other checkouts can share.
     pub(super) shared: Store,
-    /// Precompiled headers, probes and all else that is of use here only.
+    /// Precompiled headers, probes and all else that is of use on this machine only.
     pub(super) local: Store,
     cache_limit: u64,
     // Fields are dropped in order. The lock must outlive every process, and a temporary directory
@@ -40,24 +41,21 @@ impl OutputDirectory {
         {
             PathBuf::from(of_cargo)
         } else {
-            // Only the last part of the name is used, so that no name can lead out of the
-            // directory.
-            let package = Path::new(&config.package).file_name().unwrap_or_default();
-            let of_cargo = request.target_directory.clone();
-            of_cargo
-                .unwrap_or_else(|| likely_target_directory(&config.root, env))
-                .join("hip-build")
-                .join(package)
+            target_directory::of_package(request, config, env)
         };
         fs::normalized(&fs::absolute(directory))
     }
 
     /// Creates and locks the directory. This waits for any other build that has it.
-    pub(crate) fn open(out_dir: &Path, machine: &MachineSettings, env: &Env) -> Result<Self> {
-        if out_dir
-            .to_str()
-            .is_none_or(|path| path.contains(['\n', '\r']))
-        {
+    ///
+    /// The caches lie in `common`, which other builds use too, or else in the directory itself.
+    pub(crate) fn open(
+        out_dir: &Path,
+        common: Option<&Path>,
+        machine: &MachineSettings,
+        env: &Env,
+    ) -> Result<Self> {
+        if !is_one_line(out_dir) {
             let cause = format!(
                 "the output directory {:?} is not one line of UTF-8",
                 fs::text(out_dir)
@@ -83,6 +81,9 @@ impl OutputDirectory {
         if lock.lock().is_ok() {
             let _ = std::fs::remove_dir_all(state.join("scratch"));
         }
+        let caches = common
+            .filter(|directory| is_one_line(directory) && is_writable(directory))
+            .unwrap_or(&state);
         Ok(Self {
             out_dir: out_dir.to_owned(),
             runner: Runner::new(
@@ -94,9 +95,9 @@ impl OutputDirectory {
                 machine
                     .cache_directory
                     .as_ref()
-                    .unwrap_or(&state.join("cache")),
+                    .unwrap_or(&caches.join("cache")),
             ),
-            local: Store::new(&state.join("local")),
+            local: Store::new(&caches.join("local")),
             cache_limit: machine.cache_limit_bytes,
             _lock: lock,
             temporary: None,
@@ -106,7 +107,7 @@ impl OutputDirectory {
     /// An output directory for work that publishes nothing. It is removed afterwards.
     pub(crate) fn temporary(machine: &MachineSettings, env: &Env) -> Result<Self> {
         let directory = TempPath::directory_in(&std::env::temp_dir())?;
-        let mut output = Self::open(directory.path(), machine, env)?;
+        let mut output = Self::open(directory.path(), None, machine, env)?;
         output.temporary = Some(directory);
         Ok(output)
     }
@@ -161,15 +162,15 @@ impl OutputDirectory {
     }
 }
 
-/// Where Cargo's target directory is by default, for a package of which Cargo cannot be asked.
-fn likely_target_directory(package: &Path, env: &Env) -> PathBuf {
-    if let Some(named) = env.unwatched("CARGO_TARGET_DIR") {
-        return named.into();
-    }
-    let workspace = package
-        .ancestors()
-        .find(|directory| directory.join("Cargo.lock").is_file());
-    workspace.unwrap_or(package).join("target")
+/// Whether a path can be written into a command line and a Cargo directive.
+fn is_one_line(path: &Path) -> bool {
+    path.to_str()
+        .is_some_and(|path| !path.contains(['\n', '\r']))
+}
+
+/// Creates a directory if needed, and tries whether a file can be written in it.
+fn is_writable(directory: &Path) -> bool {
+    fs::write(TempPath::file_in(directory, "tmp").path(), b"").is_ok()
 }
 
 /// Keeps git, `cargo package` and backup programs from taking a directory that may lie in a package.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::output_directory::OutputDirectory;
+use super::target_directory;
 use crate::compile::{
     CheckoutRoots, CompilerDefaults, Context, Goal, GroupEnvironment, GroupSetup, InputTracker,
     Observer, SourceId, Stores, TranslationUnit, complete_flags, write_own_headers,
@@ -43,7 +44,8 @@ impl<'a> PreparedBuild<'a> {
         // Without a GPU, `native` is no error if all groups turn out to be stubs.
         let targets = OutputDirectory::targets_of(&config, env);
         let out_dir = OutputDirectory::default_directory(request, &config, env);
-        let output = match OutputDirectory::open(&out_dir, &config.machine, env) {
+        let cache = target_directory::cache_in(request, &config, env);
+        let output = match OutputDirectory::open(&out_dir, cache.as_deref(), &config.machine, env) {
             // A plan only caches its findings there, so it can do without.
             Err(_) if goal == Goal::Plan => OutputDirectory::temporary(&config.machine, env)?,
             opened => opened?,

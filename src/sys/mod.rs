@@ -9,6 +9,7 @@ mod process;
 mod quoting;
 mod slots;
 mod store;
+mod transcript;
 mod watchdog;
 
 pub(crate) use env::Env;

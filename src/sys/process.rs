@@ -10,6 +10,7 @@ use super::env::Env;
 use super::fs::{self, TempPath};
 use super::quoting::{Shell, response_file_text};
 use super::slots::JobSlots;
+use super::transcript::Transcript;
 use super::watchdog::Watchdog;
 use crate::error::{Error, ErrorKind, Problem, Result};
 
@@ -172,9 +173,40 @@ impl Runner {
 
     /// Runs a command to its end. A status other than success is not an error here.
     pub(crate) fn run(&self, command: &Command) -> Result<ProcessOutput> {
+        let (mut process, _response_file) = self.prepare(command)?;
+        let stdout = Capture::new(self.scratch());
+        let stderr = Capture::new(self.scratch());
+        process.stdout(stdout.open()?);
+        process.stderr(stderr.open_with_reserved_block()?);
+
+        let status = self.run_in_slot(process, || {})?;
+        Ok(ProcessOutput {
+            status,
+            stdout: stdout.text()?,
+            stderr: stderr.text()?,
+        })
+    }
+
+    /// Like [`Self::run`], with both output streams in one pipe. The program must start no other,
+    /// which could hold that pipe open.
+    pub(crate) fn run_into_pipe(&self, command: &Command) -> Result<(ExitStatus, Transcript)> {
+        let (mut process, _response_file) = self.prepare(command)?;
+        let no_pipe = |cause| Error::io("make a pipe for", &command.program, &cause);
+        let (reader, writer) = std::io::pipe().map_err(no_pipe)?;
+        process.stdout(writer.try_clone().map_err(no_pipe)?);
+        process.stderr(writer);
+
+        let mut transcript = Transcript::default();
+        let status = self.run_in_slot(process, || transcript = Transcript::read(reader))?;
+        Ok((status, transcript))
+    }
+
+    /// The process for a command, and the response file that it may need.
+    fn prepare(&self, command: &Command) -> Result<(std::process::Command, TempPath)> {
         let mut process = std::process::Command::new(command.executable());
         self.set_environment(&mut process, command);
         process.current_dir(command.directory.as_deref().unwrap_or(self.scratch()));
+        process.stdin(Stdio::null());
 
         if command.launcher.is_some() {
             process.arg(&command.program);
@@ -186,19 +218,7 @@ impl Runner {
             fs::write(response_file.path(), response_file_text(in_file).as_bytes())?;
             process.arg(format!("@{}", response_file.path().display()));
         }
-
-        let stdout = Capture::new(self.scratch());
-        let stderr = Capture::new(self.scratch());
-        process.stdin(Stdio::null());
-        process.stdout(stdout.open()?);
-        process.stderr(stderr.open_with_reserved_block()?);
-
-        let status = self.run_in_slot(&mut process)?;
-        Ok(ProcessOutput {
-            status,
-            stdout: stdout.text()?,
-            stderr: stderr.text()?,
-        })
+        Ok((process, response_file))
     }
 
     /// Gives `process` the variables of the build, then ours, then those of `command`.
@@ -223,17 +243,24 @@ impl Runner {
         }
     }
 
-    /// Waits for a job slot, starts the process, and waits for its end.
-    fn run_in_slot(&self, process: &mut std::process::Command) -> Result<ExitStatus> {
+    /// Waits for a job slot, starts the process, calls `meanwhile`, and waits for the process's end.
+    fn run_in_slot(
+        &self,
+        mut process: std::process::Command,
+        meanwhile: impl FnOnce(),
+    ) -> Result<ExitStatus> {
         let slot = self.slots.acquire();
         self.check_alive()?;
-        let child = self.watchdog.spawn(process);
+        let child = self.watchdog.spawn(&mut process);
+        let program = process.get_program().display().to_string();
+        // This closes our copies of its output streams, without which a pipe would never end.
+        drop(process);
+        meanwhile();
         let status = child.and_then(|mut child| child.wait());
         drop(slot);
         // If the build was aborted meanwhile, the process was killed and its status means nothing.
         self.check_alive()?;
         status.map_err(|cause| {
-            let program = process.get_program().display();
             let problem = Problem::new(format!("cannot run {program}: {cause}"));
             Error::new(ErrorKind::Toolchain, problem)
         })

@@ -26,6 +26,8 @@ pub(crate) struct CargoPackage {
 pub(crate) struct Workspace {
     pub(crate) packages: Vec<CargoPackage>,
     pub(crate) target_directory: PathBuf,
+    /// Cargo names it from version 1.91 on.
+    pub(crate) build_directory: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -66,6 +68,7 @@ impl Workspace {
         Ok(Self {
             packages,
             target_directory: text(&metadata["target_directory"]).into(),
+            build_directory: metadata["build_directory"].as_str().map(PathBuf::from),
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::cli::ui::style::{BOLD, paint};
 use crate::config::{Config, FeatureRequest, Given, Manifest, Origin, Request};
 use crate::error::Problem;
 use crate::lists::comma_separated;
-use crate::sys::Env;
+use crate::sys::{Env, fs};
 
 /// The request for each package that a command works on.
 #[derive(Debug)]
@@ -111,9 +111,17 @@ impl Selection {
     /// answer: kernels can be built from a manifest that Cargo would refuse.
     pub(crate) fn of_one(request: &Request, manifest: &Path, env: &Env) -> Self {
         let mut request = request.clone();
-        if request.out_dir.is_none() && env.unwatched("CARGO_TARGET_DIR").is_none() {
-            let workspace = Workspace::of_members(manifest).ok();
-            request.target_directory = workspace.map(|workspace| workspace.target_directory);
+        // With an output directory, only the cache of earlier builds is sought. Where there is no
+        // lock file, Cargo has built nothing.
+        let has_lock_file = |directory: &Path| directory.join("Cargo.lock").is_file();
+        let needs_answer =
+            request.out_dir.is_none() || fs::absolute(manifest).ancestors().any(has_lock_file);
+        if needs_answer
+            && env.unwatched("CARGO_TARGET_DIR").is_none()
+            && let Ok(workspace) = Workspace::of_members(manifest)
+        {
+            request.target_directory = Some(workspace.target_directory);
+            request.build_directory = workspace.build_directory;
         }
         Self {
             packages: vec![(None, request)],
@@ -203,6 +211,7 @@ fn request_for(
     let mut request = Request {
         manifest_path: Some(package.manifest_path.clone()),
         target_directory: Some(workspace.target_directory.clone()),
+        build_directory: workspace.build_directory.clone(),
         ..request.clone()
     };
     if let Some(built) = built.iter().find(|built| built.is(package)) {

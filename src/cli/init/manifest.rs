@@ -14,6 +14,14 @@ use crate::sys::fs;
 const CRATE_NAME: &str = "hip-build";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// The comment between the two tables of the new settings.
+const NATIVE_FOR_DEV_BUILDS: &str = "
+# For quicker edits, let builds without `--release` compile for this machine's GPUs only:
+# [package.metadata.hip-build.profile.dev]
+# targets = \"native\"
+
+";
+
 /// A package's `Cargo.toml`, changed in memory until it is saved.
 pub(super) struct ManifestEditor<'a> {
     path: &'a Path,
@@ -105,6 +113,11 @@ impl<'a> ManifestEditor<'a> {
         group.insert("sources", value(Array::from_iter(["kernels"])));
         if has_bindings {
             group.insert("bindings", value(true));
+        }
+        // An inline table can hold no comment.
+        let group = &mut self.document["package"]["metadata"][CRATE_NAME]["modules"]["kernels"];
+        if let Some(group) = group.as_table_mut() {
+            group.decor_mut().set_prefix(NATIVE_FOR_DEV_BUILDS);
         }
         Ok(())
     }

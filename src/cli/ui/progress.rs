@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::console::Console;
 use super::style::{GOOD, paint};
-use crate::compile::{Event, JobLabel};
+use crate::compile::{Event, JobLabel, Route};
 use crate::sys::{Env, lock};
 
 const BAR_TEMPLATE: &str = "    Building [{bar:28}] {pos}/{len}: {wide_msg}";
@@ -40,7 +40,7 @@ pub(crate) struct CompiledJob {
     pub(crate) target: String,
     /// Why the cache had no result for it.
     pub(crate) why: String,
-    pub(crate) route: &'static str,
+    pub(crate) route: Route,
     /// The headers that were precompiled for it.
     pub(crate) pch: Vec<&'static str>,
 }
@@ -83,10 +83,10 @@ impl<'a> Progress<'a> {
             Event::Started(job) => self.show_start(job),
             Event::Finished { job, route, pch } => {
                 lock(&self.statistics).compiled.push(CompiledJob {
-                    source: job.source.to_owned(),
-                    target: job.target.to_owned(),
-                    why: job.why.to_owned(),
-                    route: route.name(),
+                    source: job.source.clone(),
+                    target: job.target.clone(),
+                    why: job.why.clone(),
+                    route,
                     pch: pch.to_vec(),
                 });
                 self.bar.inc(1);
@@ -107,7 +107,7 @@ impl<'a> Progress<'a> {
         std::mem::take(&mut lock(&self.statistics))
     }
 
-    fn show_start(&self, job: JobLabel<'_>) {
+    fn show_start(&self, job: &JobLabel) {
         let name = format!("{} for {}", job.source, job.target);
         let compiling = paint(GOOD, "   Compiling");
         if self.verbosity == Verbosity::Verbose {

@@ -9,6 +9,7 @@ use crate::compile::recipe::CheckoutRoots;
 use crate::config::join;
 use crate::cxx::has_include::{self, Questions};
 use crate::cxx::inline_assembly::{self, Assembly};
+use crate::cxx::lasting_pragmas::Pragmas;
 use crate::cxx::outline::{self, HeaderName, Line};
 use crate::cxx::{RawText, Word};
 use crate::sys::{Digest, Memo};
@@ -29,6 +30,7 @@ pub(crate) struct InputFile {
     words_by_part: Memo<String, Arc<[Word]>>,
     questions: OnceLock<Questions>,
     assembly: OnceLock<Assembly>,
+    pragmas: OnceLock<Pragmas>,
     likely_includes: OnceLock<Vec<HeaderName>>,
 }
 
@@ -76,6 +78,13 @@ impl InputFile {
                 .filter_map(Line::included)
                 .collect()
         })
+    }
+
+    /// What its pragmas may leave behind.
+    pub(crate) fn pragmas(&self) -> Pragmas {
+        *self
+            .pragmas
+            .get_or_init(|| Pragmas::in_text(self.text.bytes()))
     }
 
     /// What it asks for with `__has_include`.

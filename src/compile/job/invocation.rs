@@ -82,21 +82,7 @@ impl<'a> Invocation<'a> {
             .clone()
             .unwrap_or_else(|| directory.path().join("output.o"));
         let depfile = directory.path().join("output.d");
-        // The driver passes `-MD` on to the host pass only, so the front end is asked directly.
-        let mut frontend_arguments = [
-            "-dependency-file",
-            &fs::text(&depfile),
-            "-MT",
-            "x",
-            "-sys-header-deps",
-        ]
-        .map(String::from)
-        .to_vec();
-        if let Some((path, _)) = self.pch {
-            frontend_arguments.extend(["-include-pch".into(), fs::text(path)]);
-        }
-
-        let finished = compile(&output, frontend_arguments)?;
+        let finished = compile(&output, self.frontend_arguments(&depfile, "x"))?;
         if !finished.status.success() {
             return Err(RunError::Rejected(Box::new(FailedRun {
                 command: self.recipe.command(self.arguments),
@@ -117,9 +103,27 @@ impl<'a> Invocation<'a> {
         })
     }
 
+    /// The front end's arguments for the PCH, and for a dependency file whose rule has this target.
+    pub(crate) fn frontend_arguments(&self, depfile: &Path, target: &str) -> Vec<String> {
+        // The driver passes `-MD` on to the host pass only, so the front end is asked directly.
+        let mut arguments = [
+            "-dependency-file",
+            &fs::text(depfile),
+            "-MT",
+            target,
+            "-sys-header-deps",
+        ]
+        .map(String::from)
+        .to_vec();
+        if let Some((path, _)) = self.pch {
+            arguments.extend(["-include-pch".into(), fs::text(path)]);
+        }
+        arguments
+    }
+
     /// The inputs of the run, given the files that the compiler listed. They are the same with and
     /// without a PCH.
-    fn inputs(&self, listed: &[PathBuf]) -> Arc<Inputs> {
+    pub(crate) fn inputs(&self, listed: &[PathBuf]) -> Arc<Inputs> {
         let tracker = self.context.tracker;
         let mut files = Vec::new();
         for path in listed.iter().chain(&self.recipe.named_files) {

@@ -91,7 +91,11 @@ fn differing_names(
 /// The macros that an empty source has under a recipe. Sources with the same flags share the
 /// answer, and so do later builds.
 fn predefined(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Arc<MacroTable>> {
-    let key = recipe.id.with(Digest::of(b"predefined macros"));
+    // Other packages use the same store, and a relative path in a flag means another file there.
+    let key = recipe
+        .id
+        .with(fs::text(recipe.directory))
+        .with(Digest::of(b"predefined macros"));
     context.predefined.get(&key, || {
         let store = context.local.store;
         let may_cache = recipe.flag_against(Shortcut::Cache).is_none();

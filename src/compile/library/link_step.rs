@@ -49,11 +49,11 @@ impl LinkStep<'_> {
         }
         context.report(Event::Queued { cached: 0, jobs: 1 });
         let label = JobLabel {
-            source: self.library,
-            target: self.target,
-            why: "its device code has not been linked before",
+            source: self.library.to_owned(),
+            target: self.target.to_owned(),
+            why: "its device code has not been linked before".to_owned(),
         };
-        context.report(Event::Started(label));
+        context.report(Event::Started(&label));
 
         let (bytes, stderr) = self.run(make)?;
         let output = read_back(Arc::clone(&bytes))?;
@@ -66,7 +66,7 @@ impl LinkStep<'_> {
             );
         }
         context.report(Event::Finished {
-            job: label,
+            job: &label,
             route: Route::Driver,
             pch: &[],
         });

@@ -66,7 +66,7 @@ pub(super) struct PchRequest<'a> {
 }
 
 impl PchRequest<'_> {
-    /// Looks for the PCH in the output directory, where an earlier build may have left it.
+    /// Looks for the PCH in the store, where an earlier build may have left it.
     pub(super) fn look_up(&self) -> StoredPch {
         let Ok(hit) = self.context.local.get(self.key(), self.recipe) else {
             return StoredPch::Missing;
@@ -254,13 +254,22 @@ impl PchRequest<'_> {
             .collect()
     }
 
-    /// The key in the store. A PCH holds absolute paths, so the key has the real arguments and not
-    /// the portable ones.
+    /// The key in the store. It has the portable arguments, so that all profiles and packages of a
+    /// workspace share the PCH. But a PCH holds the absolute paths of its headers and of its
+    /// generated source, so the key has those places too.
     fn key(&self) -> Digest {
+        let mut places = vec![fs::text(self.context.local.store.directory())];
+        for directory in self.recipe.search_path.toolchain_directories() {
+            // The portable path decides what `__FILE__` is in those headers.
+            places.extend([
+                fs::text(directory),
+                self.context.roots().portable(directory),
+            ]);
+        }
         let of_recipe = self
             .recipe
-            .toolchain_id
-            .with(Digest::of_all(self.recipe.arguments()));
+            .id_without_forced_includes()
+            .with(Digest::of_all(places));
         let of_parent = Digest::of_all(self.parent.map(|parent| parent.digest));
         of_recipe
             .with(self.include_lines())

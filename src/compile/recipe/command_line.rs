@@ -47,6 +47,11 @@ impl<'a> Recipe<'a> {
         arguments
     }
 
+    /// Like [`Self::id`], but the same for any forced includes.
+    pub(crate) fn id_without_forced_includes(&self) -> Digest {
+        self.toolchain_id.with(Digest::of_all(&self.args.portable))
+    }
+
     /// The command with these further arguments.
     pub(crate) fn command(&self, more: impl IntoIterator<Item = impl Into<String>>) -> Command {
         let arguments = self
@@ -87,6 +92,11 @@ impl<'a> Recipe<'a> {
     /// Whether one of its flags is of this kind.
     pub(crate) fn has_flag(&self, kind: FlagKind) -> bool {
         self.flags.iter().any(|flag| flag.kind == kind)
+    }
+
+    /// Whether a setting, a flag or a configuration file names a header to include first.
+    pub(crate) fn has_forced_includes(&self) -> bool {
+        !self.forced_includes.is_empty() || self.has_flag(FlagKind::ForcedInclude)
     }
 
     /// Whether a flag may make the compiler write files beside its output.

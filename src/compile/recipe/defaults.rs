@@ -23,6 +23,8 @@ pub(crate) struct CompilerDefaults {
     /// The `--target` flag of a cross build.
     pub(super) target_flag: Option<String>,
     pub(super) include_directories: Vec<PathBuf>,
+    /// Those directories as the compiler prints them. They may be relative.
+    pub(super) printed_include_directories: Vec<PathBuf>,
     /// The variables that alter the compiler, and its include directories as it prints them. They
     /// may name a checkout.
     pub(super) texts_with_paths: Vec<String>,
@@ -102,6 +104,7 @@ pub(crate) fn complete_flags(
         host,
         target_flag,
         include_directories,
+        printed_include_directories: printed.include_directories,
         texts_with_paths,
         toolchain_headers,
         toolchain_id,
@@ -132,20 +135,21 @@ fn override_configured_targets(group: &mut GroupConfig) -> Vec<String> {
     warnings
 }
 
-/// Finds the C and C++ libraries among the compiler's directories, and adds clang's, HIP's and our
-/// built-in headers.
+/// Finds the C and C++ libraries among the compiler's directories, and adds clang's headers, and
+/// HIP's or the built-in ones.
 fn find_toolchain_headers(
     include_directories: &[PathBuf],
     environment: GroupEnvironment<'_>,
 ) -> ToolchainHeaders {
     let toolchain = environment.toolchain;
-    let mut trees = vec![
+    let of_hip = match &toolchain.hip {
+        Some(hip) => hip.include_directory().join("hip"),
+        None => environment.own_headers.join("builtin"),
+    };
+    let trees = vec![
         toolchain.compiler.resource_directory.join("include"),
-        environment.own_headers.join("builtin"),
+        of_hip,
     ];
-    if let Some(hip) = &toolchain.hip {
-        trees.push(hip.include_directory().join("hip"));
-    }
     ToolchainHeaders::find(include_directories, trees)
 }
 

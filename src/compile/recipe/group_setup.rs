@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::command_line::Recipe;
 use super::defaults::CompilerDefaults;
 use super::roots::CheckoutRoots;
 use super::search_path::SearchPath;
-use crate::config::flags::Flag;
+use crate::config::flags::{Flag, FlagKind};
 use crate::config::{Config, GroupConfig, Host, Source, join};
 use crate::sys::Digest;
 use crate::target::HipVersion;
@@ -34,6 +35,22 @@ impl<'a> GroupSetup<'a> {
             .collect()
     }
 
+    /// The include directories that the compiler and the flags of a recipe name, as they write
+    /// them. Those of the settings are not among them, and are always absolute.
+    pub(crate) fn directories_as_written<'r>(&'r self, recipe: &'r Recipe<'_>) -> Vec<&'r Path> {
+        let of_compiler = &self.defaults.printed_include_directories;
+        let mut directories: Vec<_> = of_compiler.iter().map(PathBuf::as_path).collect();
+        for flag in &recipe.flags {
+            if matches!(
+                flag.kind,
+                FlagKind::IncludeDirectory | FlagKind::QuoteDirectory | FlagKind::Installation
+            ) {
+                directories.push(Path::new(flag.value()));
+            }
+        }
+        directories
+    }
+
     /// The system on which the program runs.
     pub(crate) fn host(&self) -> &'a Host {
         &self.defaults.host
@@ -47,12 +64,16 @@ impl<'a> GroupSetup<'a> {
     /// The flag that gives a source its compilation unit ID, which clang puts into the names of
     /// symbols.
     ///
-    /// The ID is the same in every checkout, and no other source of the program has it.
+    /// The ID is the same in every checkout. A library's source has one that no other source of the
+    /// program has. Modules are never linked, so those of a group have the same, which lets them
+    /// share a front end.
     pub(crate) fn cuid_flag(&self, source: &Source) -> String {
-        let mut id = Digest::of_all([&self.config.package, &self.group.name, &source.name]);
-        // Two versions of a package can be linked into one program. Modules are never linked.
+        let package = &self.config.package;
+        let mut id = Digest::of_all([package, &self.group.name]);
         if self.group.kind.is_library() {
-            id = id.with(&self.config.compatible_version);
+            // Two versions of a package can be linked into one program.
+            id = Digest::of_all([package, &self.group.name, &source.name])
+                .with(&self.config.compatible_version);
         }
         format!("-cuid={id}")
     }

@@ -66,6 +66,11 @@ impl SearchPath {
         }
     }
 
+    /// The directories that hold the toolchain's headers.
+    pub(crate) fn toolchain_directories(&self) -> impl Iterator<Item = &PathBuf> {
+        self.toolchain.directories()
+    }
+
     /// Whether a header is clang's, HIP's, the C or C++ library's, or one of the built-in ones.
     pub(crate) fn is_toolchain_header(&self, path: &Path) -> bool {
         self.toolchain.contains(path)

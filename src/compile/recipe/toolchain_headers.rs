@@ -59,6 +59,11 @@ impl ToolchainHeaders {
         headers
     }
 
+    /// Every directory that holds some of these headers.
+    pub(super) fn directories(&self) -> impl Iterator<Item = &PathBuf> {
+        self.trees.iter().chain(&self.of_c_library)
+    }
+
     /// Whether this header is the toolchain's own.
     pub(super) fn contains(&self, path: &Path) -> bool {
         if self.trees.iter().any(|tree| path.starts_with(tree)) {

@@ -1,5 +1,4 @@
-//! What an output directory remembers of each job's last run. It explains cache misses and orders
-//! the queue.
+//! What is remembered of each job's last run. It explains cache misses and orders the queue.
 
 use std::time::Duration;
 
@@ -7,14 +6,14 @@ use crate::compile::context::Context;
 use crate::compile::job::Job;
 use crate::sys::Digest;
 
-/// The last run of a job with the same group, source and target.
+/// The last run of a job with the same package, group, source and target.
 pub(super) struct LastRun {
     pub(super) toolchain_id: Digest,
     pub(super) duration: Duration,
 }
 
 impl LastRun {
-    /// The last run of a job, if this output directory has seen one.
+    /// The last run of a job, if one is on record.
     pub(super) fn of(context: &Context<'_>, job: &Job<'_>) -> Option<Self> {
         let [toolchain_id, millis] = context.local.store.get(key_of(job))?.try_into().ok()?;
         let millis = String::from_utf8(millis).ok()?.parse().ok()?;
@@ -37,6 +36,7 @@ impl LastRun {
 fn key_of(job: &Job<'_>) -> Digest {
     Digest::of_all([
         "history",
+        &job.setup.config.package,
         &job.setup.group.name,
         &job.source.name,
         &job.shown_target(),

@@ -5,9 +5,11 @@ mod batch;
 mod frontend;
 mod last_run;
 mod launcher;
+mod pending;
 mod plain;
 mod queue;
 mod routes;
+mod shared;
 
 #[cfg(feature = "bindings")]
 pub(super) use audit::AUDIT_ADVICE;

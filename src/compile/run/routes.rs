@@ -41,8 +41,7 @@ pub(super) fn look_up(context: &Context<'_>, job: &Job<'_>) -> Result<JobResult,
         .map_err(|_| CacheMiss::DAMAGED)
 }
 
-/// Explains why nothing is stored under a job's key, from what this output directory remembers of
-/// its last run.
+/// Explains why nothing is stored under a job's key, from what is remembered of its last run.
 fn why_key_is_new(context: &Context<'_>, job: &Job<'_>) -> CacheMiss {
     match LastRun::of(context, job) {
         None => CacheMiss::New,
@@ -53,12 +52,21 @@ fn why_key_is_new(context: &Context<'_>, job: &Job<'_>) -> CacheMiss {
 }
 
 /// Runs a job, reads its result back, and caches it.
+///
+/// `shared` is what a front end for several sources has made of the job, and the number of those.
 pub(super) fn compile(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
+    shared: Option<(CompilerOutput, usize)>,
 ) -> Result<CompiledJob, RunError> {
-    let mut compiled = by_first_working_route(context, job, shortcuts)?;
+    let linked = shared.and_then(|(output, sources)| {
+        from_shared_frontend(context, job, shortcuts, output, sources)
+    });
+    let mut compiled = match linked {
+        Some(compiled) => compiled,
+        None => by_first_working_route(context, job, shortcuts)?,
+    };
     let result = &mut compiled.result;
     result.untracked = untracked_inputs(context, job, &result.inputs)?;
     if let Some(reason) = &result.untracked {
@@ -76,6 +84,22 @@ pub(super) fn compile(
         ));
     }
     Ok(compiled)
+}
+
+/// Links the object that a shared front end has made. There is no result if anything goes wrong.
+fn from_shared_frontend(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    shortcuts: PreparedShortcuts<'_>,
+    output: CompilerOutput,
+    sources: usize,
+) -> Option<CompiledJob> {
+    let output = shortcuts.frontend?.link_object(context, job, output)?;
+    if mentions_pch(context, &output) {
+        return None;
+    }
+    let route = Route::Frontend { sources };
+    read_back(context, job, output, route, shortcuts.pch).ok()
 }
 
 /// Tries the launcher, then the other shortcuts, and then the plain compile.
@@ -119,7 +143,7 @@ fn by_direct_shortcut(
     let invocation = Invocation::new(context, &job.recipe, &job.arguments).with_pch(pch);
     let (outcome, route) = if let Some(frontend) = shortcuts.frontend {
         let outcome = invocation.run_through(|path, more| frontend.run(context, job, path, more));
-        (outcome, Route::Frontend)
+        (outcome, Route::Frontend { sources: 1 })
     } else if pch.is_some() {
         (invocation.run(), Route::Driver)
     } else {

@@ -3,33 +3,17 @@
 //! If it does, the generic's compile would likely be thrown away, so the source check had better
 //! come first. The guess changes only the order of work, and no result.
 
-use std::path::PathBuf;
-
 use super::generic_job::GenericJob;
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
-use crate::compile::includes::follow_includes;
+use crate::compile::job::likely_own_files;
 use crate::target::Feature;
-
-/// How many of the project's files are looked through.
-const MAX_FILES: usize = 200;
 
 /// Whether the source, or a header that it seems to include, has the macro of a chip in the
 /// generic's family.
 pub(crate) fn likely_asks_for_chip(context: &Context<'_>, generic_job: &GenericJob<'_>) -> bool {
     let job = &generic_job.job;
-    let search = &job.recipe.search_path;
-    let directories: Vec<PathBuf> = search.all().cloned().collect();
-    let mut files = Vec::new();
-    follow_includes(vec![job.source.path.clone()], &directories, |path| {
-        if files.len() == MAX_FILES || search.is_toolchain_header(path) {
-            return Vec::new();
-        }
-        let file = context.tracker.files.at(path);
-        let headers = file.likely_includes().to_vec();
-        files.push(file);
-        headers
-    });
+    let files = likely_own_files(context, job);
 
     // The toolchain's headers are not searched. This is the only one that is known to ask for such
     // a chip.
