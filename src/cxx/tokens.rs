@@ -1,5 +1,7 @@
 //! Reading and comparing preprocessed text, which is the output of `clang -E`.
 
+use super::raw_text::find_all;
+
 /// A line of a source or a header.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -25,7 +27,7 @@ pub(crate) fn first_difference(first: &str, second: &str) -> Option<Place> {
     if first == second {
         return None;
     }
-    let layout_matters = LAYOUT_SENSITIVE.iter().any(|code| first.contains(code));
+    let layout_matters = LAYOUT_SENSITIVE.iter().any(|code| contains(first, code));
     let mut second_lines = CodeLines::new(second);
     for line in CodeLines::new(first) {
         let Some(other) = second_lines.next() else {
@@ -53,10 +55,21 @@ fn have_same_tokens(first: &str, second: &str) -> bool {
 /// Finds each use of `name` in preprocessed text. Yields its place, and the text after it up to the
 /// next use or the end of the line.
 pub(crate) fn uses_of<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, Place)> {
-    CodeLines::new(text).flat_map(move |line| {
+    // This runs unoptimised in build scripts, where to split each of many thousand lines is slow.
+    // The first two tests are searches in the compiled part of `std`.
+    let searched = if contains(text, name) { text } else { "" };
+    let first_byte = name.bytes().next().unwrap_or_default();
+    let lines =
+        CodeLines::new(searched).filter(move |line| line.code.as_bytes().contains(&first_byte));
+    lines.flat_map(move |line| {
         let after_each_use = line.code.split(name).skip(1);
         after_each_use.map(move |after| (after, line.place()))
     })
+}
+
+/// Like `str::contains`, which is far slower in a build script.
+pub(crate) fn contains(text: &str, part: &str) -> bool {
+    !find_all(text.as_bytes(), part).is_empty()
 }
 
 /// Preprocessed text without its line markers and blank lines.
@@ -68,6 +81,9 @@ pub(crate) fn code_of(text: &str) -> String {
 /// Turns the preprocessor's output into text. Bytes that are not UTF-8 are escaped and not
 /// replaced, so that different bytes stay different.
 pub(crate) fn text_of(bytes: &[u8]) -> String {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

@@ -74,6 +74,9 @@ fn first_about_lost_builtin(
 /// Each use of `name` in preprocessed text.
 fn questions_in(text: &str, name: &'static str) -> Vec<LateQuestion> {
     let mut questions = Vec::new();
+    if !tokens::contains(text, name) {
+        return questions;
+    }
     // An argument may stand on a later line than the name.
     let code = tokens::code_of(text);
     for ((_, place), rest) in tokens::uses_of(text, name).zip(code.split(name).skip(1)) {
