@@ -68,8 +68,8 @@
 //!
 //! The manual is in the package's `docs` directory.
 
-// The environment is read through `sys::Env` alone: see clippy.toml.
-#![deny(clippy::disallowed_methods)]
+// clippy.toml lists what the library must not use, and why.
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 #[cfg(feature = "bindings")]
 mod bindings;
@@ -86,6 +86,7 @@ mod lists;
 mod pipeline;
 pub mod plan;
 mod prebuilt;
+mod sorted;
 mod suggestion;
 mod sys;
 pub mod target;

@@ -7,7 +7,6 @@ mod define;
 mod group;
 mod output;
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -21,6 +20,7 @@ use crate::emit::{self, Directive};
 use crate::error::{Error, Problem};
 use crate::pipeline::{self, BuildOutcome};
 use crate::plan::Plan;
+use crate::sorted::SortedSet;
 use crate::sys::{Env, fs, lock};
 
 /// The variables that name a compiler, the first of which outranks the others.
@@ -260,7 +260,7 @@ impl Build {
 
 /// Warns if this build script has built into the same directory before.
 fn warn_of_second_build(outcome: &mut BuildOutcome) {
-    static DIRECTORIES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    static DIRECTORIES: Mutex<SortedSet<PathBuf>> = Mutex::new(SortedSet::new());
     if lock(&DIRECTORIES).insert(outcome.out_dir.clone()) {
         return;
     }
@@ -273,10 +273,10 @@ fn warn_of_second_build(outcome: &mut BuildOutcome) {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
 
     use super::Build;
     use crate::config::{KEYS, Scope};
+    use crate::sorted::SortedSet;
     use crate::target::Feature;
     use crate::{Collapse, Headers};
 
@@ -328,7 +328,7 @@ mod tests {
     #[test]
     fn every_key_has_a_call() {
         let request = build_with_every_call().request();
-        let mut called = BTreeSet::new();
+        let mut called = SortedSet::new();
         for entry in &request.entries {
             called.insert(entry.key.value.as_str());
         }
@@ -344,11 +344,15 @@ mod tests {
 
         for key in KEYS {
             assert!(
-                called.remove(key.name),
+                called.contains(key.name),
                 "no call sets `{}`: add one to the builder and to `build_with_every_call`",
                 key.name
             );
         }
-        assert!(called.is_empty(), "calls set unknown keys: {called:?}");
+        assert_eq!(
+            called.len(),
+            KEYS.len(),
+            "calls set unknown keys: {called:?}"
+        );
     }
 }

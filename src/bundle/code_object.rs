@@ -1,13 +1,11 @@
 //! One GPU's image: an ELF file whose flags name the target and whose notes describe the kernels.
 
-use object::elf::FileHeader64;
-use object::read::elf::FileHeader;
-use object::{LittleEndian, Object, ObjectSymbol};
-
 use super::cursor::Cursor;
 use super::error::BundleError;
 use super::kernel::Kernel;
-use super::metadata::{CodeObjectMetadata, Elf, damaged_elf};
+use super::metadata::{CodeObjectMetadata, damaged_elf};
+use super::object::Elf;
+use crate::sorted::Order;
 use crate::target::{Processor, Target, WaveSize};
 
 // These are the offsets of fields in the ELF header.
@@ -62,7 +60,10 @@ impl CodeObject {
         }
         let flags = Cursor::new(bytes, FLAGS_OFFSET).number(4, "the ELF header")?;
         let elf = Elf::parse(bytes).map_err(damaged_elf)?;
-        let metadata = CodeObjectMetadata::read(&elf, bytes)?;
+        if !elf.is_64_bit_little_endian() {
+            return Err(damaged_elf("its header gives another width or byte order"));
+        }
+        let metadata = CodeObjectMetadata::read(&elf)?;
         let Some(target) = target_from_flags(flags, version).or(metadata.target) else {
             let cause = format!("neither the ELF flags {flags:#x} nor the metadata name a target");
             return Err(BundleError::at(FLAGS_OFFSET, cause));
@@ -156,25 +157,17 @@ fn defined_symbols(elf: &Elf<'_>, file_size: usize) -> Result<Vec<String>, Bundl
     // Names may share bytes, but only a crafted file makes them add up to many times its own size.
     let mut bytes_left = file_size.saturating_mul(8);
     let mut names = Vec::new();
-    for symbol in elf.dynamic_symbols() {
-        if symbol.is_undefined() {
+    for symbol in elf.dynamic_symbols().map_err(damaged_elf)? {
+        if symbol.is_undefined {
             continue;
         }
-        let name = symbol.name_bytes().map_err(damaged_elf)?;
+        let name = symbol.name.bytes();
         if name.len() > bytes_left {
             return Err(BundleError::at(0, "the symbol names overlap"));
         }
         bytes_left -= name.len();
         names.push(String::from_utf8_lossy(name).into_owned());
     }
-    names.sort_unstable();
+    names.order();
     Ok(names)
-}
-
-/// The length of the ELF object with which `bytes` start. LLVM ends one with its section headers.
-pub(crate) fn length_of_object(bytes: &[u8]) -> Option<usize> {
-    let header = FileHeader64::<LittleEndian>::parse(bytes).ok()?;
-    let start = usize::try_from(header.e_shoff(LittleEndian)).ok()?;
-    let count = usize::from(header.e_shnum(LittleEndian));
-    start.checked_add(count * usize::from(header.e_shentsize(LittleEndian)))
 }

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use object::read::archive::{ArchiveFile, ArchiveOffset};
-use object::{FileKind, Object, ObjectSection, SectionKind};
-
 use super::cursor::{checked_range, printable};
 use super::entry::EntryRecord;
 use super::error::BundleError;
 use super::location::FileLocation;
+use super::object::{Archive, FileKind, SectionKind, sections_of};
 use super::{code_object, compressed, plain, unlinked};
+use crate::sorted::Order;
 
 /// A longer section name is cut to this many bytes.
 const MAX_SECTION_NAME_LENGTH: usize = 256;
@@ -54,10 +53,8 @@ impl<'a> Region<'a> {
 /// The regions of a file in order, with an error in the place of each part that cannot be divided.
 pub(super) fn divide(file: &[u8]) -> Vec<Result<Region<'_>, BundleError>> {
     let mut regions = Vec::new();
-    if matches!(FileKind::parse(file), Ok(FileKind::Archive)) {
-        if let Err(error) = divide_archive(file, &mut regions) {
-            regions.push(Err(error));
-        }
+    if FileKind::of(file) == Some(FileKind::Archive) {
+        divide_archive(file, &mut regions);
     } else {
         match divide_object(file, &FileLocation::default()) {
             Ok(found) => regions.extend(found.into_iter().map(Ok)),
@@ -68,73 +65,21 @@ pub(super) fn divide(file: &[u8]) -> Vec<Result<Region<'_>, BundleError>> {
 }
 
 /// Adds the regions of each member to `regions`. A damaged member adds an error there, and damage
-/// to the archive itself ends the search with an error.
-fn divide_archive<'a>(
-    file: &'a [u8],
-    regions: &mut Vec<Result<Region<'a>, BundleError>>,
-) -> Result<(), BundleError> {
-    let archive = ArchiveFile::parse(file).map_err(|error| damaged_archive(0, error))?;
-    if archive.is_thin() {
-        return Err(BundleError::at(
-            0,
-            "a thin archive holds only the paths of its members; name those files instead",
-        ));
-    }
-    let mut previous_end = 0;
-    for member in archive.members() {
-        let member = member.map_err(|error| damaged_archive(previous_end, error))?;
-        let name = printable(member.name());
-        let (start, size) = member.file_range();
-        // In an AIX archive each member points at the next, so it could lead back to an earlier
-        // one.
-        let range = match checked_range(file, start, size) {
-            Some(range) if range.start > 0 && range.start >= previous_end => range,
-            _ => {
-                let cause = format!("member {name} is truncated or damaged");
-                return Err(BundleError::at(previous_end, cause));
-            }
-        };
-        previous_end = range.end;
+/// to the archive itself ends the list with one.
+fn divide_archive<'a>(file: &'a [u8], regions: &mut Vec<Result<Region<'a>, BundleError>>) {
+    let archive = Archive::read(file);
+    for member in archive.members {
         let location = FileLocation {
-            member: Some(name),
+            member: Some(member.name),
             section: None,
-            offset: range.start,
+            offset: member.range.start,
         };
-        match divide_object(&file[range], &location) {
+        match divide_object(&file[member.range], &location) {
             Ok(found) => regions.extend(found.into_iter().map(Ok)),
             Err(error) => regions.push(Err(location.locate(error))),
         }
     }
-    check_archive_index(&archive, file.len())
-}
-
-/// Checks that no symbol in the index points past the end of the file. An archive does not record
-/// its length, so this is the only way to notice that it was cut between two members.
-fn check_archive_index(archive: &ArchiveFile<'_>, file_size: usize) -> Result<(), BundleError> {
-    let Some(symbols) = archive
-        .symbols()
-        .map_err(|error| damaged_archive(0, error))?
-    else {
-        return Ok(());
-    };
-    for symbol in symbols {
-        let symbol = symbol.map_err(|error| damaged_archive(0, error))?;
-        let ArchiveOffset(member_offset) = symbol.offset();
-        if member_offset >= file_size as u64 {
-            return Err(BundleError::at(
-                file_size,
-                "the archive's index lists more members; it is truncated",
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn damaged_archive(offset: usize, error: object::Error) -> BundleError {
-    BundleError::at(
-        offset,
-        format!("the archive is truncated or damaged: {error}"),
-    )
+    regions.extend(archive.damage.map(Err));
 }
 
 /// The regions of an archive's member, or of a file that is not an archive.
@@ -190,14 +135,12 @@ fn kind_by_magic(bytes: &[u8]) -> Option<RegionKind> {
 
 /// The kind of region that a section is. `None` if it cannot hold device code.
 fn kind_of_section(section: &FileSection) -> Option<RegionKind> {
-    use SectionKind::{Data, ReadOnlyData, ReadOnlyDataWithRel, ReadOnlyString, Text};
+    use SectionKind::{Code, Data, ReadOnlyData, Strings};
     match (section.name.as_str(), section.kind) {
         // A PE image cuts section names to eight characters.
         (".hip_fatbin" | ".hip_fat", _) => Some(RegionKind::Bundles),
         (".llvm.offloading", _) => Some(RegionKind::Containers),
-        (_, Data | ReadOnlyData | ReadOnlyDataWithRel | ReadOnlyString | Text) => {
-            Some(RegionKind::Data)
-        }
+        (_, Code | Data | ReadOnlyData | Strings) => Some(RegionKind::Data),
         _ => None,
     }
 }
@@ -212,24 +155,15 @@ struct FileSection {
 /// The sections that have contents, in file order and without those that overlap an earlier one. A
 /// file that is not an object, a library or an executable has none.
 fn sections(bytes: &[u8]) -> Result<Vec<FileSection>, BundleError> {
-    let file = match object::File::parse(bytes) {
-        Ok(file) => file,
-        Err(error) if starts_as_elf_or_coff(bytes) => {
-            let cause = format!("the file is truncated or damaged: {error}");
-            return Err(BundleError::at(0, cause));
-        }
-        Err(_) => return Ok(Vec::new()),
-    };
+    let all = sections_of(bytes).map_err(|cause| {
+        BundleError::at(0, format!("the file is truncated or damaged: {cause}"))
+    })?;
     let mut sections = Vec::new();
-    for section in file.sections() {
-        let Some((start, size)) = section.file_range() else {
+    for section in all {
+        let (Some(start), size @ 1..) = (section.offset, section.size) else {
             continue;
         };
-        if size == 0 {
-            continue;
-        }
-        let name = section.name_bytes().unwrap_or_default();
-        let name = printable(&name[..name.len().min(MAX_SECTION_NAME_LENGTH)]);
+        let name = printable(section.name.at_most(MAX_SECTION_NAME_LENGTH));
         let Some(range) = checked_range(bytes, start, size) else {
             let cause = format!(
                 "section {name} claims {size} bytes from byte {start}; the file is truncated or \
@@ -239,24 +173,12 @@ fn sections(bytes: &[u8]) -> Result<Vec<FileSection>, BundleError> {
         };
         sections.push(FileSection {
             name,
-            kind: section.kind(),
+            kind: section.kind,
             range,
         });
     }
-    sections.sort_by_key(|section| section.range.start);
+    sections.order_by_key(|section| section.range.start);
     // Without overlaps each byte is read once, so the time stays linear whatever the headers claim.
     sections.dedup_by(|next, kept| next.range.start < kept.range.end);
     Ok(sections)
-}
-
-fn starts_as_elf_or_coff(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x7fELF") || FileKind::parse(bytes).is_ok_and(is_windows_code)
-}
-
-/// Whether this is a Windows object, library or executable.
-pub(crate) fn is_windows_code(kind: FileKind) -> bool {
-    matches!(
-        kind,
-        FileKind::Coff | FileKind::CoffBig | FileKind::Pe32 | FileKind::Pe64
-    )
 }

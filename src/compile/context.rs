@@ -1,6 +1,5 @@
 //! What all jobs of one build share.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -10,6 +9,7 @@ use super::recipe::CheckoutRoots;
 use crate::config::MachineSettings;
 use crate::cxx::macros::MacroTable;
 use crate::error::Result;
+use crate::sorted::SortedSet;
 use crate::sys::{Digest, Memo, Runner, Store, lock, map_in_parallel};
 
 /// The places where a build keeps its results.
@@ -39,7 +39,7 @@ pub(crate) struct Context<'a> {
     observer: Observer<'a>,
     warnings: Mutex<Vec<String>>,
     /// The notes that the observer has had, so that it gets none twice.
-    notes: Mutex<BTreeSet<String>>,
+    notes: Mutex<SortedSet<String>>,
 }
 
 impl<'a> Context<'a> {

@@ -1,11 +1,10 @@
 //! The package's Cargo features, on which `required-features` depends.
 
-use std::collections::BTreeSet;
-
 use super::manifest::Manifest;
 use super::problems::Problems;
 use super::request::FeatureRequest;
 use super::value::{Given, Item, SettingEntry, Value};
+use crate::sorted::SortedSet;
 use crate::sys::Env;
 
 /// Which Cargo features the package has, and which of them are on.
@@ -14,7 +13,7 @@ pub(super) struct CargoFeatures<'a> {
     known: Option<Vec<&'a str>>,
     /// The features that the command line turns on. In a build script this is `None`, and Cargo's
     /// variables in `env` say which are on.
-    requested: Option<BTreeSet<String>>,
+    requested: Option<SortedSet<String>>,
     env: &'a Env,
 }
 
@@ -142,7 +141,7 @@ fn enabled_by(
     names: &[Given<String>],
     request: &FeatureRequest,
     manifest: &Manifest,
-) -> BTreeSet<String> {
+) -> SortedSet<String> {
     let mut pending: Vec<_> = names.iter().map(|name| name.value.as_str()).collect();
     if request.all {
         pending.extend(feature_names(manifest));
@@ -151,7 +150,7 @@ fn enabled_by(
         pending.push("default");
     }
 
-    let mut enabled = BTreeSet::new();
+    let mut enabled = SortedSet::new();
     while let Some(feature) = pending.pop() {
         let is_new = enabled.insert(feature.to_owned());
         if is_new && let Some(list) = manifest.get(&["features", feature]) {

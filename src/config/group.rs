@@ -1,6 +1,5 @@
 //! One group of sources with its final settings.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::flags::{Flag, UserFlags};
@@ -12,6 +11,7 @@ use super::sources::Source;
 use super::targets;
 use super::wave::wave_size_of;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::sorted::SortedSet;
 use crate::target::{Feature, Target};
 
 /// A `modules.NAME` or `libraries.NAME`.
@@ -28,7 +28,7 @@ pub(crate) struct GroupConfig {
     /// Why the group is a stub, if it is one. Nothing is compiled for a stub.
     pub(crate) stub: Option<Stub>,
     /// The tables for features and profiles whose settings it got, such as `features.single`.
-    pub(crate) conditions: BTreeSet<String>,
+    pub(crate) conditions: SortedSet<String>,
 }
 
 /// The flags that all sources of a group get, in the order of the command line.

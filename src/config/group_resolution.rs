@@ -1,7 +1,6 @@
 //! From a group's merged settings to its `GroupConfig`: finding its files, parsing its flags, and
 //! checking the settings that bear on each other.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::choices::Headers;
@@ -16,6 +15,7 @@ use super::settings::Settings;
 use super::sources::{self, SourceList};
 use super::value::{Given, Origin};
 use super::{file_settings, names};
+use crate::sorted::SortedSet;
 
 /// What a group is resolved with, beside its own settings.
 pub(super) struct Surroundings<'a> {
@@ -27,7 +27,7 @@ pub(super) struct Surroundings<'a> {
     /// Whether a build script may add the sources.
     pub(super) allows_gaps: bool,
     /// The tables for features and profiles that its settings came from.
-    pub(super) conditions: BTreeSet<String>,
+    pub(super) conditions: SortedSet<String>,
 }
 
 /// Makes the group that `request` names.

@@ -19,6 +19,7 @@ use super::settings::{KEYS, Settings};
 use super::targets::TargetSettings;
 use super::value::{Given, Item, SettingEntry, Value};
 use super::{convert, group_resolution, targets};
+use crate::sorted::Order;
 use crate::sys::Env;
 
 /// The entries of each layer.
@@ -215,7 +216,7 @@ impl<'a> Layers<'a> {
                 None => requests.push(GroupRequest::new(table.name.clone(), table.scope)),
             }
         }
-        requests.sort_by(|a, b| a.name.value.cmp(&b.name.value));
+        requests.order_by(|a, b| a.name.value.cmp(&b.name.value));
         requests
     }
 }

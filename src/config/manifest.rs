@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::problems::{Problems, in_key_spelling};
 use super::value::{Given, Item, Origin, SettingEntry, Value};
 use crate::error::{Error, ErrorKind, FileText, Problem, Result};
+use crate::sorted::Order;
 use crate::sys::fs;
 
 const NOT_FROM_WORKSPACE: &str = "settings are not read from the workspace";
@@ -210,7 +211,7 @@ fn is_misspelling_of_our_table(name: &str) -> bool {
 /// The entries of a TOML table, in the order in which they stand in `file`.
 fn convert_table(table: &DeTable<'_>, file: &Arc<FileText>) -> Vec<SettingEntry> {
     let mut in_file_order: Vec<_> = table.iter().collect();
-    in_file_order.sort_by_key(|(key, _)| key.span().start);
+    in_file_order.order_by_key(|(key, _)| key.span().start);
     let mut entries = Vec::new();
     for (key, value) in in_file_order {
         entries.push(SettingEntry {

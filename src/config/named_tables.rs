@@ -5,6 +5,7 @@ use std::path::Path;
 use super::problems::Problems;
 use super::value::{Item, SettingEntry, Value};
 use super::variants::default_file_of;
+use crate::sorted::Order;
 
 /// The tables `KEY.NAME` among `entries`, in the order of their names, so that a tool that
 /// rewrites the manifest cannot change which of them wins.
@@ -29,7 +30,7 @@ pub(super) fn tables_under<'e>(
             }
         }
     }
-    tables.sort_by_key(|table| &table.key.value);
+    tables.order_by_key(|table| &table.key.value);
     tables
 }
 
@@ -43,7 +44,7 @@ pub(super) fn add_file_tables(
     let entry = [SettingEntry::new(key, item.clone())];
     let mut tables = tables_under(key, &entry, problems);
     // A variant's table outranks that of its default file, which outranks that of a pattern.
-    tables.sort_by_key(|table| {
+    tables.order_by_key(|table| {
         let name = &table.key.value;
         let is_variant = default_file_of(Path::new(name)) != Path::new(name);
         (!name.contains(['*', '?', '[']), is_variant)

@@ -1,6 +1,5 @@
 //! Which inputs of a build `cargo package` would leave out.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use glob::Pattern;
@@ -9,6 +8,7 @@ use super::manifest::Manifest;
 use super::path_pattern::GLOB_OPTIONS;
 use super::paths::is_build_output;
 use super::value::{Item, Value};
+use crate::sorted::{SortedMap, SortedSet};
 use crate::sys::{Command, Env, Runner, fs};
 
 // Why a file is left out, and how to fix that. Each text follows the words "it is".
@@ -44,7 +44,7 @@ pub(crate) fn packaging_warnings<'a>(
         rules.ignored_by_git = ignored_by_git(&files, root, env, runner);
     }
 
-    let mut files_by_reason = BTreeMap::<&str, Vec<&Path>>::new();
+    let mut files_by_reason = SortedMap::<&str, Vec<&Path>>::new();
     for file in &files {
         if let Some(reason) = rules.reason_to_leave_out(file) {
             files_by_reason.entry(reason).or_default().push(file);
@@ -106,7 +106,7 @@ struct PackagingRules<'a> {
     /// The patterns of `package.exclude`.
     exclude: Option<Item>,
     /// The paths that git ignores, or `None` if Cargo would not ask git.
-    ignored_by_git: Option<BTreeSet<PathBuf>>,
+    ignored_by_git: Option<SortedSet<PathBuf>>,
 }
 
 impl PackagingRules<'_> {
@@ -208,7 +208,7 @@ fn ignored_by_git(
     root: &Path,
     env: &Env,
     runner: &Runner,
-) -> Option<BTreeSet<PathBuf>> {
+) -> Option<SortedSet<PathBuf>> {
     let is_in_repository = root
         .ancestors()
         .any(|directory| directory.join(".git").exists());
@@ -221,7 +221,7 @@ fn ignored_by_git(
         return None;
     }
 
-    let mut top_level_names = BTreeSet::new();
+    let mut top_level_names = SortedSet::new();
     for file in files {
         if let Some(name) = file.iter().next()
             && name != ".."
@@ -249,7 +249,7 @@ fn git_ls_files(
     arguments: &[&str],
     directory: &Path,
     runner: &Runner,
-) -> Option<BTreeSet<PathBuf>> {
+) -> Option<SortedSet<PathBuf>> {
     let arguments = [&["--literal-pathspecs", "ls-files", "-z"], arguments].concat();
     let command = Command {
         directory: Some(directory.to_owned()),

@@ -4,13 +4,12 @@
 //! `set_` function replaces the field's value, and an `add_` function adds to it. A wrong item is
 //! reported to `problems`.
 
-use std::collections::BTreeMap;
-
 use super::choices::{Collapse, Headers};
 use super::problems::Problems;
 use super::value::{Given, Item, Value};
 use super::wave::WaveRequest;
 use super::{convert, defines, targets};
+use crate::sorted::SortedMap;
 use crate::target::{Feature, HipVersion, Target, WaveSize};
 
 const OPT_LEVELS: [&str; 6] = ["0", "1", "2", "3", "s", "z"];
@@ -174,7 +173,7 @@ fn is_cxx_identifier(text: &str) -> bool {
 }
 
 pub(super) fn add_defines(
-    field: &mut BTreeMap<String, String>,
+    field: &mut SortedMap<String, String>,
     key: &str,
     item: &Item,
     problems: &mut Problems,
@@ -220,7 +219,7 @@ pub(super) fn add_gpu_features(
 }
 
 pub(super) fn add_budget(
-    field: &mut BTreeMap<&'static str, u64>,
+    field: &mut SortedMap<&'static str, u64>,
     key: &str,
     item: &Item,
     problems: &mut Problems,

@@ -3,8 +3,6 @@
 //! To add a setting, add a row here and one in `docs/settings.md`, and give the builder a call for
 //! it. Unit tests fail until the docs and the builder have the key.
 
-use std::collections::BTreeMap;
-
 use super::choices::{Collapse, Headers};
 use super::link_flags::{self, LinkFlags};
 use super::named_tables;
@@ -13,6 +11,7 @@ use super::problems::Problems;
 use super::scope::{AllowedIn, Scope};
 use super::value::{Given, Item, SettingEntry};
 use super::wave::WaveRequest;
+use crate::sorted::SortedMap;
 use crate::target::{Feature, HipVersion, Target, WaveSize};
 
 /// A key of `[package.metadata.hip-build]` or of a group's table.
@@ -172,7 +171,7 @@ settings_table! {
         allowed_in: AllowedIn::AnyTable,
         variable: None,
         /// The value of each macro, by its name.
-        field: pub(crate) defines: BTreeMap<String, String>,
+        field: pub(crate) defines: SortedMap<String, String>,
         parser: parsers::add_defines,
     }
     "flags" {
@@ -188,7 +187,7 @@ settings_table! {
         allowed_in: AllowedIn::AnyTable,
         variable: None,
         /// The most that one kernel may use of each resource, by the resource's key.
-        field: pub(crate) budget: BTreeMap<&'static str, u64>,
+        field: pub(crate) budget: SortedMap<&'static str, u64>,
         parser: parsers::add_budget,
     }
     "bindings" {

@@ -1,6 +1,5 @@
 //! From `sources` and `exclude` to the files of a group, each with its name.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +12,7 @@ use super::scope::Scope;
 use super::settings::Settings;
 use super::value::{Given, Origin};
 use super::variants::{self, Variant};
+use crate::sorted::SortedMap;
 use crate::sys::{Digest, fs};
 
 /// One file to compile.
@@ -58,7 +58,7 @@ pub(super) fn list(
         .collect();
     let mut directories = Vec::new();
     // A file that several entries select is one source, which the first of them names.
-    let mut sources_by_path = BTreeMap::new();
+    let mut sources_by_path = SortedMap::new();
     for given in &settings.sources {
         let Some(selected) = select_files(given, &excluded, root, problems) else {
             continue;
@@ -192,7 +192,7 @@ fn with_distinct_names(
     root: &Path,
     problems: &mut Problems,
 ) -> Vec<Source> {
-    let mut by_constant = BTreeMap::<String, Vec<Source>>::new();
+    let mut by_constant = SortedMap::<String, Vec<Source>>::new();
     for given in sources {
         let mut source = given.value;
         let constant = names::rust_constant(&source.name);

@@ -1,8 +1,8 @@
 //! `variants = true`: `x.gfx1201.hip` and `x.gfx12.hip` stand in for `x.hip` on some GPUs.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::sorted::SortedSet;
 use crate::sys::fs;
 use crate::target::Target;
 
@@ -64,8 +64,8 @@ pub(super) fn default_file_of(path: &Path) -> PathBuf {
 
 /// The variants of these files that lie beside them, and are not among them.
 pub(super) fn unlisted_variants(files: &[PathBuf]) -> Vec<PathBuf> {
-    let listed: BTreeSet<_> = files.iter().collect();
-    let directories: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
+    let listed: SortedSet<_> = files.iter().collect();
+    let directories: SortedSet<_> = files.iter().filter_map(|file| file.parent()).collect();
     let mut found = Vec::new();
     for directory in directories {
         for file in fs::newest_first(directory, "") {

@@ -1,11 +1,10 @@
 //! The `wave-size` setting.
 
-use std::collections::BTreeMap;
-
 use super::problems::Problems;
 use super::targets;
 use super::value::{Given, Item, SettingEntry, Value};
 use crate::lists::comma_separated;
+use crate::sorted::{Order, SortedMap};
 use crate::target::{Target, WaveSize};
 
 /// The wave sizes that the setting asks for.
@@ -13,7 +12,7 @@ use crate::target::{Target, WaveSize};
 pub(crate) enum WaveRequest {
     All(RequestedSize),
     /// The sizes by the name of a chip or a generic. A generic's size counts for its members too.
-    PerChip(BTreeMap<String, RequestedSize>),
+    PerChip(SortedMap<String, RequestedSize>),
 }
 
 /// One size in the setting.
@@ -119,14 +118,14 @@ fn sizes_by_chip(
     setting: &str,
     entries: &[SettingEntry],
     problems: &mut Problems,
-) -> BTreeMap<String, RequestedSize> {
+) -> SortedMap<String, RequestedSize> {
     let mut assignments = Vec::new();
     for entry in entries {
         assignments.extend(assignments_of(setting, entry, problems));
     }
-    assignments.sort_by_key(|assignment| assignment.breadth);
+    assignments.order_by_key(|assignment| assignment.breadth);
 
-    let mut narrowest = BTreeMap::new();
+    let mut narrowest = SortedMap::new();
     for assignment in &assignments {
         let winner = *narrowest.entry(&assignment.chip).or_insert(assignment);
         if winner.breadth == assignment.breadth && winner.size != assignment.size {

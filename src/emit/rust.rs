@@ -1,12 +1,12 @@
 //! Generating `hip_build.rs` from the templates in `templates/rust/`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::ops::Range;
 
 use crate::config::{rust_constant, rust_module};
 use crate::lists::comma_separated;
 use crate::plan::{GroupPlan, Image, LACKED_BY_TOOLCHAIN, SourcePlan};
+use crate::sorted::{SortedMap, SortedSet};
 use crate::template::fill;
 
 const TYPES: &str = include_str!("../../templates/rust/types.rs.in");
@@ -23,14 +23,14 @@ pub(crate) struct FatBinary {
     pub(crate) file: String,
     pub(crate) size: usize,
     /// The names of the kernels in each image of the source's plan.
-    pub(crate) kernels: Vec<BTreeSet<String>>,
+    pub(crate) kernels: Vec<SortedSet<String>>,
     /// Where each image of the source's plan lies in it.
     pub(crate) ranges: Vec<Range<usize>>,
 }
 
 impl FatBinary {
     /// The names of the kernels that any image has.
-    fn all_kernels(&self) -> BTreeSet<&String> {
+    fn all_kernels(&self) -> SortedSet<&String> {
         self.kernels.iter().flatten().collect()
     }
 }
@@ -40,13 +40,13 @@ impl FatBinary {
 pub(crate) struct RustFile {
     text: String,
     /// The bindings of each group that has any and has not been added yet, by the group's name.
-    bindings: BTreeMap<String, String>,
+    bindings: SortedMap<String, String>,
 }
 
 impl RustFile {
     /// Starts a file whose groups have these `bindings`. The types that all bindings share are there
     /// if a group `asks_for_bindings`, even one that as a stub has none.
-    pub(crate) fn new(asks_for_bindings: bool, bindings: BTreeMap<String, String>) -> Self {
+    pub(crate) fn new(asks_for_bindings: bool, bindings: SortedMap<String, String>) -> Self {
         let shared_types = if asks_for_bindings { BINDING_TYPES } else { "" };
         Self {
             text: fill(TYPES, &[("bindings", shared_types.to_owned())]),
@@ -132,7 +132,7 @@ fn source_constant(group: &GroupPlan, source: &SourcePlan, binary: &FatBinary) -
 }
 
 /// An expression for a slice of these names.
-fn slice_of_names(names: &BTreeSet<impl Debug>) -> String {
+fn slice_of_names(names: &SortedSet<impl Debug>) -> String {
     let literals = names.iter().map(|name| format!("{name:?}"));
     format!("&[{}]", comma_separated(literals))
 }
@@ -192,7 +192,7 @@ fn advice_for_unserved_gpu(group: &GroupPlan, images: &[Image]) -> String {
         return format!("the kernels of `{name}` were not compiled, since {reason}");
     }
 
-    let mut chips = BTreeSet::new();
+    let mut chips = SortedSet::new();
     for image in images {
         let targets = image.serves().iter().chain(image.covers());
         chips.extend(targets.filter(|target| !target.is_generic()));

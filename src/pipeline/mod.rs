@@ -36,6 +36,7 @@ use crate::emit::Directive;
 use crate::error::{Problem, Result};
 use crate::lists::distinct;
 use crate::plan::{Plan, Planner, sort_images};
+use crate::sorted::Order;
 use crate::sys::{Env, fs};
 
 /// A plan that needs no compiler. It assumes one that knows every chip in our table, and sources
@@ -252,7 +253,7 @@ fn checked_plan(build: &PreparedBuild<'_>, device_code: &[DeviceCode<'_>]) -> Pl
             .iter()
             .map(|stored| stored.plan.clone()),
     );
-    plan.groups.sort_by(|a, b| a.name().cmp(b.name()));
+    plan.groups.order_by(|a, b| a.name().cmp(b.name()));
     plan.warnings = distinct(plan.warnings);
     plan
 }

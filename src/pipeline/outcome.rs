@@ -1,6 +1,5 @@
 //! What a build did.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use super::results::SourceResults;
 use crate::compile::Inputs;
 use crate::emit::Directive;
 use crate::plan::Plan;
+use crate::sorted::SortedMap;
 
 /// The result of a build that has succeeded.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct BuildOutcome {
     /// The HIP runtime, if one was found.
     pub(crate) runtime: Option<PathBuf>,
     /// What was made of each group that has code, by its name.
-    pub(super) groups: BTreeMap<String, GroupOutcome>,
+    pub(super) groups: SortedMap<String, GroupOutcome>,
     /// The paths to watch and the libraries to link, for a build script.
     pub(super) directives: Vec<Directive>,
 }

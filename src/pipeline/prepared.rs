@@ -1,6 +1,5 @@
 //! All that is decided before the first compile: settings, toolchains and the plan.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::output_directory::OutputDirectory;
@@ -13,6 +12,7 @@ use crate::config::{Config, GroupConfig, Headers, Request, Stub, built_targets, 
 use crate::error::Result;
 use crate::plan::{GroupPlan, Image, Plan, Planner};
 use crate::prebuilt::Prebuilt;
+use crate::sorted::{Order, SortedMap};
 use crate::sys::Env;
 use crate::target::Target;
 use crate::toolchain::{Prober, Requirements, Toolchain, choose, is_absent, system_root};
@@ -27,11 +27,11 @@ pub(crate) struct PreparedBuild<'a> {
     pub(super) prebuilt: Prebuilt,
     pub(super) tells_cargo_to_link: bool,
     pub(crate) output: OutputDirectory,
-    pub(crate) toolchains: BTreeMap<Headers, Toolchain>,
+    pub(crate) toolchains: SortedMap<Headers, Toolchain>,
     /// The plan before the source check, in which every source has all images of its group.
     pub(crate) plan: Plan,
     /// For each group that is compiled, by its name.
-    defaults: BTreeMap<String, CompilerDefaults>,
+    defaults: SortedMap<String, CompilerDefaults>,
     tracker: InputTracker,
     /// The directory into which our own C++ headers are written.
     own_headers: PathBuf,
@@ -190,7 +190,7 @@ impl<'a> PreparedBuild<'a> {
             .all_groups()
             .filter(|(group, _)| group.stub.is_none())
             .collect();
-        groups.sort_by_key(|(group, _)| &group.name);
+        groups.order_by_key(|(group, _)| &group.name);
         groups
     }
 
@@ -239,13 +239,13 @@ fn choose_toolchains(
     config: &Config,
     targets: &[Target],
     prober: Prober<'_>,
-) -> Result<BTreeMap<Headers, Toolchain>> {
+) -> Result<SortedMap<Headers, Toolchain>> {
     let compiled: Vec<&GroupConfig> = config
         .groups
         .iter()
         .filter(|group| group.stub.is_none())
         .collect();
-    let mut toolchains = BTreeMap::new();
+    let mut toolchains = SortedMap::new();
     for headers in compiled.iter().map(|group| group.settings.headers) {
         if toolchains.contains_key(&headers) {
             continue;
@@ -286,11 +286,11 @@ fn choose_toolchains(
 /// defaults for it by its name.
 fn complete_all_flags(
     config: &mut Config,
-    toolchains: &BTreeMap<Headers, Toolchain>,
+    toolchains: &SortedMap<Headers, Toolchain>,
     prober: Prober<'_>,
     own_headers: &Path,
-) -> Result<BTreeMap<String, CompilerDefaults>> {
-    let mut defaults = BTreeMap::new();
+) -> Result<SortedMap<String, CompilerDefaults>> {
+    let mut defaults = SortedMap::new();
     for group in &mut config.groups {
         if group.stub.is_some() {
             continue;
@@ -311,8 +311,8 @@ fn complete_all_flags(
 fn plan_groups(
     config: &Config,
     targets: &[Target],
-    toolchains: &BTreeMap<Headers, Toolchain>,
-    defaults: &BTreeMap<String, CompilerDefaults>,
+    toolchains: &SortedMap<Headers, Toolchain>,
+    defaults: &SortedMap<String, CompilerDefaults>,
 ) -> Result<Plan> {
     let mut planner = Planner::new(config, targets);
     let mut groups = Vec::new();

@@ -1,6 +1,5 @@
 //! The paths whose change must rerun a build script.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::build_output::BuildOutput;
@@ -10,14 +9,15 @@ use super::results::SourceResults;
 use super::symlinks;
 use crate::compile::GroupSetup;
 use crate::config::{is_build_script, join};
+use crate::sorted::{SortedMap, SortedSet};
 
 /// The files that compiles, source checks and flags read, except those that the build script itself
 /// writes.
 pub(super) fn files_read(
     build: &PreparedBuild<'_>,
-    groups: &BTreeMap<String, GroupOutcome>,
+    groups: &SortedMap<String, GroupOutcome>,
 ) -> Vec<PathBuf> {
-    let mut paths = BTreeSet::new();
+    let mut paths = SortedSet::new();
     for inputs in groups.values().flat_map(|group| &group.inputs) {
         paths.extend(inputs.files.iter().map(|file| file.path.as_os_str()));
     }
@@ -42,12 +42,12 @@ pub(super) fn paths(
     setups: &[GroupSetup<'_>],
     sources: &[SourceResults<'_>],
     files_read: Vec<PathBuf>,
-) -> BTreeSet<PathBuf> {
+) -> SortedSet<PathBuf> {
     let config = &build.config;
     let out_dir = &build.output.out_dir;
     let written = BuildOutput::new(out_dir, config.machine.cache_directory.as_deref());
 
-    let mut paths = BTreeSet::from_iter(files_read);
+    let mut paths = SortedSet::from_iter(files_read);
     paths.extend(build.prebuilt.files_read.iter().cloned());
     if let Some(manifest) = &config.manifest {
         paths.insert(manifest.path().to_owned());

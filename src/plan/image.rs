@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::bundle::entry_order;
+use crate::sorted::Order;
 use crate::target::{Feature, Runtime, Target, WaveSize};
 
 /// The values of the macros that differ from image to image.
@@ -103,5 +104,5 @@ impl Image {
 
 /// Puts images into the order that they will have in a bundle.
 pub(crate) fn sort(images: &mut [Image]) {
-    images.sort_by(|a, b| entry_order(&a.target, &b.target));
+    images.order_by(|a, b| entry_order(&a.target, &b.target));
 }

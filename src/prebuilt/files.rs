@@ -1,19 +1,19 @@
 //! The files that an entry was made from, and whether they are still the same.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::config::join;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::sys::Digest;
 
 /// Files of the package, by their paths from its directory, with forward slashes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PackageFiles {
     /// The hash of each file that was read.
-    pub(super) read: BTreeMap<String, String>,
+    pub(super) read: SortedMap<String, String>,
     /// The places where a new file would be included in place of another, or answer a
     /// `__has_include`.
-    pub(super) absent: BTreeSet<String>,
+    pub(super) absent: SortedSet<String>,
 }
 
 impl PackageFiles {

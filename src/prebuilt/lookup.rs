@@ -1,6 +1,5 @@
 //! Finding the entry that stands in for a group's build, or the reason why there is none.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::files::hash_of;
@@ -9,6 +8,7 @@ use super::settings::{SettingWords, directory_name};
 use crate::config::{Config, GroupConfig, join};
 use crate::error::{Problem, Result};
 use crate::plan::{GroupPlan, LACKED_BY_TOOLCHAIN, Planner};
+use crate::sorted::SortedMap;
 use crate::sys::{Env, fs};
 use crate::target::{Runtime, Target};
 
@@ -24,7 +24,7 @@ pub(crate) struct Prebuilt {
     /// What the user should know of the entries that are used.
     pub(crate) warnings: Vec<String>,
     /// The bindings of the stubs that have any, by the names of their groups.
-    pub(crate) bindings_of_stubs: BTreeMap<String, String>,
+    pub(crate) bindings_of_stubs: SortedMap<String, String>,
     /// The files whose change may alter any of that.
     pub(crate) files_read: Vec<PathBuf>,
 }
@@ -35,7 +35,7 @@ pub(crate) struct StoredGroup {
     pub(crate) config: GroupConfig,
     pub(crate) plan: GroupPlan,
     /// The content of each fat binary or of the library, by the name of its file.
-    pub(crate) outputs: BTreeMap<String, Vec<u8>>,
+    pub(crate) outputs: SortedMap<String, Vec<u8>>,
     pub(crate) bindings: String,
     /// What `verify` knows its bundles by.
     pub(crate) bundles: Vec<String>,
@@ -166,7 +166,7 @@ impl Prebuilt {
     }
 
     fn load(&self, group: GroupConfig, entry: &Entry, config: &Config) -> Result<StoredGroup> {
-        let mut outputs = BTreeMap::new();
+        let mut outputs = SortedMap::new();
         for name in entry.outputs.keys() {
             outputs.insert(name.clone(), self.output(entry, name)?);
         }

@@ -1,12 +1,12 @@
 //! The file that says what a prebuilt directory holds, and what that was made from.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::files::{PackageFiles, hash_of};
 use super::settings::SettingWords;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::{Image, ImageMacros, LeftOutTarget};
+use crate::sorted::SortedMap;
 use crate::sys::fs;
 use crate::target::{Feature, HipVersion, Target, TargetList, WaveSize};
 use crate::word_lines;
@@ -36,11 +36,11 @@ pub(super) struct Entry {
     pub(super) settings: SettingWords,
     pub(super) files: PackageFiles,
     /// The hash of each of its outputs, by its name.
-    pub(super) outputs: BTreeMap<String, String>,
+    pub(super) outputs: SortedMap<String, String>,
     /// This is absent if only the bindings are stored.
     pub(super) min_hip: Option<HipVersion>,
     /// The images of each source by its name, and those of the group under an empty name.
-    pub(super) images: BTreeMap<String, Vec<Image>>,
+    pub(super) images: SortedMap<String, Vec<Image>>,
     pub(super) left_out: Vec<LeftOutTarget>,
     /// What `verify` knows its bundles by.
     pub(super) bundles: Vec<String>,

@@ -3,10 +3,9 @@
 //! These words are part of the stored format. A setting is left out while it has its default, so a
 //! new one does not make an old record stale.
 
-use std::collections::BTreeMap;
-
 use crate::config::flags::UserFlags;
 use crate::config::{Collapse, Config, GroupConfig, Headers};
+use crate::sorted::{Order, SortedMap};
 use crate::sys::{Env, fs};
 use crate::target::Target;
 use crate::word_lines::on_one_line;
@@ -16,7 +15,7 @@ const OF_DESTINATION: [&str; 3] = ["targets", "host", "CXXFLAGS"];
 
 /// The words of each setting, by its name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct SettingWords(pub(super) BTreeMap<String, Vec<String>>);
+pub(super) struct SettingWords(pub(super) SortedMap<String, Vec<String>>);
 
 impl SettingWords {
     /// The settings of a group that is to be built for these `targets`.
@@ -134,15 +133,16 @@ impl SettingWords {
     /// These settings without those that a stub does not have.
     pub(super) fn for_any_destination(&self) -> Self {
         let mut kept = self.clone();
-        kept.0
-            .retain(|name, _| !OF_DESTINATION.contains(&name.as_str()));
+        for name in OF_DESTINATION {
+            kept.0.remove(name);
+        }
         kept
     }
 
     /// Each setting that differs from the `stored` one, as a part of a sentence.
     pub(super) fn changes_since(&self, stored: &Self) -> Vec<String> {
         let mut names: Vec<_> = self.0.keys().chain(stored.0.keys()).collect();
-        names.sort();
+        names.order();
         names.dedup();
         let mut changes = Vec::new();
         for name in names {

@@ -1,6 +1,5 @@
 //! Writing the output of groups into a prebuilt directory.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use crate::compile::Inputs;
 use crate::config::{Config, GroupConfig, join};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::GroupPlan;
+use crate::sorted::{Order, SortedMap, SortedSet};
 use crate::sys::{Env, fs};
 use crate::target::Target;
 
@@ -50,7 +50,7 @@ pub(crate) fn store(
     env: &Env,
 ) -> Result<Stored> {
     let earlier = earlier_entries(directory)?;
-    let mut contents = BTreeMap::new();
+    let mut contents = SortedMap::new();
     let mut entries = Vec::new();
     for group in groups {
         let mut entry = entry_of(group, config)?;
@@ -83,7 +83,7 @@ pub(crate) fn store(
             )),
         }
     }
-    entries.sort_by(|a, b| a.directory.cmp(&b.directory));
+    entries.order_by(|a, b| a.directory.cmp(&b.directory));
 
     // The record comes last. Until then, the old one refuses each file that has been replaced.
     for (path, content) in &contents {
@@ -170,7 +170,7 @@ fn package_files(group: &GroupToStore<'_>, root: &Path) -> Result<PackageFiles> 
         let is_our_header = path.iter().any(|part| part == ".hip-build");
         path.starts_with(root) && !is_our_header
     };
-    let mut read: BTreeSet<_> = group
+    let mut read: SortedSet<_> = group
         .config
         .sources
         .iter()
@@ -179,13 +179,13 @@ fn package_files(group: &GroupToStore<'_>, root: &Path) -> Result<PackageFiles> 
     read.extend(group.config.flag_files().cloned());
     read.extend(group.config.settings.link_flags.named_files(root));
     read.extend(group.linked_files.iter().cloned());
-    let mut searched: BTreeSet<_> = group
+    let mut searched: SortedSet<_> = group
         .include_directories
         .iter()
         .map(PathBuf::as_path)
         .collect();
-    let mut names = BTreeSet::new();
-    let mut probed = BTreeSet::new();
+    let mut names = SortedSet::new();
+    let mut probed = SortedSet::new();
     for inputs in group.inputs {
         probed.extend(&inputs.probed_names);
         for file in inputs.own_files.iter().filter(|file| is_own(&file.path)) {
@@ -213,7 +213,7 @@ fn package_files(group: &GroupToStore<'_>, root: &Path) -> Result<PackageFiles> 
         .force_include
         .iter()
         .map(|header| join(root, &header.value));
-    let mut candidates: BTreeSet<_> = forced.collect();
+    let mut candidates: SortedSet<_> = forced.collect();
     for directory in searched {
         candidates.extend(
             names

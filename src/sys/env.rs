@@ -3,20 +3,20 @@
 //! A variable that is read through [`Env::get`], [`Env::raw`] or a method built on them is
 //! *watched*: a change of it reruns the build script.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::fs;
 use super::parallel::lock;
+use crate::sorted::{SortedMap, SortedSet};
 
 /// A copy of some environment variables.
 #[derive(Debug)]
 pub(crate) struct Env {
-    variables: BTreeMap<OsString, OsString>,
+    variables: SortedMap<OsString, OsString>,
     /// The names of the watched variables.
-    asked: Mutex<BTreeSet<String>>,
+    asked: Mutex<SortedSet<String>>,
     is_process: bool,
 }
 
@@ -125,7 +125,7 @@ impl Env {
     }
 
     /// The names of the variables that are watched so far.
-    pub(crate) fn asked(&self) -> BTreeSet<String> {
+    pub(crate) fn asked(&self) -> SortedSet<String> {
         lock(&self.asked).clone()
     }
 }

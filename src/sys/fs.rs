@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::error::{Error, Result};
+use crate::sorted::Order;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))
@@ -142,7 +143,7 @@ pub(crate) fn newest_first(directory: &Path, prefix: &str) -> Vec<PathBuf> {
             paths.push(entry.path());
         }
     }
-    paths.sort_by_cached_key(|path| (std::cmp::Reverse(numbers_in_name(path)), path.clone()));
+    paths.order_by_key(|path| (std::cmp::Reverse(numbers_in_name(path)), path.clone()));
     paths
 }
 

@@ -1,9 +1,10 @@
 //! Spreading work over threads, and computing a shared value once.
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::sorted::SortedMap;
 
 /// Locks a mutex. No value that we guard is left half-changed by a panic, so poison is ignored.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -11,11 +12,13 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Runs `work` on up to `count` threads, this one among them, and waits for all.
-pub(crate) fn on_workers(count: usize, work: impl Fn() + Sync) {
+///
+/// It is not generic, so that the code which starts a thread is compiled only once.
+pub(crate) fn on_workers(count: usize, work: &(dyn Fn() + Sync)) {
     std::thread::scope(|scope| {
         for _ in 1..count {
             // With fewer threads than asked for, the work only takes longer.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, &work);
+            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
         }
         work();
     });
@@ -29,8 +32,8 @@ pub(crate) fn map_in_parallel<'a, T: Sync, R: Send>(
     map: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
     let next_index = AtomicUsize::new(0);
-    let results = Mutex::new(BTreeMap::new());
-    on_workers(workers.min(items.len()), || {
+    let results = Mutex::new(SortedMap::new());
+    on_workers(workers.min(items.len()), &|| {
         loop {
             let index = next_index.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { break };
@@ -46,7 +49,7 @@ pub(crate) fn map_in_parallel<'a, T: Sync, R: Send>(
 /// it.
 #[derive(Debug)]
 pub(crate) struct Memo<K, V> {
-    cells: Mutex<BTreeMap<K, Arc<OnceLock<V>>>>,
+    cells: Mutex<SortedMap<K, Arc<OnceLock<V>>>>,
 }
 
 impl<K, V> Default for Memo<K, V> {

@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 
 use super::fs;
 use crate::error::Result;
+use crate::sorted::Order;
 
 /// The directory of this format. Records of another version lie elsewhere and are never read.
 const FORMAT: &str = "v2";
@@ -160,7 +161,7 @@ impl Store {
             return;
         }
         let mut files = self.stored_files();
-        files.sort();
+        files.order();
         let mut total: u64 = files.iter().map(|file| file.size).sum();
         for file in files {
             if total <= limit {

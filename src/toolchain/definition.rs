@@ -1,12 +1,12 @@
 //! What a toolchain consists of, and what it can build.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::chips::ChipCapabilities;
 use super::compiler::Compiler;
 use super::install::{HipInstallation, MATH_LIBRARY};
 use super::probe::clang_command;
+use crate::sorted::SortedMap;
 use crate::sys::{Command, Digest};
 use crate::target::Target;
 
@@ -30,7 +30,7 @@ pub(crate) struct Toolchain {
     /// The programs whose symlinks led to the installation or to the compiler.
     pub(super) found_through: Vec<PathBuf>,
     /// What the compiler said about the listed chips that our table lacks, by processor name.
-    pub(super) learned: BTreeMap<String, ChipCapabilities>,
+    pub(super) learned: SortedMap<String, ChipCapabilities>,
 }
 
 impl Toolchain {

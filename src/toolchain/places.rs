@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::install::has_headers;
 use super::probe::Prober;
 use crate::lists::distinct;
+use crate::sorted::Order;
 use crate::sys::{Command, Env, fs};
 
 /// The directories of an installation that may hold its compiler and LLVM's other programs: AMD's
@@ -182,7 +183,7 @@ pub(super) fn standalone_clangs(system: Option<&Path>, env: &Env) -> Vec<PathBuf
         versioned.extend(fs::newest_first(&directory, "clang-"));
     }
     versioned.retain(|path| is_versioned_clang(path));
-    versioned.sort_by_cached_key(|path| Reverse(fs::numbers_in_name(path)));
+    versioned.order_by_key(|path| Reverse(fs::numbers_in_name(path)));
     clangs.extend(versioned);
 
     for directory in system_llvm_program_directories(system) {

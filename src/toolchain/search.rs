@@ -1,6 +1,5 @@
 //! Turning a candidate into a toolchain, by probing its compiler and reading its installation.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::candidates::{self, Candidate, Requirements};
@@ -15,6 +14,7 @@ use super::probe::Prober;
 use crate::config::Headers;
 use crate::error::{Problem, Result};
 use crate::lists::distinct;
+use crate::sorted::SortedMap;
 use crate::sys::Digest;
 
 /// The candidates for a toolchain, and what it takes to examine them.
@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
             id,
             warnings: self.explicit.warnings.clone(),
             found_through,
-            learned: BTreeMap::new(),
+            learned: SortedMap::new(),
         })
     }
 

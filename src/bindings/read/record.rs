@@ -119,8 +119,8 @@ pub(super) fn hide_what_cannot_be_packed(definitions: &mut Definitions) {
             forbidden.push(name.clone());
         }
     }
-    for (name, definition) in &mut definitions.by_name {
-        if forbidden.contains(name) {
+    for name in &forbidden {
+        if let Some(definition) = definitions.by_name.get_mut(name) {
             definition.shape = Shape::Opaque;
         }
     }

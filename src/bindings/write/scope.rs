@@ -1,12 +1,11 @@
 //! The items of one generated Rust module, no two of which may have the same name.
 
-use std::collections::BTreeMap;
-
 use super::text::indented;
 use super::values::{constant_item, constant_name};
 use crate::bindings::interface::Interface;
 use crate::bindings::types::clash;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::sorted::SortedMap;
 use crate::template::fill;
 
 const MODULE: &str = include_str!("../../../templates/rust/bindings/module.rs.in");
@@ -15,7 +14,7 @@ const MODULE: &str = include_str!("../../../templates/rust/bindings/module.rs.in
 #[derive(Debug, Default)]
 pub(super) struct Scope {
     /// What each Rust name stands for, as messages name it.
-    owners: BTreeMap<String, String>,
+    owners: SortedMap<String, String>,
     items: String,
     problems: Vec<Problem>,
 }

@@ -1,12 +1,12 @@
 //! Which of a package's groups a bundle in a file came from, and so which GPUs it has to serve.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::declared;
 use crate::bundle::{Bundle, identity_of};
 use crate::config::{Config, GroupConfig};
 use crate::pipeline::RecordedGroup;
+use crate::sorted::SortedSet;
 use crate::sys::fs;
 use crate::target::{HipVersion, Target};
 use crate::verify::BundleSummary;
@@ -19,7 +19,7 @@ pub(super) struct PackageGroup {
     /// The hashes of the bundles that its builds have made.
     built_bundles: Vec<String>,
     /// The kernels that its sources declare.
-    declared_kernels: BTreeSet<String>,
+    declared_kernels: SortedSet<String>,
 }
 
 impl PackageGroup {
@@ -55,7 +55,7 @@ impl PackageGroup {
             gpus,
             min_hip,
             built_bundles: group.bundles.clone(),
-            declared_kernels: BTreeSet::new(),
+            declared_kernels: SortedSet::new(),
         }
     }
 }
@@ -100,10 +100,10 @@ fn groups_that_declare_kernels<'a>(
     if symbols.is_empty() {
         return Vec::new();
     }
-    let names: BTreeSet<_> = symbols.into_iter().map(declared::name_in_source).collect();
+    let names: SortedSet<_> = symbols.into_iter().map(declared::name_in_source).collect();
     groups
         .iter()
-        .filter(|group| names.is_subset(&group.declared_kernels))
+        .filter(|group| names.difference(&group.declared_kernels).next().is_none())
         .collect()
 }
 
@@ -114,7 +114,7 @@ pub(super) fn output_directories(
     files: &[PathBuf],
     default: PathBuf,
 ) -> Vec<PathBuf> {
-    let mut directories = BTreeSet::from([default]);
+    let mut directories = SortedSet::from_iter([default]);
     for file in files {
         // A bundle lies one or two levels below its output directory. What Cargo links lies one or
         // two levels below the directory of its profile, such as `target/release`.

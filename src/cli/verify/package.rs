@@ -10,6 +10,7 @@ use crate::cli::ui::console::Console;
 use crate::config::{Config, GroupConfig, Headers, Origin, Request, built_targets};
 use crate::lists::distinct;
 use crate::pipeline::{BuildRecord, OutputDirectory, RecordedGroup};
+use crate::sorted::Order;
 use crate::sys::Env;
 use crate::target::{HipVersion, Target};
 
@@ -42,7 +43,7 @@ impl PackageExpectations {
                 None => without_record.push(out_dir),
             }
         }
-        records.sort_by_key(|record| record.written);
+        records.order_by_key(|record| record.written);
 
         let mut compiled: Vec<_> = config.groups.iter().collect();
         compiled.retain(|group| group.stub.is_none());

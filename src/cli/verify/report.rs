@@ -2,7 +2,6 @@
 //!
 //! Each function takes the GPUs that were checked, in the order of each bundle's results.
 
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use serde_json::{Value, json};
@@ -12,6 +11,7 @@ use crate::cli::ui::console::Console;
 use crate::cli::ui::style::{BAD, BOLD, GOOD, paint};
 use crate::cli::ui::table::{EMPTY_CELL, TextTable};
 use crate::cli::ui::text::count;
+use crate::sorted::{Order, SortedMap};
 use crate::target::Target;
 
 /// How many of the bundles that fail in the same way are described. A library may have hundreds.
@@ -54,7 +54,7 @@ pub(super) fn print_table(file: &FileResult<'_>, gpus: &[Target], console: &Cons
 
 /// The columns, in the order of their first bundles.
 fn result_columns(bundles: &[BundleResult]) -> Vec<ResultColumn> {
-    let mut numbers_by_cells = BTreeMap::<Vec<String>, Vec<usize>>::new();
+    let mut numbers_by_cells = SortedMap::<Vec<String>, Vec<usize>>::new();
     for bundle in bundles {
         let cells = bundle.gpus.iter().map(result_cell).collect();
         numbers_by_cells
@@ -69,7 +69,7 @@ fn result_columns(bundles: &[BundleResult]) -> Vec<ResultColumn> {
             cells,
         });
     }
-    columns.sort_by_key(|column| column.bundle_numbers[0]);
+    columns.order_by_key(|column| column.bundle_numbers[0]);
     columns
 }
 
@@ -113,7 +113,7 @@ fn bundles_by_failures<'a>(
     file: &'a FileResult<'_>,
     gpus: &[Target],
 ) -> Vec<(String, Vec<&'a BundleResult>)> {
-    let mut by_failures = BTreeMap::<String, Vec<&BundleResult>>::new();
+    let mut by_failures = SortedMap::<String, Vec<&BundleResult>>::new();
     for bundle in file.bundles.iter().filter(|bundle| !bundle.passes()) {
         let mut failures = String::new();
         for (gpu, result) in gpus.iter().zip(&bundle.gpus) {
@@ -124,7 +124,7 @@ fn bundles_by_failures<'a>(
         by_failures.entry(failures).or_default().push(bundle);
     }
     let mut sets = Vec::from_iter(by_failures);
-    sets.sort_by_key(|(_, bundles)| bundles[0].number);
+    sets.order_by_key(|(_, bundles)| bundles[0].number);
     sets
 }
 

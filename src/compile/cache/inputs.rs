@@ -5,7 +5,6 @@
 //! `#include` looked where. Instead, every name under which a file could have been found is tried
 //! in every directory that could have been searched.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -13,6 +12,7 @@ use std::time::{Duration, SystemTime};
 use super::files::{InputFile, InputFiles};
 use crate::compile::recipe::{CheckoutRoots, Recipe, SearchPath};
 use crate::cxx::has_include;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::sys::{Digest, Memo, fs};
 
 /// How far from our clock a file system's may be for an edit to be noticed.
@@ -26,15 +26,15 @@ pub(crate) struct Inputs {
     /// Those of them that are not the toolchain's headers.
     pub(crate) own_files: Vec<Arc<InputFile>>,
     /// The header names that `__has_include` asks for.
-    pub(crate) probed_names: BTreeSet<String>,
+    pub(crate) probed_names: SortedSet<String>,
     /// The portable paths of the files that were not read, and that have the name of one that was,
     /// or of one that was probed for. If this set changes, the compiler may find other files.
-    same_named: BTreeSet<String>,
+    same_named: SortedSet<String>,
     /// The roots that an own file spells out, as in `#include "/home/a/crate/v.h"`.
     ///
     /// In another checkout such a line leads to the same file, and not to the copy that the
     /// portable path names.
-    spelled_roots: BTreeSet<String>,
+    spelled_roots: SortedSet<String>,
     /// The hash of all that.
     pub(crate) id: Digest,
 }
@@ -63,7 +63,7 @@ impl Inputs {
 }
 
 /// A set of names as one field of a record.
-fn as_lines(names: &BTreeSet<String>) -> Vec<u8> {
+fn as_lines(names: &SortedSet<String>) -> Vec<u8> {
     names
         .iter()
         .map(String::as_str)
@@ -73,7 +73,7 @@ fn as_lines(names: &BTreeSet<String>) -> Vec<u8> {
 }
 
 /// The reverse of [`as_lines`].
-fn from_lines(field: &[u8]) -> BTreeSet<String> {
+fn from_lines(field: &[u8]) -> SortedSet<String> {
     String::from_utf8_lossy(field)
         .lines()
         .map(str::to_owned)
@@ -132,11 +132,11 @@ impl InputTracker {
         files: impl IntoIterator<Item = Arc<InputFile>>,
         recipe: &Recipe<'_>,
     ) -> Arc<Inputs> {
-        let by_path: BTreeMap<_, _> = files
+        let by_path: SortedMap<_, _> = files
             .into_iter()
             .map(|file| (file.portable.clone(), file))
             .collect();
-        let mut probed_names = BTreeSet::from_iter(
+        let mut probed_names = SortedSet::from_iter(
             has_include::questions_in(recipe.definitions_as_text().as_bytes()).names,
         );
         for file in by_path.values() {
@@ -222,13 +222,13 @@ impl InputTracker {
     fn with_same_named_files(
         &self,
         files: Vec<Arc<InputFile>>,
-        probed_names: BTreeSet<String>,
+        probed_names: SortedSet<String>,
         search: &SearchPath,
     ) -> Arc<Inputs> {
         let known = self.on_search_path.get(&search.id, Arc::default);
         let mut own_files = Vec::new();
-        let mut same_named = BTreeSet::new();
-        let mut spelled_roots = BTreeSet::new();
+        let mut same_named = SortedSet::new();
+        let mut spelled_roots = SortedSet::new();
         let mut located = Vec::new();
         for file in &files {
             let found = known.get(&file.portable, || Arc::new(self.locate(file, search)));
@@ -251,7 +251,7 @@ impl InputTracker {
         for found in &located {
             names.extend(found.names.iter().map(PathBuf::as_path));
         }
-        let mut nearby: BTreeSet<&Path> = own_files
+        let mut nearby: SortedSet<&Path> = own_files
             .iter()
             .filter_map(|file| file.path.parent())
             .collect();

@@ -1,18 +1,17 @@
 //! The limits that a group's `budget` sets on each kernel.
 
-use std::collections::BTreeMap;
-
 use crate::bundle::Kernel;
 use crate::compile::job::CompiledImage;
 use crate::cxx::symbol;
 use crate::error::Problem;
+use crate::sorted::SortedMap;
 
 /// One problem for each limit that a kernel of the image exceeds. `what` names its source in
 /// messages.
 pub(crate) fn over_budget(
     what: &str,
     compiled: &CompiledImage,
-    budget: &BTreeMap<&'static str, u64>,
+    budget: &SortedMap<&'static str, u64>,
 ) -> Vec<Problem> {
     let mut problems = Vec::new();
     for kernel in compiled.object.kernels() {

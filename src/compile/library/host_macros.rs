@@ -4,7 +4,6 @@
 //! code in silence. But it also defines `__FAST_MATH__`, and a source that picks a type by that
 //! macro then has two layouts of the type.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::host_checks::HostVariant;
@@ -17,6 +16,7 @@ use crate::cxx::macros::MacroTable;
 use crate::cxx::{RawText, outline};
 use crate::error::{Problem, Result};
 use crate::plan::Image;
+use crate::sorted::SortedSet;
 use crate::sys::{Digest, fs};
 
 /// Warns of each such macro that the source names outside the toolchain's headers. `image` is any
@@ -68,7 +68,7 @@ fn differing_names(
     context: &Context<'_>,
     host: &HostVariant<'_>,
     image: &Image,
-) -> Result<BTreeSet<String>> {
+) -> Result<SortedSet<String>> {
     let Job {
         setup,
         source,

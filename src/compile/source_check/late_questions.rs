@@ -3,14 +3,13 @@
 //! Where a source has one, equal tokens do not prove equal code. A question is let pass only in a
 //! plain form whose answer is the same for the generic and all its members.
 
-use std::collections::BTreeSet;
-
 use super::generic_job::GenericJob;
 use super::predefined;
 use crate::compile::context::Context;
 use crate::cxx::is_name_byte;
 use crate::cxx::tokens::{self, Place};
 use crate::error::Result;
+use crate::sorted::SortedSet;
 
 /// The builtin that asks whether the code is for a given chip.
 pub(super) const PROCESSOR_IS: &str = "__builtin_amdgcn_processor_is";
@@ -58,7 +57,7 @@ fn first_about_lost_builtin(
     if questions.is_empty() {
         return Ok(None);
     }
-    let builtins: BTreeSet<_> = questions
+    let builtins: SortedSet<_> = questions
         .iter()
         .filter_map(LateQuestion::builtin)
         .map(str::to_owned)

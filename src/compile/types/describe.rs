@@ -1,6 +1,5 @@
 //! Running the jobs that describe sources, and joining the results of each source.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::exports::find_exports;
@@ -13,6 +12,7 @@ use crate::compile::device::DeviceCode;
 use crate::compile::job::{FailedRun, Hint, Job, JobList, errors};
 use crate::compile::run::run_batch;
 use crate::error::{Error, ErrorKind, Result};
+use crate::sorted::SortedMap;
 
 /// What the compiler says of one source.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub(crate) fn describe<'a>(
 ) -> Result<Vec<Description>> {
     let exports = find_exports(context, sources)?;
     let mut jobs = JobList::default();
-    let mut questions = BTreeMap::new();
+    let mut questions = SortedMap::new();
     for (source, code) in sources.iter().enumerate() {
         for (view, wanted) in views_of(context, code, &exports[source].names) {
             let id = jobs.push(types_job(context, code.unit, view, wanted.exports)?);

@@ -7,6 +7,7 @@ use crate::compile::{self, BundleFile, CompiledImage, Context, DeviceCode, Linke
 use crate::config::GroupConfig;
 use crate::emit::{FatBinary, Outputs};
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::sorted::Order;
 use crate::sys::{Digest, map_in_parallel};
 use crate::target::Target;
 
@@ -51,7 +52,7 @@ impl<'a> BundleContents<'a> {
         let mut images: Vec<_> = results
             .filter_map(|result| result.compiled.clone())
             .collect();
-        images.sort_by(|a, b| bundle::entry_order(&a.image.target, &b.image.target));
+        images.order_by(|a, b| bundle::entry_order(&a.image.target, &b.image.target));
         Self {
             group: unit.setup.group,
             name: &unit.source.name,

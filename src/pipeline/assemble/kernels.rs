@@ -1,13 +1,12 @@
 //! Checking the kernels of a bundle, by what its images say of themselves.
 
-use std::collections::BTreeMap;
-
 use super::bundles::BundleContents;
 use crate::bundle::{Kernel, SAME_ARGUMENTS_HELP};
 use crate::compile::CompiledImage;
 use crate::config::GroupKind;
 use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::sorted::SortedMap;
 
 /// The warnings about the kernels of these bundles. With bindings, arguments that differ between
 /// images are an error, since no one Rust type could stand for them.
@@ -47,11 +46,11 @@ fn warning_if_empty(bundle: &BundleContents<'_>) -> Option<String> {
 /// One problem for each kernel whose arguments are not the same in all images that have it.
 fn differing_arguments(bundle: &BundleContents<'_>) -> Vec<Problem> {
     // Each kernel is reported once, so these are by its readable name.
-    let mut problems = BTreeMap::new();
+    let mut problems = SortedMap::new();
     for (index, first) in bundle.images.iter().enumerate() {
         for second in &bundle.images[index + 1..] {
             for (name, difference) in differences(first, second) {
-                problems.entry(name).or_insert_with_key(|name| {
+                problems.entry(name.clone()).or_insert_with(|| {
                     let message = format!(
                         "{}: the arguments of the kernel `{name}` differ between {} and {}",
                         bundle.what, first.image.target, second.image.target
@@ -68,7 +67,7 @@ fn differing_arguments(bundle: &BundleContents<'_>) -> Vec<Problem> {
 
 /// The readable name of each kernel whose arguments differ between two images, and how they do.
 fn differences(first: &CompiledImage, second: &CompiledImage) -> Vec<(String, String)> {
-    let mut only_in_second = BTreeMap::new();
+    let mut only_in_second = SortedMap::new();
     for kernel in second.object.kernels() {
         only_in_second.insert(kernel.name(), kernel);
     }

@@ -7,7 +7,6 @@ mod groups;
 mod kernels;
 mod stored;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -23,6 +22,7 @@ use crate::config::GroupKind;
 use crate::emit::{LinkLine, Outputs, RustFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Plan;
+use crate::sorted::SortedMap;
 
 /// All outputs, made and not yet published.
 pub(super) struct Assembled {
@@ -32,7 +32,7 @@ pub(super) struct Assembled {
     /// The warnings about kernels and bindings, and about device code that is almost too large to link.
     pub(super) warnings: Vec<String>,
     /// What was made of each group that has code, by its name.
-    pub(super) groups: BTreeMap<String, GroupOutcome>,
+    pub(super) groups: SortedMap<String, GroupOutcome>,
     /// What the static libraries need of clang's own library.
     pub(super) compiler_rt: LinkLine,
 }
@@ -41,10 +41,10 @@ pub(super) struct Assembled {
 #[derive(Default)]
 struct Bindings {
     /// The items for the module of each group, by the group's name.
-    by_group: BTreeMap<String, String>,
+    by_group: SortedMap<String, String>,
     warnings: Vec<String>,
     /// The files that were read for each of them.
-    inputs: BTreeMap<String, Vec<Arc<Inputs>>>,
+    inputs: SortedMap<String, Vec<Arc<Inputs>>>,
 }
 
 /// Makes all outputs. `device_code` has the sources group by group, as `plan` has them. A
@@ -103,7 +103,7 @@ pub(super) fn assemble(
         compiler_rt: LinkLine::default(),
         warnings: &mut warnings,
     };
-    let mut groups = BTreeMap::new();
+    let mut groups = SortedMap::new();
     for group in plan.groups() {
         let name = group.name();
         let of_group = staged

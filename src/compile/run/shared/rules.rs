@@ -4,7 +4,6 @@
 //! have left, and the first name under which each file was opened. That name is what `__FILE__` and
 //! diagnostics show, and it decides where a quoted `#include` in that file looks.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
@@ -13,6 +12,7 @@ use crate::compile::context::Context;
 use crate::compile::job::{Job, Pass, likely_own_files};
 use crate::compile::pch::Pch;
 use crate::config::flags::Shortcut;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::sys::{Digest, fs};
 
 /// The first clang that forgets, between two sources, where diagnostic pragmas stood. An older one
@@ -91,7 +91,7 @@ pub(super) fn leaves_no_pragma(job: &Job<'_>, inputs: &Inputs, pch: Option<&Pch>
 #[derive(Default)]
 pub(super) struct OpenedNames {
     /// By the device and the inode, which is how clang tells files apart.
-    by_file: BTreeMap<(u64, u64), BTreeSet<OsString>>,
+    by_file: SortedMap<(u64, u64), SortedSet<OsString>>,
 }
 
 impl OpenedNames {
