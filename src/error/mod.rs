@@ -1,6 +1,7 @@
 //! The error that planning and building return.
 
 mod problem;
+mod snippet;
 
 use std::fmt;
 use std::path::Path;

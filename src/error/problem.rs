@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use super::snippet::Snippet;
 
 /// The text of a file, kept so that a problem can show one of its lines.
 #[derive(Debug, PartialEq, Eq)]
@@ -97,24 +97,6 @@ impl Problem {
         }
         Ok(())
     }
-
-    /// The problem as rustc would show it, with the line of the file.
-    fn render_with_snippet(&self, file: &FileText, span: Range<usize>) -> String {
-        let snippet = Snippet::source(&file.text)
-            .path(&file.shown_path)
-            .annotation(AnnotationKind::Primary.span(span));
-        let mut report = Level::ERROR
-            .no_name()
-            .primary_title(&self.message)
-            .element(snippet);
-        for note in &self.notes {
-            report = report.element(Level::NOTE.message(note));
-        }
-        if let Some(help) = &self.help {
-            report = report.element(Level::HELP.message(help));
-        }
-        Renderer::plain().render(&[report])
-    }
 }
 
 impl fmt::Display for Problem {
@@ -129,7 +111,12 @@ impl fmt::Display for Problem {
                 self.write_advice(f, "  = ")?;
             }
             Some(Place::InFile(file, span)) => {
-                f.write_str(&self.render_with_snippet(file, span.clone()))?;
+                let Snippet { text, margin } = Snippet::new(&file.shown_path, &file.text, span);
+                write!(f, "{}\n{text}", self.message)?;
+                if !self.notes.is_empty() || self.help.is_some() {
+                    write!(f, "\n{margin} |")?;
+                }
+                self.write_advice(f, &format!("{margin} = "))?;
             }
         }
         if let Some(command) = &self.command {

@@ -34,7 +34,7 @@ fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
         .run(&[&INIT[..], &["--git=https://example.com/h.git"]].concat())
         .says(0, &["doctor"]);
     let manifest = read(&project, "Cargo.toml");
-    expect![[r#"
+    expect![[r##"
         # Mine.
         [package]
         name   = 'sample' # why
@@ -42,6 +42,10 @@ fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
         [package.metadata.hip-build]
         targets = ["gfx90a"]
         headers = "builtin"
+
+        # For quicker edits, let builds without `--release` compile for this machine's GPUs only:
+        # [package.metadata.hip-build.profile.dev]
+        # targets = "native"
 
         [package.metadata.hip-build.modules.kernels]
         sources = ["kernels"]
@@ -54,7 +58,7 @@ fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
         [features]
         b = []
         a = []
-    "#]]
+    "##]]
     .assert_eq(&manifest);
 
     assert_eq!(

@@ -143,18 +143,18 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
     directory.write("text", "some words");
     directory.write("empty", "");
     directory.write("good", good);
-    expect![[r"
+    expect![[r#"
         good: bundle 1 at 0x0: plain bundle, 20088 bytes
           target   kind         bytes  version  wave  kernels
           gfx1100  code-object  20000        6    32        4
 
         --- stderr
         error: cut: at offset 0x20: entry `hipv4-amdgcn-amd-amdhsa--gfx1100` claims 20000 bytes from byte 88 of its bundle, which has only 9000; it is truncated or damaged
-        error: hollow: bundle 1 at 0x0: at offset 0x0 of entry `hipv4-amdgcn-amd-amdhsa--gfx1100`: the code object is truncated or damaged: Invalid ELF section header offset/size/alignment
+        error: hollow: bundle 1 at 0x0: at offset 0x0 of entry `hipv4-amdgcn-amd-amdhsa--gfx1100`: the code object is truncated or damaged: its section headers are cut off or have a wrong size
         error: text: it is not a bundle, a code object, an archive, or an ELF or PE/COFF file
         error: empty: it is not a bundle, a code object, an archive, or an ELF or PE/COFF file
         --- status 2
-    "]].assert_eq(&hip_build(directory.path(), "inspect cut hollow text empty good").transcript());
+    "#]].assert_eq(&hip_build(directory.path(), "inspect cut hollow text empty good").transcript());
     for unreadable in ["missing", "."] {
         let outcome = hip_build(directory.path(), &format!("inspect {unreadable}"));
         assert!(

@@ -16,4 +16,5 @@ mod known_headers;
 mod pch_contents;
 mod pragmas;
 mod report;
+mod shared_frontend;
 mod variables;

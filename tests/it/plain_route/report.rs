@@ -2,6 +2,8 @@
 //!
 //! A source is named by its stem here: `a` is `k/a.hip`, in the group `k`.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::compare::contains;
@@ -113,6 +115,18 @@ impl Report {
         self.jobs_of(source)
             .iter()
             .any(|job| job["route"] == "frontend")
+    }
+
+    /// The sources with a job whose front end had other sources too, sorted.
+    pub(super) fn sharers(&self) -> Vec<&str> {
+        let mut sources = BTreeSet::new();
+        for job in self.jobs() {
+            if job["sources_in_process"].as_u64().unwrap() > 1 {
+                let path = job["source"].as_str().unwrap();
+                sources.insert(path.trim_start_matches("k/").trim_end_matches(".hip"));
+            }
+        }
+        sources.into_iter().collect()
     }
 
     /// Whether a generic target serves some of the source's chips.

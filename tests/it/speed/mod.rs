@@ -5,6 +5,7 @@ mod edits;
 mod launchers;
 mod precompiled;
 mod shards;
+mod target_directory;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -111,10 +111,12 @@ impl Downstream {
     /// builds.
     pub(crate) fn new(name: &str, tables: &str) -> Self {
         let root = target_directory().join("crates").join(name);
-        if root.exists() {
-            fs::remove_dir_all(&root).unwrap();
-        }
         let this = Self { root };
+        for directory in [&this.root, &this.cache()] {
+            if directory.exists() {
+                fs::remove_dir_all(directory).unwrap();
+            }
+        }
         let package = format!("[package]\nname = '{name}'\nedition = '2024'\n\n[workspace]\n");
         let dependency = format!(
             "[build-dependencies]\nhip-build = {{ path = '{}' }}\n",
@@ -154,7 +156,15 @@ impl Downstream {
 
     /// Cargo in this crate.
     pub(crate) fn cargo(&self, toolchain: Option<&Toolchain>) -> Command {
-        cargo(&self.root, toolchain)
+        let mut command = cargo(&self.root, toolchain);
+        command.env("HIPBUILD_CACHE_DIR", self.cache());
+        command
+    }
+
+    /// The crate's own cache. That of the target directory has the results of earlier test runs.
+    fn cache(&self) -> PathBuf {
+        let name = self.root.file_name().unwrap();
+        target_directory().join("caches").join(name)
     }
 }
 

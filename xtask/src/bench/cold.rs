@@ -1,5 +1,6 @@
 //! The rows that build from nothing. Their times include the probing of the toolchain.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use super::context::Bench;
@@ -19,7 +20,7 @@ const BINDINGS_RUNS: usize = 5;
 /// Compares the time and the size of the bundles with Ninja's, for the small kernels.
 pub(super) fn small(bench: &mut Bench) -> Result {
     let baseline = bench.baseline()?;
-    let goal = Goal::AtLeast(6.0);
+    let goal = Goal::AtLeast(8.5);
     compare_with_ninja(bench, &baseline.project, &baseline.build, goal)?;
 
     let our_size = megabytes(&ours::bundles(&baseline.project)?)?;
@@ -33,13 +34,36 @@ pub(super) fn small(bench: &mut Bench) -> Result {
     Ok(())
 }
 
+/// Compares the time with that of a Ninja which is given our targets, generic ones included. What
+/// is left of the gain is owed to other things than having fewer images.
+pub(super) fn generics(bench: &mut Bench) -> Result {
+    let build = bench.baseline()?.build;
+    let mut project = bench.create_small_project("generics", GroupKind::Modules)?;
+    let sources = project.sources()?.len();
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for compile in &build.compiles {
+        *counts.entry(&compile.target).or_default() += 1;
+    }
+    // A few sources ask for a chip, and have images for it that the others lack.
+    counts.retain(|_, count| *count * 2 > sources);
+    project.targets = counts.keys().copied().collect::<Vec<_>>().join(" ");
+
+    let (our_time, peer_time) = (build.seconds, peers::time_ninja(&bench.machine, &project)?);
+    bench.report.note(&format!(
+        "ours {our_time:.1} s, Ninja with our {} targets {peer_time:.1} s: {:.2} times faster",
+        counts.len(),
+        peer_time / our_time
+    ));
+    Ok(())
+}
+
 /// Compares the time with Ninja's, for the template-heavy kernels.
 pub(super) fn heavy(bench: &mut Bench) -> Result {
     let root = bench.machine.scratch_path("heavy");
     let sources = bench.machine.kernels("heavy")?;
     let project = Project::create(root, GroupKind::Modules, &sources)?;
     let build = ours::build(&bench.machine, &project)?;
-    compare_with_ninja(bench, &project, &build, Goal::AtLeast(1.6))
+    compare_with_ninja(bench, &project, &build, Goal::AtLeast(2.4))
 }
 
 /// Compares the time with Ninja's, for the small kernels as a library.

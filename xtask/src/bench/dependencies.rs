@@ -3,54 +3,40 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use super::context::Bench;
 use super::report::Goal;
-use super::timing;
-use crate::{Result, process, repository};
+use super::{timing, user_crate};
+use crate::{Result, repository};
 
-/// The core dependencies. The time for all default dependencies is compared with the time for
-/// these.
+/// The crates that a build script for kernels would use in any case. They are the measure.
 const CORE: [&str; 5] = ["cc", "toml", "semver", "which", "walkdir"];
 
-/// The manifest of an empty crate, up to the list of its build dependencies.
-const MANIFEST_START: &str = "\
-[package]
-name = 'empty'
-edition = '2024'
+/// How often each crate is built, to take the median.
+const RUNS: usize = 5;
 
-[workspace]
-
-[build-dependencies]
-";
-
-/// Measures the CPU time to compile the core dependencies, all of them, and hip-build itself.
+/// Compares the CPU time to compile hip-build and its dependencies with that for the core ones.
 pub(super) fn compile(bench: &mut Bench) -> Result {
-    let directory = bench.machine.scratch_path("dependencies");
-
-    let core_crate = directory.join("core");
+    let core_crate = bench.machine.scratch_path("dependencies/core");
     create_empty_crate(&core_crate, &core_dependency_lines()?)?;
-    let core_time = time_build(&core_crate)?;
+    let our_crate = bench.machine.scratch_path("dependencies/ours");
+    create_empty_crate(&our_crate, &user_crate::dependency_on_us())?;
 
-    let user_crate = directory.join("ours");
-    let dependency = format!("hip-build.path = '{}'", repository().display());
-    create_empty_crate(&user_crate, &dependency)?;
-    let total_time = time_build(&user_crate)?;
-    // The second build compiles only hip-build, so the difference is the time for its dependencies.
-    process::read(cargo(&user_crate).args(["clean", "--package", "hip-build"]))?;
-    let own_time = time_build(&user_crate)?;
-    let dependencies_time = total_time - own_time;
-
-    let core = CORE.join(", ");
-    bench.report.figure(
-        &format!("{dependencies_time:.1} CPU s for all, {core_time:.1} for {core} alone"),
-        dependencies_time / core_time,
-        "times",
-        Goal::AtMost(3.0),
-    );
-    let text = format!("{own_time:.1} CPU s for hip-build itself");
-    bench.report.note(&text);
+    // Taking turns spreads any drift in the machine's speed over both.
+    let mut ratios = Vec::new();
+    for _ in 0..RUNS {
+        let core_time = time_build(&core_crate)?;
+        let our_time = time_build(&our_crate)?;
+        let core = CORE.join(", ");
+        let text = format!("{our_time:.1} CPU s with hip-build, {core_time:.1} for {core} alone");
+        bench.report.note(&text);
+        ratios.push(our_time / core_time);
+    }
+    let median = timing::median(ratios);
+    let goal = Goal::AtMost(2.7);
+    bench
+        .report
+        .figure("the median of those", median, "times", goal);
     Ok(())
 }
 
@@ -76,33 +62,18 @@ fn core_dependency_lines() -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-/// Writes an empty crate with these build dependencies, and fetches them in the versions of our
-/// lock file.
+/// Writes an empty crate with these build dependencies.
 fn create_empty_crate(directory: &Path, dependencies: &str) -> Result {
-    fs::create_dir_all(directory.join("src"))?;
-    let manifest = format!("{MANIFEST_START}{dependencies}\n");
+    fs::create_dir_all(directory)?;
+    let manifest = "[package]\nname = 'empty'\nedition = '2024'\n\n[workspace]\n";
     fs::write(directory.join("Cargo.toml"), manifest)?;
-    fs::write(directory.join("build.rs"), "fn main() {}\n")?;
-    fs::write(directory.join("src/lib.rs"), "")?;
-    let lock_file = repository().join("Cargo.lock");
-    fs::copy(lock_file, directory.join("Cargo.lock"))?;
-    process::read(cargo(directory).arg("fetch"))?;
-    Ok(())
+    user_crate::complete(directory, dependencies, "fn main() {}\n")
 }
 
-/// Builds the crate in `directory`, and returns the CPU seconds that it took.
+/// Builds the crate in `directory` from nothing, and returns the CPU seconds that it took.
 fn time_build(directory: &Path) -> Result<f64> {
-    timing::cpu_seconds(cargo(directory).args(["build", "--offline", "--jobs", "1"]))
-}
-
-/// A Cargo command with no cache of any kind. Incremental compilation is off, as it is for any
-/// crate that comes from a registry.
-fn cargo(directory: &Path) -> Command {
-    let mut command = process::cargo();
-    command
-        .current_dir(directory)
-        .env("CARGO_TARGET_DIR", directory.join("target"))
-        .env("CARGO_INCREMENTAL", "0")
-        .env("RUSTC_WRAPPER", "");
-    command
+    let mut cargo = user_crate::cargo(directory);
+    let seconds = timing::cpu_seconds(cargo.args(["build", "--offline", "--jobs", "1"]))?;
+    fs::remove_dir_all(directory.join("target"))?;
+    Ok(seconds)
 }

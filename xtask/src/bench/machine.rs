@@ -18,7 +18,7 @@ pub(super) const TARGETS: &str = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1031 gf
                                   gfx1201";
 
 /// The prefixes of the environment variables that could change what we or the peers do.
-const CLEARED_PREFIXES: [&str; 10] = [
+const CLEARED_PREFIXES: [&str; 11] = [
     "HIP",
     "ROCM_",
     "SCCACHE_",
@@ -26,6 +26,7 @@ const CLEARED_PREFIXES: [&str; 10] = [
     "RUSTC_WRAPPER",
     "CXXFLAGS",
     "CARGO_MAKEFLAGS",
+    "CARGO_TARGET_DIR",
     "MAKEFLAGS",
     "OFFLOAD_",
     "DOCS_RS",

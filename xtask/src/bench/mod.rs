@@ -4,6 +4,7 @@
 //! The peers are the usual ways to build kernels without this crate: Ninja, and a script that runs
 //! clang. Each row of the benchmark is one scenario, and prints its figures and their goals.
 
+mod cargo;
 mod cold;
 mod context;
 mod dependencies;
@@ -17,6 +18,7 @@ mod report;
 mod scale;
 mod sccache;
 mod timing;
+mod user_crate;
 
 use std::fmt::Write;
 
@@ -46,11 +48,16 @@ struct Row {
 }
 
 /// The rows always run in this order, whatever their order on the command line.
-const ROWS: [Row; 15] = [
+const ROWS: [Row; 17] = [
     Row {
         name: "small",
         description: "a cold build of the small kernels, and its bytes, against Ninja",
         measure: cold::small,
+    },
+    Row {
+        name: "generics",
+        description: "the same, against Ninja with our generic targets",
+        measure: cold::generics,
     },
     Row {
         name: "unchanged",
@@ -116,6 +123,11 @@ const ROWS: [Row; 15] = [
         name: "plain",
         description: "a cold build of the small kernels without precompiled headers",
         measure: cold::plain,
+    },
+    Row {
+        name: "cargo",
+        description: "`cargo build`, clippy and a release build, against a serial build script",
+        measure: cargo::steps,
     },
     Row {
         name: "dependencies",

@@ -32,13 +32,10 @@ pub(super) fn build(machine: &Machine, project: &Project) -> Result<Build> {
 
 /// The command that builds a project, for a row that needs to change it or watch it.
 pub(super) fn command(machine: &Machine, project: &Project) -> Command {
-    let runtime_libraries = machine.hip.with_file_name("runtime").join("lib");
     let mut command = isolated_command(&machine.cargo_hip_build);
+    choose_toolchain(machine, &mut command);
     command
         .current_dir(&project.root)
-        .env("HIPBUILD_COMPILER", &machine.clang)
-        .env("ROCM_PATH", &machine.hip)
-        .env("HIPBUILD_LIB_DIR", runtime_libraries)
         .args(["build", "--json"])
         .args(["--targets", &project.targets])
         .args(["--jobs", &machine.jobs.to_string()])
@@ -47,6 +44,15 @@ pub(super) fn command(machine: &Machine, project: &Project) -> Command {
         .arg("--out-dir")
         .arg(output_directory(project));
     command
+}
+
+/// Sets the variables that name the benchmark's toolchain.
+pub(super) fn choose_toolchain(machine: &Machine, command: &mut Command) {
+    let runtime_libraries = machine.hip.with_file_name("runtime").join("lib");
+    command
+        .env("HIPBUILD_COMPILER", &machine.clang)
+        .env("ROCM_PATH", &machine.hip)
+        .env("HIPBUILD_LIB_DIR", runtime_libraries);
 }
 
 /// Runs a [`command`] and times it.

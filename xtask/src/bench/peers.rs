@@ -49,6 +49,25 @@ pub(super) fn time_serial_script(machine: &Machine, project: &Project) -> Result
     Ok(seconds)
 }
 
+/// The text of a `build.rs` that runs those commands one after another.
+pub(super) fn build_script(machine: &Machine, project: &Project) -> Result<String> {
+    empty_output_directory(project)?;
+    let mut script = String::from("fn main() {\n");
+    for step in steps(machine, project)? {
+        let (program, arguments) = (&step.command_line[0], &step.command_line[1..]);
+        let command = format!("std::process::Command::new({program:?}).args({arguments:?})");
+        writeln!(
+            script,
+            "    assert!({command}.status().unwrap().success());"
+        )?;
+    }
+    writeln!(
+        script,
+        "    println!(\"cargo::rerun-if-changed={GROUP}\");\n}}"
+    )?;
+    Ok(script)
+}
+
 /// Compiles one kernel, so that no timed build pays for reading the compiler and the headers from
 /// disk.
 pub(super) fn warm_up(machine: &Machine) -> Result {

@@ -48,6 +48,12 @@ impl Project {
         Ok(fs::write(self.root.join("Cargo.toml"), text)?)
     }
 
+    /// Adds a line to the top-level table of the settings.
+    pub(super) fn add_top_level_setting(&self, line: &str) -> Result {
+        let text = manifest(self.kind) + &format!("\n[package.metadata.hip-build]\n{line}\n");
+        Ok(fs::write(self.root.join("Cargo.toml"), text)?)
+    }
+
     pub(super) fn sources(&self) -> Result<Vec<PathBuf>> {
         files_in(&self.root.join(GROUP))
     }

@@ -91,8 +91,8 @@ pub(super) fn assemble(seed: u64) -> Option<Package> {
     let toolchain = (shape.toolchain)()?;
     let mut random = Random::new(seed);
     let mut project = Project::new(&toolchain);
-    // Every package has more sources than this, so jobs wait and headers are precompiled.
-    project.set("HIPBUILD_JOBS", "2");
+    // With one slot, headers are precompiled and sources share front ends even for one image.
+    project.set("HIPBUILD_JOBS", "1");
     let mut writer = Writer {
         project,
         shape,
