@@ -34,7 +34,7 @@ fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
         .run(&[&INIT[..], &["--git=https://example.com/h.git"]].concat())
         .says(0, &["doctor"]);
     let manifest = read(&project, "Cargo.toml");
-    expect![[r##"
+    expect![[r#"
         # Mine.
         [package]
         name   = 'sample' # why
@@ -58,7 +58,7 @@ fn comments_and_order_are_kept_and_a_second_run_changes_nothing() {
         [features]
         b = []
         a = []
-    "##]]
+    "#]]
     .assert_eq(&manifest);
 
     assert_eq!(

@@ -143,7 +143,7 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
     directory.write("text", "some words");
     directory.write("empty", "");
     directory.write("good", good);
-    expect![[r#"
+    expect![[r"
         good: bundle 1 at 0x0: plain bundle, 20088 bytes
           target   kind         bytes  version  wave  kernels
           gfx1100  code-object  20000        6    32        4
@@ -154,7 +154,7 @@ fn bad_files_are_each_named_and_the_good_one_is_still_read() {
         error: text: it is not a bundle, a code object, an archive, or an ELF or PE/COFF file
         error: empty: it is not a bundle, a code object, an archive, or an ELF or PE/COFF file
         --- status 2
-    "#]].assert_eq(&hip_build(directory.path(), "inspect cut hollow text empty good").transcript());
+    "]].assert_eq(&hip_build(directory.path(), "inspect cut hollow text empty good").transcript());
     for unreadable in ["missing", "."] {
         let outcome = hip_build(directory.path(), &format!("inspect {unreadable}"));
         assert!(
