@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::plan::{GroupPlan, Image, Plan, Planner};
 use crate::prebuilt::Prebuilt;
 use crate::sorted::{Order, SortedMap};
-use crate::sys::Env;
+use crate::sys::{Env, Memo};
 use crate::target::Target;
 use crate::toolchain::{Prober, Requirements, Toolchain, choose, is_absent, system_root};
 
@@ -131,6 +131,7 @@ impl<'a> PreparedBuild<'a> {
                 roots: &self.tracker.files.roots,
                 min_hip: plan.min_hip(),
                 own_headers: &self.own_headers,
+                argument_lists: Memo::default(),
             });
         }
         setups

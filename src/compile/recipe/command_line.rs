@@ -1,6 +1,7 @@
 //! The command line of one pass, which all sources with the same flags share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::roots::KeyedArguments;
 use super::search_path::SearchPath;
@@ -20,7 +21,7 @@ pub(crate) struct Recipe<'a> {
     /// its macros.
     pub(crate) id_without_target: Option<Digest>,
     /// All arguments but the forced includes.
-    pub(super) args: KeyedArguments,
+    pub(super) args: Arc<KeyedArguments>,
     /// The headers that come between clang's wrapper and the source.
     pub(crate) forced_includes: Vec<String>,
     /// The user's and the toolchain's flags that this pass gets.

@@ -1,6 +1,7 @@
 //! The arguments that all passes over a source share: headers, settings and flags.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::command_line::Recipe;
 use super::group_setup::GroupSetup;
@@ -50,12 +51,13 @@ impl<'a> GroupSetup<'a> {
         let is_for_host = code_object_version.is_none();
         let has_flag_for_one_target = flags.iter().any(|flag| flag.target().is_some());
         args.append(common);
+        let args_id = Digest::of_all(args.real.iter().chain(&args.portable));
         Recipe {
             toolchain: self.toolchain,
             toolchain_id,
             id,
             id_without_target: (!is_for_host && !has_flag_for_one_target).then_some(common_id),
-            args,
+            args: self.argument_lists.get(&args_id, || Arc::new(args)),
             forced_includes,
             definitions,
             named_files: named_files(&flags, &self.config.root),

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::command_line::Recipe;
 use super::defaults::CompilerDefaults;
-use super::roots::CheckoutRoots;
+use super::roots::{CheckoutRoots, KeyedArguments};
 use super::search_path::SearchPath;
 use crate::config::flags::{Flag, FlagKind};
 use crate::config::{Config, GroupConfig, Host, Source, join};
-use crate::sys::Digest;
+use crate::sys::{Digest, Memo};
 use crate::target::HipVersion;
 use crate::toolchain::Toolchain;
 
 /// All that the compiles of one group have in common.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct GroupSetup<'a> {
     pub(crate) config: &'a Config,
     pub(crate) group: &'a GroupConfig,
@@ -24,6 +24,9 @@ pub(crate) struct GroupSetup<'a> {
     pub(crate) min_hip: HipVersion,
     /// The directory with `include` and `builtin`, which hold our own headers.
     pub(crate) own_headers: &'a Path,
+    /// The arguments of its recipes, by their hash. Thousands of jobs have only a few different
+    /// lists, so each is held once.
+    pub(crate) argument_lists: Memo<Digest, Arc<KeyedArguments>>,
 }
 
 impl<'a> GroupSetup<'a> {

@@ -7,6 +7,7 @@ mod functions;
 mod kernels;
 mod libraries;
 mod loading;
+mod one_unit_id;
 mod program;
 mod rig;
 mod wave64;
