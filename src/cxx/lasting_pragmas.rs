@@ -39,15 +39,17 @@ impl Pragmas {
         Self {
             first_unknown: starts
                 .iter()
-                .position(|start| !is_local(&text[start + PRAGMA_PART.len()..])),
+                .position(|&start| !is_local(&text[..start], &text[start + PRAGMA_PART.len()..])),
             pops_each_push: count("diagnostic push") == count("diagnostic pop"),
         }
     }
 }
 
-/// Whether the text after `pragma` or `_Pragma` starts with a pragma on the list.
-fn is_local(text: &[u8]) -> bool {
-    let Some(rest) = text.strip_prefix(b"(\"").or(text.strip_prefix(b" ")) else {
+/// Whether the text around a [`PRAGMA_PART`] is `#pragma` or `_Pragma` with a pragma on the list.
+fn is_local(before: &[u8], after: &[u8]) -> bool {
+    // The operator's operand may be a macro, so only its form with a literal is known.
+    let separator: &[u8] = if before.ends_with(b"P") { b"(\"" } else { b" " };
+    let Some(rest) = after.strip_prefix(separator) else {
         return false;
     };
     LOCAL_PRAGMAS.iter().any(|words| {
@@ -69,6 +71,7 @@ mod tests {
             "#pragma /* once */ GCC diagnostic push",
             "#pragma onceover",
             "_Pragma(TEXT)",
+            "_Pragma pack",
             "__pragma(warning(disable: 1))",
             "#pragma",
         ] {

@@ -13,6 +13,7 @@ pub(crate) mod macros;
 pub(crate) mod outline;
 pub(crate) mod pasting;
 pub(crate) mod plain_lines;
+pub(crate) mod pragma_macros;
 pub(crate) mod pragmas;
 mod raw_text;
 pub(crate) mod symbol;

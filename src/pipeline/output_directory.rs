@@ -15,6 +15,9 @@ use crate::toolchain::{Prober, gpus_in_order, resolve_native, system_root};
 /// name.
 pub(super) const STATE: &str = ".hip-build";
 
+/// The directory of the store for this machine, among the caches.
+const LOCAL: &str = "local";
+
 /// An output directory that one build has locked, with its caches and its runner of processes.
 pub(crate) struct OutputDirectory {
     pub(crate) out_dir: PathBuf,
@@ -82,7 +85,7 @@ impl OutputDirectory {
             let _ = std::fs::remove_dir_all(state.join("scratch"));
         }
         let caches = common
-            .filter(|directory| is_one_line(directory) && is_writable(directory))
+            .filter(|directory| is_one_line(directory) && is_writable(&directory.join(LOCAL)))
             .unwrap_or(&state);
         Ok(Self {
             out_dir: out_dir.to_owned(),
@@ -97,7 +100,7 @@ impl OutputDirectory {
                     .as_ref()
                     .unwrap_or(&caches.join("cache")),
             ),
-            local: Store::new(&caches.join("local")),
+            local: Store::new(&caches.join(LOCAL)),
             cache_limit: machine.cache_limit_bytes,
             _lock: lock,
             temporary: None,

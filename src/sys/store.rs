@@ -141,6 +141,7 @@ impl Store {
         let path = self.path(digest, FILE_SUFFIX);
         self.has_grown.store(true, Ordering::Relaxed);
         fs::write_if_changed(&path, content)?;
+        mark_as_used(&path);
         Ok((digest, path))
     }
 

@@ -11,6 +11,7 @@ use crate::cxx::has_include::{self, Questions};
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::lasting_pragmas::Pragmas;
 use crate::cxx::outline::{self, HeaderName, Line};
+use crate::cxx::pragma_macros::MacrosByWord;
 use crate::cxx::{RawText, Word};
 use crate::sys::{Digest, Memo};
 
@@ -31,6 +32,7 @@ pub(crate) struct InputFile {
     questions: OnceLock<Questions>,
     assembly: OnceLock<Assembly>,
     pragmas: OnceLock<Pragmas>,
+    macros: OnceLock<MacrosByWord>,
     likely_includes: OnceLock<Vec<HeaderName>>,
 }
 
@@ -85,6 +87,12 @@ impl InputFile {
         *self
             .pragmas
             .get_or_init(|| Pragmas::in_text(self.text.bytes()))
+    }
+
+    /// The macros that it defines.
+    pub(crate) fn macros(&self) -> &MacrosByWord {
+        self.macros
+            .get_or_init(|| MacrosByWord::in_text(self.text.bytes()))
     }
 
     /// What it asks for with `__has_include`.

@@ -22,7 +22,7 @@ const CLOCK_SKEW: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub(crate) struct Inputs {
     /// In the order of their portable paths.
-    pub(crate) files: Vec<Arc<InputFile>>,
+    pub(crate) files: Box<[Arc<InputFile>]>,
     /// Those of them that are not the toolchain's headers.
     pub(crate) own_files: Vec<Arc<InputFile>>,
     /// The header names that `__has_include` asks for.
@@ -266,7 +266,7 @@ impl InputTracker {
         });
 
         let mut inputs = Inputs {
-            files,
+            files: files.into(),
             own_files,
             probed_names,
             same_named,

@@ -130,7 +130,7 @@ impl<'a> SourceText<'a> {
     }
 
     /// The first place at which the own text has this as a whole word.
-    fn mention_of(&self, piece: &str) -> Option<Mention> {
+    pub(crate) fn mention_of(&self, piece: &str) -> Option<Mention> {
         let file = Arc::clone(self.own().find(|file| file.text.has_word(piece))?);
         let line = file
             .words_with(piece)

@@ -177,6 +177,8 @@ impl<'a> ImageState<'a> {
 
     /// Ends the round by taking this state's own attempts out of all the round's.
     pub(super) fn take_attempts(&mut self, attempts: &mut SortedMap<JobId, Attempt>) {
+        // Most states get one attempt, and a build may have thousands of states.
+        self.attempts.reserve_exact(self.running.len());
         for id in std::mem::take(&mut self.running).into_keys() {
             let Some(mut attempt) = attempts.remove(&id) else {
                 continue;

@@ -59,6 +59,15 @@ pub(crate) fn is_silent(stderr: &str) -> bool {
         .all(|diagnostic| is_about_unused_flag(diagnostic.headline()))
 }
 
+/// The headline of the first warning in `expected` that `actual` lacks, of those that a pragma can
+/// turn off.
+pub(crate) fn missing_warning<'a>(expected: &'a str, actual: &str) -> Option<&'a str> {
+    let diagnostics = diagnostics_in(expected);
+    let mut headlines = diagnostics.iter().map(Diagnostic::headline);
+    headlines
+        .find(|line| line.contains(" [-W") && !is_about_unused_flag(line) && !actual.contains(line))
+}
+
 /// Whether the line is clang's warning that it did not use a flag.
 pub(super) fn is_about_unused_flag(line: &str) -> bool {
     line.ends_with("[-Wunused-command-line-argument]")

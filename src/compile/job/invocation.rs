@@ -127,9 +127,11 @@ impl<'a> Invocation<'a> {
         let tracker = self.context.tracker;
         let mut files = Vec::new();
         for path in listed.iter().chain(&self.recipe.named_files) {
-            // The store holds the precompiled header and its generated source, neither of which is
-            // an input.
-            if !path.starts_with(self.context.local.store.directory()) {
+            // What we generate is no input: the precompiled header and its source lie in the store,
+            // and the probe for exports in the scratch directory.
+            if !path.starts_with(self.context.local.store.directory())
+                && !path.starts_with(self.context.runner.scratch())
+            {
                 files.push(tracker.files.at(path));
             }
         }

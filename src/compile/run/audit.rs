@@ -5,7 +5,9 @@ use crate::bundle::{first_differing_kernel, first_differing_symbol};
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Hint, Job, JobResult, Pass, errors, separate_fatal};
+use crate::compile::job::{
+    CompilerOutput, Hint, Job, JobResult, Pass, errors, missing_warning, separate_fatal,
+};
 use crate::cxx::{listing, symbol};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
@@ -29,7 +31,18 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, result: &JobResult) ->
     if matches!(job.pass, Pass::Types(_)) {
         return Ok(());
     }
-    let plain = plain_bytes(context, job)?;
+    let CompilerOutput {
+        bytes: plain,
+        stderr,
+        ..
+    } = plain_output(context, job)?;
+    if let Some(warning) = missing_warning(&context.roots().portable_text(&stderr), &result.stderr)
+    {
+        context.warn(format!(
+            "the audit found a warning that only a plain compile of {job} gives: {}",
+            context.roots().shown_text(warning)
+        ));
+    }
     if plain == *result.bytes {
         context.report(Event::AuditedJob);
         return Ok(());
@@ -74,19 +87,17 @@ pub(crate) fn warn_if_it_reads_clock(
 }
 
 /// The output of a plain compile of the job.
-fn plain_bytes(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<u8>> {
+fn plain_output(context: &Context<'_>, job: &Job<'_>) -> Result<CompilerOutput> {
     let note = "the build has a result for this, and the audit's plain compile has none";
     let outcome = separate_fatal(compile_plainly(context, job))?;
-    Ok(outcome
-        .map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))?
-        .bytes)
+    outcome.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))
 }
 
 /// Whether the plain route disagrees with itself. Clang orders the `static` device variables that
 /// only the host uses by their addresses in its own memory, which change from run to run.
 fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Result<bool> {
     for _ in 0..MAX_REPEATS {
-        if plain_bytes(context, job)? != first {
+        if plain_output(context, job)?.bytes != first {
             return Ok(true);
         }
     }

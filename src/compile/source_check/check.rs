@@ -35,7 +35,7 @@ pub(crate) fn check(
     };
     let mut of_generic = None;
     let inputs = if let Some(inputs) = compiled {
-        check.files.clone_from(&inputs.files);
+        check.files = inputs.files.to_vec();
         inputs
     } else {
         of_generic = Some(check.preprocess(generic_job.generic, None)?);

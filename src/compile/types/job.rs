@@ -82,7 +82,10 @@ pub(super) fn types_job<'a>(
     if !exports.is_empty() {
         // The probe takes the source's place as the last argument, and the source comes before it.
         let probe = bindings::export_probe(exports);
-        let (digest, path) = context.local.store.put_file(probe.as_bytes())?;
+        let digest = Digest::of(probe.as_bytes());
+        // It must not lie in a store, which another build may trim while this one runs.
+        let path = context.runner.scratch().join(format!("{digest}.hip"));
+        fs::write_if_changed(&path, probe.as_bytes())?;
         let position = job.arguments.len() - 1;
         job.arguments.insert(position, "-include".into());
         job.arguments.extend(PROBE_FLAGS.map(String::from));

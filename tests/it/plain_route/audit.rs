@@ -112,6 +112,24 @@ fn an_honest_relocatable_library_passes() {
 }
 
 #[test]
+fn a_warning_that_a_shortcut_has_lost_is_shown() {
+    let toolchain = need!(toolchains::clang22_hip7());
+    let mut project = serial_project(&toolchain);
+    let quiet_with_pch = SKEW_WITH_PCH.replace("-DSKEW=2000", "-w");
+    wrap_compiler(&mut project, &toolchain, &quiet_with_pch);
+    let warns = kernel("a") + "__device__ void warns() { int forgotten; }";
+    project.modules("gfx90a", "flags = '-Wall'");
+    project
+        .write("k/a.hip", warns)
+        .write("k/b.hip", kernel("b"));
+    assert_eq!(Report::of_build(&project).warnings(), [""; 0]);
+
+    let report = Report::with_arguments(&project, &["--audit"]);
+    report.assert_warns("only a plain compile of k/a.hip for gfx90a gives: k/a.hip:");
+    report.assert_warns("'forgotten'");
+}
+
+#[test]
 fn cached_results_are_audited_and_counted() {
     let mut project = Project::new(&need!(toolchains::clang22_builtin()));
     project

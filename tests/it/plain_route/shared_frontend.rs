@@ -78,6 +78,29 @@ fn a_diagnostic_pragma_does_not_reach_the_next_source() {
 }
 
 #[test]
+fn a_pragma_from_a_macro_of_the_toolchain_does_not_reach_the_next_source() {
+    let toolchain = need!(toolchains::clang22_hip7());
+    let plain = "#include <hip/hip_runtime.h>";
+    let quiet = format!("{plain}\n_PSTL_PRAGMA(clang diagnostic ignored \"-Wunused-variable\")");
+    let warns = format!("{plain}\n__device__ void warns() {{ int forgotten; }}");
+    let mut project = package(&toolchain, "flags = '-Wall'", &[plain, &quiet, &warns]);
+    let report = build_both_ways(&mut project, &toolchain);
+    report.assert_warns("forgotten");
+    assert_eq!(report.sharers(), ["a", "b"]);
+}
+
+#[test]
+fn no_source_is_compiled_in_vain_when_hips_header_is_not_precompiled() {
+    let start = "typedef int Early;\n#include <hip/hip_runtime.h>";
+    let project = package(&need!(toolchains::clang22_hip7()), "", &[start; 3]);
+    let run = project.build(&["-v"]);
+    run.says(0, &["hip/hip_runtime.h is not precompiled"]);
+    for job in run.json()["compiled"].as_array().unwrap() {
+        assert_eq!(job["sources_in_process"], 1);
+    }
+}
+
+#[test]
 fn a_header_has_the_name_by_which_each_source_includes_it() {
     let toolchain = need!(toolchains::clang22_builtin());
     let shows_its_name = "__device__ char name[] = __FILE__;";

@@ -107,6 +107,19 @@ fn without_a_usable_target_directory_the_cache_is_in_the_output_directory() {
 }
 
 #[test]
+fn a_build_with_exports_needs_nothing_of_the_cache() {
+    let mut project = one_kernel(&need!(toolchains::clang19_builtin()));
+    project.modules("gfx90a", "export = 'N'");
+    project.write("k/a.hip", "constexpr int N = 7;");
+    // Another build may remove any file of the cache at any time. Here none can be there at all.
+    project.write("../target/hip-build/.cache/local/v2", "not a directory");
+    let out_dir = out_dir_in(&project.beside("target/debug"));
+    build_as_script(&mut project, &out_dir);
+    let rust = std::fs::read_to_string(out_dir.join("hip_build.rs")).unwrap();
+    assert!(rust.contains("const N: i32 = 7"), "{rust}");
+}
+
+#[test]
 fn profiles_and_packages_share_precompiled_headers() {
     let toolchain = need!(toolchains::clang22_hip7());
     let mut first = Project::new(&toolchain);

@@ -44,7 +44,7 @@ pub(super) fn kernels(bench: &mut Bench) -> Result {
         "our own process",
         usage.peak_megabytes,
         "MB at its peak",
-        Goal::AtMost(150.0),
+        Goal::AtMost(102.0),
     );
     Ok(())
 }

@@ -67,7 +67,7 @@ pub(crate) fn compile(
             break;
         }
         let inputs = invocation.inputs(&listed);
-        let may_go_on = leaves_no_pragma(job, &inputs, pch);
+        let may_go_on = leaves_no_pragma(context, job, &inputs, pch);
         let ended = transcript.time_of(part.end);
         outputs.push(SharedOutput {
             compiled: CompilerOutput {

@@ -1,23 +1,31 @@
 //! Which sources may share a front end, and whether a result is what the source gives alone.
 //!
-//! Three things outlive a source in clang: the options of LLVM, the state that diagnostic pragmas
-//! have left, and the first name under which each file was opened. That name is what `__FILE__` and
-//! diagnostics show, and it decides where a quoted `#include` in that file looks.
+//! These outlive a source in clang, and can change the next: the options of LLVM, the state that
+//! diagnostic pragmas have left, and the first name under which each file was opened. That name is
+//! what `__FILE__` and diagnostics show, and it decides where a quoted `#include` in that file looks.
+//!
+//! LLVM's context and clang's cache of the order of places live on too. We know of no output that
+//! they change, except that the order of two warnings may rest on that cache.
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use crate::compile::cache::{Inputs, SourceText};
+use crate::compile::cache::{Inputs, Mention, SourceText};
 use crate::compile::context::Context;
 use crate::compile::job::{Job, Pass, likely_own_files};
 use crate::compile::pch::Pch;
 use crate::config::flags::Shortcut;
+use crate::cxx::pragma_macros;
 use crate::sorted::{SortedMap, SortedSet};
 use crate::sys::{Digest, fs};
 
 /// The first clang that forgets, between two sources, where diagnostic pragmas stood. An older one
 /// hides warnings in whichever file of the next source gets the same number.
 const FIRST_CLANG: u64 = 22;
+
+/// The header that brings in HIP's one diagnostic pragma without a pop.
+const HIP_RUNTIME_HEADER: &str = "hip/hip_runtime.h";
 
 /// A key that jobs have in common if they may share a front end. A job without one runs alone.
 pub(crate) fn key_of(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) -> Option<Digest> {
@@ -40,13 +48,7 @@ pub(crate) fn key_of(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) ->
         ));
         return None;
     }
-    // This is a guess, which saves compiling the later sources in vain. `leaves_no_pragma` decides.
-    let files = likely_own_files(context, job);
-    if let Some(mention) = SourceText::of_own_files(&job.recipe, &files).lasting_pragma() {
-        context.note(&format!(
-            "{} shares no front end, because of {mention}",
-            job.shown_source()
-        ));
+    if likely_leaves_pragma(context, job, pch) {
         return None;
     }
     let of_pch = pch.map(|pch| fs::text(pch.path_and_inputs().0));
@@ -70,12 +72,43 @@ fn lists_names_as_opened(job: &Job<'_>) -> bool {
     })
 }
 
+/// A guess at the answer of [`leaves_no_pragma`], which saves compiling the later sources in vain.
+fn likely_leaves_pragma(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) -> bool {
+    let has_runtime_header = pch.is_some_and(|pch| pch.names().contains(&HIP_RUNTIME_HEADER));
+    if job.recipe.toolchain.hip.is_some() && !has_runtime_header {
+        context.note(&format!(
+            "{} shares no front end, since {HIP_RUNTIME_HEADER} is not precompiled for it",
+            job.shown_source()
+        ));
+        return true;
+    }
+    let files = likely_own_files(context, job);
+    let Some(mention) = SourceText::of_own_files(&job.recipe, &files).lasting_pragma() else {
+        return false;
+    };
+    context.note(&format!(
+        "{} shares no front end, because of {mention}",
+        job.shown_source()
+    ));
+    true
+}
+
 /// Whether the pragmas of a source with these inputs leave the next source alone.
-pub(super) fn leaves_no_pragma(job: &Job<'_>, inputs: &Inputs, pch: Option<&Pch>) -> bool {
-    if SourceText::new(&job.recipe, inputs)
+pub(super) fn leaves_no_pragma(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    inputs: &Inputs,
+    pch: Option<&Pch>,
+) -> bool {
+    let text = SourceText::new(&job.recipe, inputs);
+    let own_pragma = text
         .lasting_pragma()
-        .is_some()
-    {
+        .or_else(|| use_of_pragma_macro(context, &text, inputs));
+    if let Some(mention) = own_pragma {
+        context.note(&format!(
+            "no source follows {} in its front end, because of {mention}",
+            job.shown_source()
+        ));
         return false;
     }
     // The toolchain's headers are trusted to pop what they push, but one of HIP's lacks its pop.
@@ -85,6 +118,22 @@ pub(super) fn leaves_no_pragma(job: &Job<'_>, inputs: &Inputs, pch: Option<&Pch>
         .files
         .iter()
         .all(|file| is_precompiled(file) || file.pragmas().pops_each_push)
+}
+
+/// A place where the source names a macro of the toolchain that may expand to a pragma.
+fn use_of_pragma_macro(
+    context: &Context<'_>,
+    text: &SourceText<'_>,
+    inputs: &Inputs,
+) -> Option<Mention> {
+    let mut headers: Vec<_> = inputs.files.iter().collect();
+    headers.retain(|file| !inputs.own_files.iter().any(|own| Arc::ptr_eq(own, file)));
+    let key = Digest::of_all(headers.iter().filter_map(|header| header.digest));
+    let names = context.pragma_macros.get(&key, || {
+        let macros: Vec<_> = headers.iter().map(|header| header.macros()).collect();
+        Arc::new(pragma_macros::among(&macros))
+    });
+    names.iter().find_map(|name| text.mention_of(name))
 }
 
 /// The names under which the sources of one front end have opened each file so far.
