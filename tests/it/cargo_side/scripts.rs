@@ -98,6 +98,7 @@ fn a_second_compile_says_what_it_replaces_and_the_script_can_name_its_machine_se
         downstream
             .cargo(None)
             .env("HIPBUILD_LIB_DIR", "none")
+            .env_remove("HIPBUILD_CACHE_DIR")
             .arg("check"),
     );
     let count = built

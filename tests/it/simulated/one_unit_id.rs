@@ -21,8 +21,10 @@ fn modules_from_one_front_end_keep_their_own_kernels_and_variables() {
     project.modules("gfx90a", "min-hip = '6.3'");
     project.write("k/a.hip", counter(1));
     project.write("k/b.hip", counter(10));
+    // Fewer than three sources do not repay asking the driver for its front end.
+    project.write("k/c.hip", counter(100));
     let report = project.build(&["--jobs", "1"]).json();
-    assert_eq!(report["compiled"][0]["sources_in_process"], 2);
+    assert_eq!(report["compiled"][0]["sources_in_process"], 3);
 
     for runtime in [runtimes::hip_6_3(), runtimes::hip_7_2()] {
         let Loaded { mut hip, module: a } = Loaded::new(

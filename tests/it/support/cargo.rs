@@ -127,6 +127,8 @@ impl Downstream {
             &format!("{package}\n{dependency}\n{tables}\n"),
         );
         this.write("Cargo.lock", lock_file());
+        // Clippy would otherwise find the settings of our own library, further up.
+        this.write("clippy.toml", "");
         this.write(
             "build.rs",
             "//! Compiles the kernels.\n\nfn main() {\n    hip_build::build();\n}\n",

@@ -74,15 +74,18 @@ fn lists_names_as_opened(job: &Job<'_>) -> bool {
 
 /// A guess at the answer of [`leaves_no_pragma`], which saves compiling the later sources in vain.
 fn likely_leaves_pragma(context: &Context<'_>, job: &Job<'_>, pch: Option<&Pch>) -> bool {
-    let has_runtime_header = pch.is_some_and(|pch| pch.names().contains(&HIP_RUNTIME_HEADER));
-    if job.recipe.toolchain.hip.is_some() && !has_runtime_header {
+    let files = likely_own_files(context, job);
+    let mut headers = files.iter().flat_map(|file| file.likely_includes());
+    let includes_hip =
+        job.recipe.toolchain.hip.is_some() && headers.any(|header| header.name.starts_with("hip/"));
+    let is_precompiled = pch.is_some_and(|pch| pch.names().contains(&HIP_RUNTIME_HEADER));
+    if includes_hip && !is_precompiled {
         context.note(&format!(
             "{} shares no front end, since {HIP_RUNTIME_HEADER} is not precompiled for it",
             job.shown_source()
         ));
         return true;
     }
-    let files = likely_own_files(context, job);
     let Some(mention) = SourceText::of_own_files(&job.recipe, &files).lasting_pragma() else {
         return false;
     };
