@@ -114,6 +114,9 @@ pub(crate) struct InputTracker {
     started: SystemTime,
     /// By search path, and then by portable path.
     on_search_path: Memo<Digest, Arc<Memo<String, Arc<FileOnSearchPath>>>>,
+    /// All inputs so far, by their hash. The images of a source mostly have the same, which are
+    /// then held once.
+    distinct: Memo<Digest, Arc<Inputs>>,
 }
 
 impl InputTracker {
@@ -123,6 +126,7 @@ impl InputTracker {
             files: InputFiles::new(roots),
             started: SystemTime::now(),
             on_search_path: Memo::default(),
+            distinct: Memo::default(),
         }
     }
 
@@ -274,7 +278,10 @@ impl InputTracker {
             id: Digest::of(b""),
         };
         inputs.id = Digest::of_all(inputs.to_record());
-        Arc::new(inputs)
+        // Which files are the toolchain's depends on the group, and is no part of the ID.
+        let own_paths = inputs.own_files.iter().map(|file| &file.portable);
+        let key = inputs.id.with(Digest::of_all(own_paths));
+        self.distinct.get(&key, || Arc::new(inputs))
     }
 
     /// Finds the names that a file has on a search path, and the other files that have them.
