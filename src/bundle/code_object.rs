@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::error::BundleError;
 use super::kernel::Kernel;
 use super::metadata::{CodeObjectMetadata, damaged_elf};
-use super::object::Elf;
+use super::object::{Elf, FileKind};
 use crate::sorted::Order;
 use crate::target::{Processor, Target, WaveSize};
 
@@ -111,7 +111,7 @@ impl CodeObject {
 /// Whether `bytes` starts as an ELF file for an AMD GPU. If so, it is long enough to hold the ELF
 /// header up to and including the machine field.
 pub(super) fn is_for_amdgpu(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x7fELF")
+    FileKind::of(bytes) == Some(FileKind::Elf)
         && bytes.get(MACHINE_OFFSET..MACHINE_OFFSET + 2) == Some(&MACHINE_AMDGPU)
 }
 

@@ -60,8 +60,8 @@ pub use kernel::Kernel;
 pub(crate) use kernel::KernelArgument;
 pub(crate) use kernel::SAME_ARGUMENTS_HELP;
 #[cfg(feature = "cli")]
-pub(crate) use object::{FileKind, is_for_windows};
-pub(crate) use object::{has_build_id, length_of_object};
+pub(crate) use object::is_for_windows;
+pub(crate) use object::{FileKind, has_build_id, length_of_object};
 pub(crate) use offload_entries::offload_entries;
 pub(crate) use order::entry_order;
 pub(crate) use plain::write;

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::raw_text::{find_all, is_name_byte};
+use super::raw_text::{find_all, words_in};
 use crate::sorted::SortedSet;
 
 /// The operators that make a pragma inside a macro.
@@ -31,10 +31,7 @@ impl MacrosByWord {
     /// Adds the definition in the first line of this text, which starts with the macro's name.
     fn add(&mut self, text: &[u8]) {
         let line = text.split(|byte| *byte == b'\n').next().unwrap_or_default();
-        let mut words = line
-            .split(|byte| !is_name_byte(*byte))
-            .filter(|word| !word.is_empty())
-            .map(|word| String::from_utf8_lossy(word).into_owned());
+        let mut words = words_in(line).map(|word| String::from_utf8_lossy(word).into_owned());
         let Some(name) = words.next() else {
             return;
         };

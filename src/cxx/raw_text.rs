@@ -124,11 +124,15 @@ impl RawText {
 }
 
 fn add_words(text: &[u8], words: &mut HashSet<Vec<u8>>) {
-    for word in text.split(|byte| !is_name_byte(*byte)) {
-        if !word.is_empty() {
-            words.insert(word.to_vec());
-        }
+    for word in words_in(text) {
+        words.insert(word.to_vec());
     }
+}
+
+/// Each run of letters, digits and underscores in a text.
+pub(super) fn words_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !is_name_byte(*byte))
+        .filter(|word| !word.is_empty())
 }
 
 /// Removes the line splices from a text. Returns `None` if it has none, which saves a copy.

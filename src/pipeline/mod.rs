@@ -29,6 +29,8 @@ use record::RecordWriter;
 pub(crate) use record::{BuildRecord, RecordedGroup};
 use results::SourceResults;
 pub(crate) use shard::Shard;
+#[cfg(feature = "cli")]
+pub(crate) use target_directory::locked_workspace;
 
 use crate::compile::{self, CompilerFiles, Context, DeviceCode, Goal, Observer};
 use crate::config::{Config, Request};

@@ -51,10 +51,14 @@ fn known(request: &Request, env: &Env) -> Option<PathBuf> {
 
 /// Where the target directory is by default, for a package of which Cargo cannot be asked.
 fn likely(package: &Path) -> PathBuf {
-    let workspace = package
+    locked_workspace(package).unwrap_or(package).join("target")
+}
+
+/// The nearest directory with a `Cargo.lock`, from `start` upwards.
+pub(crate) fn locked_workspace(start: &Path) -> Option<&Path> {
+    start
         .ancestors()
-        .find(|directory| directory.join("Cargo.lock").is_file());
-    workspace.unwrap_or(package).join("target")
+        .find(|directory| directory.join("Cargo.lock").is_file())
 }
 
 /// The target directory of a build script. Cargo does not name it, but `OUT_DIR` is in a directory

@@ -59,20 +59,21 @@ pub(crate) struct ObjectFile<'a> {
 
 impl<'a> ObjectFile<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, Damage> {
-        let mut sections = sections_of(bytes)?;
         let kind = FileKind::of(bytes);
-        let (machine, symbols) = match kind {
+        let (machine, sections, symbols) = match kind {
             Some(FileKind::Elf) => {
                 let elf = Elf::parse(bytes)?;
+                let mut sections = elf.sections()?;
                 let symbols = elf.symbols()?;
                 elf.add_relocations(&mut sections, symbols.len())?;
-                (elf.machine(), symbols)
+                (elf.machine(), sections, symbols)
             }
             Some(FileKind::Coff) => {
                 let coff = Coff::parse(bytes)?;
+                let mut sections = coff.sections();
                 let (symbols, index_of_record) = coff.symbols()?;
                 coff.add_relocations(&mut sections, &index_of_record)?;
-                (coff.machine, symbols)
+                (coff.machine, sections, symbols)
             }
             Some(FileKind::Archive) | None => return Err("it is neither an ELF nor a COFF file"),
         };

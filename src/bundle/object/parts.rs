@@ -1,6 +1,7 @@
 //! Sections, symbols and relocations, in the terms that ELF and COFF have in common.
 
 use super::fields::Name;
+use crate::bundle::cursor::checked_range;
 
 /// The processor that a file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +44,8 @@ pub(crate) struct Section<'a> {
 impl<'a> Section<'a> {
     /// The `size` bytes at an address, if the section has them in the file.
     pub(crate) fn bytes_at(&self, address: u64, size: u64) -> Option<&'a [u8]> {
-        let start = usize::try_from(address.checked_sub(self.address)?).ok()?;
-        self.bytes.get(start..)?.get(..usize::try_from(size).ok()?)
+        let start = address.checked_sub(self.address)?;
+        Some(&self.bytes[checked_range(self.bytes, start, size)?])
     }
 
     pub(crate) fn is_read_only_data(&self) -> bool {

@@ -12,6 +12,7 @@ use crate::cli::ui::style::{BOLD, paint};
 use crate::config::{Config, FeatureRequest, Given, Manifest, Origin, Request};
 use crate::error::Problem;
 use crate::lists::comma_separated;
+use crate::pipeline::locked_workspace;
 use crate::sys::{Env, fs};
 
 /// The request for each package that a command works on.
@@ -113,9 +114,8 @@ impl Selection {
         let mut request = request.clone();
         // With an output directory, only the cache of earlier builds is sought. Where there is no
         // lock file, Cargo has built nothing.
-        let has_lock_file = |directory: &Path| directory.join("Cargo.lock").is_file();
         let needs_answer =
-            request.out_dir.is_none() || fs::absolute(manifest).ancestors().any(has_lock_file);
+            request.out_dir.is_none() || locked_workspace(&fs::absolute(manifest)).is_some();
         if needs_answer
             && env.unwatched("CARGO_TARGET_DIR").is_none()
             && let Ok(workspace) = Workspace::of_members(manifest)

@@ -72,12 +72,13 @@ impl<'a> GroupSetup<'a> {
     /// share a front end.
     pub(crate) fn cuid_flag(&self, source: &Source) -> String {
         let package = &self.config.package;
-        let mut id = Digest::of_all([package, &self.group.name]);
-        if self.group.kind.is_library() {
+        let id = if self.group.kind.is_library() {
             // Two versions of a package can be linked into one program.
-            id = Digest::of_all([package, &self.group.name, &source.name])
-                .with(&self.config.compatible_version);
-        }
+            Digest::of_all([package, &self.group.name, &source.name])
+                .with(&self.config.compatible_version)
+        } else {
+            Digest::of_all([package, &self.group.name])
+        };
         format!("-cuid={id}")
     }
 

@@ -33,8 +33,8 @@ pub(super) struct PendingJobs<'j, 'a> {
 /// A job that a worker has taken from the queue.
 pub(super) struct TakenJob {
     pub(super) id: JobId,
-    /// What a shared front end has made of it, and for how many sources that ran.
-    shared: Option<(SharedOutput, usize)>,
+    /// What a shared front end has made of it.
+    shared: Option<SharedOutput>,
 }
 
 impl<'j, 'a> PendingJobs<'j, 'a> {
@@ -105,7 +105,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
         let mut outputs = outputs.into_iter();
         let mut taken = Vec::new();
         for &id in &ids {
-            let shared = outputs.next().map(|output| (output, ids.len()));
+            let shared = outputs.next();
             if id == first {
                 taken.push(TakenJob { id, shared });
             } else if shared.is_some() {
@@ -125,8 +125,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
         let started = Instant::now();
         let shared_time = shared
             .as_ref()
-            .map_or(Duration::ZERO, |(output, _)| output.duration);
-        let shared = shared.map(|(output, sources)| (output.compiled, sources));
+            .map_or(Duration::ZERO, |output| output.duration);
         let compiled = routes::compile(self.context, job, self.shortcuts_of(id), shared);
         let outcome = separate_fatal(compiled)?;
         let duration = shared_time + started.elapsed();

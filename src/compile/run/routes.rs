@@ -4,6 +4,7 @@ use super::frontend::Frontend;
 use super::last_run::LastRun;
 use super::launcher::{self, Launch};
 use super::plain::{compile_plainly, untracked_inputs};
+use super::shared::SharedOutput;
 use crate::compile::cache::{CacheMiss, StoredOutput};
 use crate::compile::context::Context;
 use crate::compile::event::Route;
@@ -53,16 +54,14 @@ fn why_key_is_new(context: &Context<'_>, job: &Job<'_>) -> CacheMiss {
 
 /// Runs a job, reads its result back, and caches it.
 ///
-/// `shared` is what a front end for several sources has made of the job, and the number of those.
+/// `shared` is what a front end for several sources has made of the job.
 pub(super) fn compile(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
-    shared: Option<(CompilerOutput, usize)>,
+    shared: Option<SharedOutput>,
 ) -> Result<CompiledJob, RunError> {
-    let linked = shared.and_then(|(output, sources)| {
-        from_shared_frontend(context, job, shortcuts, output, sources)
-    });
+    let linked = shared.and_then(|output| from_shared_frontend(context, job, shortcuts, output));
     let mut compiled = match linked {
         Some(compiled) => compiled,
         None => by_first_working_route(context, job, shortcuts)?,
@@ -91,15 +90,15 @@ fn from_shared_frontend(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
-    output: CompilerOutput,
-    sources: usize,
+    shared: SharedOutput,
 ) -> Option<CompiledJob> {
-    let output = shortcuts.frontend?.link_object(context, job, output)?;
-    if mentions_pch(context, &output) {
-        return None;
-    }
-    let route = Route::Frontend { sources };
-    read_back(context, job, output, route, shortcuts.pch).ok()
+    let output = shortcuts
+        .frontend?
+        .link_object(context, job, shared.compiled)?;
+    let route = Route::Frontend {
+        sources: shared.sources,
+    };
+    accept_shortcut(context, job, output, route, shortcuts.pch)
 }
 
 /// Tries the launcher, then the other shortcuts, and then the plain compile.
@@ -149,11 +148,21 @@ fn by_direct_shortcut(
     } else {
         return None;
     };
-    let output = outcome.ok()?;
+    accept_shortcut(context, job, outcome.ok()?, route, shortcuts.pch)
+}
+
+/// The result of a shortcut, unless its text or its output calls for another route.
+fn accept_shortcut(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    output: CompilerOutput,
+    route: Route,
+    pch: Option<&Pch>,
+) -> Option<CompiledJob> {
     if mentions_pch(context, &output) {
         return None;
     }
-    read_back(context, job, output, route, shortcuts.pch).ok()
+    read_back(context, job, output, route, pch).ok()
 }
 
 /// Compiles with no shortcut. This is the only route whose errors reach the user. That includes the

@@ -1,9 +1,10 @@
 //! The row for what a Cargo user waits for: the first build, then clippy, then a release build.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
+
+use walkdir::WalkDir;
 
 use super::context::Bench;
 use super::machine::Machine;
@@ -76,19 +77,11 @@ fn cargo(machine: &Machine, project: &Project, step: &[&str]) -> Command {
 /// Each compile writes some anew.
 fn stored_results(root: &Path) -> Result<Vec<(PathBuf, SystemTime)>> {
     let mut results = Vec::new();
-    let mut directories = vec![root.join("target")];
-    while let Some(directory) = directories.pop() {
-        for entry in fs::read_dir(&directory)? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() {
-                directories.push(entry.path());
-            } else if directory
-                .ancestors()
-                .nth(2)
-                .is_some_and(|path| path.ends_with("cache"))
-            {
-                results.push((entry.path(), entry.metadata()?.created()?));
-            }
+    for entry in WalkDir::new(root.join("target")) {
+        let entry = entry?;
+        let store = entry.path().ancestors().nth(3);
+        if !entry.file_type().is_dir() && store.is_some_and(|path| path.ends_with("cache")) {
+            results.push((entry.path().to_owned(), entry.metadata()?.created()?));
         }
     }
     Ok(results)

@@ -6,13 +6,10 @@
 
 use std::io::BufRead;
 
-use crate::bundle::length_of_object;
+use crate::bundle::{FileKind, length_of_object};
 
 /// The target that the rules are asked to have.
 pub(super) const RULE_TARGET: &str = "hip-build-inputs";
-
-/// The bytes with which an object starts. Clang never prints the first of them in a diagnostic.
-const OBJECT_START: &[u8] = b"\x7fELF";
 
 /// What the front end wrote for one source.
 pub(super) struct Part<'a> {
@@ -35,7 +32,8 @@ pub(super) fn split(output: &[u8], count: usize) -> Option<(Vec<Part<'_>>, &[u8]
         let mut rule = None;
         // Which of the two comes first depends on when that version of clang flushes its output.
         while object.is_none() || rule.is_none() {
-            let earlier = if rest.starts_with(OBJECT_START) {
+            // Clang never prints the first byte of an ELF file in a diagnostic.
+            let earlier = if FileKind::of(rest) == Some(FileKind::Elf) {
                 object.replace(rest.split_off(..length_of_object(rest)?)?)
             } else if rest.starts_with(RULE_TARGET.as_bytes()) {
                 rule.replace(own_rule(&mut rest)?)

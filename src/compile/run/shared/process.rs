@@ -19,6 +19,8 @@ pub(crate) struct SharedOutput {
     pub(crate) compiled: CompilerOutput,
     /// The time that the process spent on this source.
     pub(crate) duration: Duration,
+    /// How many sources the process had.
+    pub(crate) sources: usize,
 }
 
 /// Compiles jobs that have the same [`key_of`](super::key_of), and returns the outputs of the first
@@ -76,6 +78,7 @@ pub(crate) fn compile(
                 stderr: String::from_utf8_lossy(&part.diagnostics).into_owned(),
             },
             duration: ended.saturating_sub(started),
+            sources: jobs.len(),
         });
         started = ended;
         if !may_go_on {
