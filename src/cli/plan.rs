@@ -12,6 +12,7 @@ use super::ui::style::{BOLD, paint};
 use super::ui::table::{TextTable, list_cell};
 use super::ui::text::{count, shortened_list, to_strings};
 use crate::error::{Error, ErrorKind, Problem};
+use crate::lists::grouped_by;
 use crate::pipeline;
 use crate::plan::{GroupPlan, Image, Plan, SourcePlan};
 use crate::sys::{Env, fs};
@@ -40,8 +41,10 @@ pub(super) fn run(arguments: &PlanArguments, console: &Console) -> Result<(), Co
         let of_script = warning_about_script(request, console);
         let result = if arguments.unchecked {
             pipeline::plan_unchecked(request, &env).map(|plan| (plan, Vec::new()))
-        } else {
+        } else if arguments.verbose || arguments.json {
             pipeline::plan_with_shortcuts(request, &env)
+        } else {
+            pipeline::plan(request, &env).map(|plan| (plan, Vec::new()))
         };
         let (mut plan, shortcuts) = result.map_err(suggest_unchecked)?;
         for warning in plan.warnings() {
@@ -54,7 +57,7 @@ pub(super) fn run(arguments: &PlanArguments, console: &Console) -> Result<(), Co
             return Ok(Some(report));
         }
         let mut groups: Vec<_> = plan.groups().iter().map(group_to_text).collect();
-        if arguments.verbose && !shortcuts.is_empty() {
+        if !shortcuts.is_empty() {
             groups.push(shortcuts_to_text(&shortcuts));
         }
         console.print(groups.join("\n\n"));
@@ -138,33 +141,12 @@ fn group_to_text(group: &GroupPlan) -> String {
     for (target, reason) in group.left_out() {
         lines.push(format!("  leaves out {target}: {reason}"));
     }
-    for set in sources_by_images(group) {
-        let names = shortened_list(set.names.iter(), SOURCES_SHOWN);
+    for (table, sources) in grouped_by(group.sources(), |source| image_table(source).to_string()) {
+        let names = shortened_list(sources.iter().map(|source| source.name()), SOURCES_SHOWN);
         lines.push(format!("  {names}"));
-        lines.push(set.table);
+        lines.push(table);
     }
     lines.join("\n")
-}
-
-/// Sources that have the same images, and the table of those images.
-struct SourcesWithSameImages<'a> {
-    names: Vec<&'a str>,
-    table: String,
-}
-
-fn sources_by_images(group: &GroupPlan) -> Vec<SourcesWithSameImages<'_>> {
-    let mut sets: Vec<SourcesWithSameImages<'_>> = Vec::new();
-    for source in group.sources() {
-        let table = image_table(source).to_string();
-        match sets.iter_mut().find(|set| set.table == table) {
-            Some(set) => set.names.push(source.name()),
-            None => sets.push(SourcesWithSameImages {
-                names: vec![source.name()],
-                table,
-            }),
-        }
-    }
-    sets
 }
 
 /// The images of a source. If any comes from a variant, each has its file.

@@ -7,6 +7,7 @@ use super::ui::style::{BOLD, paint};
 use super::ui::table::TextTable;
 use super::ui::text::shortened_list;
 use crate::compile::SourceShortcuts;
+use crate::lists::grouped_by;
 
 pub(super) fn shortcuts_to_json(answers: &SourceShortcuts) -> Value {
     let mut report = json!({
@@ -22,21 +23,15 @@ pub(super) fn shortcuts_to_json(answers: &SourceShortcuts) -> Value {
 
 /// A table for each set of sources that have the same answers.
 pub(super) fn shortcuts_to_text(all: &[SourceShortcuts]) -> String {
-    let mut sets: Vec<Vec<&SourceShortcuts>> = Vec::new();
-    for answers in all {
-        match sets.iter_mut().find(|set| are_alike(set[0], answers)) {
-            Some(set) => set.push(answers),
-            None => sets.push(vec![answers]),
-        }
-    }
-
+    let sets = grouped_by(all, |&answers| {
+        (&answers.group, answers.code, &answers.obstacles)
+    });
     let mut lines = vec![paint(BOLD, "shortcuts")];
-    for set in sets {
-        let first = set[0];
+    for ((group, code, obstacles), set) in sets {
         let names = shortened_list(set.iter().map(|answers| &answers.source), SOURCES_SHOWN);
-        lines.push(format!("  {} code of {}: {names}", first.code, first.group));
+        lines.push(format!("  {code} code of {group}: {names}"));
         let mut table = TextTable::new(vec!["shortcut", "allowed"]).indented(4);
-        for (shortcut, obstacle) in &first.obstacles {
+        for (shortcut, obstacle) in obstacles {
             let answer = match obstacle {
                 Some(reason) => format!("no, since {reason}"),
                 None => "yes".to_owned(),
@@ -46,8 +41,4 @@ pub(super) fn shortcuts_to_text(all: &[SourceShortcuts]) -> String {
         lines.push(table.to_string());
     }
     lines.join("\n")
-}
-
-fn are_alike(one: &SourceShortcuts, other: &SourceShortcuts) -> bool {
-    one.group == other.group && one.code == other.code && one.obstacles == other.obstacles
 }

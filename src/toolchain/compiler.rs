@@ -21,8 +21,8 @@ pub(crate) struct Compiler {
     pub(crate) version: String,
     /// The host for which it compiles by default.
     pub(crate) triple: String,
-    /// The program that it runs as `-cc1`: itself, unless it is a wrapper.
-    pub(crate) frontend: Option<PathBuf>,
+    /// Whether it runs another program than itself as `-cc1`, as a script around clang does.
+    pub(crate) is_wrapper: bool,
     /// The lld that links its device code.
     #[cfg_attr(
         not(feature = "cli"),
@@ -97,7 +97,7 @@ impl Compiler {
             path: path.to_owned(),
             version: trial.version(path)?,
             triple: trial.triple(path)?,
-            frontend: Some(steps.frontend),
+            is_wrapper: fs::resolved(&steps.frontend) != fs::resolved(path),
             linker: steps.linker,
             resource_directory: steps.resource_directory,
             include_directories: trial.include_directories(path)?,

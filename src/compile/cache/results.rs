@@ -51,6 +51,8 @@ impl StoredOutput {
 /// Why the cache has no result for a job.
 #[derive(Clone, Debug)]
 pub(crate) enum CacheMiss {
+    /// It may not use the cache. The text says why, as the end of a sentence.
+    NotAllowed(String),
     /// Nothing is stored under its key.
     New,
     /// It was last built with another toolchain.
@@ -70,6 +72,7 @@ impl CacheMiss {
     /// The reason as users read it.
     pub(crate) fn describe(&self, roots: &CheckoutRoots) -> String {
         match self {
+            Self::NotAllowed(reason) => format!("it is not cached, since {reason}"),
             Self::New => "it has not been built before".into(),
             Self::Toolchain => "the toolchain changed".into(),
             Self::Arguments => "its arguments changed, or its result was not kept".into(),

@@ -110,14 +110,10 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
 
     fn label_of(&self, id: JobId) -> JobLabel {
         let job = &self.jobs[id];
-        let why = match Shortcuts::of(job).cache() {
-            Ok(()) => self.misses[&id].describe(self.context.roots()),
-            Err(obstacle) => format!("it is not cached, since {obstacle}"),
-        };
         JobLabel {
             source: job.shown_source(),
             target: job.shown_target(),
-            why,
+            why: self.misses[&id].describe(self.context.roots()),
         }
     }
 }

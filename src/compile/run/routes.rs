@@ -9,7 +9,7 @@ use crate::compile::context::Context;
 use crate::compile::event::Route;
 use crate::compile::job::{CompilerOutput, Invocation, Job, JobResult, Pass, RunError};
 use crate::compile::pch::Pch;
-use crate::compile::shortcut_policy::cache_for;
+use crate::compile::shortcut_policy::{Shortcuts, cache_for};
 use crate::error::Result;
 use crate::sys::fs;
 
@@ -30,8 +30,10 @@ pub(super) struct CompiledJob {
 
 /// The cached result of a job, or why it must run. A cached output is read back like a new one.
 pub(super) fn look_up(context: &Context<'_>, job: &Job<'_>) -> Result<JobResult, CacheMiss> {
-    let cache = cache_for(context, job).ok_or(CacheMiss::New)?;
-    let hit = match cache.get(job.key, &job.recipe) {
+    if let Err(obstacle) = Shortcuts::of(job).cache() {
+        return Err(CacheMiss::NotAllowed(obstacle.to_string()));
+    }
+    let hit = match context.portable.get(job.key, &job.recipe) {
         Ok(hit) => hit,
         Err(CacheMiss::New) => return Err(why_key_is_new(context, job)),
         Err(miss) => return Err(miss),

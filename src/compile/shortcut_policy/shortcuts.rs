@@ -9,7 +9,6 @@ use crate::compile::job::{Job, Pass};
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
 use crate::config::{MachineSettings, ShortcutChoice};
-use crate::sys::fs;
 
 /// The shortcuts of one job. Each method gives the first obstacle, if there is one.
 #[derive(Clone, Copy)]
@@ -50,8 +49,7 @@ impl<'j, 'a> Shortcuts<'j, 'a> {
         if !matches!(self.job.pass, Pass::Device(_)) {
             return Err(Obstacle::OneStep);
         }
-        let compiler = &self.job.recipe.toolchain.compiler;
-        if compiler.frontend.as_deref().map(fs::resolved) != Some(fs::resolved(&compiler.path)) {
+        if self.job.recipe.toolchain.compiler.is_wrapper {
             return Err(Obstacle::WrappedCompiler);
         }
         Ok(())

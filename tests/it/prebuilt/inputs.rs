@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use super::{SETTINGS, SOURCE, build_without_compiler, prebuilt_package, replace_in};
+use super::{
+    SETTINGS, SOURCE, build_without_compiler, prebuilt_package, replace_in, write_own_bitcode,
+};
 use crate::support::project::Project;
 use crate::support::shell::wrap_compiler;
 use crate::support::toolchains;
@@ -66,17 +68,7 @@ fn what_the_cache_cannot_know_is_not_stored() {
         ("", own_bitcode, "-mlink-builtin-bitcode"),
     ] {
         let project = need!(package(source, settings));
-        project.write("own.c", "");
-        let mut clang = std::process::Command::new(need!(toolchains::program("clang-22")));
-        clang.args([
-            "--target=amdgcn-amd-amdhsa",
-            "-nogpulib",
-            "-mcode-object-version=5",
-            "-emit-llvm",
-            "-c",
-            "own.c",
-        ]);
-        crate::support::run(clang.current_dir(project.path("")));
+        need!(write_own_bitcode(&project, "."));
         assert_is_refused(&project, &["k/a.hip", cause]);
     }
 }

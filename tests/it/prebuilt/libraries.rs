@@ -1,10 +1,8 @@
 //! Stored libraries: the runtimes that they need, and the files that their linkers read.
 
-use std::process::Command;
-
-use super::{build_without_compiler, entries, replace_in};
+use super::{build_without_compiler, entries, replace_in, write_own_bitcode};
 use crate::support::project::{Project, kernel};
-use crate::support::{run, toolchains};
+use crate::support::toolchains;
 
 /// A package with the library `ops`, whose table has these further keys.
 fn library(keys: &str) -> Option<Project> {
@@ -116,16 +114,7 @@ fn a_file_of_the_users_in_the_device_link_is_refused() {
     let project = need!(library(
         ", rdc = true, link-flags = ['-Xoffload-linker', 'FLAG']"
     ));
-    let mut clang = Command::new(need!(toolchains::program("clang-22")));
-    clang.args([
-        "--target=amdgcn-amd-amdhsa",
-        "-nogpulib",
-        "-mcode-object-version=5",
-        "-emit-llvm",
-        "-c",
-        "own.c",
-    ]);
-    run(clang.current_dir(project.write("../outside/own.c", "").beside("outside")));
+    need!(write_own_bitcode(&project, "../outside"));
     let bitcode = project.beside("outside/own.bc");
     replace_in(&project, "Cargo.toml", "FLAG", bitcode.to_str().unwrap());
     project

@@ -16,7 +16,7 @@ use std::process::Command;
 
 use crate::support::project::{Project, Run};
 use crate::support::report::{assert_warns_once, warnings};
-use crate::support::{files_below, rustc, toolchains};
+use crate::support::{files_below, run, rustc, toolchains};
 
 const SETTINGS: &str = "prebuilt = 'stored'\nbindings = true\ninclude = ['include']";
 const FEATURES: &str = "\n[features]\nsingle = []";
@@ -64,6 +64,17 @@ fn replace_in(project: &Project, file: &str, old: &str, new: &str) {
     let text = fs::read_to_string(project.path(file)).unwrap();
     assert!(text.contains(old), "no {old:?} in:\n{text}");
     project.write(file, text.replace(old, new));
+}
+
+/// Writes `own.bc`, an empty library of device bitcode, into a directory that is given from the
+/// package's.
+fn write_own_bitcode(project: &Project, directory: &str) -> Option<()> {
+    project.write(&format!("{directory}/own.c"), "");
+    let mut clang = Command::new(toolchains::program("clang-22")?);
+    clang.args(["--target=amdgcn-amd-amdhsa", "-mcode-object-version=5"]);
+    clang.args(["-nogpulib", "-emit-llvm", "-c", "own.c"]);
+    run(clang.current_dir(project.path(directory)));
+    Some(())
 }
 
 /// The names of the entries' directories.
