@@ -95,8 +95,13 @@ pub(super) fn build_and_report(
 
 /// Prints the `Finished` line, and after an audit the `Audited` line.
 fn print_statistics(statistics: &JobStatistics, elapsed: Duration, console: &Console) {
+    let jobs = statistics.compiled.iter();
+    let unchanged = match jobs.filter(|job| job.has_stopped_early).count() {
+        0 => String::new(),
+        stopped => format!(" ({stopped} stopped early)"),
+    };
     console.eprint(format_args!(
-        "{} {}, {} more from the cache, in {:.2}s",
+        "{} {}{unchanged}, {} more from the cache, in {:.2}s",
         paint(GOOD, "    Finished"),
         count(statistics.compiled.len(), "job"),
         statistics.cached,
@@ -134,5 +139,6 @@ fn job_to_json(job: &CompiledJob) -> Value {
         // Schema 1 has this field. Every job has a process of its own.
         "sources_in_process": 1,
         "pch": job.pch,
+        "stopped_early": job.has_stopped_early,
     })
 }

@@ -20,6 +20,8 @@ pub(crate) enum Event<'a> {
         job: &'a JobLabel,
         route: Route,
         pch: &'a [&'static str],
+        /// Whether only the front end ran, since it gave the IR of an earlier compile.
+        has_stopped_early: bool,
     },
     /// Why a shortcut is not taken. The result is right all the same.
     Note(&'a str),

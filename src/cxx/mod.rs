@@ -4,13 +4,16 @@
 //! list of plain forms and says "unknown" for the rest. [`outline`] guesses, so no shortcut may
 //! depend on it.
 
+pub(crate) mod definitions;
 pub(crate) mod depfile;
+pub(crate) mod diagnostic_pragmas;
 #[cfg(feature = "cli")]
 pub(crate) mod embed;
 pub(crate) mod has_include;
 #[cfg(feature = "cli")]
 pub(crate) mod host_words;
 pub(crate) mod inline_assembly;
+pub(crate) mod ir_text;
 pub(crate) mod listing;
 pub(crate) mod macros;
 pub(crate) mod outline;

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::definitions::directive_lines;
 use super::raw_text::is_name_byte;
 use super::tokens;
 
@@ -29,15 +30,14 @@ pub(crate) fn names_in_arguments(text: &str, is_wanted: impl Fn(&str) -> bool) -
 /// macros that their definitions use, directly or through other macros.
 pub(crate) fn lines_behind<'a>(names: &BTreeSet<String>, text: &'a str) -> Vec<&'a str> {
     let mut macros: BTreeSet<&str> = names.iter().map(String::as_str).collect();
+    let directives = directive_lines(text);
     // Each round adds the names that the definitions found so far use, until there are no new ones.
     loop {
-        let lines: Vec<_> = text
-            .lines()
-            .filter(|line| is_relevant(line, &macros))
-            .collect();
+        let mut lines = directives.clone();
+        lines.retain(|line| is_relevant(line, &macros));
         if lines.iter().any(|line| line.contains("##")) {
-            // Token pasting can lead to any macro.
-            return all_directives(text);
+            // Token pasting can lead to any macro, even to those that name the chip.
+            return directives;
         }
         let count_before = macros.len();
         for line in &lines {
@@ -49,15 +49,6 @@ pub(crate) fn lines_behind<'a>(names: &BTreeSet<String>, text: &'a str) -> Vec<&
             return lines;
         }
     }
-}
-
-/// Every definition and pragma in an output of `-E -dD`. These include the macros that name the
-/// chip.
-pub(crate) fn all_directives(text: &str) -> Vec<&str> {
-    // A line that starts with `# ` is a line marker.
-    text.lines()
-        .filter(|line| line.starts_with('#') && !line.starts_with("# "))
-        .collect()
 }
 
 /// Whether the line is a pragma, or defines or undefines one of `macros`.

@@ -23,6 +23,8 @@ pub(crate) struct Compiler {
     pub(crate) triple: String,
     /// Whether it runs another program than itself as `-cc1`, as a script around clang does.
     pub(crate) is_wrapper: bool,
+    /// Whether a compile can write its IR on its way: see [`ir_dump`](super::ir_dump).
+    pub(crate) dumps_ir: bool,
     /// The lld that links its device code.
     #[cfg_attr(
         not(feature = "cli"),
@@ -98,6 +100,7 @@ impl Compiler {
             version: trial.version(path)?,
             triple: trial.triple(path)?,
             is_wrapper: fs::resolved(&steps.frontend) != fs::resolved(path),
+            dumps_ir: trial.dumps_ir,
             linker: steps.linker,
             resource_directory: steps.resource_directory,
             include_directories: trial.include_directories(path)?,
@@ -182,6 +185,7 @@ impl Answer for CompilerAnswer {
             self.trial.dry_run.clone(),
             self.trial.cpus.clone(),
             self.trial.code_object_version.to_string(),
+            self.trial.dumps_ir.to_string(),
             self.fingerprint.clone(),
         ];
         fields.extend(self.shared_libraries.iter().map(|path| fs::text(path)));
@@ -194,6 +198,7 @@ impl Answer for CompilerAnswer {
             dry_run,
             cpus,
             code_object_version,
+            dumps_ir,
             fingerprint,
             shared_libraries @ ..,
         ] = fields
@@ -206,6 +211,7 @@ impl Answer for CompilerAnswer {
                 dry_run: dry_run.clone(),
                 cpus: cpus.clone(),
                 code_object_version: code_object_version.parse().ok()?,
+                dumps_ir: dumps_ir.parse().ok()?,
             },
             shared_libraries: shared_libraries.iter().map(PathBuf::from).collect(),
             fingerprint: fingerprint.clone(),

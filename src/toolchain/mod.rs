@@ -24,6 +24,7 @@ mod fingerprint;
 mod fitness;
 mod hipcc;
 mod install;
+pub(crate) mod ir_dump;
 mod linker_inputs;
 mod native;
 mod openmp;

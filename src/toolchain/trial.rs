@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::commands::{commands_in, is_lld, program_file};
 use super::errors::{excerpt, missing_lld, toolchain_error, unreadable_answer};
+use super::ir_dump;
 use super::probe::{NO_OTHER_TARGETS, Prober, clang_command};
 use crate::bundle::CodeObject;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
+use crate::sys::fs::TempPath;
 use crate::sys::{Command, ProcessOutput, fs, map_in_parallel};
 
 /// The start of every command that compiles device code without any installation.
@@ -36,10 +38,13 @@ pub(super) struct Trial {
     pub(super) cpus: String,
     /// The version of the code object that the compile made.
     pub(super) code_object_version: u32,
+    /// Whether the compile could also write its IR.
+    pub(super) dumps_ir: bool,
 }
 
 impl Trial {
-    /// Runs clang three times at once. It is an error if the compile gives no code object.
+    /// Runs clang three times at once, and again if it cannot write its IR. It is an error if the
+    /// compile gives no code object.
     pub(super) fn run(clang: &Path, prober: Prober<'_>) -> Result<Self> {
         let source = prober.runner.temporary("hip");
         let object = prober.runner.temporary("co");
@@ -50,16 +55,26 @@ impl Trial {
             "-nogpulib",
             "--print-supported-cpus",
         ];
+        let compile = compile_command(clang, "-v", source.path(), object.path());
+        let dumps = TempPath::directory_in(prober.runner.scratch())?;
+        let mut with_dump = compile.clone();
+        for argument in ir_dump::arguments(dumps.path()) {
+            with_dump.args.extend(["-Xclang".to_owned(), argument]);
+        }
         // The real compile starts first, since it takes as long as the other two together.
         let commands = [
-            compile_command(clang, "-v", source.path(), object.path()),
+            with_dump,
             compile_command(clang, "-###", source.path(), object.path()),
             clang_command(clang, list_cpus),
         ];
         let runs = map_in_parallel(commands.len(), &commands, |command| {
             prober.runner.run(command)
         });
-        let runs = runs.into_iter().collect::<Result<Vec<ProcessOutput>>>()?;
+        let mut runs = runs.into_iter().collect::<Result<Vec<ProcessOutput>>>()?;
+        let dumps_ir = runs[0].status.success() && ir_dump::file_in(dumps.path()).is_some();
+        if !runs[0].status.success() {
+            runs[0] = prober.runner.run(&compile)?;
+        }
         let [verbose, dry_run, cpus] = runs.as_slice() else {
             unreachable!("each of the three commands has one result");
         };
@@ -73,9 +88,10 @@ impl Trial {
                 dry_run: dry_run.stderr.clone(),
                 cpus: format!("{}{}", cpus.stdout, cpus.stderr),
                 code_object_version: code.version(),
+                dumps_ir,
             });
         }
-        let [mut without_configuration, ..] = commands;
+        let mut without_configuration = compile;
         without_configuration
             .args
             .push("--no-default-config".into());

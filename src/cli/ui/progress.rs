@@ -43,6 +43,8 @@ pub(crate) struct CompiledJob {
     pub(crate) route: Route,
     /// The headers that were precompiled for it.
     pub(crate) pch: Vec<&'static str>,
+    /// Whether only the front end ran, since it gave the IR of an earlier compile.
+    pub(crate) has_stopped_early: bool,
 }
 
 /// Shows the events of a build on standard error, and counts them.
@@ -81,13 +83,19 @@ impl<'a> Progress<'a> {
                 self.bar.inc_length(jobs as u64);
             }
             Event::Started(job) => self.show_start(job),
-            Event::Finished { job, route, pch } => {
+            Event::Finished {
+                job,
+                route,
+                pch,
+                has_stopped_early,
+            } => {
                 lock(&self.statistics).compiled.push(CompiledJob {
                     source: job.source.clone(),
                     target: job.target.clone(),
                     why: job.why.clone(),
                     route,
                     pch: pch.to_vec(),
+                    has_stopped_early,
                 });
                 self.bar.inc(1);
             }

@@ -10,7 +10,7 @@ use crate::config::join;
 use crate::cxx::has_include::{self, HeaderTests};
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::outline::{self, HeaderName, Line};
-use crate::cxx::{RawText, Word};
+use crate::cxx::{RawText, Word, diagnostic_pragmas};
 use crate::sys::{Digest, ListedFiles, Memo};
 
 /// Parts that many of the names which we look for share. One search for the part then serves all of
@@ -29,6 +29,7 @@ pub(crate) struct InputFile {
     words_by_part: Memo<String, Arc<[Word]>>,
     header_tests: OnceLock<HeaderTests>,
     assembly: OnceLock<Assembly>,
+    unknown_diagnostic_pragma: OnceLock<Option<Word>>,
     likely_includes: OnceLock<Vec<HeaderName>>,
 }
 
@@ -82,6 +83,16 @@ impl InputFile {
     pub(crate) fn header_tests(&self) -> &HeaderTests {
         self.header_tests
             .get_or_init(|| has_include::tests_in(self.text.bytes()))
+    }
+
+    /// The first place at which it may turn a warning of the optimiser on or off.
+    pub(super) fn unknown_diagnostic_pragma(&self) -> Option<Word> {
+        let find = || {
+            let index = diagnostic_pragmas::first_unknown(self.text.bytes())?;
+            let words = self.words_with(diagnostic_pragmas::KEYWORD);
+            words.into_iter().nth(index)
+        };
+        self.unknown_diagnostic_pragma.get_or_init(find).clone()
     }
 
     /// The most that its inline assembly may do.

@@ -7,7 +7,7 @@ mod source_text;
 mod untracked;
 
 pub(crate) use files::InputFile;
-pub(crate) use inputs::{InputTracker, Inputs};
+pub(crate) use inputs::{InputChange, InputTracker, Inputs};
 pub(crate) use results::{Cache, CacheMiss, StoredOutput};
 pub(crate) use source_text::{Mention, SourceText};
 pub(crate) use untracked::Untracked;

@@ -1,13 +1,14 @@
 //! Storing results by the content of their inputs.
 //!
 //! A job's key holds what is known before it runs: toolchain, arguments and the name of its source.
-//! The store has three kinds of record:
+//! The store has four kinds of record:
 //!
 //! | Key | Record |
 //! |---|---|
 //! | the job's key | the IDs of the [`Inputs`] that the job has had, the latest first |
 //! | an ID of inputs | the paths and hashes of those files |
 //! | both together | the result |
+//! | an alias | the key of such a result |
 
 use std::sync::Arc;
 
@@ -154,6 +155,18 @@ impl<'a> Cache<'a> {
         inputs: &Inputs,
         fields: &[&[u8]],
     ) -> Result<()> {
+        self.put_with_alias(key, None, recipe, inputs, fields)
+    }
+
+    /// Like [`Self::put`]. The result can then also be had under `alias`, whatever its inputs are.
+    pub(crate) fn put_with_alias(
+        &self,
+        key: Digest,
+        alias: Option<Digest>,
+        recipe: &Recipe<'_>,
+        inputs: &Inputs,
+        fields: &[&[u8]],
+    ) -> Result<()> {
         if Untracked::in_text(recipe, inputs).is_some() || !self.tracker.are_unchanged(inputs) {
             return Ok(());
         }
@@ -161,12 +174,21 @@ impl<'a> Cache<'a> {
             self.store.put(inputs.id, inputs.to_record())?;
         }
         self.store.put(key.with(inputs.id), fields)?;
+        if let Some(alias) = alias {
+            self.store.put(alias, [key.with(inputs.id)])?;
+        }
         let earlier = self
             .states(key)
             .into_iter()
             .filter(|state| *state != inputs.id);
         self.store
             .put(key, [inputs.id].into_iter().chain(earlier).take(STATES))
+    }
+
+    /// The output that was last stored with this alias.
+    pub(crate) fn get_by_alias(&self, alias: Digest) -> Option<StoredOutput> {
+        let key = Digest::from_bytes(self.store.get(alias)?.first()?)?;
+        StoredOutput::from_fields(self.store.get(key)?)
     }
 
     /// The IDs of the inputs that the job has had, the latest first.

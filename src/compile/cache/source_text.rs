@@ -11,7 +11,7 @@ use super::inputs::Inputs;
 use crate::compile::recipe::Recipe;
 use crate::config::flags::Shortcut;
 use crate::cxx::inline_assembly::Assembly;
-use crate::cxx::{Word, has_include, pasting};
+use crate::cxx::{Word, diagnostic_pragmas, has_include, pasting};
 
 /// The macros that give the time of the compile, or of the source's last change.
 const CLOCK_MACROS: [&str; 3] = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
@@ -183,6 +183,18 @@ impl<'a> SourceText<'a> {
     pub(crate) fn doubtful_assembly(&self) -> Option<Mention> {
         let doubtful = self.own().filter(|file| file.assembly() != Assembly::Plain);
         mentions_in(doubtful, "asm").into_iter().next()
+    }
+
+    /// The first place outside the toolchain's headers that may turn a warning of the optimiser on
+    /// or off.
+    pub(crate) fn unknown_diagnostic_pragma(&self) -> Option<Mention> {
+        for file in self.own() {
+            if let Some(word) = file.unknown_diagnostic_pragma() {
+                let file = Arc::clone(file);
+                return Some(Mention { word, file });
+            }
+        }
+        self.plausible_piece_of(diagnostic_pragmas::KEYWORD)
     }
 
     /// The first file outside the toolchain's headers whose `__has_include` may ask for a name that

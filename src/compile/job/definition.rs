@@ -124,16 +124,9 @@ impl<'a> Job<'a> {
         recipe: Recipe<'a>,
         more: Vec<String>,
     ) -> Self {
-        let cuid_flag = setup.cuid_flag(source);
-        let key = recipe
-            .id
-            .with(&cuid_flag)
-            .with(setup.roots.portable(&source.path));
-        // A user who turns precompiled headers off must not get a cached result that was made with
-        // them.
-        let key = key.with([setup.config.machine.shortcuts as u8]);
+        let key = key_of(setup, source, recipe.id);
         let arguments = [
-            vec![cuid_flag, "-c".into()],
+            vec![setup.cuid_flag(source), "-c".into()],
             more,
             vec![fs::text(&source.path)],
         ]
@@ -147,6 +140,11 @@ impl<'a> Job<'a> {
             key,
             is_for_comparison: false,
         }
+    }
+
+    /// Like its key, but without what only the preprocessor sees.
+    pub(crate) fn key_of_back_end(&self) -> Digest {
+        key_of(self.setup, self.source, self.recipe.id_of_back_end())
     }
 
     /// The arguments to use in place of the job's own, to only preprocess the source.
@@ -168,6 +166,15 @@ impl<'a> Job<'a> {
     pub(crate) fn shown_target(&self) -> String {
         self.pass.shown_target()
     }
+}
+
+/// The key of a source under a recipe with this ID.
+fn key_of(setup: &GroupSetup<'_>, source: &Source, recipe_id: Digest) -> Digest {
+    let key = recipe_id
+        .with(setup.cuid_flag(source))
+        .with(setup.roots.portable(&source.path));
+    // A user who turns precompiled headers off must not get a cached result that was made with them.
+    key.with([setup.config.machine.shortcuts as u8])
 }
 
 /// The job as a message names it.

@@ -1,5 +1,7 @@
 //! Splitting the compiler's text into its diagnostics.
 
+use std::collections::HashSet;
+
 /// How many lines of one diagnostic are shown, and how much of each line.
 const MAX_LINES: usize = 60;
 const MAX_WIDTH: usize = 500;
@@ -16,6 +18,13 @@ impl<'a> Diagnostic<'a> {
     pub(super) fn headline(&self) -> &'a str {
         let headline = self.lines.iter().find(|line| is_headline(line));
         headline.or(self.lines.first()).copied().unwrap_or_default()
+    }
+
+    /// The headline without its place.
+    fn message(&self) -> &'a str {
+        let headline = self.headline();
+        let start = severity_of(headline).and_then(|label| headline.find(label));
+        &headline[start.unwrap_or(0)..]
     }
 
     /// Whether it is a report that a flag such as `-Rpass` asked for.
@@ -66,6 +75,15 @@ pub(crate) fn missing_warning<'a>(expected: &'a str, actual: &str) -> Option<&'a
     let mut headlines = diagnostics.iter().map(Diagnostic::headline);
     headlines
         .find(|line| line.contains(" [-W") && !is_about_unused_flag(line) && !actual.contains(line))
+}
+
+/// Whether `later` says all that `earlier` does, though perhaps of other lines.
+pub(crate) fn repeats_all_of(later: &str, earlier: &str) -> bool {
+    let later = diagnostics_in(later);
+    let messages: HashSet<_> = later.iter().map(Diagnostic::message).collect();
+    diagnostics_in(earlier)
+        .iter()
+        .all(|diagnostic| messages.contains(diagnostic.message()))
 }
 
 /// Whether the line is clang's warning that it did not use a flag.

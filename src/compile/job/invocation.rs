@@ -30,6 +30,8 @@ pub(crate) struct Invocation<'a> {
     pch: Option<(&'a Path, &'a Inputs)>,
     /// The output file, if what the compiler writes beside it is to be kept.
     output: Option<PathBuf>,
+    /// Arguments for the front end, beside those that every run has.
+    for_frontend: &'a [String],
 }
 
 impl<'a> Invocation<'a> {
@@ -45,6 +47,7 @@ impl<'a> Invocation<'a> {
             arguments,
             pch: None,
             output: None,
+            for_frontend: &[],
         }
     }
 
@@ -57,6 +60,14 @@ impl<'a> Invocation<'a> {
     /// written beside it.
     pub(crate) fn with_output(self, output: Option<PathBuf>) -> Self {
         Self { output, ..self }
+    }
+
+    /// Gives the front end further arguments, which the command in an error does not show.
+    pub(crate) fn with_frontend_arguments(self, for_frontend: &'a [String]) -> Self {
+        Self {
+            for_frontend,
+            ..self
+        }
     }
 
     /// Runs clang's driver.
@@ -103,7 +114,7 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// The front end's arguments for the PCH, and for a dependency file.
+    /// The front end's arguments for a dependency file and the PCH, and the caller's.
     fn frontend_arguments(&self, depfile: &Path) -> Vec<String> {
         // The driver passes `-MD` on to the host pass only, so the front end is asked directly.
         let mut arguments = [
@@ -118,6 +129,7 @@ impl<'a> Invocation<'a> {
         if let Some((path, _)) = self.pch {
             arguments.extend(["-include-pch".into(), fs::text(path)]);
         }
+        arguments.extend_from_slice(self.for_frontend);
         arguments
     }
 

@@ -20,7 +20,7 @@ mod warnings;
 pub(crate) use compiler_files::CompilerFiles;
 pub(crate) use definition::BundleFile;
 pub(super) use definition::{Job, Pass};
-pub(super) use diagnostics::{is_silent, missing_warning};
+pub(super) use diagnostics::{is_silent, missing_warning, repeats_all_of};
 pub(super) use errors::Hint;
 pub(super) use failure::{FailedRun, RunError, separate_fatal};
 pub(super) use invocation::{CompilerOutput, Invocation};

@@ -68,6 +68,7 @@ impl LinkStep<'_> {
         context.report(Event::Finished {
             job: &label,
             route: Route::Driver,
+            has_stopped_early: false,
             pch: &[],
         });
         Ok((output, stderr))

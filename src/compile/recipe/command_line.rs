@@ -53,6 +53,21 @@ impl<'a> Recipe<'a> {
         self.toolchain_id.with(Digest::of_all(&self.args.portable))
     }
 
+    /// Like [`Self::id`], but the same for any forced includes and macros, which only the
+    /// preprocessor sees.
+    pub(crate) fn id_of_back_end(&self) -> Digest {
+        let mut kept: Vec<&str> = Vec::new();
+        let mut is_value = false;
+        for argument in &self.args.portable {
+            let is_macro = argument.len() > 2 && matches!(argument.get(..2), Some("-D" | "-U"));
+            if is_value || !is_macro {
+                kept.push(argument);
+            }
+            is_value = argument.starts_with("-X") || argument == "-mllvm";
+        }
+        self.toolchain_id.with(Digest::of_all(kept))
+    }
+
     /// The command with these further arguments.
     pub(crate) fn command(&self, more: impl IntoIterator<Item = impl Into<String>>) -> Command {
         let arguments = self

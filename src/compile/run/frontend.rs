@@ -78,7 +78,7 @@ impl Frontend {
 
     /// Has the driver print its commands for an empty source. There is no answer unless they have
     /// the one form that we can fill in.
-    fn ask_driver(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Option<Self>> {
+    pub(super) fn ask_driver(context: &Context<'_>, recipe: &Recipe<'_>) -> Result<Option<Self>> {
         let source = context.runner.temporary("hip");
         let output = context.runner.temporary("o");
         fs::write(source.path(), b"")?;
@@ -144,21 +144,41 @@ impl Frontend {
         more: Vec<String>,
     ) -> Result<ProcessOutput> {
         let object = context.runner.temporary("o");
+        let compiled = self.run_without_link(context, job, object.path(), more)?;
+        if !compiled.status.success() {
+            return Ok(compiled);
+        }
         let paths = CompilePaths {
             source: &job.source.path,
             object: object.path(),
             output,
         };
+        let linked = context.runner.run(&paths.command(&self.link, job))?;
+        Ok(ProcessOutput {
+            stderr: compiled.stderr + &linked.stderr,
+            ..linked
+        })
+    }
+
+    /// Like [`Self::run`], but `output` is what the front end writes.
+    pub(super) fn run_without_link(
+        &self,
+        context: &Context<'_>,
+        job: &Job<'_>,
+        output: &Path,
+        more: Vec<String>,
+    ) -> Result<ProcessOutput> {
+        let paths = CompilePaths {
+            source: &job.source.path,
+            object: output,
+            output,
+        };
         let mut compile = paths.command(&self.compile, job);
         compile.args.extend(more);
         let compiled = context.runner.run(&compile)?;
-        if !compiled.status.success() {
-            return Ok(compiled);
-        }
-        let linked = context.runner.run(&paths.command(&self.link, job))?;
         Ok(ProcessOutput {
-            stderr: format!("{}{}{}", self.warnings, compiled.stderr, linked.stderr),
-            ..linked
+            stderr: format!("{}{}", self.warnings, compiled.stderr),
+            ..compiled
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod batch;
+mod early_stop;
 mod frontend;
 mod last_run;
 mod launcher;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use super::early_stop::Forecast;
 use super::frontend::Frontend;
 use super::last_run::LastRun;
 use super::queue::Queue;
@@ -25,6 +26,7 @@ pub(super) struct PendingJobs<'j, 'a> {
     pchs: HashMap<JobId, Arc<Pch>>,
     /// By the ID of the recipe.
     frontends: HashMap<Digest, Frontend>,
+    forecast: Forecast<'a>,
     queue: Mutex<Queue<'a, JobId>>,
 }
 
@@ -49,6 +51,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
             pchs: pch::prepare(context, jobs, &misses.keys().copied().collect())?,
             frontends: Frontend::for_recipes(context, misses.keys().map(|&id| &jobs[id]))?,
             misses,
+            forecast: Forecast::default(),
             queue: Mutex::new(Queue::new()),
         };
         for &id in pending.misses.keys() {
@@ -75,6 +78,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
         PreparedShortcuts {
             pch: self.pchs.get(&id).map(Arc::as_ref),
             frontend: frontend.filter(|_| Shortcuts::of(job).frontend().is_ok()),
+            tries_early_stop: self.forecast.is_worth_a_trial(job, &self.misses[&id]),
         }
     }
 
@@ -93,17 +97,23 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
         let duration = started.elapsed();
         lock(&self.queue).record(&job.source.path, duration);
 
-        let (route, pch) = match &outcome {
+        let (route, pch, has_stopped_early) = match &outcome {
             Ok(compiled) => {
-                LastRun::record(self.context, job, duration);
-                (compiled.route, &compiled.precompiled[..])
+                self.forecast.record(job, compiled.is_trial_of_use);
+                // The queue of a later build goes by the time of a whole compile.
+                if !compiled.has_stopped_early {
+                    LastRun::record(self.context, job, duration);
+                }
+                let pch = &compiled.precompiled[..];
+                (compiled.route, pch, compiled.has_stopped_early)
             }
-            Err(_) => (Route::Driver, &[][..]),
+            Err(_) => (Route::Driver, &[][..], false),
         };
         self.context.report(Event::Finished {
             job: &label,
             route,
             pch,
+            has_stopped_early,
         });
         Ok(outcome.map(|compiled| compiled.result))
     }

@@ -58,14 +58,20 @@ impl<'a, Id> Queue<'a, Id> {
         waiting.jobs.push_back(job);
     }
 
-    /// The next job: one of an untried source, the largest first, or else one of the slowest.
+    /// The next job: the first of a source, or else any other. Of those, it is one of the slowest,
+    /// and then of the largest source.
+    ///
+    /// What the first job of a source shows also decides the route of its others.
     pub(super) fn next(&mut self) -> Option<Id> {
         let now = Instant::now();
         let source = self
             .sources
             .values_mut()
             .filter(|source| !source.jobs.is_empty())
-            .max_by_key(|source| (source.expected_duration(now), source.size))?;
+            .max_by_key(|source| {
+                let is_untried = source.first_start.is_none();
+                (is_untried, source.expected_duration(now), source.size)
+            })?;
         source.first_start.get_or_insert(now);
         source.jobs.pop_front()
     }
@@ -95,6 +101,6 @@ mod tests {
         queue.record(small, Duration::from_secs(90));
         queue.record(large, Duration::from_secs(1));
         let rest: Vec<_> = std::iter::from_fn(|| queue.next()).collect();
-        assert_eq!(rest, [3, 0, 1, 5]);
+        assert_eq!(rest, [0, 3, 1, 5]);
     }
 }

@@ -1,5 +1,8 @@
 //! The choice of route for one job, and the way of its result into the cache and out of it.
 
+use std::sync::Arc;
+
+use super::early_stop::{self, Trial};
 use super::frontend::Frontend;
 use super::last_run::LastRun;
 use super::launcher::{self, Launch};
@@ -7,17 +10,23 @@ use super::plain::{compile_plainly, untracked_inputs};
 use crate::compile::cache::{CacheMiss, StoredOutput};
 use crate::compile::context::Context;
 use crate::compile::event::Route;
-use crate::compile::job::{CompilerOutput, Invocation, Job, JobResult, Pass, RunError};
+use crate::compile::job::{
+    CompilerOutput, Invocation, Job, JobResult, Pass, RunError, separate_fatal,
+};
 use crate::compile::pch::Pch;
 use crate::compile::shortcut_policy::{Shortcuts, cache_for};
 use crate::error::Result;
-use crate::sys::fs;
+use crate::sys::Digest;
+use crate::sys::fs::{self, TempPath};
+use crate::toolchain::ir_dump;
 
 /// The shortcuts that are ready for a job.
 #[derive(Clone, Copy)]
 pub(super) struct PreparedShortcuts<'a> {
     pub(super) pch: Option<&'a Pch>,
     pub(super) frontend: Option<&'a Frontend>,
+    /// Whether to run the front end alone first.
+    pub(super) tries_early_stop: bool,
 }
 
 /// A result, and how it came about.
@@ -26,6 +35,12 @@ pub(super) struct CompiledJob {
     pub(super) route: Route,
     /// The headers that were precompiled.
     pub(super) precompiled: Vec<&'static str>,
+    /// Whether only the front end ran, and the image is that of an earlier compile.
+    pub(super) has_stopped_early: bool,
+    /// Whether to run the front end alone first was of use, or would have been.
+    pub(super) is_trial_of_use: bool,
+    /// The hash under which a later job with the same IR finds this result.
+    alias: Option<Digest>,
 }
 
 /// The cached result of a job, or why it must run. A cached output is read back like a new one.
@@ -61,7 +76,11 @@ pub(super) fn compile(
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
 ) -> Result<CompiledJob, RunError> {
-    let mut compiled = by_first_working_route(context, job, shortcuts)?;
+    let mut compiled = if shortcuts.tries_early_stop {
+        after_trial(context, job, shortcuts)?
+    } else {
+        by_first_working_route(context, job, shortcuts)?
+    };
     let result = &mut compiled.result;
     result.untracked = untracked_inputs(context, job, &result.inputs)?;
     if let Some(reason) = &result.untracked {
@@ -71,7 +90,53 @@ pub(super) fn compile(
         ));
     } else if let Some(cache) = cache_for(context, job) {
         let fields = StoredOutput::fields(&result.bytes, &result.stderr);
-        context.warn_if_not_stored(cache.put(job.key, &job.recipe, &result.inputs, &fields));
+        let (alias, inputs) = (compiled.alias, &result.inputs);
+        let written = cache.put_with_alias(job.key, alias, &job.recipe, inputs, &fields);
+        context.warn_if_not_stored(written);
+    }
+    Ok(compiled)
+}
+
+/// Runs the front end alone, and compiles the job only if no earlier one had the same IR.
+fn after_trial(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    shortcuts: PreparedShortcuts<'_>,
+) -> Result<CompiledJob, RunError> {
+    let asked_now = match shortcuts.frontend {
+        Some(_) => None,
+        None => Frontend::ask_driver(context, &job.recipe)?,
+    };
+    let Some(frontend) = shortcuts.frontend.or(asked_now.as_ref()) else {
+        return by_first_working_route(context, job, shortcuts);
+    };
+    let trial = match separate_fatal(Trial::run(context, job, frontend, shortcuts.pch))? {
+        Ok(trial) if !mentions_pch(context, &trial.output) => trial,
+        _ => return by_plain_route(context, job),
+    };
+
+    if let Some(bytes) = trial.known_image(context) {
+        let output = CompilerOutput {
+            bytes,
+            inputs: Arc::clone(&trial.output.inputs),
+            stderr: trial.output.stderr.clone(),
+        };
+        if let Ok(compiled) = read_back(context, job, output, Route::Frontend, shortcuts.pch) {
+            return Ok(CompiledJob {
+                has_stopped_early: true,
+                is_trial_of_use: true,
+                alias: trial.alias_for(context, &compiled.result.stderr),
+                ..compiled
+            });
+        }
+    }
+
+    let mut compiled = by_first_working_route(context, job, shortcuts)?;
+    let result = &compiled.result;
+    if !job.recipe.toolchain.compiler.dumps_ir && result.inputs.id == trial.output.inputs.id {
+        // Only the trial can tell this compiler's IR, for the next build.
+        compiled.alias = trial.alias_for(context, &result.stderr);
+        compiled.is_trial_of_use = compiled.alias.is_some();
     }
     Ok(compiled)
 }
@@ -106,19 +171,28 @@ fn by_first_working_route(
     Ok(compiled)
 }
 
-/// Compiles with the front end alone, with a PCH, or with both. There is no result if neither is
-/// ready, or if anything goes wrong, since an error must read as it does in a plain compile.
+/// Compiles without the driver, with a PCH, or with a dump of the IR. There is no result if none of
+/// those applies, or if anything goes wrong, since an error must read as it does in a plain compile.
 fn by_direct_shortcut(
     context: &Context<'_>,
     job: &Job<'_>,
     shortcuts: PreparedShortcuts<'_>,
 ) -> Option<CompiledJob> {
+    let mut dumps = None;
+    let mut for_dump = Vec::new();
+    if job.recipe.toolchain.compiler.dumps_ir && Shortcuts::of(job).early_stop().is_ok() {
+        let directory = TempPath::directory_in(context.runner.scratch()).ok()?;
+        for_dump = ir_dump::arguments(directory.path());
+        dumps = Some(directory);
+    }
     let pch = shortcuts.pch.map(Pch::path_and_inputs);
-    let invocation = Invocation::new(context, &job.recipe, &job.arguments).with_pch(pch);
+    let invocation = Invocation::new(context, &job.recipe, &job.arguments)
+        .with_pch(pch)
+        .with_frontend_arguments(&for_dump);
     let (outcome, route) = if let Some(frontend) = shortcuts.frontend {
         let outcome = invocation.run_through(|path, more| frontend.run(context, job, path, more));
         (outcome, Route::Frontend)
-    } else if pch.is_some() {
+    } else if pch.is_some() || dumps.is_some() {
         (invocation.run(), Route::Driver)
     } else {
         return None;
@@ -127,7 +201,16 @@ fn by_direct_shortcut(
     if mentions_pch(context, &output) {
         return None;
     }
-    read_back(context, job, output, route, shortcuts.pch).ok()
+
+    let mut compiled = read_back(context, job, output, route, shortcuts.pch).ok()?;
+    if let Some(directory) = dumps {
+        let ir = fs::read(&ir_dump::file_in(directory.path())?).ok()?;
+        compiled.alias = early_stop::alias_of(context, job, &ir, &compiled.result.inputs);
+        compiled.is_trial_of_use = compiled
+            .alias
+            .is_some_and(|alias| early_stop::would_have_stopped(context, alias));
+    }
+    Some(compiled)
 }
 
 /// Compiles with no shortcut. This is the only route whose errors reach the user. That includes the
@@ -150,6 +233,9 @@ fn read_back(
         result: JobResult::read_back(job, output.bytes, output.inputs, stderr)?,
         route,
         precompiled: pch.map(Pch::names).unwrap_or_default(),
+        has_stopped_early: false,
+        is_trial_of_use: false,
+        alias: None,
     })
 }
 

@@ -24,6 +24,10 @@ pub(crate) enum Obstacle<'a> {
     /// The host pass embeds a bundle that lies under a new name in each run, so a launcher would
     /// never hit. And a launcher knows only how to cache what makes an object file.
     NoDeviceCode,
+    /// The front end is most of a host pass, and bitcode holds more than its text shows.
+    NoCodeObject,
+    /// A launcher's hit would not tell the job's IR.
+    Launcher,
 }
 
 impl fmt::Display for Obstacle<'_> {
@@ -37,6 +41,8 @@ impl fmt::Display for Obstacle<'_> {
             Self::OneStep => f.write_str("the driver starts no further process for it"),
             Self::NoLauncher => f.write_str("HIPBUILD_LAUNCHER is not set"),
             Self::NoDeviceCode => f.write_str("launchers serve device code only"),
+            Self::NoCodeObject => f.write_str("it makes no code object"),
+            Self::Launcher => f.write_str("HIPBUILD_LAUNCHER is set"),
         }
     }
 }

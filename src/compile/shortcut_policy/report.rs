@@ -15,7 +15,7 @@ pub(crate) struct SourceShortcuts {
     /// `device` or `host`.
     pub(crate) code: &'static str,
     /// The name of each shortcut, with the reason against it if there is one.
-    pub(crate) obstacles: [(&'static str, Option<String>); 4],
+    pub(crate) obstacles: [(&'static str, Option<String>); 5],
 }
 
 /// The answers for a source's device code, and in a library for its host code. They are the same
@@ -44,6 +44,7 @@ fn answers_for(job: &Job<'_>, code: &'static str) -> SourceShortcuts {
             ("cache", reason(shortcuts.cache().err())),
             ("pch", reason(shortcuts.pch().err())),
             ("frontend", reason(shortcuts.frontend().err())),
+            ("early_stop", reason(shortcuts.early_stop().err())),
             ("launcher", reason(shortcuts.launcher().err())),
         ],
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::obstacle::Obstacle;
-use crate::compile::cache::Cache;
+use crate::compile::cache::{Cache, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
 use crate::compile::job::{Job, Pass};
 use crate::compile::recipe::Recipe;
@@ -53,6 +53,27 @@ impl<'j, 'a> Shortcuts<'j, 'a> {
             return Err(Obstacle::WrappedCompiler);
         }
         Ok(())
+    }
+
+    /// Whether it may stop after the front end, and take an earlier result that had the same IR.
+    pub(crate) fn early_stop(self) -> Result<(), Obstacle<'a>> {
+        self.cache()?;
+        if !matches!(self.job.pass, Pass::Device(_)) {
+            return Err(Obstacle::NoCodeObject);
+        }
+        if self.launcher().is_ok() {
+            return Err(Obstacle::Launcher);
+        }
+        self.frontend()
+    }
+
+    /// The same, for a run of it that read these files. The obstacle is a place in them by which
+    /// equal IR could give other warnings.
+    pub(crate) fn early_stop_with(self, inputs: &Inputs) -> Result<(), Mention> {
+        match SourceText::new(&self.job.recipe, inputs).unknown_diagnostic_pragma() {
+            Some(mention) => Err(mention),
+            None => Ok(()),
+        }
     }
 
     /// Whether it may run through sccache or ccache. The answer is that program.

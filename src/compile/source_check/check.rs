@@ -4,14 +4,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::beyond_tokens;
 use super::chip_queries;
 use super::generic_job::{GenericJob, macro_of};
 use super::mentions::mentions;
+use super::preprocess::{Preprocessed, preprocess};
 use super::verdicts::{SourceVerdict, store_verdict};
 use crate::compile::cache::{InputFile, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{FailedRun, Hint, Invocation, errors, separate_fatal};
+use crate::compile::job::{FailedRun, Hint, errors, separate_fatal};
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::tokens::{self, Place};
 use crate::error::{Error, Result};
@@ -79,11 +79,7 @@ pub(crate) fn check(
 
 /// What the preprocessor makes of the source for one target.
 enum PreprocessedSource {
-    Text {
-        text: String,
-        /// The macros behind its pragmas, and its `#warning` lines.
-        beyond_tokens: String,
-    },
+    Text(Preprocessed),
     /// The preprocessor rejects the source, as it does at an `#error` that is meant for another
     /// chip.
     Rejected,
@@ -99,18 +95,10 @@ impl PreprocessedSource {
     /// How this differs from `other`, if it does.
     fn mismatch_with(&self, other: &Self) -> Option<Mismatch> {
         match (self, other) {
-            (
-                Self::Text {
-                    text,
-                    beyond_tokens,
-                },
-                Self::Text {
-                    text: other,
-                    beyond_tokens: beyond_others,
-                },
-            ) => {
-                let place = tokens::first_difference(text, other);
-                (place.is_some() || beyond_tokens != beyond_others).then_some(Mismatch { place })
+            (Self::Text(own), Self::Text(other)) => {
+                let place = tokens::first_difference(&own.text, &other.text);
+                let differs = place.is_some() || own.beyond_tokens != other.beyond_tokens;
+                differs.then_some(Mismatch { place })
             }
             (Self::Rejected, Self::Rejected) => None,
             _ => Some(Mismatch { place: None }),
@@ -143,30 +131,11 @@ impl SourceCheck<'_> {
         processor: &'static Processor,
         define: Option<String>,
     ) -> Result<PreprocessedSource> {
-        let job = &self.generic_job.job;
-        let (recipe, arguments) = (
-            self.generic_job.recipe_for(processor, define),
-            job.preprocessing_arguments(),
-        );
-        match separate_fatal(Invocation::new(self.context, &recipe, &arguments).run())? {
-            Ok(output) => {
-                self.files.extend(output.inputs.files.iter().cloned());
-                let beyond_tokens = match separate_fatal(beyond_tokens::describe(
-                    self.context,
-                    job,
-                    &recipe,
-                    &output,
-                ))? {
-                    Ok(description) => description,
-                    Err(failure) if failure.is_about_source() => {
-                        format!("unknown for {}", processor.name())
-                    }
-                    Err(failure) => return Err(self.crash(processor, &failure)),
-                };
-                Ok(PreprocessedSource::Text {
-                    text: tokens::text_of(&output.bytes),
-                    beyond_tokens,
-                })
+        let recipe = self.generic_job.recipe_for(processor, define);
+        match separate_fatal(preprocess(self.context, &self.generic_job.job, &recipe))? {
+            Ok(preprocessed) => {
+                self.files.extend(preprocessed.inputs.files.iter().cloned());
+                Ok(PreprocessedSource::Text(preprocessed))
             }
             Err(failure) if failure.is_about_source() => {
                 self.was_rejected = true;
@@ -202,7 +171,7 @@ impl SourceCheck<'_> {
                 );
             }
         }
-        if let PreprocessedSource::Text { text, .. } = &of_members
+        if let PreprocessedSource::Text(Preprocessed { text, .. }) = &of_members
             && let Some(reason) = self
                 .chip_query(text)?
                 .or_else(|| self.doubtful_assembly(text))
@@ -215,7 +184,7 @@ impl SourceCheck<'_> {
 
         // The members agree, and only the generic differs. It may do as they do once it has a
         // member's macro.
-        if matches!(of_members, PreprocessedSource::Text { .. }) && !self.may_paste_chip_macro() {
+        if matches!(of_members, PreprocessedSource::Text(_)) && !self.may_paste_chip_macro() {
             let name = macro_of(first);
             if of_members
                 .mismatch_with(&self.preprocess(generic_job.generic, Some(name.clone()))?)

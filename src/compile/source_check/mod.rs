@@ -4,13 +4,13 @@
 //! its members. Those runs are skipped only if no file that the generic's compile read has a name
 //! through which the source could tell the generic from a chip.
 
-mod beyond_tokens;
 mod check;
 mod chip_queries;
 mod generic_job;
 mod guess;
 mod mentions;
 mod predefined;
+mod preprocess;
 mod verdicts;
 
 pub(super) use check::check;
