@@ -124,6 +124,18 @@ macro_rules! common_settings {
             self.set("include", path_value(directory))
         }
 
+        /// Adds one of the toolchain's headers to `precompile`. Every source then begins with it,
+        /// so it is parsed only once for each image.
+        ///
+        /// ```
+        /// # let mut build = hip_build::Build::new();
+        /// build.precompile("hip/hip_runtime.h").precompile("vector");
+        /// ```
+        #[track_caller]
+        pub fn precompile(&mut self, header: &str) -> &mut Self {
+            self.set("precompile", list([header]))
+        }
+
         /// Adds a header to `force-include`, which every source then begins with.
         ///
         /// ```

@@ -410,6 +410,7 @@ mod tests {
             .debug(true)
             .std("c++20")
             .include("include")
+            .precompile("vector")
             .force_include("first.h")
             .define("TILE", 16)
             .flag("-ffast-math")

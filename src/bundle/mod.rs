@@ -48,7 +48,7 @@ pub(crate) use compressed::compress;
 pub use compression::Compression;
 pub(crate) use constants::is_device_constant;
 pub use container::{Bundle, Format};
-pub(crate) use difference::first_differing_kernel;
+pub(crate) use difference::{first_differing_kernel, have_same_code};
 pub use entry::{Entry, EntryKind};
 pub use error::BundleError;
 pub(crate) use host_object::{first_differing_symbol, undefined_symbols};

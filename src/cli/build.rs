@@ -18,7 +18,6 @@ use crate::compile::Observer;
 use crate::config::Request;
 use crate::error::Error;
 use crate::pipeline::{self, BuildOutcome, Shard};
-use crate::plan::Plan;
 use crate::sys::{Env, fs};
 
 #[derive(Debug, clap::Args)]
@@ -83,6 +82,9 @@ pub(super) fn build_and_report(
     for warning in outcome.plan.warnings() {
         console.warning(warning);
     }
+    for note in &outcome.notes {
+        console.note(note);
+    }
     outcome.plan.warnings.extend(of_script);
     print_statistics(&statistics, started.elapsed(), console);
     if !as_json {
@@ -90,7 +92,7 @@ pub(super) fn build_and_report(
             console.print(file.display());
         }
     }
-    Ok(build_to_json(&outcome.plan, &outcome.files, &statistics))
+    Ok(build_to_json(&outcome, &statistics))
 }
 
 /// Prints the `Finished` line, and after an audit the `Audited` line.
@@ -118,15 +120,16 @@ fn print_statistics(statistics: &JobStatistics, elapsed: Duration, console: &Con
 }
 
 /// The report of `plan`, followed by the jobs that ran and the files that were written.
-fn build_to_json(plan: &Plan, files: &[PathBuf], statistics: &JobStatistics) -> Value {
-    let mut report = plan_to_json(plan);
+fn build_to_json(outcome: &BuildOutcome, statistics: &JobStatistics) -> Value {
+    let mut report = plan_to_json(&outcome.plan);
+    report["notes"] = outcome.notes.clone().into();
     report["compiled"] = statistics.compiled.iter().map(job_to_json).collect();
     report["audited"] = json!({
         "jobs": statistics.audited_jobs,
         "chips": statistics.audited_chips,
     });
     report["cached"] = statistics.cached.into();
-    report["files"] = files.iter().map(|file| fs::text(file)).collect();
+    report["files"] = outcome.files.iter().map(|file| fs::text(file)).collect();
     report
 }
 

@@ -1,6 +1,6 @@
 //! What all jobs of one build share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -40,6 +40,8 @@ pub(crate) struct Context<'a> {
     warnings: Mutex<Vec<String>>,
     /// The notes that the observer has had, so that it gets none twice.
     notes: Mutex<BTreeSet<String>>,
+    /// How each group could be built faster, by its name.
+    advice: Mutex<BTreeMap<String, String>>,
 }
 
 impl<'a> Context<'a> {
@@ -61,6 +63,7 @@ impl<'a> Context<'a> {
             observer,
             warnings: Mutex::default(),
             notes: Mutex::default(),
+            advice: Mutex::default(),
         }
     }
 
@@ -91,6 +94,16 @@ impl<'a> Context<'a> {
         if lock(&self.notes).insert(note.to_owned()) {
             self.report(Event::Note(note));
         }
+    }
+
+    /// Says how a group could be built faster, unless that has been said.
+    pub(super) fn advise(&self, group: &str, note: String) {
+        lock(&self.advice).entry(group.to_owned()).or_insert(note);
+    }
+
+    /// Those notes, which every build shows at its end.
+    pub(crate) fn advice(&self) -> Vec<String> {
+        lock(&self.advice).values().cloned().collect()
     }
 
     /// The warnings about the build itself, as opposed to the compiler's.

@@ -59,6 +59,7 @@ pub(crate) use other_hosts::check_other_hosts;
 pub(crate) use recipe::{
     CheckoutRoots, CompilerDefaults, GroupEnvironment, GroupSetup, complete_flags,
 };
+pub(crate) use shortcut_policy::check_precompile;
 #[cfg(feature = "cli")]
 pub(crate) use shortcut_policy::{SourceShortcuts, shortcuts_of_source};
 #[cfg(feature = "bindings")]

@@ -20,6 +20,7 @@ pub(crate) mod outline;
 pub(crate) mod pasting;
 pub(crate) mod plain_lines;
 pub(crate) mod pragmas;
+pub(crate) mod preamble;
 mod raw_text;
 pub(crate) mod symbol;
 pub(crate) mod tokens;

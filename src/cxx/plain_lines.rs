@@ -23,40 +23,67 @@ pub(crate) enum Directive<'a> {
 /// The plain directives with which a file starts.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct PlainStart<'a> {
-    pub(crate) directives: Vec<Directive<'a>>,
-    /// Whether the file has nothing else, apart from comments and blank lines.
-    pub(crate) is_whole_file: bool,
+    /// Each with the number of its line.
+    pub(crate) directives: Vec<(usize, Directive<'a>)>,
+    /// The first other line, unless the rest of the file is comments and blank lines.
+    pub(crate) end: Option<OtherLine>,
+}
+
+/// A line that has no plain form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct OtherLine {
+    pub(crate) number: usize,
+    /// Whether it begins as code does, and not as a directive or a comment.
+    pub(crate) is_code: bool,
 }
 
 /// Reads directives, blank lines and comments up to the first line that is anything else.
 pub(crate) fn read(text: &[u8]) -> PlainStart<'_> {
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    let mut start = PlainStart {
-        directives: Vec::new(),
-        is_whole_file: false,
-    };
+    let mut directives = Vec::new();
     let mut is_in_comment = false;
+    let mut number = 0;
     for line in text.split(|byte| *byte == b'\n') {
-        let Some(line) = standalone_line(line) else {
-            return start;
-        };
-        if is_in_comment || line.starts_with(b"/*") {
-            let comment = if is_in_comment { line } else { &line[2..] };
-            match comment.windows(2).position(|pair| pair == b"*/") {
-                None => is_in_comment = true,
-                Some(end) if end + 2 == comment.len() => is_in_comment = false,
-                // Something follows the comment in its line.
-                Some(_) => return start,
+        number += 1;
+        match read_line(line, is_in_comment) {
+            Some(PlainLine::Nothing) => is_in_comment = false,
+            Some(PlainLine::OpenComment) => is_in_comment = true,
+            Some(PlainLine::Directive(directive)) => directives.push((number, directive)),
+            None => {
+                let first = line.trim_ascii_start().first();
+                let is_code = !is_in_comment && first.copied().is_some_and(is_name_byte);
+                let end = Some(OtherLine { number, is_code });
+                return PlainStart { directives, end };
             }
-        } else if !line.is_empty() && !line.starts_with(b"//") {
-            let Some(directive) = parse_directive(line) else {
-                return start;
-            };
-            start.directives.push(directive);
         }
     }
-    start.is_whole_file = !is_in_comment;
-    start
+    let is_code = false;
+    let end = is_in_comment.then_some(OtherLine { number, is_code });
+    PlainStart { directives, end }
+}
+
+enum PlainLine<'a> {
+    /// A blank line, or a comment that ends with the line.
+    Nothing,
+    /// A part of a comment that goes on in the next line.
+    OpenComment,
+    Directive(Directive<'a>),
+}
+
+fn read_line(line: &[u8], is_in_comment: bool) -> Option<PlainLine<'_>> {
+    let line = standalone_line(line)?;
+    if is_in_comment || line.starts_with(b"/*") {
+        let comment = if is_in_comment { line } else { &line[2..] };
+        return match comment.windows(2).position(|pair| pair == b"*/") {
+            None => Some(PlainLine::OpenComment),
+            // Nothing may follow the comment in its line.
+            Some(end) => (end + 2 == comment.len()).then_some(PlainLine::Nothing),
+        };
+    }
+    if line.is_empty() || line.starts_with(b"//") {
+        return Some(PlainLine::Nothing);
+    }
+    parse_directive(line).map(PlainLine::Directive)
 }
 
 /// The line without the whitespace around it, if every compiler takes it as exactly one line.
@@ -189,8 +216,10 @@ mod tests {
         ];
         for text in [text.to_owned(), text.replace('\n', "\r\n")] {
             let start = read(text.as_bytes());
-            assert_eq!(start.directives, expected);
-            assert!(start.is_whole_file);
+            let (lines, directives): (Vec<_>, Vec<_>) = start.directives.into_iter().unzip();
+            assert_eq!(directives, expected);
+            assert_eq!(lines, [3, 4, 5, 7, 8, 9, 10, 11]);
+            assert_eq!(start.end, None);
         }
     }
 
@@ -221,11 +250,9 @@ mod tests {
         for other in others {
             let text = format!("#pragma once\n{other}\n#include <after.h>\n");
             let start = read(text.as_bytes());
-            assert_eq!(
-                (start.directives, start.is_whole_file),
-                (vec![PragmaOnce], false),
-                "{other}"
-            );
+            assert_eq!(start.directives, [(1, PragmaOnce)], "{other}");
+            let end = start.end.unwrap();
+            assert_eq!((end.number, end.is_code), (2, other == "int a;"), "{other}");
         }
     }
 }

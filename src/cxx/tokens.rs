@@ -94,10 +94,10 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
 
 /// A line of preprocessed text that has code, and where the line markers say that it came from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct CodeLine<'a> {
-    code: &'a str,
+pub(super) struct CodeLine<'a> {
+    pub(super) code: &'a str,
     /// The file's name as the line marker spells it, with each backslash doubled.
-    file: &'a str,
+    pub(super) file: &'a str,
     number: usize,
 }
 
@@ -111,7 +111,7 @@ impl CodeLine<'_> {
     }
 
     /// The line's place, with single backslashes in the file's name.
-    fn unescaped_place(&self) -> Place {
+    pub(super) fn unescaped_place(&self) -> Place {
         Place {
             file: self.file.replace("\\\\", "\\"),
             line: self.number,
@@ -120,7 +120,7 @@ impl CodeLine<'_> {
 }
 
 /// Iterates over the lines of preprocessed text that are neither blank nor line markers.
-struct CodeLines<'a> {
+pub(super) struct CodeLines<'a> {
     lines: std::str::Lines<'a>,
     /// The file that the last line marker named.
     file: &'a str,
@@ -129,7 +129,7 @@ struct CodeLines<'a> {
 }
 
 impl<'a> CodeLines<'a> {
-    fn new(text: &'a str) -> Self {
+    pub(super) fn new(text: &'a str) -> Self {
         Self {
             lines: text.lines(),
             file: "",

@@ -50,6 +50,7 @@ use crate::sys::{Env, fs};
 /// that ask for no chip.
 pub(crate) fn plan_unchecked(request: &Request, env: &Env) -> Result<Plan> {
     let config = Config::resolve(request, env)?;
+    compile::check_precompile(&config)?;
     let targets = OutputDirectory::targets_of(&config, env)?;
     let mut planner = Planner::new(&config, &targets);
     let groups = config
@@ -206,6 +207,7 @@ fn run_stages(
 
     let mut outcome = BuildOutcome {
         plan,
+        notes: context.advice(),
         out_dir: build.output.out_dir.clone(),
         files: Vec::new(),
         runtime: link.runtime,
@@ -257,6 +259,9 @@ pub(crate) fn directives(
                 .cloned()
                 .map(Directive::Warning),
         );
+        // Cargo shows nothing else that a script says.
+        let notes = outcome.notes.iter();
+        directives.extend(notes.map(|note| Directive::Warning(format!("note: {note}"))));
     } else {
         // We do not know which change would fix the build. Cargo runs a script every time if it is
         // to watch a path that does not exist.

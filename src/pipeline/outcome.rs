@@ -12,6 +12,8 @@ use crate::plan::Plan;
 pub(crate) struct BuildOutcome {
     /// The plan that was carried out, with the build's warnings.
     pub(crate) plan: Plan,
+    /// The notes on how it could be faster.
+    pub(crate) notes: Vec<String>,
     pub(crate) out_dir: PathBuf,
     /// The files that were published.
     pub(crate) files: Vec<PathBuf>,

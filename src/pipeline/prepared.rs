@@ -9,7 +9,7 @@ use super::output_directory::OutputDirectory;
 use super::target_directory;
 use crate::compile::{
     CheckoutRoots, Context, Goal, GroupSetup, InputTracker, Observer, SourceId, Stores,
-    TranslationUnit,
+    TranslationUnit, check_precompile,
 };
 use crate::config::{Config, Headers, Request};
 use crate::error::Result;
@@ -40,6 +40,7 @@ impl<'a> PreparedBuild<'a> {
     /// Reads the settings, locks the output directory, chooses the toolchains and plans the images.
     pub(crate) fn open(request: &Request, env: &'a Env, goal: Goal) -> Result<Self> {
         let mut config = Config::resolve(request, env)?;
+        check_precompile(&config)?;
         let targets = OutputDirectory::targets_of(&config, env);
         let output = match OutputDirectory::of_build(request, &config, env) {
             // A plan only caches its findings there, so it can do without.

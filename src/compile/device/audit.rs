@@ -1,13 +1,14 @@
 //! The part of `--audit` that compares each collapsed image with the listed chips that it replaces.
 //!
-//! A generic's bytes always differ from a chip's, so the assembly listings are compared, kernel by
-//! kernel.
+//! A generic's bytes always differ from a chip's, but mostly not in its code. Where they do, the
+//! cause may be an address, so the assembly listings are compared, kernel by kernel.
 
 use super::unit::{DeviceCode, TranslationUnit};
+use crate::bundle::have_same_code;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Hint, Job, errors, separate_fatal};
-use crate::compile::run::{listing_of, warn_if_it_reads_clock};
+use crate::compile::job::{Hint, Job, RunError, errors, separate_fatal};
+use crate::compile::run::{listing_of, reference_of, warn_if_it_reads_clock};
 use crate::cxx::listing::{self, Difference};
 use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Problem, Result};
@@ -32,12 +33,12 @@ pub(crate) fn audit_collapse(context: &Context<'_>, device_code: &[DeviceCode<'_
                     result,
                 )
             {
-                collapsed.push((*unit, image));
+                collapsed.push((*unit, image, &result.bytes));
             }
         }
     }
-    let problems = context.try_in_parallel(&collapsed, |(unit, image)| {
-        audit_image(context, unit, image)
+    let problems = context.try_in_parallel(&collapsed, |(unit, image, bytes)| {
+        audit_image(context, unit, image, bytes)
     })?;
     Error::if_any(ErrorKind::Check, problems.into_iter().flatten())
 }
@@ -56,12 +57,26 @@ fn audit_image(
     context: &Context<'_>,
     unit: &TranslationUnit<'_>,
     image: &Image,
+    bytes: &[u8],
 ) -> Result<Vec<Problem>> {
-    let of_generic = listing(context, unit, image)?;
+    let generic_job = Job::device(unit.setup, unit.source, image);
+    let mut generic_listing = None;
     let mut problems = Vec::new();
     for chip in replaced_chips(image) {
-        let differences = listing::differences(&of_generic, &listing(context, unit, chip)?);
+        let job = Job {
+            is_for_comparison: true,
+            ..Job::device(unit.setup, unit.source, chip)
+        };
+        let of_chip = explained(&job, reference_of(context, &job))?.bytes;
         context.report(Event::AuditedChip);
+        if have_same_code(bytes, &of_chip) {
+            continue;
+        }
+        let of_generic = match &generic_listing {
+            Some(listing) => listing,
+            None => generic_listing.insert(listing(context, &generic_job, bytes)?),
+        };
+        let differences = listing::differences(of_generic, &listing(context, &job, &of_chip)?);
         let Some(first) = differences.first() else {
             continue;
         };
@@ -91,12 +106,15 @@ fn audit_image(
     Ok(problems)
 }
 
-/// The assembly listing of a plain compile for one image.
-fn listing(context: &Context<'_>, unit: &TranslationUnit<'_>, image: &Image) -> Result<String> {
-    let job = Job::device(unit.setup, unit.source, image);
+/// The assembly listing of a plain compile that gives these bytes.
+fn listing(context: &Context<'_>, job: &Job<'_>, bytes: &[u8]) -> Result<String> {
+    explained(job, listing_of(context, job, bytes))
+}
+
+/// Turns the compiler's refusal into the build's error.
+fn explained<T>(job: &Job<'_>, outcome: Result<T, RunError>) -> Result<T> {
     let note = "the audit compiles each listed chip that a generic replaces";
-    separate_fatal(listing_of(context, &job))?
-        .map_err(|failure| errors::of_job(&job, &failure, Hint::note(note)))
+    separate_fatal(outcome)?.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))
 }
 
 /// The kernels that differ, for a message.

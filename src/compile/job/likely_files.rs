@@ -1,6 +1,6 @@
 //! A guess at the user's files that a job will read. It may choose the order of work, and no result.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::definition::Job;
@@ -13,10 +13,19 @@ const MAX_FILES: usize = 200;
 
 /// The source, and the headers outside the toolchain that it seems to include.
 pub(crate) fn likely_own_files(context: &Context<'_>, job: &Job<'_>) -> Vec<Arc<InputFile>> {
+    likely_own_files_from(context, job, &job.source.path)
+}
+
+/// The same for one of the files that the job reads.
+pub(crate) fn likely_own_files_from(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    start: &Path,
+) -> Vec<Arc<InputFile>> {
     let search = &job.recipe.search_path;
     let directories: Vec<PathBuf> = search.all().cloned().collect();
     let mut files = Vec::new();
-    follow_includes(vec![job.source.path.clone()], &directories, |path| {
+    follow_includes(vec![start.to_owned()], &directories, |path| {
         if files.len() == MAX_FILES || search.is_toolchain_header(path) {
             return Vec::new();
         }

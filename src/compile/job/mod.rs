@@ -24,7 +24,7 @@ pub(super) use diagnostics::{is_silent, missing_warning, repeats_all_of};
 pub(super) use errors::Hint;
 pub(super) use failure::{FailedRun, RunError, separate_fatal};
 pub(super) use invocation::{CompilerOutput, Invocation};
-pub(super) use likely_files::likely_own_files;
+pub(super) use likely_files::{likely_own_files, likely_own_files_from};
 pub(super) use list::{JobId, JobList};
 pub(crate) use pasted::pasted_input;
 pub(crate) use readback::CompiledImage;

@@ -40,6 +40,18 @@ impl Pch {
         (&self.path, &self.inputs)
     }
 
+    /// Whether it has read every file that an `#include` of this header could find.
+    pub(super) fn has_read(
+        &self,
+        context: &Context<'_>,
+        recipe: &Recipe<'_>,
+        header: KnownHeader,
+    ) -> bool {
+        let candidates = recipe.search_path.candidates(header, false);
+        let mut files = candidates.iter().map(|path| context.tracker.files.at(path));
+        !candidates.is_empty() && files.all(|file| self.inputs.has(&file))
+    }
+
     /// All headers that it stands for.
     pub(crate) fn names(&self) -> Vec<KnownHeader> {
         [&[WRAPPER], &self.headers[..]].concat()
@@ -99,12 +111,12 @@ impl PchRequest<'_> {
         // PCH that builds on another, clang forgets that a default argument makes a temporary,
         // which is then destroyed too late.
         if self.recipe.is_for_host {
-            return self.compile(&self.include_lines(), None, &[], Vec::new());
+            return self.compile(&include_lines(self.headers), None, &[], Vec::new());
         }
         let text = if self.headers.is_empty() {
             AFTER_WRAPPER.to_owned()
         } else {
-            self.include_lines()
+            include_lines(self.headers)
         };
         // To instantiate the toolchain's templates once, and not in every source, halves a small
         // compile.
@@ -187,7 +199,7 @@ impl PchRequest<'_> {
             return Ok(self.store_generated_file(text.as_bytes(), generated_files));
         }
         let Some(includes) =
-            self.store_generated_file(self.include_lines().as_bytes(), generated_files)
+            self.store_generated_file(include_lines(self.headers).as_bytes(), generated_files)
         else {
             return Ok(None);
         };
@@ -246,14 +258,6 @@ impl PchRequest<'_> {
         })
     }
 
-    /// An `#include` line for each of the headers.
-    fn include_lines(&self) -> String {
-        self.headers
-            .iter()
-            .flat_map(|header| ["#include <", header, ">\n"])
-            .collect()
-    }
-
     /// The key in the store. It has the portable arguments, so that all profiles and packages of a
     /// workspace share the PCH. But a PCH holds the absolute paths of its headers and of its
     /// generated source, so the key has those places too.
@@ -272,8 +276,16 @@ impl PchRequest<'_> {
             .with(Digest::of_all(places));
         let of_parent = Digest::of_all(self.parent.map(|parent| parent.digest));
         of_recipe
-            .with(self.include_lines())
+            .with(include_lines(self.headers))
             .with(of_parent)
             .with([u8::from(self.context.machine.launcher.is_some())])
     }
+}
+
+/// An `#include` line for each of the headers.
+pub(super) fn include_lines(headers: &[KnownHeader]) -> String {
+    let lines = headers.iter();
+    lines
+        .flat_map(|header| ["#include <", header, ">\n"])
+        .collect()
 }

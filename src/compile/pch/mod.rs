@@ -5,15 +5,19 @@
 //! tests show that this makes no difference. That list, and whether a job may have a PCH at all, are
 //! decided in [`shortcut_policy`](super::shortcut_policy).
 //!
-//! [`prefix`] finds the headers with which a source begins, [`tree`] decides which lists of them
-//! are worth a PCH, [`header`] makes one, and [`prepare`] does all that for a batch of jobs. Every
-//! PCH begins with clang's [`wrapper`] header.
+//! [`prefix`] finds the headers with which a source begins, and [`continuation`] has the
+//! preprocessor find more. [`tree`] decides which lists of them are worth a PCH, [`header`] makes
+//! one, and [`prepare`] does all that for a batch of jobs. Every PCH begins with clang's [`wrapper`]
+//! header. Where they hold too little, [`advice`] tells the user what to do.
 
+mod advice;
+mod continuation;
 mod header;
 mod prefix;
 mod prepare;
 mod tree;
 mod wrapper;
 
+pub(super) use advice::{PrecompiledJob, advise};
 pub(super) use header::Pch;
-pub(super) use prepare::prepare;
+pub(super) use prepare::{ChosenPch, prepare};

@@ -8,9 +8,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::compile::cache::InputTracker;
+use crate::compile::job::Job;
 use crate::compile::recipe::{Recipe, files_named};
 use crate::compile::shortcut_policy::precompilable_headers::{self, KnownHeader};
-use crate::cxx::plain_lines::{self, Directive};
+use crate::cxx::plain_lines::{self, Directive, PlainStart};
 use crate::sys::fs;
 
 /// How deep the project's headers are followed.
@@ -25,6 +26,29 @@ pub(super) struct Prefix {
     pub(super) headers: Vec<KnownHeader>,
     /// The macros that the source defines or tests on the way.
     macros: Vec<EarlyMacro>,
+    /// The file and the line at which it ends, unless the source has nothing else.
+    pub(super) end: Option<(PathBuf, usize)>,
+}
+
+/// A file of the project within which a prefix ends, and the state in which it was entered.
+#[derive(Clone, Debug)]
+pub(super) struct OpenFile {
+    pub(super) path: PathBuf,
+    /// The prefix up to its `#include`.
+    pub(super) before: Prefix,
+    /// The files that had said `#pragma once`.
+    pub(super) read_once: Vec<PathBuf>,
+    /// Whether those two are all that the file could tell of what came before it.
+    pub(super) is_state_known: bool,
+}
+
+/// How a source begins, as far as its plain lines show.
+#[derive(Clone, Debug)]
+pub(super) struct PlainPrefix {
+    pub(super) prefix: Prefix,
+    /// The files in which the preprocessor may see the prefix go on, the innermost last. There are
+    /// none if it ends at code.
+    pub(super) open_files: Vec<OpenFile>,
 }
 
 /// A macro that comes before some of those headers. A PCH whose files have its name cannot be used.
@@ -35,13 +59,16 @@ struct EarlyMacro {
     position: usize,
 }
 
-impl Prefix {
+impl PlainPrefix {
     /// Finds the prefix of a source, which starts with the forced includes of its recipe.
-    pub(super) fn of(source: &Path, recipe: &Recipe<'_>, tracker: &InputTracker) -> Self {
+    pub(super) fn of(job: &Job<'_>, tracker: &InputTracker) -> Self {
+        let recipe = &job.recipe;
         let mut reader = PrefixReader {
             recipe,
             tracker,
-            prefix: Self::default(),
+            is_for_windows: job.setup.host().is_windows(),
+            prefix: Prefix::default(),
+            open_files: Vec::new(),
             directories: vec![recipe.directory.to_owned()],
             read_once: Vec::new(),
             has_float_limits: false,
@@ -54,17 +81,44 @@ impl Prefix {
             .all(|name| reader.include(name, true).is_some())
         {
             reader.directories.clear();
-            reader.read_file(source);
+            reader.read_file(&job.source.path);
         }
-        reader.prefix
+        Self {
+            prefix: reader.prefix,
+            open_files: reader.open_files,
+        }
     }
+}
 
+impl Prefix {
     /// The macros that come before the last of the first `count` headers.
     pub(super) fn macros_before(&self, count: usize) -> impl Iterator<Item = &str> {
         self.macros
             .iter()
             .filter(move |early| early.position < count)
             .map(|early| early.name.as_str())
+    }
+
+    /// A longer prefix with the same macros. They all count as coming before its first header.
+    pub(super) fn continued_to(
+        &self,
+        headers: &[KnownHeader],
+        end: Option<(PathBuf, usize)>,
+    ) -> Self {
+        let mut macros = self.macros.clone();
+        for early in &mut macros {
+            early.position = 0;
+        }
+        Self {
+            headers: headers.to_vec(),
+            macros,
+            end,
+        }
+    }
+
+    /// All macros that the source defines or tests on the way.
+    pub(super) fn macros(&self) -> impl Iterator<Item = &str> {
+        self.macros_before(usize::MAX)
     }
 
     /// Leaves out a header that is known to do nothing.
@@ -89,7 +143,9 @@ impl Prefix {
 struct PrefixReader<'a> {
     recipe: &'a Recipe<'a>,
     tracker: &'a InputTracker,
+    is_for_windows: bool,
     prefix: Prefix,
+    open_files: Vec<OpenFile>,
     /// The directory of each file that is being read, the innermost last.
     directories: Vec<PathBuf>,
     /// The files that have said `#pragma once`.
@@ -111,36 +167,61 @@ impl PrefixReader<'_> {
             return None;
         }
         let start = plain_lines::read(file.text.original());
-        self.directories.push(path.parent()?.to_owned());
-        self.follow(&start.directives, &identity)?;
+        let directory = path.parent()?;
+        // On Windows, a file's includes are also looked for beside the files that included it.
+        let has_own_search = self.directories.iter().all(|other| other == directory);
+        self.open_files.push(OpenFile {
+            path: path.to_owned(),
+            before: self.prefix.clone(),
+            read_once: self.read_once.clone(),
+            is_state_known: !self.has_float_limits && (has_own_search || !self.is_for_windows),
+        });
+        self.directories.push(directory.to_owned());
+
+        if let Err(line) = self.follow(&start, &identity) {
+            // If it has ended in a file that this line includes, that is the place.
+            self.prefix.end.get_or_insert((path.to_owned(), line));
+            return None;
+        }
         self.directories.pop();
-        start.is_whole_file.then_some(())
+        self.open_files.pop();
+        Some(())
     }
 
-    /// Follows the directives of one file.
-    fn follow(&mut self, directives: &[Directive<'_>], file: &Path) -> Option<()> {
+    /// Follows the start of one file. The error is the line at which the prefix ends.
+    fn follow(&mut self, start: &PlainStart<'_>, file: &Path) -> Result<(), usize> {
         // For each open condition, this says whether it is sure to hold.
         let mut conditions = Vec::new();
-        for (index, directive) in directives.iter().enumerate() {
+        for (index, &(line, directive)) in start.directives.iter().enumerate() {
             let is_sure = !conditions.contains(&false);
-            match *directive {
+            match directive {
                 Directive::Include { name, is_quoted } if is_sure => {
-                    self.include(name, is_quoted)?;
+                    self.include(name, is_quoted).ok_or(line)?;
                 }
                 Directive::PragmaOnce if is_sure => self.read_once.push(file.to_owned()),
-                Directive::Include { .. } | Directive::PragmaOnce => return None,
-                Directive::Define(name) => self.add_macro(name)?,
+                Directive::Include { .. } | Directive::PragmaOnce => return Err(line),
+                Directive::Define(name) => self.add_macro(name).ok_or(line)?,
                 Directive::IfUndefined(name) => {
-                    let is_guard = directives.get(index + 1) == Some(&Directive::Define(name));
+                    let next = start.directives.get(index + 1).map(|(_, next)| *next);
+                    let is_guard = next == Some(Directive::Define(name));
                     conditions.push(is_guard && !self.may_be_defined(name));
-                    self.add_macro(name)?;
+                    self.add_macro(name).ok_or(line)?;
                 }
                 Directive::EndIf => {
-                    conditions.pop()?;
+                    conditions.pop().ok_or(line)?;
                 }
             }
         }
-        conditions.is_empty().then_some(())
+        if let Some(end) = start.end {
+            if end.is_code && !conditions.contains(&false) {
+                self.open_files.clear();
+            }
+            return Err(end.number);
+        }
+        if !conditions.is_empty() {
+            return Err(1);
+        }
+        Ok(())
     }
 
     /// Follows one `#include`: a listed toolchain header joins the prefix, and a header of the
@@ -290,6 +371,7 @@ mod tests {
         let mut prefix = Prefix {
             headers: vec!["cmath", "cstdio", "vector"],
             macros,
+            end: None,
         };
         assert_eq!(prefix.macros_before(2).collect::<Vec<_>>(), ["A"]);
         prefix.remove("cmath");

@@ -1,10 +1,12 @@
 //! Getting the PCHs for a batch of jobs, and choosing one for each job.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::continuation::{self, Continuation, Question};
 use super::header::{Pch, PchRequest, StoredPch};
-use super::prefix::Prefix;
+use super::prefix::{OpenFile, PlainPrefix, Prefix};
 use super::tree::{self, PchDemand};
 use super::wrapper::{self, Wrapper};
 use crate::compile::context::Context;
@@ -37,7 +39,25 @@ struct TreeJob {
     id: JobId,
     /// Whether it missed the cache, and so has to run.
     is_pending: bool,
+    /// What its plain lines show. A PCH may hold any start of this.
     prefix: Prefix,
+    open_files: Vec<OpenFile>,
+    /// What the preprocessor has shown. A PCH may hold only the whole of this.
+    longer: Option<Prefix>,
+}
+
+impl TreeJob {
+    /// The longest prefix that it is known to have.
+    fn longest(&self) -> &Prefix {
+        self.longer.as_ref().unwrap_or(&self.prefix)
+    }
+}
+
+/// The PCH of a job.
+pub(crate) struct ChosenPch {
+    pub(crate) pch: Arc<Pch>,
+    /// The file and the line from which on its source's headers cannot be precompiled.
+    pub(super) end: Option<(PathBuf, usize)>,
 }
 
 /// Finds or makes the PCHs for the `pending` jobs, and returns the one for each job that gets any.
@@ -45,19 +65,22 @@ pub(crate) fn prepare<'a>(
     context: &'a Context<'a>,
     jobs: &JobList<'a>,
     pending: &BTreeSet<JobId>,
-) -> Result<HashMap<JobId, Arc<Pch>>> {
+) -> Result<HashMap<JobId, ChosenPch>> {
     let mut trees = trees_of(context, jobs, pending);
     add_roots(context, &mut trees)?;
+    continue_prefixes(context, jobs, &mut trees)?;
+    for tree in &mut trees {
+        tree.find_branch_points();
+    }
     make_branch_points(context, &trees)?;
 
     let names_in_pchs = Memo::default();
     let mut chosen = HashMap::new();
     for tree in &trees {
         for job in tree.jobs.iter().filter(|job| job.is_pending) {
-            if let Some(longest) = tree.longest_pch_for(&job.prefix.headers)?
-                && let Some(pch) = usable_ancestor(longest, &job.prefix, &names_in_pchs)
-            {
-                chosen.insert(job.id, pch);
+            if let Some(pch) = tree.pch_for(job, &names_in_pchs)? {
+                let end = job.longest().end.clone();
+                chosen.insert(job.id, ChosenPch { pch, end });
             }
         }
     }
@@ -88,19 +111,21 @@ fn trees_of<'a>(
     }
 
     // The images of a source mostly begin alike, so its start is read once for all of them.
-    let prefixes = Memo::<Digest, Prefix>::default();
+    let prefixes = Memo::<Digest, PlainPrefix>::default();
     for id in jobs.ids() {
         let job = &jobs[id];
         let Some(tree) = trees.get_mut(&job.recipe.id) else {
             continue;
         };
-        let prefix = prefixes.get(&key_of_prefix(job), || {
-            Prefix::of(&job.source.path, &job.recipe, context.tracker)
+        let plain = prefixes.get(&key_of_prefix(job), || {
+            PlainPrefix::of(job, context.tracker)
         });
         tree.jobs.push(TreeJob {
             id,
             is_pending: pending.contains(&id),
-            prefix,
+            prefix: plain.prefix,
+            open_files: plain.open_files,
+            longer: None,
         });
     }
     trees.into_values().collect()
@@ -114,7 +139,7 @@ fn key_of_prefix(job: &Job<'_>) -> Digest {
         .with(job.recipe.search_path.id)
 }
 
-/// Gives each tree the PCH of clang's wrapper, and then its branch points.
+/// Gives each tree the PCH of clang's wrapper.
 fn add_roots(context: &Context<'_>, trees: &mut [PchTree<'_>]) -> Result<()> {
     let mut wrappers = Vec::new();
     for tree in trees.iter() {
@@ -126,8 +151,65 @@ fn add_roots(context: &Context<'_>, trees: &mut [PchTree<'_>]) -> Result<()> {
     }
     let roots = wrapper::precompile(context, &wrappers)?;
     for (tree, root) in trees.iter_mut().zip(roots) {
-        if let Some(root) = root {
-            tree.set_root(root);
+        tree.root = root;
+    }
+    Ok(())
+}
+
+/// Has the preprocessor follow the prefixes that may go on after their plain lines.
+fn continue_prefixes(
+    context: &Context<'_>,
+    jobs: &JobList<'_>,
+    trees: &mut [PchTree<'_>],
+) -> Result<()> {
+    let mut questions = BTreeMap::new();
+    // The file that each job's question is about, and the key of that question.
+    let mut asked = HashMap::new();
+    let files = Memo::<Digest, Option<&OpenFile>>::default();
+    for tree in trees.iter() {
+        let Some(root) = &tree.root else {
+            continue;
+        };
+        for of_tree in &tree.jobs {
+            let job = &jobs[of_tree.id];
+            let Some(file) = files.get(&key_of_prefix(job), || {
+                let (plain, open_files) = (&of_tree.prefix, &of_tree.open_files);
+                continuation::file_to_ask_about(context, job, root, plain, open_files)
+            }) else {
+                continue;
+            };
+            let question = Question {
+                context,
+                job,
+                recipe: &tree.recipe,
+                root,
+                file,
+            };
+            let key = question.key();
+            asked.insert(of_tree.id, (file.clone(), key));
+            let (_, is_needed) = questions.entry(key).or_insert((question, false));
+            *is_needed |= of_tree.is_pending;
+        }
+    }
+
+    let questions: Vec<_> = questions.into_iter().collect();
+    let answers = context.try_in_parallel(&questions, |(key, (question, is_needed))| {
+        // A cached job only shapes the tree, which is not worth a run of the preprocessor.
+        let answer = match question.look_up() {
+            None if *is_needed => question.ask()?,
+            stored => stored,
+        };
+        Ok((*key, answer))
+    })?;
+    let answers: HashMap<Digest, Option<Continuation>> = answers.into_iter().collect();
+    for tree in trees {
+        for job in &mut tree.jobs {
+            if let Some((file, key)) = asked.get(&job.id)
+                && let Some(answer) = &answers[key]
+            {
+                job.longer = answer.prefix_after(file, &tree.recipe);
+                job.prefix.end = answer.end.clone().or(job.prefix.end.take());
+            }
         }
     }
     Ok(())
@@ -155,45 +237,44 @@ impl PchTree<'_> {
     fn demand(&self) -> PchDemand<'_> {
         let pending = self.jobs.iter().filter(|job| job.is_pending);
         PchDemand {
-            prefixes: pending.map(|job| &job.prefix.headers[..]).collect(),
+            prefixes: pending.map(|job| &job.longest().headers[..]).collect(),
             jobs_must_wait: self.jobs_must_wait,
         }
     }
 
-    /// Sets the root and finds the branch points, which depend on what the wrapper reads.
-    fn set_root(&mut self, root: Arc<Pch>) {
+    /// Finds the branch points, which depend on what the wrapper reads.
+    fn find_branch_points(&mut self) {
+        let Some(root) = &self.root else {
+            return;
+        };
         // A header that the wrapper has read does nothing later, so sources that differ only in it
         // can share a PCH.
         let all_headers = distinct(self.jobs.iter().flat_map(|job| job.prefix.headers.clone()));
         for header in all_headers {
-            if !self.has_read_whole(&root, header) {
-                continue;
-            }
-            for job in &mut self.jobs {
-                job.prefix.remove(header);
+            if precompilable_headers::is_read_whole(header)
+                && root.has_read(self.context, &self.recipe, header)
+            {
+                for job in &mut self.jobs {
+                    job.prefix.remove(header);
+                }
             }
         }
-        let prefixes: Vec<_> = self
-            .jobs
-            .iter()
-            .map(|job| &job.prefix.headers[..])
-            .collect();
+        let jobs = self.jobs.iter();
+        let prefixes: Vec<_> = jobs.map(|job| &job.longest().headers[..]).collect();
         self.branch_points = tree::branch_points(&prefixes);
-        self.root = Some(root);
     }
 
-    /// Whether the PCH has read the whole of every file that an `#include` of this header could
-    /// find.
-    fn has_read_whole(&self, pch: &Pch, header: KnownHeader) -> bool {
-        if !precompilable_headers::is_read_whole(header) {
-            return false;
+    /// The longest PCH that is safe for a job.
+    fn pch_for(&self, job: &TreeJob, names: &Memo<Digest, bool>) -> Result<Option<Arc<Pch>>> {
+        if let Some(longer) = &job.longer
+            && let Some(longest) = self.longest_pch_for(&longer.headers)?
+            && let Some(pch) = usable_ancestor(longest, longer, names)
+            && pch.headers == longer.headers
+        {
+            return Ok(Some(pch));
         }
-        let files = &self.context.tracker.files;
-        let candidates = self.recipe.search_path.candidates(header, false);
-        !candidates.is_empty()
-            && candidates
-                .iter()
-                .all(|path| pch.inputs.has(&files.at(path)))
+        let longest = self.longest_pch_for(&job.prefix.headers)?;
+        Ok(longest.and_then(|pch| usable_ancestor(pch, &job.prefix, names)))
     }
 
     /// The longest PCH that can be had for the start of these headers. It is made if that is worth

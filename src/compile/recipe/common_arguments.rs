@@ -186,14 +186,11 @@ impl<'a> GroupSetup<'a> {
     /// The headers to include before the source, in their order. The compiler looks for each in the
     /// package's directory, and then along the include path.
     fn forced_includes(&self, of_toolchain: &[&Flag], of_user: &[&Flag]) -> Vec<String> {
-        let mut headers = forced_includes_in(of_toolchain);
-        headers.extend(
-            self.spec
-                .settings
-                .force_include
-                .iter()
-                .map(|header| header.value.clone()),
-        );
+        let settings = &self.spec.settings;
+        let mut headers = Vec::new();
+        headers.extend(settings.precompile.iter().map(|name| name.value.clone()));
+        headers.extend(forced_includes_in(of_toolchain));
+        headers.extend(settings.force_include.iter().map(|name| name.value.clone()));
         headers.extend(forced_includes_in(of_user));
         headers
     }

@@ -1,13 +1,14 @@
 //! The part of `--audit` that compares the result of each job with that of a plain compile.
 
-use super::plain::{compile_plainly, listing_of_bitcode};
+use super::plain::{compile_plainly, listing_of_bitcode, untracked_inputs};
 use crate::bundle::{first_differing_kernel, first_differing_symbol};
-use crate::compile::cache::SourceText;
+use crate::compile::cache::{SourceText, StoredOutput};
 use crate::compile::context::Context;
 use crate::compile::event::Event;
 use crate::compile::job::{
-    CompilerOutput, Hint, Job, JobResult, Pass, errors, missing_warning, separate_fatal,
+    CompilerOutput, Hint, Job, JobResult, Pass, RunError, errors, missing_warning, separate_fatal,
 };
+use crate::compile::shortcut_policy::cache_for;
 use crate::cxx::{listing, symbol};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
@@ -30,13 +31,11 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, result: &JobResult) ->
     if matches!(job.pass, Pass::Types(_)) {
         return Ok(());
     }
-    let CompilerOutput {
+    let StoredOutput {
         bytes: plain,
         stderr,
-        ..
     } = plain_output(context, job)?;
-    if let Some(warning) = missing_warning(&context.roots().portable_text(&stderr), &result.stderr)
-    {
+    if let Some(warning) = missing_warning(&stderr, &result.stderr) {
         context.warn(format!(
             "the audit found a warning that only a plain compile of {job} gives: {}",
             context.roots().shown_text(warning)
@@ -85,18 +84,49 @@ pub(crate) fn warn_if_it_reads_clock(
     true
 }
 
-/// The output of a plain compile of the job.
-fn plain_output(context: &Context<'_>, job: &Job<'_>) -> Result<CompilerOutput> {
+/// The output of a plain compile of the job, or the build's error if that fails.
+fn plain_output(context: &Context<'_>, job: &Job<'_>) -> Result<StoredOutput> {
+    explained(job, reference_of(context, job))
+}
+
+fn explained<T>(job: &Job<'_>, outcome: Result<T, RunError>) -> Result<T> {
     let note = "the build has a result for this, and the audit's plain compile has none";
-    let outcome = separate_fatal(compile_plainly(context, job))?;
-    outcome.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))
+    separate_fatal(outcome)?.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))
+}
+
+/// The output of a plain compile of the job, with portable paths in its warnings.
+///
+/// It is cached under a key that no result of a shortcut ever gets, so a second audit need not
+/// compile again.
+pub(crate) fn reference_of(context: &Context<'_>, job: &Job<'_>) -> Result<StoredOutput, RunError> {
+    let key = job.key.with("plain");
+    let cache = cache_for(context, job);
+    if let Some(cache) = cache
+        && let Ok(hit) = cache.get(key, &job.recipe)
+        && let Some(stored) = StoredOutput::from_fields(hit.fields)
+    {
+        return Ok(stored);
+    }
+    let CompilerOutput {
+        bytes,
+        inputs,
+        stderr,
+    } = compile_plainly(context, job)?;
+    let stderr = context.roots().portable_text(&stderr);
+    if let Some(cache) = cache
+        && untracked_inputs(context, job, &inputs)?.is_none()
+    {
+        let fields = StoredOutput::fields(&bytes, &stderr);
+        context.warn_if_not_stored(cache.put(key, &job.recipe, &inputs, &fields));
+    }
+    Ok(StoredOutput { bytes, stderr })
 }
 
 /// Whether the plain route disagrees with itself. Clang orders the `static` device variables that
 /// only the host uses by their addresses in its own memory, which change from run to run.
 fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Result<bool> {
     for _ in 0..MAX_REPEATS {
-        if plain_output(context, job)?.bytes != first {
+        if explained(job, compile_plainly(context, job))?.bytes != first {
             return Ok(true);
         }
     }

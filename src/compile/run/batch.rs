@@ -42,6 +42,7 @@ pub(crate) fn run_batch<'a, T: Send>(
         }
     });
     context.runner.check_alive()?;
+    pending.advise();
     Ok(std::mem::take(&mut *lock(&batch.finished)))
 }
 

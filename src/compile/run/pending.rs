@@ -9,11 +9,11 @@ use super::frontend::Frontend;
 use super::last_run::LastRun;
 use super::queue::Queue;
 use super::routes::{self, PreparedShortcuts};
-use crate::compile::cache::CacheMiss;
+use crate::compile::cache::{CacheMiss, Inputs};
 use crate::compile::context::Context;
 use crate::compile::event::{Event, JobLabel, Route};
 use crate::compile::job::{JobId, JobList, JobOutcome, separate_fatal};
-use crate::compile::pch::{self, Pch};
+use crate::compile::pch::{self, ChosenPch, PrecompiledJob};
 use crate::compile::shortcut_policy::{Shortcuts, shortcuts_lost_to};
 use crate::error::Result;
 use crate::sys::{Digest, lock};
@@ -23,7 +23,9 @@ pub(super) struct PendingJobs<'j, 'a> {
     context: &'a Context<'a>,
     jobs: &'j JobList<'a>,
     misses: BTreeMap<JobId, CacheMiss>,
-    pchs: HashMap<JobId, Arc<Pch>>,
+    pchs: HashMap<JobId, ChosenPch>,
+    /// What each job has read that has run with its PCH.
+    read_with_pch: Mutex<BTreeMap<JobId, Arc<Inputs>>>,
     /// By the ID of the recipe.
     frontends: HashMap<Digest, Frontend>,
     forecast: Forecast<'a>,
@@ -51,6 +53,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
             pchs: pch::prepare(context, jobs, &misses.keys().copied().collect())?,
             frontends: Frontend::for_recipes(context, misses.keys().map(|&id| &jobs[id]))?,
             misses,
+            read_with_pch: Mutex::default(),
             forecast: Forecast::default(),
             queue: Mutex::new(Queue::new()),
         };
@@ -76,7 +79,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
         // Jobs of different passes can have one recipe, and not all may take the front end.
         let frontend = self.frontends.get(&job.recipe.id);
         PreparedShortcuts {
-            pch: self.pchs.get(&id).map(Arc::as_ref),
+            pch: self.pchs.get(&id).map(|chosen| chosen.pch.as_ref()),
             frontend: frontend.filter(|_| Shortcuts::of(job).frontend().is_ok()),
             tries_early_stop: self.forecast.is_worth_a_trial(job, &self.misses[&id]),
         }
@@ -105,6 +108,9 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
                     LastRun::record(self.context, job, duration);
                 }
                 let pch = &compiled.precompiled[..];
+                if !pch.is_empty() {
+                    lock(&self.read_with_pch).insert(id, Arc::clone(&compiled.result.inputs));
+                }
                 (compiled.route, pch, compiled.has_stopped_early)
             }
             Err(_) => (Route::Driver, &[][..], false),
@@ -116,6 +122,20 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
             has_stopped_early,
         });
         Ok(outcome.map(|compiled| compiled.result))
+    }
+
+    /// Once all jobs have run, says how longer PCHs would have sped them up.
+    pub(super) fn advise(&self) {
+        let mut jobs = Vec::new();
+        for (id, inputs) in std::mem::take(&mut *lock(&self.read_with_pch)) {
+            let (job, chosen) = (&self.jobs[id], &self.pchs[&id]);
+            jobs.push(PrecompiledJob {
+                job,
+                chosen,
+                inputs,
+            });
+        }
+        pch::advise(self.context, &jobs);
     }
 
     fn label_of(&self, id: JobId) -> JobLabel {

@@ -68,13 +68,14 @@ pub(super) fn untracked_inputs(
     }
 }
 
-/// The assembly listing of a job's device code.
-pub(crate) fn listing_of(context: &Context<'_>, job: &Job<'_>) -> Result<String, RunError> {
+/// The assembly listing of a job's device code. `output` is what a plain compile of it gives.
+pub(crate) fn listing_of(
+    context: &Context<'_>,
+    job: &Job<'_>,
+    output: &[u8],
+) -> Result<String, RunError> {
     if matches!(job.pass, Pass::Bitcode(_)) {
-        let bitcode = Invocation::new(context, &job.recipe, &job.arguments)
-            .run()?
-            .bytes;
-        return listing_of_bitcode(context, job, &bitcode);
+        return listing_of_bitcode(context, job, output);
     }
     let arguments = [&job.arguments[..], &["-S".to_owned()]].concat();
     Ok(tokens::text_of(

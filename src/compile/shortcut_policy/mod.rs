@@ -9,11 +9,13 @@
 
 mod obstacle;
 pub(super) mod precompilable_headers;
+mod precompile_key;
 #[cfg(feature = "cli")]
 mod report;
 mod shortcuts;
 
 pub(super) use obstacle::shortcuts_lost_to;
+pub(crate) use precompile_key::check_precompile;
 #[cfg(feature = "cli")]
 pub(crate) use report::{SourceShortcuts, shortcuts_of_source};
 #[cfg(feature = "bindings")]

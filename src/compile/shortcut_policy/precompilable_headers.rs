@@ -36,12 +36,20 @@ const CHEAP: &str = "climits cmath cstddef cstdint cstdlib limits limits.h math.
 /// sources with and without it share one.
 pub(crate) const FLOAT_LIMITS: [KnownHeader; 2] = ["cfloat", "float.h"];
 
-/// The header of this name, if it is on the list.
-pub(crate) fn header_named(name: &str) -> Option<KnownHeader> {
+/// The headers that define `assert` anew each time. One may be precompiled only where the
+/// preprocessor has shown that this changes nothing.
+pub(crate) const ASSERT: [KnownHeader; 2] = ["cassert", "assert.h"];
+
+/// All headers on the list, with HIP's first.
+pub(crate) fn all() -> impl Iterator<Item = KnownHeader> {
     [OF_HIP, OF_C_LIBRARY, OF_CPP_LIBRARY]
         .into_iter()
         .flat_map(str::split_whitespace)
-        .find(|header| *header == name)
+}
+
+/// The header of this name, if it is on the list.
+pub(crate) fn header_named(name: &str) -> Option<KnownHeader> {
+    all().find(|header| *header == name)
 }
 
 /// Whether a header is always read as a whole. The C library reads some of its own in part, through

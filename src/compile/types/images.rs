@@ -144,10 +144,10 @@ fn has_conditional(file: &InputFile) -> bool {
         return ends > 1;
     }
     let mut directives = plain_lines::read(file.text.original()).directives;
-    directives.retain(|directive| *directive != Directive::PragmaOnce);
+    directives.retain(|(_, directive)| *directive != Directive::PragmaOnce);
     let is_guard = matches!(
         directives[..],
-        [Directive::IfUndefined(tested), Directive::Define(defined), ..] if tested == defined
+        [(_, Directive::IfUndefined(tested)), (_, Directive::Define(defined)), ..] if tested == defined
     );
     !is_guard || !file.words_with("elif").is_empty()
 }

@@ -220,6 +220,14 @@ settings_table! {
         field: pub(crate) include: Vec<Given<String>>,
         parser: parsers::add_strings_with_origins,
     }
+    "precompile" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        effect: Effect::Code(|settings| words::of_given(&settings.precompile)),
+        /// The toolchain's headers that every source begins with, before all others.
+        field: pub(crate) precompile: Vec<Given<String>>,
+        parser: parsers::add_strings_with_origins,
+    }
     "force-include" {
         allowed_in: AllowedIn::AnyTable,
         variable: None,

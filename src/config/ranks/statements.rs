@@ -15,7 +15,7 @@ use crate::target::HipVersion;
 
 /// The keys to which several tables can add without contradicting each other. Any other key has one
 /// value, unless [`of_entries`] takes it apart.
-const KEYS_THAT_ADD_UP: [&str; 17] = [
+const KEYS_THAT_ADD_UP: [&str; 18] = [
     "targets-env",
     "features",
     "profile",
@@ -23,6 +23,7 @@ const KEYS_THAT_ADD_UP: [&str; 17] = [
     "modules",
     "libraries",
     "include",
+    "precompile",
     "force-include",
     "export",
     "sources",

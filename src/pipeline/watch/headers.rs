@@ -96,7 +96,8 @@ fn searches_root(group: &GroupConfig, inputs: &GroupInputs, root: &Path) -> bool
 
 /// The names of the headers that a group's sources are made to begin with.
 fn forced_includes(group: &GroupConfig) -> BTreeSet<&str> {
-    let of_setting = group.settings.force_include.iter();
+    let of_setting = group.settings.precompile.iter();
+    let of_setting = of_setting.chain(&group.settings.force_include);
     let mut names: BTreeSet<_> = of_setting.map(|name| name.value.as_str()).collect();
     for flag in group.all_flags() {
         if flag.kind == FlagKind::ForcedInclude {
