@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::continuation::adds_to;
 use super::prepare::ChosenPch;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
@@ -65,7 +64,7 @@ fn note_for(context: &Context<'_>, group: &str, samples: &[Sample<'_, '_, '_>]) 
     {
         let (pch, recipe) = (&ran.chosen.pch, &ran.job.recipe);
         let mut shared = headers.iter().filter(|header| common.contains(header));
-        if shared.any(|header| adds_to(pch, context, recipe, header)) {
+        if shared.any(|header| pch.gains_by(context, recipe, header)) {
             bytes += count * bytes_beyond_pch(ran);
             first = first.or(ran.chosen.end.as_ref());
         }
@@ -87,7 +86,8 @@ fn note_for(context: &Context<'_>, group: &str, samples: &[Sample<'_, '_, '_>]) 
     ))
 }
 
-/// The listed headers that a job's own files name and that it has read, but for the cheap ones.
+/// The listed headers that a job's own files name and that it has read, but for those that
+/// clang's wrapper has read too.
 fn included_headers(context: &Context<'_>, ran: &PrecompiledJob<'_, '_>) -> Vec<KnownHeader> {
     let mut headers = Vec::new();
     for file in likely_own_files(context, ran.job) {
@@ -97,11 +97,12 @@ fn included_headers(context: &Context<'_>, ran: &PrecompiledJob<'_, '_>) -> Vec<
                 .extend(names.filter_map(|named| precompilable_headers::header_named(&named.name)));
         }
     }
+    let (wrapper, recipe) = (ran.chosen.pch.root(), &ran.job.recipe);
     let mut headers = distinct(headers);
     headers.retain(|header| {
-        let candidates = ran.job.recipe.search_path.candidates(header, false);
+        let candidates = recipe.search_path.candidates(header, false);
         let mut files = candidates.iter().map(|path| context.tracker.files.at(path));
-        !precompilable_headers::is_cheap(header) && files.any(|file| ran.inputs.has(&file))
+        wrapper.gains_by(context, recipe, header) && files.any(|file| ran.inputs.has(&file))
     });
     headers
 }

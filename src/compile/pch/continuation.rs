@@ -72,7 +72,7 @@ pub(super) fn file_to_ask_about<'f>(
     }
     let is_missing = |name: &str| {
         precompilable_headers::header_named(name).is_some_and(|header| {
-            !plain.headers.contains(&header) && adds_to(root, context, &job.recipe, header)
+            !plain.headers.contains(&header) && root.gains_by(context, &job.recipe, header)
         })
     };
     open_files.iter().rfind(|open| {
@@ -80,18 +80,6 @@ pub(super) fn file_to_ask_about<'f>(
         let mut includes = files.iter().flat_map(|file| file.likely_includes());
         open.is_state_known && includes.any(|header| is_missing(&header.name))
     })
-}
-
-/// Whether a header has enough that a PCH has not read to be worth precompiling.
-pub(super) fn adds_to(
-    pch: &Pch,
-    context: &Context<'_>,
-    recipe: &Recipe<'_>,
-    header: KnownHeader,
-) -> bool {
-    !precompilable_headers::is_cheap(header)
-        && !ASSERT.contains(&header)
-        && !pch.has_read(context, recipe, header)
 }
 
 impl Question<'_> {
@@ -172,12 +160,9 @@ impl Question<'_> {
     fn worth_precompiling(&self, headers: impl Iterator<Item = KnownHeader>) -> Vec<KnownHeader> {
         let (context, recipe) = (self.context, self.recipe);
         let mut headers = distinct(headers);
-        headers.retain(|header| {
-            !precompilable_headers::is_read_whole(header)
-                || !self.root.has_read(context, recipe, header)
-        });
+        headers.retain(|header| !self.root.makes_redundant(context, recipe, header));
         while headers
-            .pop_if(|last| !adds_to(self.root, context, recipe, last))
+            .pop_if(|last| !self.root.gains_by(context, recipe, last))
             .is_some()
         {}
         headers

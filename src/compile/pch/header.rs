@@ -7,7 +7,7 @@ use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
 use crate::compile::job::{Invocation, is_silent, separate_fatal};
 use crate::compile::recipe::{Recipe, for_frontend};
-use crate::compile::shortcut_policy::precompilable_headers::{KnownHeader, WRAPPER};
+use crate::compile::shortcut_policy::precompilable_headers::{self, ASSERT, KnownHeader, WRAPPER};
 use crate::error::Result;
 use crate::sys::{Digest, fs};
 
@@ -40,13 +40,35 @@ impl Pch {
         (&self.path, &self.inputs)
     }
 
-    /// Whether it has read every file that an `#include` of this header could find.
-    pub(super) fn has_read(
+    /// The PCH of clang's wrapper, on which this one builds.
+    pub(super) fn root(&self) -> &Self {
+        self.parent.as_deref().map_or(self, Self::root)
+    }
+
+    /// Whether an `#include` of this header does nothing after it.
+    pub(super) fn makes_redundant(
         &self,
         context: &Context<'_>,
         recipe: &Recipe<'_>,
         header: KnownHeader,
     ) -> bool {
+        precompilable_headers::is_read_whole(header) && self.has_read(context, recipe, header)
+    }
+
+    /// Whether this header has enough that it has not read to be worth precompiling too.
+    pub(super) fn gains_by(
+        &self,
+        context: &Context<'_>,
+        recipe: &Recipe<'_>,
+        header: KnownHeader,
+    ) -> bool {
+        !precompilable_headers::is_cheap(header)
+            && !ASSERT.contains(&header)
+            && !self.has_read(context, recipe, header)
+    }
+
+    /// Whether it has read every file that an `#include` of this header could find.
+    fn has_read(&self, context: &Context<'_>, recipe: &Recipe<'_>, header: KnownHeader) -> bool {
         let candidates = recipe.search_path.candidates(header, false);
         let mut files = candidates.iter().map(|path| context.tracker.files.at(path));
         !candidates.is_empty() && files.all(|file| self.inputs.has(&file))

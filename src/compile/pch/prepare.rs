@@ -13,7 +13,7 @@ use crate::compile::context::Context;
 use crate::compile::job::{Job, JobId, JobList};
 use crate::compile::recipe::Recipe;
 use crate::compile::shortcut_policy::Shortcuts;
-use crate::compile::shortcut_policy::precompilable_headers::{self, KnownHeader};
+use crate::compile::shortcut_policy::precompilable_headers::KnownHeader;
 use crate::error::Result;
 use crate::lists::distinct;
 use crate::sys::{Digest, Memo, fs};
@@ -251,9 +251,7 @@ impl PchTree<'_> {
         // can share a PCH.
         let all_headers = distinct(self.jobs.iter().flat_map(|job| job.prefix.headers.clone()));
         for header in all_headers {
-            if precompilable_headers::is_read_whole(header)
-                && root.has_read(self.context, &self.recipe, header)
-            {
+            if root.makes_redundant(self.context, &self.recipe, header) {
                 for job in &mut self.jobs {
                     job.prefix.remove(header);
                 }

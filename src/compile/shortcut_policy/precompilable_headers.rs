@@ -26,8 +26,8 @@ const OF_CPP_LIBRARY: &str = "\
 
 /// The headers that are not worth a PCH of their own, since the wrapper has read most of what they
 /// include.
-const CHEAP: &str = "climits cmath cstddef cstdint cstdlib limits limits.h math.h stddef.h \
-                     stdint.h stdlib.h type_traits utility";
+const CHEAP: &str = "climits cmath cstddef cstdint cstdlib limits limits.h math.h stdbool.h \
+                     stddef.h stdint.h stdlib.h type_traits utility";
 
 /// The headers that only define the limits of floating-point types, as macros that no header above
 /// tests.

@@ -39,10 +39,7 @@ impl Bench {
         }
         let project = self.create_small_project("small", GroupKind::Modules)?;
         let build = ours::build(&self.machine, &project)?;
-        let mut bundles = Vec::new();
-        for path in ours::bundles(&project)? {
-            bundles.push(std::fs::read(path)?);
-        }
+        let bundles = ours::read_bundles(&project)?;
         let baseline = Baseline {
             project,
             build,

@@ -79,7 +79,7 @@ impl Machine {
         self.scratch.path().join(name)
     }
 
-    /// The sources of the workload's `small` or `heavy` set, as far as `--kernels` allows.
+    /// The sources of one of the workload's directories, as far as `--kernels` allows.
     pub(super) fn kernels(&self, set: &str) -> Result<Vec<PathBuf>> {
         let mut kernels = files_in(&workload_directory().join(set))?;
         kernels.truncate(self.max_kernels);

@@ -18,6 +18,7 @@ mod report;
 mod scale;
 mod sccache;
 mod stored;
+mod tensors;
 mod timing;
 mod user_crate;
 
@@ -49,7 +50,22 @@ struct Row {
 }
 
 /// The rows always run in this order, whatever their order on the command line.
-const ROWS: [Row; 18] = [
+const ROWS: [Row; 21] = [
+    Row {
+        name: "tensors",
+        description: "a library like real ones, cold and after two edits of its headers, against Ninja",
+        measure: tensors::builds,
+    },
+    Row {
+        name: "headers",
+        description: "the same with the toolchain's headers first, cold and with no setting",
+        measure: tensors::headers_first,
+    },
+    Row {
+        name: "audit",
+        description: "an audit of a quarter of that library, against Ninja",
+        measure: tensors::audit,
+    },
     Row {
         name: "small",
         description: "a cold build of the small kernels, and its bytes, against Ninja",
@@ -87,7 +103,7 @@ const ROWS: [Row; 18] = [
     },
     Row {
         name: "heavy",
-        description: "a cold build of the template-heavy kernels, against Ninja",
+        description: "the template-heavy kernels, cold and after a harmless edit, against Ninja",
         measure: cold::heavy,
     },
     Row {

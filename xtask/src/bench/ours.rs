@@ -16,6 +16,20 @@ pub(super) struct Build {
     pub(super) seconds: f64,
     /// The compiles that ran.
     pub(super) compiles: Vec<Compile>,
+    /// Its advice on how to be faster.
+    pub(super) notes: Vec<String>,
+}
+
+impl Build {
+    /// How many of its compiles made an image, and how many of those stopped after the front end.
+    pub(super) fn images_and_early_stops(&self) -> (usize, usize) {
+        let images = self
+            .compiles
+            .iter()
+            .filter(|compile| compile.target != "host");
+        let stopped = images.clone().filter(|compile| compile.has_stopped_early);
+        (images.count(), stopped.count())
+    }
 }
 
 /// The compile of one source for one target.
@@ -23,6 +37,7 @@ pub(super) struct Build {
 pub(super) struct Compile {
     pub(super) source: PathBuf,
     pub(super) target: String,
+    has_stopped_early: bool,
 }
 
 /// Builds a project and times it.
@@ -65,6 +80,7 @@ pub(super) fn run(command: &mut Command) -> Result<Build> {
     Ok(Build {
         seconds: output.seconds,
         compiles,
+        notes: serde_json::from_value(report["notes"].clone())?,
     })
 }
 
@@ -75,6 +91,7 @@ fn compiles_in(report: &Value) -> Option<Vec<Compile>> {
         compiles.push(Compile {
             source: entry["source"].as_str()?.into(),
             target: entry["target"].as_str()?.into(),
+            has_stopped_early: entry["stopped_early"].as_bool()?,
         });
     }
     Some(compiles)
@@ -87,4 +104,27 @@ pub(super) fn output_directory(project: &Project) -> PathBuf {
 /// The fat binaries that our build of the project wrote.
 pub(super) fn bundles(project: &Project) -> Result<Vec<PathBuf>> {
     bundles_in(&output_directory(project).join(GROUP))
+}
+
+/// The content of those files.
+pub(super) fn read_bundles(project: &Project) -> Result<Vec<Vec<u8>>> {
+    let mut contents = Vec::new();
+    for path in bundles(project)? {
+        contents.push(std::fs::read(path)?);
+    }
+    Ok(contents)
+}
+
+/// Fails unless the project's bundles are the `expected` ones. `condition` says how it was built.
+pub(super) fn check_same_bundles(
+    project: &Project,
+    expected: &[Vec<u8>],
+    condition: &str,
+) -> Result {
+    for (path, expected) in bundles(project)?.iter().zip(expected) {
+        if std::fs::read(path)? != *expected {
+            return Err(format!("{} differs {condition}", path.display()).into());
+        }
+    }
+    Ok(())
 }

@@ -150,6 +150,7 @@ fn archive_step(objects: Vec<String>) -> Step {
 fn compiler_and_flags(machine: &Machine, project: &Project) -> Result<Vec<String>> {
     let mut words = vec![machine.clang.display().to_string()];
     words.extend(["-x", "hip", "-c", "-O3", "-std=c++17", "-Iinclude"].map(String::from));
+    words.extend(project.defines.iter().map(|name| format!("-D{name}=1")));
     words.push(format!("--rocm-path={}", machine.hip.display()));
     words.push(format!("-isystem{}", machine.hip.join("include").display()));
     let device_libraries = machine.device_libraries.display();

@@ -26,26 +26,53 @@ pub(super) struct Project {
     pub(super) kind: GroupKind,
     /// The chips to build for, separated by spaces.
     pub(super) targets: String,
+    /// The macros that are defined as 1.
+    pub(super) defines: Vec<&'static str>,
 }
 
 impl Project {
     /// Writes the manifest, and copies the workload's headers and these sources.
     pub(super) fn create(root: PathBuf, kind: GroupKind, sources: &[PathBuf]) -> Result<Self> {
-        let headers = files_in(&workload_directory().join("include"))?;
-        copy_into(&root.join("include"), &headers)?;
+        Self::with_headers(root, kind, sources, &workload_directory().join("include"))
+    }
+
+    /// The same with the headers of another directory.
+    pub(super) fn with_headers(
+        root: PathBuf,
+        kind: GroupKind,
+        sources: &[PathBuf],
+        headers: &Path,
+    ) -> Result<Self> {
+        copy_into(&root.join("include"), &files_in(headers)?)?;
         copy_into(&root.join(GROUP), sources)?;
         fs::write(root.join("Cargo.toml"), manifest(kind))?;
         Ok(Self {
             root,
             kind,
             targets: TARGETS.into(),
+            defines: Vec::new(),
         })
+    }
+
+    /// Defines a macro as 1, for us and for the peers.
+    pub(super) fn define(&mut self, name: &'static str) -> Result {
+        self.defines.push(name);
+        self.add_setting(&format!("defines.{name} = 1"))
     }
 
     /// Adds a line to the table of the group.
     pub(super) fn add_setting(&self, line: &str) -> Result {
-        let text = manifest(self.kind).replace("sources =", &format!("{line}\nsources ="));
-        Ok(fs::write(self.root.join("Cargo.toml"), text)?)
+        self.edit("Cargo.toml", "sources =", &format!("{line}\nsources ="))
+    }
+
+    /// Replaces a text, which must be there, in one of its files.
+    pub(super) fn edit(&self, file: &str, old: &str, new: &str) -> Result {
+        let path = self.root.join(file);
+        let text = fs::read_to_string(&path)?;
+        if !text.contains(old) {
+            return Err(format!("{file} has no {old:?} to edit").into());
+        }
+        Ok(fs::write(path, text.replacen(old, new, 1))?)
     }
 
     /// Adds a line to the top-level table of the settings.

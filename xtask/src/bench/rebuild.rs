@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::context::Bench;
 use super::ours::{self, Build};
-use super::project::{self, GroupKind};
+use super::project::{self, GroupKind, Project};
 use super::report::{Goal, Report};
 use crate::Result;
 
@@ -71,6 +71,26 @@ fn count_compiles_of(source: &Path, build: &Build) -> usize {
         .iter()
         .filter(|compile| compile.source.file_name() == source.file_name())
         .count()
+}
+
+/// Builds a project in which a header of every source has been edited, with no change to any code.
+///
+/// Ninja then compiles everything again, so its time is that of its cold build.
+pub(super) fn after_harmless_edit(bench: &mut Bench, project: &Project, peer_time: f64) -> Result {
+    let before = ours::read_bundles(project)?;
+    let rebuild = ours::build(&bench.machine, project)?;
+    ours::check_same_bundles(project, &before, "after an edit that changes no code")?;
+    let (images, stopped) = rebuild.images_and_early_stops();
+    let text =
+        format!("after a harmless edit, {stopped} of {images} images stop early (goal: all)");
+    bench.report.check(stopped > 0 && stopped == images, &text);
+    bench.report.figure(
+        &format!("ours {:.1} s, Ninja {peer_time:.1} s", rebuild.seconds),
+        peer_time / rebuild.seconds,
+        "times faster",
+        Goal::AtLeast(5.0),
+    );
+    Ok(())
 }
 
 /// Adds one chip, which should compile each source for that chip and nothing else.
