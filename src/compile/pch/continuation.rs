@@ -88,7 +88,16 @@ impl Question<'_> {
         let file = self.context.tracker.files.at(&self.file.path);
         let of_recipe = self.recipe.id_without_forced_includes();
         let before = include_lines(&self.file.before.headers);
-        of_recipe.with(Digest::of_all(["continuation", &file.portable, &before]))
+        let kind = if self.is_about_source() {
+            "start of a source"
+        } else {
+            "start of a header"
+        };
+        of_recipe.with(Digest::of_all([kind, &file.portable, &before]))
+    }
+
+    fn is_about_source(&self) -> bool {
+        self.file.path == self.job.source.path
     }
 
     /// The answer of an earlier build, if none of its files has changed.
@@ -171,14 +180,20 @@ impl Question<'_> {
     /// Preprocesses the file, with these headers before it.
     fn preprocess_after(&self, headers: &[KnownHeader]) -> Result<Option<CompilerOutput>> {
         let runner = self.context.runner;
-        let (first, source) = (runner.temporary("h"), runner.temporary("hip"));
+        let (first, empty) = (runner.temporary("h"), runner.temporary("hip"));
         fs::write(first.path(), include_lines(headers).as_bytes())?;
-        fs::write(source.path(), b"")?;
-        let mut arguments = ["-cuid=0", "-E", "-dD", "-dI"].map(String::from).to_vec();
-        for header in [first.path(), &self.file.path] {
-            arguments.extend(["-include".to_owned(), fs::text(header)]);
+        let mut arguments = ["-cuid=0", "-E", "-dD", "-dI", "-include"]
+            .map(String::from)
+            .to_vec();
+        arguments.push(fs::text(first.path()));
+        if self.is_about_source() {
+            arguments.push(fs::text(&self.file.path));
+        } else {
+            // A header must be included as one, or `#pragma once` would mean nothing.
+            fs::write(empty.path(), b"")?;
+            arguments.push("-include".to_owned());
+            arguments.extend([&self.file.path, empty.path()].map(fs::text));
         }
-        arguments.push(fs::text(source.path()));
         let outcome = Invocation::new(self.context, self.recipe, &arguments).run();
         Ok(separate_fatal(outcome)?.ok())
     }

@@ -18,7 +18,7 @@ use crate::compile::context::Context;
 use crate::compile::job::{CompilerOutput, Invocation, Job, RunError, is_silent, repeats_all_of};
 use crate::compile::pch::Pch;
 use crate::compile::shortcut_policy::Shortcuts;
-use crate::cxx::ir_text;
+use crate::cxx::ir_text::{self, Positions};
 use crate::sys::{Digest, lock};
 
 /// With these the front end writes the IR that it would hand to the optimiser.
@@ -80,14 +80,14 @@ pub(super) fn alias_of(
         ));
         return None;
     }
-    let module = ir_text::module_in(ir)?;
     // Whether the assembler's warnings are shown depends on whether they are in a system header.
     let text = SourceText::new(&job.recipe, inputs);
-    let pieces = match text.in_own_text("system_header").first() {
-        Some(_) => vec![module],
-        None => ir_text::without_positions(module),
+    let positions = if text.in_own_text("system_header").is_empty() {
+        Positions::Dropped
+    } else {
+        Positions::Kept
     };
-    let of_ir = Digest::of_all(pieces.into_iter().map(Digest::of));
+    let of_ir = Digest::of(&ir_text::canonical(ir, positions)?);
 
     let mut alias = job.key_of_back_end().with(of_ir);
     for path in &job.recipe.named_files {

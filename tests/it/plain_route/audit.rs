@@ -161,6 +161,28 @@ fn cached_results_are_audited_and_counted() {
 }
 
 #[test]
+fn each_plain_compile_runs_once_until_its_source_changes() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    let mut project = Project::new(&toolchain);
+    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    project.modules("gfx90a gfx1200 gfx1201", "");
+    project.write("k/a.hip", SENSITIVE);
+    let compiles_of_audit = || {
+        project.build(&[]).json();
+        std::fs::write(project.beside("runs"), "").unwrap();
+        let audited = &project.build(&["--audit"]).json()["audited"];
+        assert_eq!(*audited, json!({ "jobs": 2, "chips": 2 }));
+        let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+        runs.matches("k/a.hip").count()
+    };
+    // These are the two images, and the two chips that the generic stands for.
+    assert_eq!(compiles_of_audit(), 4);
+    assert_eq!(compiles_of_audit(), 0);
+    project.write("k/a.hip", INSENSITIVE);
+    assert_eq!(compiles_of_audit(), 4);
+}
+
+#[test]
 fn variables_that_clang_orders_by_chance_do_not_fail_the_audit() {
     // Two plain compiles of this differ: clang has no fixed order for static variables that only
     // the host uses.

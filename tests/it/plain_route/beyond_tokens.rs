@@ -4,6 +4,7 @@
 use super::report::{Report, mark};
 use crate::support::images::targets_of;
 use crate::support::project::Project;
+use crate::support::shell::wrap_compiler;
 use crate::support::toolchains;
 
 /// Each of these packs a structure to 1 byte on gfx1201, and to 8 elsewhere.
@@ -83,4 +84,34 @@ fn a_warning_for_one_chip_is_not_lost() {
         report.warnings()
     );
     assert_eq!(targets_of(&report.json, "all"), "gfx12-generic");
+}
+
+#[test]
+fn one_run_for_each_target_gives_the_tokens_and_all_else() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    let mut project = Project::new(&toolchain);
+    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    let lines = "#ifdef __gfx1201__\n#define UNUSED 1\n#endif\n#define N 8\n#pragma pack(N)\n\
+                 #warning for all";
+    project.modules("gfx1200 gfx1201", "");
+    project.write("k/a.hip", kernel_after(lines));
+    assert!(Report::of_build(&project).is_collapsed("a"));
+
+    let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+    let is_check = |run: &&str| run.contains(" -E ") && run.contains("k/a.hip");
+    // These are for the generic and its two members.
+    assert_eq!(runs.lines().filter(is_check).count(), 3, "{runs}");
+}
+
+#[test]
+fn a_line_of_a_raw_string_is_not_taken_for_a_definition() {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    let text = |value: u8| format!("#define TEXT R\"(\n#define A {value}\n)\"");
+    let (one, two) = (text(1), text(2));
+    let source = format!(
+        "#ifdef __gfx1201__\n{one}\n#else\n{two}\n#endif\n__device__ char text[] = TEXT;\n"
+    );
+    project.modules("gfx1200 gfx1201", "");
+    project.write("k/a.hip", source);
+    assert!(!Report::of_build(&project).is_collapsed("a"));
 }

@@ -35,6 +35,18 @@ pub(super) fn build_both_ways(project: &mut Project) -> Report {
     fast
 }
 
+/// Like [`build_both_ways`], but the build with shortcuts has the cache of those before it.
+#[track_caller]
+pub(super) fn rebuild_both_ways(project: &mut Project) -> Report {
+    let fast = Report::of_build(project);
+    let fast_files = project.outputs();
+    // The plain route neither reads the cache nor changes it.
+    let plain = build_plainly(project);
+    assert_same_files(&fast_files, &project.outputs());
+    assert_eq!(fast.warnings(), plain.warnings());
+    fast
+}
+
 /// Builds by the plain route alone.
 #[track_caller]
 pub(super) fn build_plainly(project: &mut Project) -> Report {

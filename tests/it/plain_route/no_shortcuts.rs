@@ -74,6 +74,8 @@ fn the_compiler_sees_one_plain_run_for_each_job_in_every_build() {
         Report::of_build(&project).assert_plain_route();
         let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
         assert!(!runs.contains("-pch"), "{runs}");
+        let mut compiles = runs.lines().filter(|run| run.contains("/k/"));
+        assert!(!compiles.any(|run| run.contains("-mllvm")), "{runs}");
         for name in SOURCES {
             let source = format!("k/{name}.hip");
             let compiles = runs.lines().filter(|run| run.contains(&source));

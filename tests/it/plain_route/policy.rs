@@ -35,7 +35,7 @@ fn a_flag_of_one_file_costs_that_file_its_shortcuts() {
         project.write(&format!("k/{name}.hip"), kernel(name));
     }
     let [usual, odd] = ["a", "odd"].map(|source| answers(&project, source, "device"));
-    for shortcut in ["cache", "pch", "frontend"] {
+    for shortcut in ["cache", "pch", "frontend", "early_stop"] {
         assert_eq!(usual[shortcut]["allowed"], true, "{usual:#}");
         assert_eq!(usual[shortcut]["why_not"], Value::Null);
         assert_refused(&odd, shortcut, "`-Xclang -fno-validate-pch` in ");
@@ -72,6 +72,7 @@ fn settings_variables_and_the_toolchain_are_named_as_reasons() {
     let of_host = answers(&project, "a", "host");
     assert_refused(&of_host, "pch", "debug information");
     assert_refused(&of_host, "frontend", "no further process");
+    assert_refused(&of_host, "early_stop", "no code object");
 
     wrap_compiler(&mut project, &toolchain, "");
     let wrapped = answers(project.set("HIPBUILD_PCH", "0"), "a", "device");
@@ -79,7 +80,7 @@ fn settings_variables_and_the_toolchain_are_named_as_reasons() {
     assert_refused(&wrapped, "pch", "HIPBUILD_PCH=0");
 
     let plain = answers(project.set("HIPBUILD_SHORTCUTS", "none"), "a", "device");
-    for shortcut in ["cache", "pch", "frontend", "launcher"] {
+    for shortcut in ["cache", "pch", "frontend", "early_stop", "launcher"] {
         assert_refused(&plain, shortcut, "HIPBUILD_SHORTCUTS=none");
     }
 }

@@ -59,6 +59,27 @@ impl Report {
         );
     }
 
+    #[track_caller]
+    pub(super) fn assert_notes(&self, part: &str) {
+        assert!(
+            self.stderr.contains(part),
+            "no {part:?} in:\n{}",
+            self.stderr
+        );
+    }
+
+    /// How many jobs ran only the front end.
+    pub(super) fn early_stops(&self) -> usize {
+        let jobs = self.jobs().iter();
+        jobs.filter(|job| job["stopped_early"] == true).count()
+    }
+
+    #[track_caller]
+    pub(super) fn stopped_early(&self, source: &str) -> bool {
+        let jobs = self.jobs_of(source);
+        jobs.iter().any(|job| job["stopped_early"] == true)
+    }
+
     pub(super) fn jobs(&self) -> &[Value] {
         self.json["compiled"].as_array().unwrap()
     }
@@ -78,6 +99,7 @@ impl Report {
     #[track_caller]
     pub(super) fn assert_plain_route(&self) {
         assert!(!self.jobs().is_empty());
+        assert_eq!(self.early_stops(), 0);
         for job in self.jobs() {
             assert!(
                 job["route"] == "driver" && strings(&job["pch"]).is_empty(),

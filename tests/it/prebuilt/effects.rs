@@ -21,7 +21,7 @@ const STORED: &str = "\
     libraries.ops.only = 'gfx90a'";
 
 /// Each key with a change of it. For a key of coverage, the stored images still cover the build.
-const CHANGES: [(&str, &str); 38] = [
+const CHANGES: [(&str, &str); 39] = [
     ("targets", "targets = 'gfx90a gfx1200'"),
     ("targets-env", "targets-env = 'FEWER_GPUS'"),
     ("prebuilt", "prebuilt = './stored'"),
@@ -48,6 +48,7 @@ const CHANGES: [(&str, &str); 38] = [
     ("debug", "debug = true"),
     ("std", "std = 'c++20'"),
     ("include", "include = 'more'"),
+    ("precompile", "precompile = 'stdint.h'"),
     ("force-include", "force-include = 'more/first.h'"),
     ("defines", "defines = 'A'"),
     ("flags", "flags = '-ffast-math'"),

@@ -96,7 +96,7 @@ fn a_table_in_the_wrong_place_or_of_the_wrong_shape_is_named() {
 #[test]
 fn no_value_of_any_key_panics_or_loses_its_line() {
     let keys = "collapse min-hip wave-size headers compress opt-level debug std include \
-                force-include defines flags budget sources exclude only requires \
+                precompile force-include defines flags budget sources exclude only requires \
                 required-features rdc link";
     let values = [
         "''",

@@ -1,5 +1,5 @@
 //! Random packages of awkward sources give the plain route's bytes and warnings, and each chip its
-//! own branch.
+//! own branch. They still do after an edit that changes no code.
 //!
 //! A case is one source, and a seed gives one package of several. `DIFFERENTIAL_CASES` is the least
 //! number of cases to run, and `DIFFERENTIAL_SEED` the first seed:
@@ -18,7 +18,8 @@ use std::process::Command;
 
 use self::package::Package;
 use self::tally::Tally;
-use super::compare::build_both_ways;
+use super::compare::{assert_same_files, build_both_ways, rebuild_both_ways};
+use super::report::Report;
 use crate::support::random::number_in;
 
 /// As many as the first three packages have: modules with each kind of headers, and a library.
@@ -54,6 +55,7 @@ fn check(mut package: Package, seed: u64, tally: &mut Tally) {
         toolchain: package.toolchain.name,
     };
     let report = build_both_ways(&mut package.project);
+    let after_edit = after_harmless_edit(&mut package, &report);
     for case in &package.cases {
         // The plain route collapses too, so only the marks can show a generic that took the wrong
         // branch.
@@ -66,8 +68,27 @@ fn check(mut package: Package, seed: u64, tally: &mut Tally) {
                 case.name
             );
         }
-        tally.add(&report, &case.name);
+        tally.add(&report, &after_edit, case);
     }
+}
+
+/// Adds a comment to the end of each source, and demands what the build before has given.
+fn after_harmless_edit(package: &mut Package, before: &Report) -> Report {
+    let project = &mut package.project;
+    let files = project.outputs();
+    for case in &package.cases {
+        let path = format!("k/{}.hip", case.name);
+        let text = std::fs::read_to_string(project.path(&path)).unwrap();
+        project.write(&path, text + "// Edited.\n");
+    }
+    // Debug information has a checksum of each file.
+    if package.has_debug_information {
+        return rebuild_both_ways(project);
+    }
+    let report = Report::of_build(project);
+    assert_same_files(&project.outputs(), &files);
+    assert_eq!(report.warnings(), before.warnings());
+    report
 }
 
 /// Copies a package and both of its output directories to a lasting place if the test fails, and

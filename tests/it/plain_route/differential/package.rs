@@ -76,11 +76,14 @@ pub(super) struct Package {
     pub(super) project: Project,
     pub(super) toolchain: Toolchain,
     pub(super) cases: Vec<Case>,
+    pub(super) has_debug_information: bool,
 }
 
 /// One source.
 pub(super) struct Case {
     pub(super) name: String,
+    /// Whether it includes the toolchain's headers under `#if`.
+    pub(super) has_conditional_includes: bool,
     /// Each listed chip, with the mark of the branch that it must take.
     pub(super) branches: Vec<(&'static str, u32)>,
 }
@@ -102,7 +105,7 @@ pub(super) fn assemble(seed: u64) -> Option<Package> {
         random,
         pieces_used: 0,
     };
-    writer.write_manifest(seed);
+    let flags = writer.write_manifest(seed);
     let includes = writer.toolchain_includes();
     let shared_statements = writer.write_shared_header(&includes);
     let mut cases = Vec::new();
@@ -113,6 +116,7 @@ pub(super) fn assemble(seed: u64) -> Option<Package> {
         project: writer.project,
         toolchain,
         cases,
+        has_debug_information: flags.contains(&"-g"),
     })
 }
 
@@ -135,7 +139,8 @@ struct Code {
 }
 
 impl Writer {
-    fn write_manifest(&mut self, seed: u64) {
+    /// Writes the manifest, and returns its flags.
+    fn write_manifest(&mut self, seed: u64) -> Vec<&'static str> {
         let mut flags = self.random.pick_some(pieces::COMMON_FLAGS, 3);
         if self.has_trigraphs {
             flags.push("-trigraphs");
@@ -144,12 +149,13 @@ impl Writer {
         if seed % 7 == 6 {
             flags.push(self.random.pick(pieces::RARE_FLAGS));
         }
-        let (targets, flags, group) = (self.chips.join(" "), flags.join(" "), self.shape.group);
+        let (targets, line, group) = (self.chips.join(" "), flags.join(" "), self.shape.group);
         self.project.manifest(&format!(
-            "targets = \"{targets}\"\nflags = \"{flags}\"\n{group}.sources = [\"k\"]"
+            "targets = \"{targets}\"\nflags = \"{line}\"\n{group}.sources = [\"k\"]"
         ));
         self.project
             .write("forced.h", "#define HIP_TEMPLATE_KERNEL_LAUNCH\n");
+        flags
     }
 
     /// The includes with which all sources start, directly or through a header.
@@ -174,6 +180,14 @@ impl Writer {
         let name = format!("case{index:02}");
         let mut start = self.opening(index);
         let mut statements = String::new();
+        let has_conditional_includes = index % 3 == 1;
+        if has_conditional_includes {
+            write!(
+                start,
+                "#ifdef __CUDACC__\n#include <cuda.h>\n#else\n{includes}#endif\n"
+            )
+            .unwrap();
+        }
         if self.random.one_in(2) {
             start.push_str(includes);
         } else {
@@ -199,7 +213,11 @@ impl Writer {
         .unwrap();
         writeln!(text, "{}{statements}}}", pieces::WITNESSES).unwrap();
         self.write_file(&format!("k/{name}.hip"), &text);
-        Case { name, branches }
+        Case {
+            name,
+            has_conditional_includes,
+            branches,
+        }
     }
 
     /// What stands before a source's includes.
