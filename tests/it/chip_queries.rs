@@ -54,7 +54,7 @@ fn preprocessed_families(project: &Project, images: &str) -> Vec<&'static str> {
     assert_eq!(targets_of(&build.json(), "a"), images);
     let families = ALL_GENERIC.split(' ');
     families
-        .filter(|name| build.stderr.contains(&format!("for each chip of {name}")))
+        .filter(|name| build.stderr.contains(&format!("for the chips of {name}")))
         .collect()
 }
 

@@ -20,4 +20,4 @@ pub(crate) use precompile_key::check_precompile;
 pub(crate) use report::{SourceShortcuts, shortcuts_of_source};
 #[cfg(feature = "bindings")]
 pub(super) use shortcuts::may_describe_images_together;
-pub(super) use shortcuts::{Shortcuts, cache_for, may_cache};
+pub(super) use shortcuts::{Shortcuts, cache_for, may_cache, may_check_members_together};

@@ -102,6 +102,12 @@ pub(crate) fn may_describe_images_together(machine: &MachineSettings) -> bool {
     machine.takes_shortcuts() && !machine.audits
 }
 
+/// Whether one member of a family may speak for the others in the source check, where the text only
+/// asks for any of them.
+pub(crate) fn may_check_members_together(machine: &MachineSettings) -> bool {
+    machine.takes_shortcuts()
+}
+
 /// Whether the cache may hold the result of a run that has a recipe and is no job, such as a link.
 pub(crate) fn may_cache(machine: &MachineSettings, recipe: &Recipe<'_>) -> bool {
     allowed(Shortcut::Cache, machine, recipe).is_ok()

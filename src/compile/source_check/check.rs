@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use super::chip_queries;
 use super::generic_job::{GenericJob, macro_of};
-use super::mentions::mentions;
+use super::mentions::{mentions, only_ask_for_family};
 use super::preprocess::{Preprocessed, preprocess};
 use super::verdicts::{SourceVerdict, store_verdict};
 use crate::compile::cache::{InputFile, Inputs, Mention, SourceText};
 use crate::compile::context::Context;
 use crate::compile::job::{FailedRun, Hint, errors, separate_fatal};
+use crate::compile::shortcut_policy::may_check_members_together;
 use crate::cxx::inline_assembly::{self, Assembly};
 use crate::cxx::tokens::{self, Place};
 use crate::error::{Error, Result};
@@ -44,7 +45,7 @@ pub(crate) fn check(
 
     if let Some(mention) = mentions(context, generic_job, &inputs)?.first() {
         context.note(&format!(
-            "{} is preprocessed for each chip of {}, because of {mention}",
+            "{} is preprocessed for the chips of {}, because of {mention}",
             generic_job.job.shown_source(),
             generic_job.generic.name()
         ));
@@ -163,6 +164,12 @@ impl SourceCheck<'_> {
             return Ok(Verdict::Same);
         };
         let of_members = self.preprocess(first, None)?;
+        if self.speaks_for_all(first, &of_members)? {
+            return Ok(match of_members.mismatch_with(of_generic) {
+                None => Verdict::Same,
+                Some(_) => Verdict::Define(macro_of(first)),
+            });
+        }
         for other in others {
             if let Some(mismatch) = of_members.mismatch_with(&self.preprocess(other, None)?) {
                 return self.verdict_for_mismatch(
@@ -201,6 +208,19 @@ impl SourceCheck<'_> {
                 first.name()
             ),
         )
+    }
+
+    /// Whether every member is sure to be preprocessed as this one has been, since the files that it
+    /// and the generic have read only ask for the family.
+    fn speaks_for_all(&self, member: &Processor, result: &PreprocessedSource) -> Result<bool> {
+        // Where a pragma could use any macro, the member's own is among those that are compared.
+        let is_plain = matches!(result, PreprocessedSource::Text(preprocessed)
+            if !preprocessed.beyond_tokens.contains(member.name()));
+        if !is_plain || self.was_rejected || !may_check_members_together(self.context.machine) {
+            return Ok(false);
+        }
+        let mentions = mentions(self.context, self.generic_job, &self.inputs())?;
+        Ok(only_ask_for_family(self.generic_job, &mentions))
     }
 
     /// Whether the source may build a chip's macro with `##`. The generic is then not given one, to

@@ -5,12 +5,14 @@
 //! stands, in a comment too.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::chip_queries::{IS_INVOCABLE, ISA_VERSION, PROCESSOR_IS};
-use super::generic_job::GenericJob;
+use super::generic_job::{GenericJob, macro_of};
 use super::predefined;
 use crate::compile::cache::{Inputs, Mention, SourceText};
 use crate::compile::context::Context;
+use crate::cxx::family_tests;
 use crate::error::Result;
 use crate::target::Feature;
 
@@ -54,6 +56,22 @@ pub(super) fn mentions(
         found.extend(of_lost_instructions(context, generic_job, inputs)?);
     }
     Ok(found)
+}
+
+/// Whether all that could tell the generic from a member are conditions that hold for every member.
+///
+/// The members then all get the same tokens, and so does the generic with the macro of one.
+pub(super) fn only_ask_for_family(generic_job: &GenericJob<'_>, mentions: &[Mention]) -> bool {
+    let members = generic_job.members.iter().copied();
+    let macros: Vec<_> = members.map(macro_of).collect();
+    let mut files: Vec<_> = mentions.iter().map(|mention| &mention.file).collect();
+    files.dedup_by(|file, before| Arc::ptr_eq(file, before));
+    mentions
+        .iter()
+        .all(|mention| macros.contains(&mention.word.text))
+        && files
+            .iter()
+            .all(|file| family_tests::only_asks_for_any_of(file.text.bytes(), &macros))
 }
 
 /// The source's words such as `gfx1030`, which a macro of the toolchain could paste into a chip's

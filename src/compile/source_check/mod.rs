@@ -2,7 +2,8 @@
 //!
 //! Clang's preprocessor decides that, by preprocessing the source for the generic and for each of
 //! its members. Those runs are skipped only if no file that the generic's compile read has a name
-//! through which the source could tell the generic from a chip.
+//! through which the source could tell the generic from a chip. If it is only ever asked for any
+//! chip of the family, one member speaks for all.
 
 mod check;
 mod chip_queries;
