@@ -31,7 +31,12 @@ pub(crate) fn follow_includes(
     }
 }
 
-fn find_header(header: &HeaderName, includer: &Path, directories: &[PathBuf]) -> Option<PathBuf> {
+/// The file that an `#include` most likely finds.
+pub(super) fn find_header(
+    header: &HeaderName,
+    includer: &Path,
+    directories: &[PathBuf],
+) -> Option<PathBuf> {
     let beside = join(includer.parent()?, &header.name);
     if beside.is_file() {
         return Some(beside);

@@ -2,15 +2,16 @@
 
 use super::raw_text::{find_all, is_name_byte};
 
-/// Whether a text without line splices has these macros only in lines of one form, each of which
-/// names them all:
+/// Whether a text without line splices has these macros only in lines of the following forms, where
+/// each chain of `||` names them all:
 ///
 /// ```c
-/// #if defined(A) || defined(B) || defined(OTHER) // A comment.
+/// #if defined(A) || defined(B) || defined(OTHER)
+/// #elif (defined(A) || defined(B)) && OTHER
+/// #endif // A comment that names A.
 /// ```
 ///
-/// Such a condition holds whichever of the macros is defined. If the line is no directive, but part
-/// of a comment or a string, it makes no difference either.
+/// Such a chain holds whichever of the macros is defined.
 pub(crate) fn only_asks_for_any_of(text: &[u8], macros: &[String]) -> bool {
     let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
     for offset in macros.iter().flat_map(|name| find_all(text, name)) {
@@ -20,28 +21,45 @@ pub(crate) fn only_asks_for_any_of(text: &[u8], macros: &[String]) -> bool {
             .rposition(is_line_end)
             .map_or(0, |end| end + 1);
         let end = offset + after.iter().position(is_line_end).unwrap_or(after.len());
-        let line = String::from_utf8_lossy(&text[start..end]);
-        let Some(tested) = alternatives_in(&line) else {
-            return false;
-        };
-        if !macros.iter().all(|name| tested.contains(&name.as_str())) {
+        if !is_alike_for(&String::from_utf8_lossy(&text[start..end]), macros) {
             return false;
         }
     }
     true
 }
 
-/// The macros that a line of that form tests.
-fn alternatives_in(line: &str) -> Option<Vec<&str>> {
+/// Whether a line has one of those forms.
+fn is_alike_for(line: &str, macros: &[String]) -> bool {
+    // The line may be part of a comment or of a raw string. That changes nothing unless it ends here.
+    if line.contains("*/") || line.contains('"') {
+        return false;
+    }
     let code = line.split_once("//").map_or(line, |(code, _comment)| code);
-    let directive = code.trim_ascii().strip_prefix('#')?.trim_ascii_start();
+    let code = code.trim_ascii();
+    let Some(directive) = code.strip_prefix('#').map(str::trim_ascii_start) else {
+        return code.is_empty();
+    };
     let condition = directive
         .strip_prefix("if ")
-        .or(directive.strip_prefix("elif "))?;
-    let condition = in_parentheses(condition).unwrap_or(condition);
+        .or(directive.strip_prefix("elif "));
+    let Some(condition) = condition else {
+        return ["else", "endif"].contains(&directive);
+    };
 
+    let (chain, rest) = match condition.split_once("&&") {
+        Some((first, rest)) => (in_parentheses(first), rest),
+        None => (in_parentheses(condition).or(Some(condition)), ""),
+    };
+    let tested = chain.and_then(alternatives_in).unwrap_or_default();
+    macros
+        .iter()
+        .all(|name| tested.contains(&name.as_str()) && !rest.contains(name))
+}
+
+/// The macros that a chain of `||` tests, if it does nothing else.
+fn alternatives_in(chain: &str) -> Option<Vec<&str>> {
     let mut names = Vec::new();
-    for alternative in condition.split("||") {
+    for alternative in chain.split("||") {
         let operand = alternative.trim_ascii().strip_prefix("defined")?;
         let name = in_parentheses(operand)
             .or(operand.strip_prefix(' '))?
@@ -72,6 +90,9 @@ mod tests {
         for line in [
             "# elif defined (B) || defined C || defined( A ) // Any.",
             "#if (defined(A) || defined(B))",
+            "#if (defined(A) || defined(B)) && C",
+            "#endif // defined(A)",
+            "// A",
             "#ifdef C",
         ] {
             assert!(is_accepted(line), "{line}");
@@ -87,7 +108,10 @@ mod tests {
             "#if definedA || defined(B)",
             "#if A || B",
             "#define X defined(A) || defined(B)",
-            "// A",
+            "#if (defined(A) || defined(B)) && defined(A)",
+            "#if defined(A) || defined(B) // */ int a = A;",
+            "// )\"; int a = A;",
+            "int a = A; // A comment.",
         ] {
             assert!(!is_accepted(line), "{line}");
         }

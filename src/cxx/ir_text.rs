@@ -8,30 +8,28 @@ use super::raw_text::find_all;
 const FIRST_LINE: &str = "\ntarget datalayout = ";
 
 /// What stands before the node that tells where in the source a call or inline assembly is.
-const POSITION: &[u8] = b"!srcloc ";
+const POSITION: &str = "!srcloc ";
 
-/// Whether the positions of inline assembly count.
-///
-/// They are offsets into all text before it, so any edit of a header changes them, and they serve
-/// only for messages. Which statements have the same position always counts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Positions {
-    Kept,
-    Dropped,
+/// Whether IR has inline assembly, or anything else of which only a later stage can warn by its
+/// position in the source.
+pub(crate) fn has_positions(text: &[u8]) -> bool {
+    !find_all(text, POSITION).is_empty()
 }
 
 /// A module in a form that is equal only for equal modules, unless the text is not one.
 ///
 /// The form does not name the module's file. Its metadata nodes are numbered in the order of their
 /// first use, since clang 24 numbers them differently in a dump and in its output.
-pub(crate) fn canonical(text: &[u8], positions: Positions) -> Option<Vec<u8>> {
+///
+/// It has no positions of inline assembly either, but only shows which are equal. They are offsets
+/// into all text before it, so any edit of a header changes them, and they serve only for messages.
+pub(crate) fn canonical(text: &[u8]) -> Option<Vec<u8>> {
     // A path has at most a few thousand bytes, so the whole text need not be searched.
     let head = &text[..text.len().min(1 << 16)];
     let module = &text[*find_all(head, FIRST_LINE).first()?..];
     let (code, nodes) = split_off_nodes(module)?;
 
     let mut writer = Renumbering {
-        positions,
         nodes,
         count: 0,
         waiting: VecDeque::new(),
@@ -85,7 +83,6 @@ fn split_number(text: &[u8]) -> Option<(usize, &[u8])> {
 }
 
 struct Renumbering<'a> {
-    positions: Positions,
     nodes: Vec<Node<'a>>,
     /// How many nodes have a new number.
     count: usize,
@@ -108,7 +105,7 @@ impl Renumbering<'_> {
             if quotes_before % 2 == 0
                 && let Some((number, rest)) = split_number(&text[mark + 1..])
             {
-                let is_position = text[..mark].ends_with(POSITION);
+                let is_position = text[..mark].ends_with(POSITION.as_bytes());
                 let new_number = self.use_node(number, is_position)?;
                 self.output.extend_from_slice(&text[copied_up_to..=mark]);
                 self.output.extend_from_slice(&new_number.to_le_bytes());
@@ -128,7 +125,7 @@ impl Renumbering<'_> {
             self.count += 1;
         }
         // LLVM keeps equal nodes once, so a position is needed if it is also an alignment or a size.
-        if !node.is_needed && (!is_position || self.positions == Positions::Kept) {
+        if !node.is_needed && !is_position {
             node.is_needed = true;
             self.waiting.push_back((node.new_number?, node.definition?));
         }
@@ -138,14 +135,13 @@ impl Renumbering<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::Positions::{self, Dropped, Kept};
     use super::canonical;
 
-    fn are_equal(modules: [&str; 2], positions: Positions) -> bool {
+    fn are_equal(modules: [&str; 2]) -> bool {
         let [first, second] = [0, 1].map(|index| {
             let head = format!("; dump {index}\nsource_filename = \"{index}\"");
             let text = format!("{head}\ntarget datalayout = \"e\"\n{}\n", modules[index]);
-            canonical(text.as_bytes(), positions).unwrap()
+            canonical(text.as_bytes()).unwrap()
         });
         first == second
     }
@@ -154,37 +150,33 @@ mod tests {
     fn the_numbers_of_nodes_do_not_count_and_all_else_does() {
         let module = "@s = c\"!1\"\nload, !a !0, !b !1\n\n!0 = !{!2}\n!1 = !{}\n!2 = !{i64 5}";
         let renumbered = "@s = c\"!1\"\nload, !a !9, !b !3\n\n!1 = !{i64 5}\n!3 = !{}\n!9 = !{!1}";
-        assert!(are_equal([module, renumbered], Kept));
+        assert!(are_equal([module, renumbered]));
         for (old, new) in [
             ("i64 5", "i64 6"),
             ("c\"!1\"", "c\"!2\""),
             ("!b !1", "!b !0"),
             ("!{!2}", "!{!1}"),
         ] {
-            assert!(
-                !are_equal([module, &module.replace(old, new)], Kept),
-                "{new}"
-            );
+            assert!(!are_equal([module, &module.replace(old, new)]), "{new}");
         }
     }
 
     #[test]
-    fn a_position_can_be_dropped_unless_its_node_has_another_use() {
+    fn a_position_is_dropped_unless_its_node_has_another_use() {
         let module = "asm, !srcloc !1\nasm, !srcloc !2\nload, !align !2\n!1 = !{i64 70}\n\
                       !2 = !{i64 64}";
         let moved = module.replace("70", "71");
-        assert!(are_equal([module, &moved], Dropped));
-        assert!(!are_equal([module, &moved], Kept));
-        assert!(!are_equal([module, &module.replace("64}", "32}")], Dropped));
+        assert!(are_equal([module, &moved]));
+        assert!(!are_equal([module, &module.replace("64}", "32}")]));
         let same_position = module.replace("!srcloc !1", "!srcloc !2");
-        assert!(!are_equal([module, &same_position], Dropped));
+        assert!(!are_equal([module, &same_position]));
     }
 
     #[test]
     fn what_is_no_whole_module_has_no_form() {
-        assert_eq!(canonical(b"BC\xc0\xde", Kept), None);
+        assert_eq!(canonical(b"BC\xc0\xde"), None);
         assert_eq!(
-            canonical(b"\ntarget datalayout = \"e\"\nload, !a !0\n", Kept),
+            canonical(b"\ntarget datalayout = \"e\"\nload, !a !0\n"),
             None
         );
     }

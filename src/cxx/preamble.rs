@@ -18,8 +18,9 @@ pub(crate) struct Preamble<'a> {
     /// The project's line that ends it, unless it is the whole text.
     pub(crate) end: Option<Place>,
     code: Vec<CodeLine<'a>>,
-    /// The `#define` line of each macro that there is at its end.
-    macros: HashMap<String, &'a str>,
+    /// The `#define` line of each macro that there is at its end. Its place counts too, since a
+    /// system header's macro gives no warnings.
+    macros: HashMap<String, CodeLine<'a>>,
 }
 
 impl<'a> Preamble<'a> {
@@ -44,7 +45,7 @@ impl<'a> Preamble<'a> {
                 is_in_own_file = is_own(&line.unescaped_place().file);
             }
             if is_definition(line.code) {
-                preamble.follow_definition(line.code);
+                preamble.follow_definition(line);
             } else if let Some(name) = included_name(line.code) {
                 if is_in_own_file && is_wanted(name) {
                     preamble.headers.push(name);
@@ -73,10 +74,10 @@ impl<'a> Preamble<'a> {
         self.end == other.end && self.code == other.code && self.macros == other.macros
     }
 
-    fn follow_definition(&mut self, line: &'a str) {
-        if let Some(rest) = line.strip_prefix("#define ") {
+    fn follow_definition(&mut self, line: CodeLine<'a>) {
+        if let Some(rest) = line.code.strip_prefix("#define ") {
             self.macros.insert(leading_name(rest.as_bytes()), line);
-        } else if let Some(rest) = line.strip_prefix("#undef ") {
+        } else if let Some(rest) = line.code.strip_prefix("#undef ") {
             self.macros.remove(&leading_name(rest.as_bytes()));
         }
     }
@@ -133,13 +134,14 @@ mod tests {
 
     #[test]
     fn the_order_of_a_macro_and_a_header_counts_only_if_it_changes_something() {
-        let is_same = |header: &str| {
-            let first = output(&["#define A 1", header]);
-            let second = output(&[header, "#define A 1"]);
+        let is_same = |text: &str| {
+            let (own, header) = ("# 1 \"own\"\n#define A 1", &format!("# 1 \"a\"\n{text}"));
+            let (first, second) = (format!("{own}\n{header}"), format!("{header}\n{own}"));
             read(&first).ends_in_same_state_as(&read(&second))
         };
-        assert!(is_same("<a>:int a;\n#define B 2"));
-        assert!(!is_same("<a>:#define A 2"));
-        assert!(!is_same("<a>:#undef A"));
+        assert!(is_same("int a;\n#define B 2"));
+        for text in ["#define A 2", "#define A 1", "#undef A"] {
+            assert!(!is_same(text), "{text}");
+        }
     }
 }

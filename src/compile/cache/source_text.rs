@@ -197,6 +197,18 @@ impl<'a> SourceText<'a> {
         self.plausible_piece_of(diagnostic_pragmas::KEYWORD)
     }
 
+    /// The first place outside the toolchain's headers that may put inline assembly into a system
+    /// header.
+    pub(crate) fn assembly_in_system_header(&self) -> Option<Mention> {
+        let search = &self.recipe.search_path;
+        let of_system = self
+            .own()
+            .filter(|file| search.is_in_system_directory(&file.path));
+        let mut words = mentions_in(of_system, "asm").into_iter();
+        let keyword = words.find(|mention| mention.word.text.trim_matches('_') == "asm");
+        keyword.or_else(|| self.in_own_text("system_header").into_iter().next())
+    }
+
     /// The first file outside the toolchain's headers whose `__has_include` may ask for a name that
     /// we do not know.
     pub(super) fn unknown_header_test(&self) -> Option<Mention> {

@@ -20,13 +20,6 @@ impl<'a> Diagnostic<'a> {
         headline.or(self.lines.first()).copied().unwrap_or_default()
     }
 
-    /// The headline without its place.
-    fn message(&self) -> &'a str {
-        let headline = self.headline();
-        let start = severity_of(headline).and_then(|label| headline.find(label));
-        &headline[start.unwrap_or(0)..]
-    }
-
     /// Whether it is a report that a flag such as `-Rpass` asked for.
     pub(super) fn is_remark(&self) -> bool {
         severity_of(self.headline()) == Some("remark: ")
@@ -79,11 +72,23 @@ pub(crate) fn missing_warning<'a>(expected: &'a str, actual: &str) -> Option<&'a
 
 /// Whether `later` says all that `earlier` does, though perhaps of other lines.
 pub(crate) fn repeats_all_of(later: &str, earlier: &str) -> bool {
-    let later = diagnostics_in(later);
-    let messages: HashSet<_> = later.iter().map(Diagnostic::message).collect();
-    diagnostics_in(earlier)
-        .iter()
-        .all(|diagnostic| messages.contains(diagnostic.message()))
+    let said: HashSet<_> = messages_in(later).collect();
+    messages_in(earlier).all(|message| said.contains(message))
+}
+
+/// Each line of a compiler's text without its place, but for those that only show a place.
+///
+/// LLVM also writes lines that have no label, and those count as a whole.
+fn messages_in(stderr: &str) -> impl Iterator<Item = &str> {
+    let shows_place =
+        |line: &str| line.starts_with(' ') || line.starts_with("In file included from ");
+    let lines = stderr
+        .lines()
+        .filter(move |line| !line.is_empty() && !shows_place(line) && !is_noise(line));
+    lines.map(|line| {
+        let label = severity_of(line).unwrap_or("note: ");
+        &line[line.find(label).unwrap_or(0)..]
+    })
 }
 
 /// Whether the line is clang's warning that it did not use a flag.

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::likely_start::{Step, steps_of};
 use super::prepare::ChosenPch;
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
-use crate::compile::job::{Job, likely_own_files};
-use crate::compile::shortcut_policy::precompilable_headers::{self, KnownHeader};
+use crate::compile::job::Job;
+use crate::compile::shortcut_policy::precompilable_headers::KnownHeader;
 use crate::lists::{comma_separated, distinct};
 
 /// From how many bytes of the toolchain's headers, parsed beyond their PCHs, jobs get the note.
@@ -26,8 +27,41 @@ struct Sample<'s, 'j, 'a> {
     ran: &'s PrecompiledJob<'j, 'a>,
     /// How many of its jobs have run.
     count: usize,
-    /// The listed headers that it includes.
+    steps: Vec<Step>,
+    /// The headers among those that clang's wrapper has not read.
     headers: Vec<KnownHeader>,
+}
+
+impl<'s, 'j, 'a> Sample<'s, 'j, 'a> {
+    fn of(context: &Context<'_>, ran: &'s PrecompiledJob<'j, 'a>) -> Self {
+        let steps = steps_of(context, ran.job, &ran.inputs);
+        let wrapper = ran.chosen.pch.root();
+        let mut headers = Vec::new();
+        for step in &steps {
+            if let Step::Header(header) = *step
+                && !headers.contains(&header)
+                && wrapper.gains_by(context, &ran.job.recipe, header)
+            {
+                headers.push(header);
+            }
+        }
+        Self {
+            ran,
+            count: 0,
+            steps,
+            headers,
+        }
+    }
+
+    /// Its steps before it has included all of these headers that it does.
+    fn steps_before(&self, headers: &[KnownHeader]) -> &[Step] {
+        let firsts = headers.iter().filter_map(|header| {
+            self.steps
+                .iter()
+                .position(|step| *step == Step::Header(header))
+        });
+        &self.steps[..firsts.max().unwrap_or(0)]
+    }
 }
 
 /// Gives each group its note, if it deserves one.
@@ -37,11 +71,7 @@ pub(crate) fn advise(context: &Context<'_>, jobs: &[PrecompiledJob<'_, '_>]) {
         let sources = groups.entry(ran.job.setup.spec.name).or_default();
         let sample = sources
             .entry(&ran.job.source.name)
-            .or_insert_with(|| Sample {
-                ran,
-                count: 0,
-                headers: included_headers(context, ran),
-            });
+            .or_insert_with(|| Sample::of(context, ran));
         sample.count += 1;
     }
     for (group, sources) in groups {
@@ -55,56 +85,50 @@ pub(crate) fn advise(context: &Context<'_>, jobs: &[PrecompiledJob<'_, '_>]) {
 fn note_for(context: &Context<'_>, group: &str, samples: &[Sample<'_, '_, '_>]) -> Option<String> {
     let common = common_headers(samples);
     let mut bytes = 0;
-    let mut first = None;
-    for Sample {
-        ran,
-        count,
-        headers,
-    } in samples
-    {
-        let (pch, recipe) = (&ran.chosen.pch, &ran.job.recipe);
+    let mut first_end = None;
+    let mut macros = Vec::new();
+    for sample in samples {
+        let Sample {
+            ran,
+            count,
+            headers,
+            ..
+        } = sample;
         let mut shared = headers.iter().filter(|header| common.contains(header));
-        if shared.any(|header| pch.gains_by(context, recipe, header)) {
+        if shared.any(|header| ran.chosen.pch.gains_by(context, &ran.job.recipe, header)) {
             bytes += count * bytes_beyond_pch(ran);
-            first = first.or(ran.chosen.end.as_ref());
+            first_end = first_end.or(ran.chosen.end.as_ref());
+        }
+        for step in sample.steps_before(&common) {
+            match step {
+                // No setting could keep that before the headers, so the advice would change code.
+                Step::Pragma => return None,
+                Step::Macro(name) => macros.push(name),
+                Step::Header(_) => {}
+            }
         }
     }
     if bytes < BYTES_WORTH_A_NOTE {
         return None;
     }
 
-    let (file, line) = first?;
+    let (file, line) = first_end?;
+    let file = context.tracker.files.at(file);
     let stated = samples[0].ran.job.setup.spec.settings.precompile.iter();
-    let stated = stated.map(|header| header.value.as_str());
-    let names = distinct(stated.chain(common.iter().copied()));
+    let names = distinct(stated.map(|header| header.value.as_str()).chain(common));
+    let names = comma_separated(names.iter().map(|name| format!("{name:?}")));
+    let caution = if macros.is_empty() {
+        "so they no longer see any macro or pragma of yours".to_owned()
+    } else {
+        let macros = comma_separated(distinct(macros));
+        format!("so first move any macro that sets them up to `defines`, such as {macros}")
+    };
     Some(format!(
         "the group `{group}` parses the same headers in every compile, since precompiling stops at \
-         {}:{line}\nto build it faster, give it `precompile = [{}]`\nevery source then begins with \
-         these, so a macro that sets them up must be in `defines`",
-        context.tracker.files.at(file).shown_path(),
-        comma_separated(names.iter().map(|name| format!("{name:?}")))
+         {}:{line}\nto build it faster, give it `precompile = [{names}]`\nevery source then begins \
+         with these, {caution}",
+        file.shown_path()
     ))
-}
-
-/// The listed headers that a job's own files name and that it has read, but for those that
-/// clang's wrapper has read too.
-fn included_headers(context: &Context<'_>, ran: &PrecompiledJob<'_, '_>) -> Vec<KnownHeader> {
-    let mut headers = Vec::new();
-    for file in likely_own_files(context, ran.job) {
-        if ran.inputs.has(&file) {
-            let names = file.likely_includes().iter();
-            headers
-                .extend(names.filter_map(|named| precompilable_headers::header_named(&named.name)));
-        }
-    }
-    let (wrapper, recipe) = (ran.chosen.pch.root(), &ran.job.recipe);
-    let mut headers = distinct(headers);
-    headers.retain(|header| {
-        let candidates = recipe.search_path.candidates(header, false);
-        let mut files = candidates.iter().map(|path| context.tracker.files.at(path));
-        wrapper.gains_by(context, recipe, header) && files.any(|file| ran.inputs.has(&file))
-    });
-    headers
 }
 
 /// The headers that several sources include, and more than half of them. HIP's runtime comes first

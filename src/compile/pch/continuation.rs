@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::header::{Pch, include_lines};
+use super::names::NamesInFiles;
 use super::prefix::{OpenFile, Prefix};
 use crate::compile::cache::{Inputs, SourceText};
 use crate::compile::context::Context;
@@ -66,10 +67,6 @@ pub(super) fn file_to_ask_about<'f>(
     plain: &Prefix,
     open_files: &'f [OpenFile],
 ) -> Option<&'f OpenFile> {
-    // The user has said which headers the sources have in common.
-    if !job.setup.spec.settings.precompile.is_empty() {
-        return None;
-    }
     let is_missing = |name: &str| {
         precompilable_headers::header_named(name).is_some_and(|header| {
             !plain.headers.contains(&header) && root.gains_by(context, &job.recipe, header)
@@ -215,26 +212,31 @@ impl Continuation {
     ///
     /// The question knew only of the toolchain's headers before the file. So there is none if the
     /// answer could depend on anything else.
-    pub(super) fn prefix_after(&self, file: &OpenFile, recipe: &Recipe<'_>) -> Option<Prefix> {
+    pub(super) fn prefix_after(
+        &self,
+        file: &OpenFile,
+        recipe: &Recipe<'_>,
+        names: &NamesInFiles,
+    ) -> Option<Prefix> {
         if self.headers.is_empty() {
             return None;
         }
         let text = SourceText::new(recipe, &self.inputs);
-        let mut names = file.before.macros().chain(TELLING_NAMES);
-        if names.any(|name| may_have(&text, name)) {
+        let is_pasted = |name| text.plausible_piece_of(name).is_some();
+        let mut early = file.before.macros();
+        if early.any(|name| names.has(&self.inputs, name) || is_pasted(name))
+            || TELLING_NAMES
+                .into_iter()
+                .any(|name| text.mention_of(name).is_some() || is_pasted(name))
+        {
             return None;
         }
         let mut own_files = self.inputs.own_files.iter();
         if own_files.any(|own| file.read_once.contains(&fs::resolved(&own.path))) {
             return None;
         }
-        Some(file.before.continued_to(&self.headers, self.end.clone()))
+        Some(Prefix::without_macros(&self.headers, self.end.clone()))
     }
-}
-
-/// Whether the project's text has this word, or could paste it.
-fn may_have(text: &SourceText<'_>, name: &str) -> bool {
-    text.mention_of(name).is_some() || text.plausible_piece_of(name).is_some()
 }
 
 /// The header of this name, if it may be precompiled on the preprocessor's word.

@@ -13,6 +13,8 @@
 mod advice;
 mod continuation;
 mod header;
+mod likely_start;
+mod names;
 mod prefix;
 mod prepare;
 mod tree;

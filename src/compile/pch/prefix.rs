@@ -99,19 +99,11 @@ impl Prefix {
             .map(|early| early.name.as_str())
     }
 
-    /// A longer prefix with the same macros. They all count as coming before its first header.
-    pub(super) fn continued_to(
-        &self,
-        headers: &[KnownHeader],
-        end: Option<(PathBuf, usize)>,
-    ) -> Self {
-        let mut macros = self.macros.clone();
-        for early in &mut macros {
-            early.position = 0;
-        }
+    /// A prefix whose macros are known to make no difference to its headers.
+    pub(super) fn without_macros(headers: &[KnownHeader], end: Option<(PathBuf, usize)>) -> Self {
         Self {
             headers: headers.to_vec(),
-            macros,
+            macros: Vec::new(),
             end,
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::continuation::{self, Continuation, Question};
 use super::header::{Pch, PchRequest, StoredPch};
+use super::names::NamesInFiles;
 use super::prefix::{OpenFile, PlainPrefix, Prefix};
 use super::tree::{self, PchDemand};
 use super::wrapper::{self, Wrapper};
@@ -68,17 +69,17 @@ pub(crate) fn prepare<'a>(
 ) -> Result<HashMap<JobId, ChosenPch>> {
     let mut trees = trees_of(context, jobs, pending);
     add_roots(context, &mut trees)?;
-    continue_prefixes(context, jobs, &mut trees)?;
+    let names = NamesInFiles::default();
+    continue_prefixes(context, jobs, &mut trees, &names)?;
     for tree in &mut trees {
         tree.find_branch_points();
     }
     make_branch_points(context, &trees)?;
 
-    let names_in_pchs = Memo::default();
     let mut chosen = HashMap::new();
     for tree in &trees {
         for job in tree.jobs.iter().filter(|job| job.is_pending) {
-            if let Some(pch) = tree.pch_for(job, &names_in_pchs)? {
+            if let Some(pch) = tree.pch_for(job, &names)? {
                 let end = job.longest().end.clone();
                 chosen.insert(job.id, ChosenPch { pch, end });
             }
@@ -161,6 +162,7 @@ fn continue_prefixes(
     context: &Context<'_>,
     jobs: &JobList<'_>,
     trees: &mut [PchTree<'_>],
+    names: &NamesInFiles,
 ) -> Result<()> {
     let mut questions = BTreeMap::new();
     // The file that each job's question is about, and the key of that question.
@@ -207,7 +209,7 @@ fn continue_prefixes(
             if let Some((file, key)) = asked.get(&job.id)
                 && let Some(answer) = &answers[key]
             {
-                job.longer = answer.prefix_after(file, &tree.recipe);
+                job.longer = answer.prefix_after(file, &tree.recipe, names);
                 job.prefix.end = answer.end.clone().or(job.prefix.end.take());
             }
         }
@@ -263,10 +265,9 @@ impl PchTree<'_> {
     }
 
     /// The longest PCH that is safe for a job.
-    fn pch_for(&self, job: &TreeJob, names: &Memo<Digest, bool>) -> Result<Option<Arc<Pch>>> {
+    fn pch_for(&self, job: &TreeJob, names: &NamesInFiles) -> Result<Option<Arc<Pch>>> {
         if let Some(longer) = &job.longer
-            && let Some(longest) = self.longest_pch_for(&longer.headers)?
-            && let Some(pch) = usable_ancestor(longest, longer, names)
+            && let Some(pch) = self.longest_pch_for(&longer.headers)?
             && pch.headers == longer.headers
         {
             return Ok(Some(pch));
@@ -312,28 +313,13 @@ impl PchTree<'_> {
 /// The PCH itself or its nearest ancestor that is safe for a source with this prefix.
 ///
 /// A PCH was made without the source's early macros, so none of its files may have the name of one.
-fn usable_ancestor(
-    longest: Arc<Pch>,
-    prefix: &Prefix,
-    names_in_pchs: &Memo<Digest, bool>,
-) -> Option<Arc<Pch>> {
+fn usable_ancestor(longest: Arc<Pch>, prefix: &Prefix, names: &NamesInFiles) -> Option<Arc<Pch>> {
     let mut pch = longest;
     while prefix
         .macros_before(pch.headers.len())
-        .any(|name| has_name(&pch, name, names_in_pchs))
+        .any(|name| names.has(&pch.inputs, name))
     {
         pch = pch.parent.clone()?;
     }
     Some(pch)
-}
-
-/// Whether a file of the PCH has this word. The answers are kept, since each takes a search of
-/// megabytes.
-fn has_name(pch: &Pch, name: &str, answers: &Memo<Digest, bool>) -> bool {
-    answers.get(&pch.inputs.id.with(name), || {
-        pch.inputs
-            .files
-            .iter()
-            .any(|file| file.words_with(name).iter().any(|word| word.text == name))
-    })
 }

@@ -100,17 +100,18 @@ impl<'a> GroupSetup<'a> {
     /// The include path of a compile with these flags.
     pub(super) fn search_path(&self, flags: &[&Flag]) -> SearchPath {
         let root = self.spec.root;
-        let mut directories: Vec<_> = self
+        let own = self
             .spec
             .settings
             .include
             .iter()
             .map(|directory| join(root, &directory.value))
             .collect();
-        directories.extend(self.system_directories());
-        directories.extend(self.defaults.include_directories.iter().cloned());
+        let mut system = self.system_directories();
+        system.extend(self.defaults.include_directories.iter().cloned());
         SearchPath::new(
-            directories,
+            own,
+            system,
             flags,
             root,
             Arc::clone(&self.defaults.toolchain_headers),

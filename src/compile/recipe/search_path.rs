@@ -18,35 +18,46 @@ pub(crate) struct SearchPath {
     pub(crate) quoted: Vec<PathBuf>,
     /// The directories that both kinds of `#include` search.
     pub(crate) angled: Vec<PathBuf>,
+    /// Those of them whose headers give no warnings.
+    system: Vec<PathBuf>,
     toolchain: Arc<ToolchainHeaders>,
     /// The hash of the directories, by which work on one path is shared.
     pub(crate) id: Digest,
 }
 
 impl SearchPath {
-    /// The path of a compiler that runs in `root`, and searches `directories` besides those that
-    /// its flags name.
+    /// The path of a compiler that runs in `root`, and searches the `own` and the `system`
+    /// directories besides those that its flags name.
     pub(super) fn new(
-        directories: Vec<PathBuf>,
+        own: Vec<PathBuf>,
+        mut system: Vec<PathBuf>,
         flags: &[&Flag],
         root: &Path,
         toolchain: Arc<ToolchainHeaders>,
     ) -> Self {
         let mut quoted = Vec::new();
-        let mut angled = directories;
+        let mut angled = [own, system.clone()].concat();
         for flag in flags {
-            match flag.kind {
-                FlagKind::QuoteDirectory => quoted.push(join(root, flag.value())),
-                FlagKind::IncludeDirectory => angled.push(join(root, flag.value())),
-                FlagKind::Installation => angled.push(join(root, flag.value()).join("include")),
-                _ => {}
+            let directory = match flag.kind {
+                FlagKind::QuoteDirectory => {
+                    quoted.push(join(root, flag.value()));
+                    continue;
+                }
+                FlagKind::IncludeDirectory => join(root, flag.value()),
+                FlagKind::Installation => join(root, flag.value()).join("include"),
+                _ => continue,
+            };
+            if !flag.arguments.iter().any(|word| word.starts_with("-I")) {
+                system.push(directory.clone());
             }
+            angled.push(directory);
         }
         let angled = distinct(angled);
         let id = hash_of_directories(&quoted).with(hash_of_directories(&angled));
         Self {
             quoted,
             angled,
+            system,
             toolchain,
             id,
         }
@@ -64,6 +75,13 @@ impl SearchPath {
         } else {
             files_named(name, &self.angled)
         }
+    }
+
+    /// Whether a file may be found as a system header.
+    pub(crate) fn is_in_system_directory(&self, path: &Path) -> bool {
+        self.system
+            .iter()
+            .any(|directory| path.starts_with(directory))
     }
 
     /// The directories that hold the toolchain's headers.

@@ -13,12 +13,12 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::frontend::Frontend;
-use crate::compile::cache::{CacheMiss, InputChange, Inputs, SourceText};
+use crate::compile::cache::{CacheMiss, InputChange, Inputs};
 use crate::compile::context::Context;
 use crate::compile::job::{CompilerOutput, Invocation, Job, RunError, is_silent, repeats_all_of};
 use crate::compile::pch::Pch;
 use crate::compile::shortcut_policy::Shortcuts;
-use crate::cxx::ir_text::{self, Positions};
+use crate::cxx::ir_text;
 use crate::sys::{Digest, lock};
 
 /// With these the front end writes the IR that it would hand to the optimiser.
@@ -72,22 +72,14 @@ pub(super) fn alias_of(
     ir: &[u8],
     inputs: &Inputs,
 ) -> Option<Digest> {
-    if let Err(mention) = Shortcuts::of(job).early_stop_with(inputs) {
+    if let Err(reason) = Shortcuts::of(job).early_stop_with(inputs, ir) {
+        let source = job.shown_source();
         context.note(&format!(
-            "{} is compiled in full after any edit, since {mention} may turn a warning of the \
-             optimiser on or off",
-            job.shown_source()
+            "{source} is compiled in full after any edit, since {reason}"
         ));
         return None;
     }
-    // Whether the assembler's warnings are shown depends on whether they are in a system header.
-    let text = SourceText::new(&job.recipe, inputs);
-    let positions = if text.in_own_text("system_header").is_empty() {
-        Positions::Dropped
-    } else {
-        Positions::Kept
-    };
-    let of_ir = Digest::of(&ir_text::canonical(ir, positions)?);
+    let of_ir = Digest::of(&ir_text::canonical(ir)?);
 
     let mut alias = job.key_of_back_end().with(of_ir);
     for path in &job.recipe.named_files {

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use crate::compile::cache::Mention;
 use crate::config::flags::{Flag, FlagKind, Shortcut};
 use crate::lists::comma_separated;
 
 /// Why a job may not take a shortcut. It is shown as the end of a sentence.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Obstacle<'a> {
     /// The user has turned it off with this variable and value.
     Variable(&'static str),
@@ -28,6 +29,10 @@ pub(crate) enum Obstacle<'a> {
     NoCodeObject,
     /// A launcher's hit would not tell the job's IR.
     Launcher,
+    /// A pragma may hide a warning of the optimiser, or make it an error.
+    DiagnosticPragma(Mention),
+    /// The assembler's warnings are hidden in a system header, and an edit may make it another.
+    SystemAssembly(Mention),
 }
 
 impl fmt::Display for Obstacle<'_> {
@@ -43,6 +48,15 @@ impl fmt::Display for Obstacle<'_> {
             Self::NoDeviceCode => f.write_str("launchers serve device code only"),
             Self::NoCodeObject => f.write_str("it makes no code object"),
             Self::Launcher => f.write_str("HIPBUILD_LAUNCHER is set"),
+            Self::DiagnosticPragma(mention) => {
+                write!(f, "{mention} may turn a warning of the optimiser on or off")
+            }
+            Self::SystemAssembly(mention) => {
+                write!(
+                    f,
+                    "it has inline assembly, whose warnings {mention} may hide as a system header"
+                )
+            }
         }
     }
 }

@@ -12,11 +12,17 @@ pub(crate) fn check_precompile(config: &Config) -> Result<()> {
     for group in &config.groups {
         for given in &group.settings.precompile {
             let name = given.value.as_str();
-            if precompilable_headers::header_named(name).is_some() || FLOAT_LIMITS.contains(&name) {
-                continue;
+            if precompilable_headers::header_named(name).is_none() && !FLOAT_LIMITS.contains(&name)
+            {
+                let cause = format!("`precompile` has {name:?}, which cannot be precompiled");
+                problems.add(&given.origin, &cause, &fix_for(name));
+            } else if config.root.join(name).is_file() {
+                // The compiler looks for a forced include in the package's directory first.
+                let cause = format!(
+                    "`precompile` has {name:?}, and a file of the package would be taken for it"
+                );
+                problems.add(&given.origin, &cause, "leave it out, or move that file");
             }
-            let cause = format!("`precompile` has {name:?}, which cannot be precompiled");
-            problems.add(&given.origin, &cause, &fix_for(name));
         }
     }
     problems.finish()

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::obstacle::Obstacle;
-use crate::compile::cache::{Cache, Inputs, Mention, SourceText};
+use crate::compile::cache::{Cache, Inputs, SourceText};
 use crate::compile::context::Context;
 use crate::compile::job::{Job, Pass};
 use crate::compile::recipe::Recipe;
-use crate::config::flags::Shortcut;
+use crate::config::flags::{FlagKind, Shortcut};
 use crate::config::{MachineSettings, ShortcutChoice};
+use crate::cxx::ir_text;
 
 /// The shortcuts of one job. Each method gives the first obstacle, if there is one.
 #[derive(Clone, Copy)]
@@ -64,16 +65,29 @@ impl<'j, 'a> Shortcuts<'j, 'a> {
         if self.launcher().is_ok() {
             return Err(Obstacle::Launcher);
         }
+        // The options with which we have LLVM print the IR would change what the user has it print.
+        let mut flags = self.job.recipe.flags.iter();
+        let prints =
+            flags.find(|flag| flag.kind == FlagKind::Backend && flag.value().contains("print"));
+        if let Some(flag) = prints {
+            return Err(Obstacle::Flag(flag));
+        }
         self.frontend()
     }
 
-    /// The same, for a run of it that read these files. The obstacle is a place in them by which
-    /// equal IR could give other warnings.
-    pub(crate) fn early_stop_with(self, inputs: &Inputs) -> Result<(), Mention> {
-        match SourceText::new(&self.job.recipe, inputs).unknown_diagnostic_pragma() {
-            Some(mention) => Err(mention),
-            None => Ok(()),
+    /// The same, for a run of it that read these files and made this IR. The obstacle is something
+    /// in those files by which equal IR could give other warnings.
+    pub(crate) fn early_stop_with(self, inputs: &Inputs, ir: &[u8]) -> Result<(), Obstacle<'a>> {
+        let text = SourceText::new(&self.job.recipe, inputs);
+        if let Some(mention) = text.unknown_diagnostic_pragma() {
+            return Err(Obstacle::DiagnosticPragma(mention));
         }
+        if ir_text::has_positions(ir)
+            && let Some(mention) = text.assembly_in_system_header()
+        {
+            return Err(Obstacle::SystemAssembly(mention));
+        }
+        Ok(())
     }
 
     /// Whether it may run through sccache or ccache. The answer is that program.

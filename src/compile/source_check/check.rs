@@ -213,10 +213,13 @@ impl SourceCheck<'_> {
     /// Whether every member is sure to be preprocessed as this one has been, since the files that it
     /// and the generic have read only ask for the family.
     fn speaks_for_all(&self, member: &Processor, result: &PreprocessedSource) -> Result<bool> {
-        // Where a pragma could use any macro, the member's own is among those that are compared.
-        let is_plain = matches!(result, PreprocessedSource::Text(preprocessed)
-            if !preprocessed.beyond_tokens.contains(member.name()));
-        if !is_plain || self.was_rejected || !may_check_members_together(self.context.machine) {
+        let PreprocessedSource::Text(preprocessed) = result else {
+            return Ok(false);
+        };
+        if preprocessed.is_only_for(member.name())
+            || self.was_rejected
+            || !may_check_members_together(self.context.machine)
+        {
             return Ok(false);
         }
         let mentions = mentions(self.context, self.generic_job, &self.inputs())?;

@@ -7,11 +7,12 @@ use crate::support::project::Project;
 use crate::support::toolchains::{self, Toolchain};
 use crate::support::{files_below, repository, rustc};
 
-/// Builds all the kernels with bindings, and returns the names of the structs that Rust gets.
+/// Builds the small and the heavy kernels with bindings, and returns the names of the structs that Rust gets.
 fn structs_with(toolchain: &Toolchain, settings: &str) -> BTreeSet<String> {
     let project = Project::new(toolchain);
     let workload = repository().join("xtask/bench");
-    for file in files_below(&workload) {
+    let directories = ["include", "small", "heavy"].map(|name| workload.join(name));
+    for file in directories.iter().flat_map(|path| files_below(path)) {
         let name = file.file_name().unwrap().to_str().unwrap();
         project.write(&format!("k/{name}"), std::fs::read(&file).unwrap());
     }

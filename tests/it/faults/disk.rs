@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{BUILD, pair, set_number, trio};
 use crate::support::project::{Project, Run};
-use crate::support::report::{assert_took_shortcuts, jobs};
+use crate::support::report::{assert_took_shortcuts, jobs, took_shortcuts};
 use crate::support::shell::{right_to_mount, run_under, run_unprivileged};
 use crate::support::{files_below, run, toolchains};
 
@@ -105,7 +105,11 @@ fn a_full_disk_spoils_neither_precompiled_headers_nor_the_direct_front_end() {
     let project = trio(&need!(toolchains::clang22_hip7()));
     need!(right_to_mount(&project));
     build_without_room_to_precompile(&project, &ON_SMALL_DISK);
-    assert_took_shortcuts(&build_with_growing_room(&project, &ON_SMALL_DISK, 64), 3);
+    // The last job may lack the room for its IR, and then takes the plain route.
+    let cramped = build_with_growing_room(&project, &ON_SMALL_DISK, 64);
+    assert!(jobs(&cramped).iter().any(took_shortcuts));
+    set_number(&project, 2, 0);
+    assert_took_shortcuts(&project.build(&[]), 3);
 }
 
 #[test]

@@ -7,7 +7,9 @@ use std::process::{Child, Command};
 use std::time::Instant;
 
 use super::hold::start_and_hold_at;
-use super::{BUILD, assert_no_child_stays, pair, set_number, start, trio, wait_until};
+use super::{
+    BUILD, EDITIONS_OF_ONE_IR, assert_no_child_stays, pair, set_number, start, trio, wait_until,
+};
 use crate::support::project::Project;
 use crate::support::report::assert_took_shortcuts;
 use crate::support::shell::wrap_compiler;
@@ -133,7 +135,7 @@ fn kills_of_the_direct_front_end_leave_whole_outputs_and_a_right_next_build() {
     for round in 1..=rounds {
         // The number changes in every round, and each moment meets both signals.
         let number = 1 - round % 2;
-        set_number(&project, number, round);
+        set_number(&project, number, round * EDITIONS_OF_ONE_IR);
         kill_during(
             &project,
             moments[round % moments.len()],

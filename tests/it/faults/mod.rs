@@ -45,9 +45,17 @@ fn trio(toolchain: &Toolchain) -> Project {
     project
 }
 
+/// So many editions in a row have the same IR, so that some builds stop early and others do not.
+const EDITIONS_OF_ONE_IR: usize = 4;
+
 /// A new `edition` leaves the code as it is, and makes the cache miss.
 fn set_number(project: &Project, number: usize, edition: usize) {
-    project.write("k/n.h", format!("#define N {number} // {edition}\n"));
+    let value = edition / EDITIONS_OF_ONE_IR;
+    let unused = format!("__attribute__((device)) int unused() {{ return {value}; }}");
+    project.write(
+        "k/n.h",
+        format!("#define N {number} // {edition}\n{unused}\n"),
+    );
 }
 
 fn start(project: &Project, args: &[&str]) -> Child {

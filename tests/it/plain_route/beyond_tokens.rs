@@ -115,3 +115,21 @@ fn a_line_of_a_raw_string_is_not_taken_for_a_definition() {
     project.write("k/a.hip", source);
     assert!(!Report::of_build(&project).is_collapsed("a"));
 }
+
+#[test]
+fn an_error_that_only_the_preprocessor_gives_does_not_hide_a_chips_code() {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    // Without the compiler behind it, the preprocessor takes `N` to be unused.
+    let strict = "#pragma clang diagnostic error \"-Wunused-macros\"";
+    project.modules("gfx1200 gfx1201", "");
+    project.write(
+        "k/a.hip",
+        kernel_after(&format!("{strict}\n{}", PACKINGS[0].1)),
+    );
+    let same = format!("{strict}\n#ifdef __gfx1201__\n#endif\n#define N 8\n#pragma pack(N)");
+    project.write("k/same.hip", kernel_after(&same));
+    let report = Report::of_build(&project);
+    assert_eq!(report.marks(&project, "a", "gfx1200"), [8]);
+    assert_eq!(report.marks(&project, "a", "gfx1201"), [1]);
+    assert!(report.is_collapsed("same"));
+}

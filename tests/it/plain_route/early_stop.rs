@@ -157,21 +157,11 @@ fn a_pragma_about_the_front_ends_warnings_is_no_obstacle() {
 }
 
 #[test]
-fn inline_assembly_may_move_and_its_warnings_and_files_still_count() {
+fn inline_assembly_may_move_and_the_files_that_it_reads_still_count() {
     let with = |text: &str| format!("__global__ void k() {{ asm volatile(\"{text}\"); }}\n");
     let toolchain = need!(toolchains::clang22_builtin());
     let mut plain = built(&toolchain, "", &with("s_nop 1"));
     assert_eq!(after_new_line(&mut plain, "int f();").early_stops(), 2);
-
-    let warning = with(".warning \\\"look\\\"");
-    let mut warns = built(&toolchain, "", "");
-    warns.write(
-        "k/common.h",
-        format!("#pragma GCC system_header\n{warning}"),
-    );
-    Report::of_build(&warns);
-    warns.write("k/common.h", warning);
-    rebuild_both_ways(&mut warns).assert_warns("look");
 
     let mut reads = built(&toolchain, "", "");
     reads.write("k/common.h", with(".include \\\"nop.s\\\""));
@@ -181,10 +171,47 @@ fn inline_assembly_may_move_and_its_warnings_and_files_still_count() {
 }
 
 #[test]
-fn what_the_user_asks_llvm_to_print_is_printed() {
-    let flags = "flags = '-mllvm -print-after=simplifycfg'";
-    let mut project = built(&need!(toolchains::clang22_builtin()), flags, KERNEL);
-    let report = after_new_line(&mut project, "int f();");
-    report.assert_warns("IR Dump After");
-    assert_eq!(report.early_stops(), 0);
+fn a_warning_of_the_assembler_appears_once_its_header_is_no_system_header() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    let warns = "__global__ void k() { asm volatile(\".warning \\\"look\\\"\"); }\n";
+    let by_pragma = format!("#if QUIET\n#pragma clang system_header\n#endif\n{warns}");
+    for [before, after] in [
+        ["#include \"warns.h\"", "#include \"../system/warns.h\""],
+        [
+            "#define QUIET 1\n#include \"pragma.h\"",
+            "#define QUIET 0\n#include \"pragma.h\"",
+        ],
+    ] {
+        let mut project = built(&toolchain, "flags = '-isystem system'", "");
+        project
+            .write("system/warns.h", warns)
+            .write("k/pragma.h", &by_pragma);
+        let hidden = Report::of_build(project.write("k/common.h", before));
+        assert_eq!(hidden.warnings(), [""; 0]);
+        hidden.assert_notes("may hide as a system header");
+        project.write("k/common.h", after);
+        rebuild_both_ways(&mut project).assert_warns("look");
+    }
+}
+
+#[test]
+fn what_llvm_says_without_a_label_is_not_lost_behind_a_warning() {
+    let code = "__attribute__((target(\"none\"))) __global__ void k() { int unused; }\n";
+    let mut project = built(
+        &need!(toolchains::clang22_builtin()),
+        "flags = '-Wall'",
+        code,
+    );
+    project.write("k/common.h", format!("{VALUE}// A comment.\n"));
+    rebuild_both_ways(&mut project).assert_warns("is not a recognized feature");
+}
+
+#[test]
+fn what_the_user_asks_llvm_to_print_is_printed_as_it_would_be() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    for pass in ["simplifycfg", "codegenprepare"] {
+        let flags = format!("flags = '-mllvm -print-after={pass}'");
+        let mut project = built(&toolchain, &flags, KERNEL);
+        after_new_line(&mut project, "int f();").assert_warns("IR Dump After");
+    }
 }

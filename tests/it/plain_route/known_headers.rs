@@ -188,6 +188,6 @@ fn float_limits_are_passed_over_unless_their_place_could_matter() {
     // The C++ header includes the C one, which is now the project's.
     project
         .modules("gfx90a", "include = 'own'")
-        .write("own/float.h", "#define FLT_MAX 2\n");
+        .write("own/float.h", "#define FLT_MAX 2\n#define NDEBUG\n");
     assert!(!Report::of_build(&project).had_precompiled("before", "hip/hip_runtime.h"));
 }

@@ -67,7 +67,7 @@ fn a_header_that_picks_cuda_or_hip_needs_no_setting() {
 ///
 /// Each could mean something else with HIP's header before it. `@` stands for the `#include` of that,
 /// under a condition. `VALUE` must come out as `RIGHT`.
-const UNSAFE_STARTS: [(&str, &str, &str); 6] = [
+const UNSAFE_STARTS: [(&str, &str, &str); 7] = [
     (
         "tests_its_macro",
         "",
@@ -78,6 +78,11 @@ const UNSAFE_STARTS: [(&str, &str, &str); 6] = [
         "",
         "#if 1\n#define hipHostMallocMapped 7\n#endif\n@\n\
          #define VALUE (hipHostMallocMapped == 7 ? WRONG : RIGHT)",
+    ),
+    (
+        "repeats_its_macro",
+        "",
+        "#if 1\n#define hipHostMallocMapped 0x2\n#endif\n@\n#define VALUE RIGHT",
     ),
     (
         "has_a_pragma",

@@ -11,6 +11,7 @@ const COMMON: &str = "\
 #include <stdint.h>
 enum status { OK };
 #include <vector>
+#define HIP_ENABLE_WARP_SYNC_BUILTINS
 #include <hip/hip_runtime.h>
 #include <hip/hip_bf16.h>
 #include <random>
@@ -18,6 +19,8 @@ enum status { OK };
 #ifdef __CUDACC__
 #include <fstream>
 #endif
+#define HIP_LATER
+#pragma clang fp contract(off)
 ";
 
 #[test]
@@ -43,9 +46,23 @@ fn one_note_says_where_precompiling_stops_and_its_line_works() {
         note.contains("`k`") && note.contains("k/common.h:3\n"),
         "{note}"
     );
+    assert!(
+        note.ends_with("such as HIP_ENABLE_WARP_SYNC_BUILTINS"),
+        "{note}"
+    );
     let line = note.split('`').find(|text| text.starts_with("precompile"));
     let headers = r#""hip/hip_runtime.h", "hip/hip_bf16.h", "vector", "random", "functional""#;
     assert_eq!(line.unwrap(), format!("precompile = [{headers}]"));
+
+    // With a pragma before them, the headers would get other code.
+    project.write(
+        "k/common.h",
+        COMMON.replace("enum", "#pragma clang fp contract(off)\nenum"),
+    );
+    let with_pragma = Report::of_build(&project);
+    assert_eq!(with_pragma.jobs().len(), 16);
+    assert_eq!(strings(&with_pragma.json["notes"]), [""; 0]);
+    project.write("k/common.h", COMMON);
 
     // So few compiles are not worth a note.
     project.set("HIPBUILD_JOBS", "1").modules("gfx1103", "");
@@ -81,10 +98,11 @@ fn the_plain_compile_has_those_headers_too_and_before_forced_includes() {
 #[test]
 fn a_header_that_cannot_be_precompiled_is_refused_with_its_line() {
     let project = Project::bare();
-    project.write("k/a.hip", "");
+    project.write("k/a.hip", "").write("time.h", "");
     for (name, help) in [
         ("common.h", "`force-include`"),
         ("cassert", "`force-include`"),
+        ("time.h", "move that file"),
         ("<vector>", "did you mean \"vector\"?"),
         ("hip_fp16.h", "did you mean \"hip/hip_fp16.h\"?"),
     ] {

@@ -18,7 +18,7 @@ fn calls_give_what_the_same_keys_give() {
     project.modules(
         "gfx90a gfx1030 gfx1100 gfx1200",
         "collapse = 'none'\nmin-hip = '6.2'\nwave-size = { gfx1100 = 64 }\ncompress = \
-         true\nopt-level = 's'\ndebug = true\nstd = 'c++20'\ninclude = 'inc'\nprecompile = 'vector'\nforce-include = \
+         true\nopt-level = 's'\ndebug = true\nstd = 'c++20'\ninclude = 'inc'\nprecompile = 'stdint.h'\nforce-include = \
          'first.h'\ndefines = { TILE = 4 }\nflags = ['-ffast-math']\nmodules.k.exclude = \
          'k/old.hip'\nmodules.k.only = 'gfx1030 gfx1100'\nmodules.k.requires = 'wmma'",
     );
@@ -41,7 +41,7 @@ fn calls_give_what_the_same_keys_give() {
         .std("c++20");
     build
         .include("inc")
-        .precompile("vector")
+        .precompile("stdint.h")
         .force_include("first.h")
         .define("TILE", 4)
         .flag("-ffast-math");
