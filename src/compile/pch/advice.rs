@@ -66,6 +66,9 @@ impl<'s, 'j, 'a> Sample<'s, 'j, 'a> {
 
 /// Gives each group its note, if it deserves one.
 pub(crate) fn advise(context: &Context<'_>, jobs: &[PrecompiledJob<'_, '_>]) {
+    if jobs.iter().map(bytes_beyond_pch).sum::<usize>() < BYTES_WORTH_A_NOTE {
+        return;
+    }
     let mut groups = BTreeMap::<&str, BTreeMap<&str, Sample<'_, '_, '_>>>::new();
     for ran in jobs {
         let sources = groups.entry(ran.job.setup.spec.name).or_default();

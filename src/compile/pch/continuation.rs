@@ -15,9 +15,7 @@ use super::names::NamesInFiles;
 use super::prefix::{OpenFile, Prefix};
 use crate::compile::cache::{Inputs, SourceText};
 use crate::compile::context::Context;
-use crate::compile::job::{
-    CompilerOutput, Invocation, Job, likely_own_files_from, pasted_input, separate_fatal,
-};
+use crate::compile::job::{CompilerOutput, Invocation, Job, pasted_input, separate_fatal};
 use crate::compile::recipe::Recipe;
 use crate::compile::shortcut_policy::precompilable_headers::{self, ASSERT, KnownHeader};
 use crate::cxx::preamble::Preamble;
@@ -57,26 +55,6 @@ pub(super) struct Continuation {
     /// The line that comes after them.
     pub(super) end: Option<(PathBuf, usize)>,
     inputs: Arc<Inputs>,
-}
-
-/// The innermost of a job's open files that seems to include a header which a PCH would speed up.
-pub(super) fn file_to_ask_about<'f>(
-    context: &Context<'_>,
-    job: &Job<'_>,
-    root: &Pch,
-    plain: &Prefix,
-    open_files: &'f [OpenFile],
-) -> Option<&'f OpenFile> {
-    let is_missing = |name: &str| {
-        precompilable_headers::header_named(name).is_some_and(|header| {
-            !plain.headers.contains(&header) && root.gains_by(context, &job.recipe, header)
-        })
-    };
-    open_files.iter().rfind(|open| {
-        let files = likely_own_files_from(context, job, &open.path);
-        let mut includes = files.iter().flat_map(|file| file.likely_includes());
-        open.is_state_known && includes.any(|header| is_missing(&header.name))
-    })
 }
 
 impl Question<'_> {
@@ -208,6 +186,11 @@ impl Question<'_> {
 }
 
 impl Continuation {
+    /// Whether it lets any further header be precompiled.
+    pub(super) fn has_headers(&self) -> bool {
+        !self.headers.is_empty()
+    }
+
     /// The longer prefix of a source that enters the file in this state.
     ///
     /// The question knew only of the toolchain's headers before the file. So there is none if the
@@ -218,7 +201,7 @@ impl Continuation {
         recipe: &Recipe<'_>,
         names: &NamesInFiles,
     ) -> Option<Prefix> {
-        if self.headers.is_empty() {
+        if !self.has_headers() {
             return None;
         }
         let text = SourceText::new(recipe, &self.inputs);

@@ -11,6 +11,7 @@
 //! header. Where they hold too little, [`advice`] tells the user what to do.
 
 mod advice;
+mod asking;
 mod continuation;
 mod header;
 mod likely_start;

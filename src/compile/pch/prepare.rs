@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::continuation::{self, Continuation, Question};
+use super::asking::{Questions, file_to_ask_about};
+use super::continuation::Question;
 use super::header::{Pch, PchRequest, StoredPch};
 use super::names::NamesInFiles;
 use super::prefix::{OpenFile, PlainPrefix, Prefix};
@@ -164,7 +165,7 @@ fn continue_prefixes(
     trees: &mut [PchTree<'_>],
     names: &NamesInFiles,
 ) -> Result<()> {
-    let mut questions = BTreeMap::new();
+    let mut questions = Questions::default();
     // The file that each job's question is about, and the key of that question.
     let mut asked = HashMap::new();
     let files = Memo::<Digest, Option<&OpenFile>>::default();
@@ -176,7 +177,7 @@ fn continue_prefixes(
             let job = &jobs[of_tree.id];
             let Some(file) = files.get(&key_of_prefix(job), || {
                 let (plain, open_files) = (&of_tree.prefix, &of_tree.open_files);
-                continuation::file_to_ask_about(context, job, root, plain, open_files)
+                file_to_ask_about(context, job, root, plain, open_files)
             }) else {
                 continue;
             };
@@ -187,27 +188,16 @@ fn continue_prefixes(
                 root,
                 file,
             };
-            let key = question.key();
+            let key = questions.add(question, of_tree.is_pending);
             asked.insert(of_tree.id, (file.clone(), key));
-            let (_, is_needed) = questions.entry(key).or_insert((question, false));
-            *is_needed |= of_tree.is_pending;
         }
     }
 
-    let questions: Vec<_> = questions.into_iter().collect();
-    let answers = context.try_in_parallel(&questions, |(key, (question, is_needed))| {
-        // A cached job only shapes the tree, which is not worth a run of the preprocessor.
-        let answer = match question.look_up() {
-            None if *is_needed => question.ask()?,
-            stored => stored,
-        };
-        Ok((*key, answer))
-    })?;
-    let answers: HashMap<Digest, Option<Continuation>> = answers.into_iter().collect();
+    let answers = questions.answer(context)?;
     for tree in trees {
         for job in &mut tree.jobs {
             if let Some((file, key)) = asked.get(&job.id)
-                && let Some(answer) = &answers[key]
+                && let Some(answer) = answers.get(key)
             {
                 job.longer = answer.prefix_after(file, &tree.recipe, names);
                 job.prefix.end = answer.end.clone().or(job.prefix.end.take());

@@ -2,7 +2,8 @@
 //! nothing.
 
 use super::compare::{build_both_ways, rebuild_both_ways, serial_project};
-use super::report::{HIP_HEADER, Report, WRAPPER_HEADER, mark};
+use super::report::{HIP_HEADER, Report, WRAPPER_HEADER, mark, strings};
+use crate::support::shell::wrap_compiler;
 use crate::support::toolchains;
 
 /// A header as projects have it that share their sources with CUDA.
@@ -133,4 +134,44 @@ fn nothing_is_moved_that_the_lines_before_it_could_notice_or_change() {
         assert!(!report.had_precompiled(name, HIP_HEADER), "{name}");
         assert_eq!(report.marks(&project, name, "gfx90a"), [1], "{name}");
     }
+}
+
+#[test]
+fn a_file_is_asked_about_for_each_image_only_if_that_gains_something() {
+    let toolchain = need!(toolchains::clang22_hip7());
+    let mut project = serial_project(&toolchain);
+    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    project.modules("gfx90a gfx1100", "");
+    let runtime = "#include <hip/hip_runtime.h>\n";
+    // The header means something else on one chip, whichever is asked first.
+    let by_chip = "#ifdef __gfx1100__\n#include <vector>\n#endif\n";
+    project.write("k/common.h", format!("{by_chip}{runtime}"));
+    for name in ["a", "b"] {
+        project.write(
+            &format!("k/{name}.hip"),
+            format!("#include \"common.h\"\n{}", kernel(name, "1")),
+        );
+    }
+    let set_up = format!("#define HIP_TEMPLATE_KERNEL_LAUNCH\n{runtime}");
+    project.write("k/set_up.hip", set_up + &kernel("set_up", "1"));
+
+    let report = Report::of_build(&project);
+    report.assert_precompiled(&["a", "b"], HIP_HEADER);
+    for job in report
+        .jobs()
+        .iter()
+        .filter(|job| job["source"] == "k/a.hip")
+    {
+        assert_eq!(
+            strings(&job["pch"]).contains(&"vector"),
+            job["target"] == "gfx1100"
+        );
+    }
+    let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+    let runs_on = |file: &str| {
+        runs.lines()
+            .filter(|run| run.contains("-dI") && run.contains(file))
+            .count()
+    };
+    assert_eq!([runs_on("k/common.h"), runs_on("k/set_up.hip")], [4, 2]);
 }
