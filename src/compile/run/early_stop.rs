@@ -8,18 +8,14 @@
 //! The front end's warnings are new in each build. Those of the later stages cannot be had without
 //! running them, so a result that has one is not used.
 
-use std::collections::HashSet;
-use std::path::Path;
-use std::sync::Mutex;
-
 use super::frontend::Frontend;
-use crate::compile::cache::{CacheMiss, InputChange, Inputs};
+use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
 use crate::compile::job::{CompilerOutput, Invocation, Job, RunError, is_silent, repeats_all_of};
 use crate::compile::pch::Pch;
 use crate::compile::shortcut_policy::Shortcuts;
 use crate::cxx::ir_text;
-use crate::sys::{Digest, lock};
+use crate::sys::Digest;
 
 /// With these the front end writes the IR that it would hand to the optimiser.
 const ONLY_IR: [&str; 3] = ["-emit-llvm", "-disable-llvm-passes", "-emit-llvm-uselists"];
@@ -92,45 +88,4 @@ pub(super) fn alias_of(
 pub(super) fn would_have_stopped(context: &Context<'_>, alias: Digest) -> bool {
     let stored = context.portable.get_by_alias(alias);
     stored.is_some_and(|stored| is_silent(&stored.stderr))
-}
-
-/// Decides for which jobs a [`Trial`] is worth its time. One that finds new IR is wasted.
-///
-/// The images of a source mostly change together, so each job goes by the one before.
-#[derive(Default)]
-pub(super) struct Forecast<'a> {
-    /// The sources whose latest job showed that a trial is of no use.
-    hopeless: Mutex<HashSet<&'a Path>>,
-}
-
-impl<'a> Forecast<'a> {
-    pub(super) fn is_worth_a_trial(&self, job: &Job<'a>, miss: &CacheMiss) -> bool {
-        if Shortcuts::of(job).early_stop().is_err() {
-            return false;
-        }
-        let is_likely = match miss {
-            // With a compiler that cannot write its IR on its way, all images need a trial, if only
-            // to learn their IR. An edit of the source itself is seldom harmless enough for that.
-            CacheMiss::Inputs(InputChange::Edited(path)) => {
-                job.recipe.toolchain.compiler.dumps_ir
-                    || *path != job.setup.roots.portable(&job.source.path)
-            }
-            CacheMiss::Inputs(_) | CacheMiss::Arguments => true,
-            CacheMiss::NotAllowed(_)
-            | CacheMiss::New
-            | CacheMiss::Toolchain
-            | CacheMiss::DeviceCode => false,
-        };
-        is_likely && !lock(&self.hopeless).contains(job.source.path.as_path())
-    }
-
-    /// Notes whether a trial was of use for this job, or would have been.
-    pub(super) fn record(&self, job: &Job<'a>, is_of_use: bool) {
-        let mut hopeless = lock(&self.hopeless);
-        if is_of_use {
-            hopeless.remove(job.source.path.as_path());
-        } else {
-            hopeless.insert(&job.source.path);
-        }
-    }
 }

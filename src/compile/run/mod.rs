@@ -3,6 +3,7 @@
 mod audit;
 mod batch;
 mod early_stop;
+mod forecast;
 mod frontend;
 mod last_run;
 mod launcher;

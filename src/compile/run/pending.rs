@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::early_stop::Forecast;
+use super::forecast::Forecast;
 use super::frontend::Frontend;
 use super::last_run::LastRun;
 use super::queue::Queue;
@@ -52,9 +52,9 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
             jobs,
             pchs: pch::prepare(context, jobs, &misses.keys().copied().collect())?,
             frontends: Frontend::for_recipes(context, misses.keys().map(|&id| &jobs[id]))?,
-            misses,
             read_with_pch: Mutex::default(),
-            forecast: Forecast::default(),
+            forecast: Forecast::new(misses.keys().map(|&id| &jobs[id]), context.runner.workers()),
+            misses,
             queue: Mutex::new(Queue::new()),
         };
         for &id in pending.misses.keys() {
@@ -81,7 +81,7 @@ impl<'j, 'a> PendingJobs<'j, 'a> {
         PreparedShortcuts {
             pch: self.pchs.get(&id).map(|chosen| chosen.pch.as_ref()),
             frontend: frontend.filter(|_| Shortcuts::of(job).frontend().is_ok()),
-            tries_early_stop: self.forecast.is_worth_a_trial(job, &self.misses[&id]),
+            tries_early_stop: self.forecast.grants_trial(job, &self.misses[&id]),
         }
     }
 

@@ -131,6 +131,10 @@ fn after_trial(
         }
     }
 
+    let shortcuts = PreparedShortcuts {
+        frontend: Some(frontend),
+        ..shortcuts
+    };
     let mut compiled = by_first_working_route(context, job, shortcuts)?;
     let result = &compiled.result;
     if !job.recipe.toolchain.compiler.dumps_ir && result.inputs.id == trial.output.inputs.id {

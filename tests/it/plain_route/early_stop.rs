@@ -87,6 +87,26 @@ fn an_edit_that_reaches_one_image_compiles_that_image() {
 }
 
 #[test]
+fn once_one_image_has_changed_the_others_are_compiled_straight_away() {
+    let mut project = built(&need!(toolchains::clang22_builtin()), "", KERNEL);
+    // The IR for gfx1100 is as before, which a run of the front end alone would have shown.
+    let for_first = "#ifdef __gfx90a__\n__device__ int more = 1;\n#endif";
+    let report = after_new_line(&mut project, for_first);
+    assert_eq!(report.jobs()[0]["target"], "gfx90a");
+    assert_eq!((report.early_stops(), report.jobs().len()), (0, 2));
+}
+
+#[test]
+fn after_an_edit_of_the_source_itself_a_full_compile_goes_first_if_others_would_wait() {
+    let mut project = built(&need!(toolchains::clang22_builtin()), "", KERNEL);
+    for (slots, early_stops) in [("1", 1), ("2", 2)] {
+        let source = format!("#include \"common.h\"\n{KERNEL}// With {slots} slots.\n");
+        project.set("HIPBUILD_JOBS", slots).write("k/a.hip", source);
+        assert_eq!(rebuild_both_ways(&mut project).early_stops(), early_stops);
+    }
+}
+
+#[test]
 fn a_macro_counts_only_by_its_effect_and_any_other_flag_counts_by_itself() {
     let code = format!("#ifdef USED\n__device__ int used = USED;\n#endif\n{KERNEL}");
     let mut project = built(&need!(toolchains::clang22_builtin()), "", &code);
