@@ -10,15 +10,12 @@ use super::plan_shortcuts::{shortcuts_to_json, shortcuts_to_text};
 use super::ui::console::Console;
 use super::ui::style::{BOLD, paint};
 use super::ui::table::{TextTable, list_cell};
-use super::ui::text::{count, shortened_list, to_strings};
+use super::ui::text::{SOURCES_SHOWN, count, shortened_list, to_strings};
 use crate::error::{Error, ErrorKind, Problem};
 use crate::lists::grouped_by;
 use crate::pipeline;
 use crate::plan::{GroupPlan, Image, Plan, SourcePlan};
 use crate::sys::{Env, fs};
-
-/// How many sources are named above a table of images.
-pub(super) const SOURCES_SHOWN: usize = 12;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct PlanArguments {

@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::plan::SOURCES_SHOWN;
 use super::ui::style::{BOLD, paint};
 use super::ui::table::TextTable;
-use super::ui::text::shortened_list;
+use super::ui::text::{SOURCES_SHOWN, shortened_list};
 use crate::compile::SourceShortcuts;
 use crate::lists::grouped_by;
 

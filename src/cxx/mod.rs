@@ -9,7 +9,7 @@ pub(crate) mod depfile;
 pub(crate) mod diagnostic_pragmas;
 #[cfg(feature = "cli")]
 pub(crate) mod embed;
-pub(crate) mod family_tests;
+pub(crate) mod family_conditions;
 pub(crate) mod has_include;
 #[cfg(feature = "cli")]
 pub(crate) mod host_words;

@@ -4,6 +4,9 @@ use std::fmt::Display;
 
 use crate::lists::comma_separated;
 
+/// How many sources are named above a table that holds for all of them.
+pub(crate) const SOURCES_SHOWN: usize = 12;
+
 /// A number with its noun, such as `1 bundle` or `2 bundles`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     if number == 1 {

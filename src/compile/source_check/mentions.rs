@@ -12,7 +12,7 @@ use super::generic_job::{GenericJob, macro_of};
 use super::predefined;
 use crate::compile::cache::{Inputs, Mention, SourceText};
 use crate::compile::context::Context;
-use crate::cxx::family_tests;
+use crate::cxx::family_conditions;
 use crate::error::Result;
 use crate::target::Feature;
 
@@ -71,7 +71,7 @@ pub(super) fn only_ask_for_family(generic_job: &GenericJob<'_>, mentions: &[Ment
         .all(|mention| macros.contains(&mention.word.text))
         && files
             .iter()
-            .all(|file| family_tests::only_asks_for_any_of(file.text.bytes(), &macros))
+            .all(|file| family_conditions::only_asks_for_any_of(file.text.bytes(), &macros))
 }
 
 /// The source's words such as `gfx1030`, which a macro of the toolchain could paste into a chip's

@@ -13,7 +13,7 @@ mod differential;
 mod early_macros;
 mod early_stop;
 mod edit_sequences;
-mod family_tests;
+mod family_conditions;
 mod initialisers;
 mod known_headers;
 mod no_shortcuts;
