@@ -37,7 +37,7 @@ pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Like [`write`], but a file that has this content already keeps its time stamp.
+/// Like [`write()`], but a file that has this content already keeps its time stamp.
 pub(crate) fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
     if has_content(path, content) {
         Ok(())
