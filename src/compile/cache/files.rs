@@ -30,6 +30,7 @@ pub(crate) struct InputFile {
     header_tests: OnceLock<HeaderTests>,
     assembly: OnceLock<Assembly>,
     unknown_diagnostic_pragma: OnceLock<Option<Word>>,
+    outline: OnceLock<Vec<Line>>,
     likely_includes: OnceLock<Vec<HeaderName>>,
 }
 
@@ -71,12 +72,14 @@ impl InputFile {
 
     /// A guess at the headers that it includes, which is good enough to choose the order of work.
     pub(crate) fn likely_includes(&self) -> &[HeaderName] {
-        self.likely_includes.get_or_init(|| {
-            outline::outline(self.text.original())
-                .iter()
-                .filter_map(Line::included)
-                .collect()
-        })
+        self.likely_includes
+            .get_or_init(|| self.outline().iter().filter_map(Line::included).collect())
+    }
+
+    /// A guess at its directives.
+    pub(crate) fn outline(&self) -> &[Line] {
+        self.outline
+            .get_or_init(|| outline::outline(self.text.original()))
     }
 
     /// What it asks for with `__has_include`.

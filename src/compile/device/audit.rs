@@ -7,13 +7,16 @@ use super::unit::{DeviceCode, TranslationUnit};
 use crate::bundle::have_same_code;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{Hint, Job, RunError, errors, separate_fatal};
-use crate::compile::run::{listing_of, reference_of, warn_if_it_reads_clock};
+use crate::compile::job::Job;
+use crate::compile::run::{explained, listing_of, reference_of, warn_if_it_reads_clock};
 use crate::cxx::listing::{self, Difference};
 use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 use crate::plan::Image;
+
+/// The note on the error of a compile that fails here.
+const WHY_COMPILED: &str = "the audit compiles each listed chip that a generic replaces";
 
 /// How many of the kernels that differ are named in one message.
 const MAX_NAMED: usize = 10;
@@ -67,7 +70,7 @@ fn audit_image(
             is_for_comparison: true,
             ..Job::device(unit.setup, unit.source, chip)
         };
-        let of_chip = explained(&job, reference_of(context, &job))?.bytes;
+        let of_chip = explained(&job, reference_of(context, &job), WHY_COMPILED)?.bytes;
         context.report(Event::AuditedChip);
         if have_same_code(bytes, &of_chip) {
             continue;
@@ -108,13 +111,7 @@ fn audit_image(
 
 /// The assembly listing of a plain compile that gives these bytes.
 fn listing(context: &Context<'_>, job: &Job<'_>, bytes: &[u8]) -> Result<String> {
-    explained(job, listing_of(context, job, bytes))
-}
-
-/// Turns the compiler's refusal into the build's error.
-fn explained<T>(job: &Job<'_>, outcome: Result<T, RunError>) -> Result<T> {
-    let note = "the audit compiles each listed chip that a generic replaces";
-    separate_fatal(outcome)?.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))
+    explained(job, listing_of(context, job, bytes), WHY_COMPILED)
 }
 
 /// The kernels that differ, for a message.

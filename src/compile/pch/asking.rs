@@ -26,10 +26,11 @@ pub(super) fn file_to_ask_about<'f>(
             !plain.headers.contains(&header) && root.gains_by(context, &job.recipe, header)
         })
     };
-    open_files.iter().rfind(|open| {
+    let mut known = open_files.iter().filter(|open| open.is_state_known);
+    known.rfind(|open| {
         let files = likely_own_files_from(context, job, &open.path);
         let mut includes = files.iter().flat_map(|file| file.likely_includes());
-        open.is_state_known && includes.any(|header| is_missing(&header.name))
+        includes.any(|header| is_missing(&header.name))
     })
 }
 

@@ -10,7 +10,7 @@ use crate::compile::includes::find_header;
 use crate::compile::job::Job;
 use crate::compile::shortcut_policy::precompilable_headers::{self, KnownHeader};
 use crate::cxx::macros::leading_name;
-use crate::cxx::outline::{HeaderName, outline};
+use crate::cxx::outline::HeaderName;
 
 /// How deep the project's headers are followed.
 const MAX_DEPTH: usize = 32;
@@ -79,7 +79,7 @@ impl Walk<'_> {
         if depth > MAX_DEPTH || !self.seen.insert(file.portable.clone()) {
             return;
         }
-        for line in outline(file.text.original()) {
+        for line in file.outline() {
             let begins_with = |start: &str| line.operand.starts_with(start);
             if let Some(header) = line.included() {
                 self.include(&header, path, depth);

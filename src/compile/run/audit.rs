@@ -16,6 +16,10 @@ use crate::error::{Error, ErrorKind, Problem, Result};
 pub(crate) const AUDIT_ADVICE: &str = "to get the plain compile's code, set \
                       HIPBUILD_SHORTCUTS=none; please report this as a fault of hip-build";
 
+/// The note on the error of a plain compile that fails.
+const NO_PLAIN_RESULT: &str =
+    "the build has a result for this, and the audit's plain compile has none";
+
 /// How often a plain compile is repeated, to see whether clang's own output varies.
 const MAX_REPEATS: usize = 12;
 
@@ -34,7 +38,7 @@ pub(super) fn audit(context: &Context<'_>, job: &Job<'_>, result: &JobResult) ->
     let StoredOutput {
         bytes: plain,
         stderr,
-    } = plain_output(context, job)?;
+    } = explained(job, reference_of(context, job), NO_PLAIN_RESULT)?;
     if let Some(warning) = missing_warning(&stderr, &result.stderr) {
         context.warn(format!(
             "the audit found a warning that only a plain compile of {job} gives: {}",
@@ -84,13 +88,8 @@ pub(crate) fn warn_if_it_reads_clock(
     true
 }
 
-/// The output of a plain compile of the job, or the build's error if that fails.
-fn plain_output(context: &Context<'_>, job: &Job<'_>) -> Result<StoredOutput> {
-    explained(job, reference_of(context, job))
-}
-
-fn explained<T>(job: &Job<'_>, outcome: Result<T, RunError>) -> Result<T> {
-    let note = "the build has a result for this, and the audit's plain compile has none";
+/// Turns the compiler's refusal of a compile that only the audit runs into the build's error.
+pub(crate) fn explained<T>(job: &Job<'_>, outcome: Result<T, RunError>, note: &str) -> Result<T> {
     separate_fatal(outcome)?.map_err(|failure| errors::of_job(job, &failure, Hint::note(note)))
 }
 
@@ -126,7 +125,7 @@ pub(crate) fn reference_of(context: &Context<'_>, job: &Job<'_>) -> Result<Store
 /// only the host uses by their addresses in its own memory, which change from run to run.
 fn plain_compiles_vary(context: &Context<'_>, job: &Job<'_>, first: &[u8]) -> Result<bool> {
     for _ in 0..MAX_REPEATS {
-        if explained(job, compile_plainly(context, job))?.bytes != first {
+        if explained(job, compile_plainly(context, job), NO_PLAIN_RESULT)?.bytes != first {
             return Ok(true);
         }
     }

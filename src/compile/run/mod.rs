@@ -14,6 +14,6 @@ mod routes;
 
 #[cfg(feature = "bindings")]
 pub(super) use audit::AUDIT_ADVICE;
-pub(super) use audit::{reference_of, warn_if_it_reads_clock};
+pub(super) use audit::{explained, reference_of, warn_if_it_reads_clock};
 pub(super) use batch::run_batch;
 pub(super) use plain::{compile_plainly, listing_of};

@@ -6,7 +6,7 @@ use super::compare::serial_project;
 use super::report::{HIP_HEADER, Report, WRAPPER_HEADER};
 use crate::support::cargo::{Downstream, Outcome};
 use crate::support::project::{Project, kernel};
-use crate::support::shell::wrap_compiler;
+use crate::support::shell::{log_runs, logged_runs, wrap_compiler};
 use crate::support::toolchains::{self, Toolchain};
 
 /// Two kernels, of which only the second changes when a faulty compiler defines `SKEW`.
@@ -164,7 +164,7 @@ fn cached_results_are_audited_and_counted() {
 fn each_plain_compile_runs_once_until_its_source_changes() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = Project::new(&toolchain);
-    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    log_runs(&mut project, &toolchain);
     project.modules("gfx90a gfx1200 gfx1201", "");
     project.write("k/a.hip", SENSITIVE);
     let compiles_of_audit = || {
@@ -172,7 +172,7 @@ fn each_plain_compile_runs_once_until_its_source_changes() {
         std::fs::write(project.beside("runs"), "").unwrap();
         let audited = &project.build(&["--audit"]).json()["audited"];
         assert_eq!(*audited, json!({ "jobs": 2, "chips": 2 }));
-        let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+        let runs = logged_runs(&project);
         runs.matches("k/a.hip").count()
     };
     // These are the two images, and the two chips that the generic stands for.

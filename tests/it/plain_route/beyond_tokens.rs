@@ -4,7 +4,7 @@
 use super::report::{Report, mark};
 use crate::support::images::targets_of;
 use crate::support::project::Project;
-use crate::support::shell::wrap_compiler;
+use crate::support::shell::{log_runs, logged_runs};
 use crate::support::toolchains;
 
 /// Each of these packs a structure to 1 byte on gfx1201, and to 8 elsewhere.
@@ -90,14 +90,14 @@ fn a_warning_for_one_chip_is_not_lost() {
 fn one_run_for_each_target_gives_the_tokens_and_all_else() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = Project::new(&toolchain);
-    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    log_runs(&mut project, &toolchain);
     let lines = "#ifdef __gfx1201__\n#define UNUSED 1\n#endif\n#define N 8\n#pragma pack(N)\n\
                  #warning for all";
     project.modules("gfx1200 gfx1201", "");
     project.write("k/a.hip", kernel_after(lines));
     assert!(Report::of_build(&project).is_collapsed("a"));
 
-    let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+    let runs = logged_runs(&project);
     let is_check = |run: &&str| run.contains(" -E ") && run.contains("k/a.hip");
     // These are for the generic and its two members.
     assert_eq!(runs.lines().filter(is_check).count(), 3, "{runs}");

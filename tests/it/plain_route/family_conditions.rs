@@ -3,7 +3,7 @@
 use super::compare::build_both_ways;
 use super::report::mark;
 use crate::support::project::Project;
-use crate::support::shell::wrap_compiler;
+use crate::support::shell::{log_runs, logged_runs};
 use crate::support::toolchains;
 
 const ANY: &str = "defined(__gfx1200__) || \\\r\n  defined(__gfx1201__)";
@@ -19,7 +19,7 @@ fn choice(condition: &str) -> String {
 fn a_test_for_any_member_takes_two_runs_and_any_other_one_for_each() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = Project::new(&toolchain);
-    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    log_runs(&mut project, &toolchain);
     project.modules("gfx1200 gfx1201", "");
     project.write("k/second.h", choice(SECOND));
     let only_for_family =
@@ -61,7 +61,7 @@ fn a_test_for_any_member_takes_two_runs_and_any_other_one_for_each() {
         assert_eq!(report.is_collapsed(name), marks[0] == marks[1], "{name}");
     }
     // The plain route preprocesses for the generic, both members, and the generic with a macro.
-    let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+    let runs = logged_runs(&project);
     let is_check = |run: &&str| run.contains(" -E ") && run.contains("k/any.hip");
     assert_eq!(runs.lines().filter(is_check).count(), 4 + 2, "{runs}");
 }

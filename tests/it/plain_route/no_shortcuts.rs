@@ -5,7 +5,7 @@ use std::path::Path;
 use super::compare::{assert_same_files, serial_project};
 use super::report::{HIP_HEADER, Report};
 use crate::support::project::{Project, kernel};
-use crate::support::shell::{script, wrap_compiler};
+use crate::support::shell::{log_runs, logged_runs, script};
 use crate::support::toolchains;
 
 const SOURCES: [&str; 3] = ["a", "b", "c"];
@@ -61,7 +61,7 @@ fn a_relocatable_library_has_the_same_bytes() {
 fn the_compiler_sees_one_plain_run_for_each_job_in_every_build() {
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
-    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    log_runs(&mut project, &toolchain);
     project.modules("gfx90a", "");
     for name in SOURCES {
         project.write(&format!("k/{name}.hip"), kernel(name));
@@ -72,7 +72,7 @@ fn the_compiler_sees_one_plain_run_for_each_job_in_every_build() {
 
     for builds in 1..=2 {
         Report::of_build(&project).assert_plain_route();
-        let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+        let runs = logged_runs(&project);
         assert!(!runs.contains("-pch"), "{runs}");
         let mut compiles = runs.lines().filter(|run| run.contains("/k/"));
         assert!(!compiles.any(|run| run.contains("-mllvm")), "{runs}");

@@ -3,7 +3,7 @@
 
 use super::compare::{build_both_ways, rebuild_both_ways, serial_project};
 use super::report::{HIP_HEADER, Report, WRAPPER_HEADER, mark, strings};
-use crate::support::shell::wrap_compiler;
+use crate::support::shell::{log_runs, logged_runs};
 use crate::support::toolchains;
 
 /// A header as projects have it that share their sources with CUDA.
@@ -140,7 +140,7 @@ fn nothing_is_moved_that_the_lines_before_it_could_notice_or_change() {
 fn a_file_is_asked_about_for_each_image_only_if_that_gains_something() {
     let toolchain = need!(toolchains::clang22_hip7());
     let mut project = serial_project(&toolchain);
-    wrap_compiler(&mut project, &toolchain, r#"echo "$*" >> "$top/runs""#);
+    log_runs(&mut project, &toolchain);
     project.modules("gfx90a gfx1100", "");
     let runtime = "#include <hip/hip_runtime.h>\n";
     // The header means something else on one chip, whichever is asked first.
@@ -167,7 +167,7 @@ fn a_file_is_asked_about_for_each_image_only_if_that_gains_something() {
             job["target"] == "gfx1100"
         );
     }
-    let runs = std::fs::read_to_string(project.beside("runs")).unwrap();
+    let runs = logged_runs(&project);
     let runs_on = |file: &str| {
         runs.lines()
             .filter(|run| run.contains("-dI") && run.contains(file))

@@ -46,6 +46,16 @@ pub(crate) fn wrap_compiler(project: &mut Project, toolchain: &Toolchain, before
     project.set("HIPBUILD_COMPILER", compiler);
 }
 
+/// Names a compiler that writes down the arguments of each of its runs, for [`logged_runs`].
+pub(crate) fn log_runs(project: &mut Project, toolchain: &Toolchain) {
+    wrap_compiler(project, toolchain, r#"echo "$*" >> "$top/runs""#);
+}
+
+/// The runs of that compiler so far, one on each line.
+pub(crate) fn logged_runs(project: &Project) -> String {
+    std::fs::read_to_string(project.beside("runs")).unwrap()
+}
+
 /// Runs a project's command as the last arguments of `outer`.
 pub(crate) fn run_under(outer: &[&str], inner: &Command) -> Run {
     let mut command = Command::new(outer[0]);
