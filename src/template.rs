@@ -22,6 +22,19 @@ pub(crate) fn fill(template: &str, values: &[(&str, String)]) -> String {
     filled + rest
 }
 
+/// The lines of a text, each moved right by this many levels.
+pub(crate) fn indented(text: &str, levels: usize) -> String {
+    let mut moved = String::new();
+    for line in text.lines() {
+        if !line.is_empty() {
+            moved += &"    ".repeat(levels);
+        }
+        moved += line;
+        moved.push('\n');
+    }
+    moved
+}
+
 #[cfg(test)]
 mod tests {
     use super::fill;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::interface::{Constant, Interface, Parameter};
-use super::types::{Definitions, Shape, Type};
+use super::types::{Definitions, Type};
 use crate::bundle::SAME_ARGUMENTS_HELP;
 use crate::error::{Error, ErrorKind, Problem, Result};
 
@@ -82,6 +82,10 @@ fn add(merged: &mut Interface, other: &Interface) -> Result<()> {
         merged.definitions.add(name, definition.clone())?;
     }
     merged.kernels.extend(other.kernels.clone());
+    merged.skipped.extend(other.skipped.clone());
+    for (symbol, variable) in &other.variables {
+        merged.add_variable(symbol, variable);
+    }
     merged.functions.extend(other.functions.clone());
     merged.constants.extend(other.constants.clone());
     merged.uncallable.extend(other.uncallable.clone());
@@ -185,8 +189,8 @@ impl Sides<'_> {
             let own = &self.first.by_name[name];
             // An instance of a template is complete only in an image whose code looks into it.
             if let Some(other) = self.second.by_name.get(name)
-                && own.shape != Shape::Incomplete
-                && other.shape != Shape::Incomplete
+                && !own.is_incomplete()
+                && !other.is_incomplete()
                 && !own.is_same_as(other)
             {
                 return Some(format!(

@@ -1,12 +1,15 @@
 //! From what the compiler says of a source's types to Rust. Nothing here does I/O.
 //!
 //! We never read C++ for this. Clang writes LLVM IR with debug information, and [`read`] makes an
-//! [`Interface`] of that. [`merge`] joins the interfaces of several images or sources, [`shipped`]
-//! holds kernels against their images, and [`write`] gives the Rust text.
+//! [`Interface`] of that. [`merge`] joins the interfaces of several images or sources, and
+//! [`additions`] adds variables and the kernels of other GPUs. [`shipped`] holds kernels against their
+//! images, [`sets`] joins those that share a struct, and [`mod@write`] gives the Rust text.
 
+mod additions;
 mod interface;
 mod merge;
 mod read;
+mod sets;
 mod shipped;
 mod types;
 mod write;

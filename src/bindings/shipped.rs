@@ -12,26 +12,32 @@ use crate::cxx::symbol;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 
-/// The largest block of a kernel whose metadata states none.
-const DEFAULT_MAX_THREADS: u64 = 1024;
-
-/// A kernel whose types agree with each image that has it.
+/// A kernel that gets a binding. Its types agree with each image that has it.
 #[derive(Debug)]
-pub(super) struct ShippedKernel<'a> {
+pub(super) struct BoundKernel<'a> {
     pub(super) symbol: &'a str,
     pub(super) kernel: &'a Kernel,
-    pub(super) arguments: &'a [KernelArgument],
     /// The largest block that each of those images takes.
     pub(super) max_threads: u64,
-    /// The targets of those images, unless they are all the images.
-    pub(super) only_in: Option<String>,
+    pub(super) presence: Presence<'a>,
 }
 
-/// Each kernel of these images with its types. It fails if those are unknown or do not fit.
-pub(super) fn shipped_kernels<'a>(
+/// Which images have a kernel.
+#[derive(Debug)]
+pub(super) enum Presence<'a> {
+    InAll,
+    /// Those for this list of targets.
+    OnlyIn(String),
+    /// None. The source defines it for this GPU, which is not built.
+    DefinedFor(&'a str),
+}
+
+/// Each kernel of these images with its types, and then those of other GPUs. It fails if the types
+/// are unknown or do not fit.
+pub(super) fn bound_kernels<'a>(
     interface: &'a Interface,
     images: &[&'a CodeObject],
-) -> Result<Vec<ShippedKernel<'a>>> {
+) -> Result<Vec<BoundKernel<'a>>> {
     let mut places = BTreeMap::<&str, Vec<(&CodeObject, &bundle::Kernel)>>::new();
     for image in images {
         for compiled in image.kernels() {
@@ -42,7 +48,8 @@ pub(super) fn shipped_kernels<'a>(
         }
     }
 
-    let mut shipped = Vec::new();
+    places.retain(|symbol, _| !interface.skipped.contains_key(*symbol));
+    let mut bound = Vec::new();
     for (symbol, places) in places {
         let Some(kernel) = interface.kernels.get(symbol) else {
             return Err(Error::new(ErrorKind::Check, without_types(symbol)));
@@ -53,18 +60,29 @@ pub(super) fn shipped_kernels<'a>(
                 let problem = misfit_problem(kernel, image, misfit);
                 return Err(Error::new(ErrorKind::Check, problem));
             }
-            max_threads = max_threads.min(compiled.max_threads().unwrap_or(DEFAULT_MAX_THREADS));
+            max_threads = max_threads.min(compiled.max_threads().unwrap_or(kernel.max_threads));
         }
-        let targets = places.iter().map(|(image, _)| image.target());
-        shipped.push(ShippedKernel {
+        let mut presence = Presence::InAll;
+        if places.len() < images.len() {
+            let targets = places.iter().map(|(image, _)| image.target());
+            presence = Presence::OnlyIn(comma_separated(targets));
+        }
+        bound.push(BoundKernel {
             symbol,
             kernel,
-            arguments: places[0].1.arguments(),
             max_threads,
-            only_in: (places.len() < images.len()).then(|| comma_separated(targets)),
+            presence,
         });
     }
-    Ok(shipped)
+    for (symbol, gpu) in &interface.of_other_gpus {
+        bound.extend(interface.kernels.get(symbol).map(|kernel| BoundKernel {
+            symbol,
+            kernel,
+            max_threads: kernel.max_threads,
+            presence: Presence::DefinedFor(gpu),
+        }));
+    }
+    Ok(bound)
 }
 
 /// How the parameters of a kernel disagree with the arguments in its metadata, if they do.
@@ -108,8 +126,7 @@ fn without_types(symbol: &str) -> Problem {
         symbol::shown(symbol)
     );
     Problem::new(message).with_help(
-        "take `nodebug` off the kernel if it has that attribute, or move it to a group without \
-         `bindings`",
+        "take `nodebug` off the kernel if it has that attribute, or name it in `skip-kernels`",
     )
 }
 
@@ -119,7 +136,7 @@ fn misfit_problem(kernel: &Kernel, image: &CodeObject, misfit: String) -> Proble
         kernel.cxx_name,
         image.target()
     );
-    Problem::new(message).with_note(misfit).with_help(
-        "pass that parameter through a pointer, or move the kernel to a group without `bindings`",
-    )
+    Problem::new(message)
+        .with_note(misfit)
+        .with_help("pass that parameter through a pointer, or name the kernel in `skip-kernels`")
 }

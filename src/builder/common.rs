@@ -212,6 +212,42 @@ macro_rules! common_settings {
             self.set("export", list([name]))
         }
 
+        /// Adds a name or a pattern to `skip-kernels`. Such kernels are built, and get no bindings.
+        ///
+        /// ```
+        /// # let mut build = hip_build::Build::new();
+        /// build.skip_kernel("cpy_*");
+        /// ```
+        #[track_caller]
+        pub fn skip_kernel(&mut self, pattern: &str) -> &mut Self {
+            self.set("skip-kernels", list([pattern]))
+        }
+
+        /// Adds a set to `kernel-sets`: the instances of a template, or the kernels that fit a
+        /// pattern, share one struct of arguments, and are found at run time.
+        ///
+        /// ```
+        /// # let mut build = hip_build::Build::new();
+        /// build.kernel_set("Gemv", "gemv").kernel_set("Unary", "u*_f32");
+        /// ```
+        #[track_caller]
+        pub fn kernel_set(&mut self, name: &str, pattern: &str) -> &mut Self {
+            let set = setting(name, Value::Text(pattern.to_owned()));
+            self.set("kernel-sets", Value::Table(vec![set]))
+        }
+
+        /// Adds to `rust-types`: the bindings use your own Rust type for this C++ type.
+        ///
+        /// ```
+        /// # let mut build = hip_build::Build::new();
+        /// build.rust_type("__half", "half::f16");
+        /// ```
+        #[track_caller]
+        pub fn rust_type(&mut self, cxx_type: &str, rust_type: &str) -> &mut Self {
+            let pair = setting(cxx_type, Value::Text(rust_type.to_owned()));
+            self.set("rust-types", Value::Table(vec![pair]))
+        }
+
         /// Sets `optional`: whether a machine without any toolchain gets stubs, and not an error.
         ///
         /// ```

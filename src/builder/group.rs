@@ -60,8 +60,8 @@ impl Group {
         self
     }
 
-    /// Adds a table `files.PATTERN`. `configure` may set `flags`, `defines`, `force-include` and
-    /// `opt-level` for the sources that a file, a directory or a glob matches.
+    /// Adds a table `files.PATTERN`. `configure` may set `flags`, `defines`, `force-include`,
+    /// `opt-level` and `bindings` for the sources that a file, a directory or a glob matches.
     ///
     /// ```
     /// # let mut build = hip_build::Build::new();

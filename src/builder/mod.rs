@@ -107,6 +107,18 @@ impl Build {
         self.set("prebuilt", path_value(directory))
     }
 
+    /// Sets `launch`: whether the generated Rust uses the types of the crate hip-launch, which must
+    /// then be a dependency.
+    ///
+    /// ```
+    /// # let mut build = hip_build::Build::new();
+    /// build.launch(true);
+    /// ```
+    #[track_caller]
+    pub fn launch(&mut self, launch: bool) -> &mut Self {
+        self.set("launch", Value::Bool(launch))
+    }
+
     common_settings!();
 
     /// The keys that `configure` sets on a new build. A group is among them, so that it is refused.
@@ -417,6 +429,10 @@ mod tests {
             .budget("spills", 0)
             .bindings(true)
             .export("TILE")
+            .skip_kernel("cpy_*")
+            .kernel_set("Gemv", "gemv")
+            .rust_type("__half", "half::f16")
+            .launch(true)
             .targets_env("MY_GPUS")
             .prebuilt("prebuilt")
             .optional(true)

@@ -7,7 +7,8 @@ use crate::target::WaveSize;
 
 /// What to do about a kernel whose arguments differ between images.
 pub(crate) const SAME_ARGUMENTS_HELP: &str = "give it the same parameters on every GPU, such as \
-     arrays for the largest wave size or a `void*`; or split the group with `only` or `requires`";
+     arrays for the largest wave size or a `void*`; or split the group with `only` or `requires`; or name the \
+     kernel in `skip-kernels`";
 
 /// A kernel and the resources that it uses on one target.
 #[derive(Clone, Debug, PartialEq, Eq)]

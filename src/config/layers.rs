@@ -20,7 +20,7 @@ use super::groups::resolution;
 use super::groups::resolution::Surroundings;
 use super::keys::settings::{KEYS, Settings};
 use super::keys::targets;
-use super::keys::targets::{ListedTargets, TargetSettings};
+use super::keys::targets::TargetSettings;
 use super::machine::MachineSettings;
 use super::ranks::ranked_tables::{ActiveEntries, RankedTables};
 use crate::sys::Env;
@@ -121,13 +121,9 @@ impl<'a> Layers<'a> {
         settings
     }
 
-    /// The targets of this build, and those that any table lists for another build.
-    pub(super) fn targets_named_anywhere(&self, listed: Option<&ListedTargets>) -> Vec<Target> {
-        let mut named = listed.map_or(Vec::new(), |listed| listed.list.value.targets().to_vec());
-        named.extend(targets::named_in(
-            self.metadata.all().chain(self.calls.all()),
-        ));
-        named
+    /// The targets that the manifest and the builder list, for this build or for another.
+    pub(super) fn targets_of_author(&self) -> Vec<Target> {
+        targets::named_in(self.metadata.all().chain(self.calls.all()))
     }
 
     /// Every group with its final settings, in the order of their names.

@@ -46,9 +46,13 @@ pub(crate) use groups::built_targets::built_targets;
 pub(crate) use groups::group::{GroupConfig, GroupFlags, Stub};
 pub(crate) use groups::spec::OutputSpec;
 pub(crate) use groups::spec_words::{HIPCC_APPEND, SpecWords};
+#[cfg(feature = "bindings")]
+pub(crate) use keys::bindings::{KernelPattern, without_spaces};
 pub use keys::choices::{Collapse, Headers, OptLevel, Resource};
 #[cfg(test)]
 pub(crate) use keys::settings::KEYS;
+#[cfg(feature = "bindings")]
+pub(crate) use keys::settings::Settings;
 pub(crate) use keys::targets::ListedTargets;
 pub(crate) use keys::wave::wave_size_of;
 pub(crate) use machine::{MachineSettings, ShortcutChoice};
@@ -58,6 +62,7 @@ pub(crate) use sources::names::{rust_constant, rust_module};
 pub(crate) use sources::names::{rust_identifier, sanitized};
 pub(crate) use sources::variants::Variant;
 
+use self::groups::launch_crate;
 use self::layers::Layers;
 use crate::error::{Problem, Result};
 use crate::sys::{Env, fs};
@@ -76,6 +81,11 @@ pub(crate) struct Config {
     pub(crate) compatible_version: String,
     /// This is absent if every group is a stub, or if the request allows gaps.
     pub(crate) targets: Option<ListedTargets>,
+    /// The targets that the package itself lists for any feature or profile, whatever this build has.
+    #[cfg_attr(not(feature = "bindings"), expect(dead_code))]
+    pub(crate) targets_of_author: Vec<Target>,
+    /// The name of hip-launch in the package's Rust, if `launch` is on.
+    pub(crate) launch_crate: Option<String>,
     /// The directory of the package's prebuilt output, if it has one.
     pub(crate) prebuilt: Option<PathBuf>,
     /// Whether the output is to be stored there, for other machines than this one.
@@ -111,13 +121,19 @@ impl Config {
             problems.push(no_kernels(&path));
         }
         let targets = resolve_targets(&layers, &groups, request, env, &mut problems);
+        let targets_of_author = layers.targets_of_author();
         if !request.allows_gaps {
-            let listed = layers.targets_named_anywhere(targets.as_ref());
+            let of_build = targets
+                .iter()
+                .flat_map(|listed| listed.list.value.targets());
+            let listed: Vec<_> = of_build.chain(&targets_of_author).cloned().collect();
             groups::variant_names::check(&groups, &listed, &root, &mut problems);
         }
         let prebuilt = prebuilt_directory(&layers, &root, &mut problems);
         problems.finish()?;
 
+        let mut warnings = Vec::from_iter(manifest.as_ref().and_then(Manifest::workspace_warning));
+        let launch_crate = launch_crate::name_in_rust(&groups, manifest.as_ref(), &mut warnings);
         let package = manifest.as_ref().and_then(Manifest::package_name);
         Ok(Self {
             root,
@@ -126,10 +142,9 @@ impl Config {
                 .as_ref()
                 .map(Manifest::compatible_version)
                 .unwrap_or_default(),
-            warnings: manifest
-                .iter()
-                .filter_map(Manifest::workspace_warning)
-                .collect(),
+            warnings,
+            launch_crate,
+            targets_of_author,
             manifest,
             targets,
             prebuilt,

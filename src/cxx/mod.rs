@@ -16,6 +16,8 @@ pub(crate) mod host_words;
 pub(crate) mod inline_assembly;
 pub(crate) mod ir_text;
 pub(crate) mod listing;
+#[cfg(feature = "bindings")]
+pub(crate) mod macro_history;
 pub(crate) mod macros;
 pub(crate) mod outline;
 pub(crate) mod pasting;

@@ -10,6 +10,7 @@ mod host_link;
 mod link;
 mod publish;
 mod rust;
+mod types_module;
 
 pub(crate) use archive::{archive, library_file_name};
 pub(crate) use compiler_rt::CompilerRt;
@@ -19,3 +20,4 @@ pub(crate) use host_link::{HostLink, Linked};
 pub(crate) use link::{LinkLine, provide_archives};
 pub(crate) use publish::{Outputs, has_published_files};
 pub(crate) use rust::{FatBinary, RustFile};
+pub(crate) use types_module::TypesOrigin;

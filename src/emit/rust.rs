@@ -1,17 +1,15 @@
 //! Generating `hip_build.rs` from the templates in `templates/rust/`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
 use std::ops::Range;
 
 use super::advice;
+use super::types_module::{self, TypesOrigin};
 use crate::config::{rust_constant, rust_module};
-use crate::lists::comma_separated;
+use crate::lists::{comma_separated, distinct};
 use crate::plan::{GroupPlan, Image, SourcePlan};
-use crate::template::fill;
+use crate::template::{fill, indented};
 
-const TYPES: &str = include_str!("../../templates/rust/types.rs.in");
-const BINDING_TYPES: &str = include_str!("../../templates/rust/bindings/common.rs.in");
 const MODULES: &str = include_str!("../../templates/rust/modules.rs.in");
 const SOURCE: &str = include_str!("../../templates/rust/source.rs.in");
 const LIBRARY: &str = include_str!("../../templates/rust/library.rs.in");
@@ -23,16 +21,19 @@ pub(crate) struct FatBinary {
     /// Its path relative to the output directory, with forward slashes.
     pub(crate) file: String,
     pub(crate) size: u64,
+    /// The kernels that any image has, each with the most static shared memory that it has in one.
+    pub(crate) kernels: BTreeMap<String, u64>,
     /// The names of the kernels in each image of the source's plan.
-    pub(crate) kernels: Vec<BTreeSet<String>>,
+    pub(crate) kernels_of_images: Vec<BTreeSet<String>>,
     /// Where each image of the source's plan lies in it.
     pub(crate) ranges: Vec<Range<usize>>,
 }
 
 impl FatBinary {
-    /// The names of the kernels that any image has.
-    fn all_kernels(&self) -> BTreeSet<&String> {
-        self.kernels.iter().flatten().collect()
+    /// The different lists of kernels of those images that lack some.
+    fn partial_lists(&self) -> Vec<&BTreeSet<String>> {
+        let lists = self.kernels_of_images.iter();
+        distinct(lists.filter(|list| list.len() < self.kernels.len()))
     }
 }
 
@@ -45,12 +46,10 @@ pub(crate) struct RustFile {
 }
 
 impl RustFile {
-    /// Starts a file whose groups have these `bindings`. The types that all bindings share are there
-    /// if a group `asks_for_bindings`, even one that as a stub has none.
-    pub(crate) fn new(asks_for_bindings: bool, bindings: BTreeMap<String, String>) -> Self {
-        let binding_types = if asks_for_bindings { BINDING_TYPES } else { "" };
+    /// Starts a file whose groups have these `bindings`.
+    pub(crate) fn new(types: TypesOrigin<'_>, bindings: BTreeMap<String, String>) -> Self {
         Self {
-            text: fill(TYPES, &[("bindings", binding_types.to_owned())]),
+            text: types_module::text(types),
             bindings,
         }
     }
@@ -60,14 +59,21 @@ impl RustFile {
     }
 
     /// Adds a group of modules. `binaries` has the fat binary of each source by its name, or none at
-    /// all if the group is a stub.
-    pub(crate) fn add_modules(&mut self, group: &GroupPlan, binaries: &BTreeMap<&str, FatBinary>) {
+    /// all if the group is a stub. The names of the kernels are not written again if the group
+    /// `has_symbols_in_bindings`.
+    pub(crate) fn add_modules(
+        &mut self,
+        group: &GroupPlan,
+        binaries: &BTreeMap<&str, FatBinary>,
+        has_symbols_in_bindings: bool,
+    ) {
         let empty_binary = FatBinary::default();
         let mut sources = String::new();
         let mut constants = Vec::new();
         for source in group.sources() {
             let binary = binaries.get(source.name()).unwrap_or(&empty_binary);
-            sources += &source_constant(group, source, binary);
+            let lists = lists_of_kernels(source, binary, has_symbols_in_bindings);
+            sources += &source_constant(group, source, binary, lists);
             constants.push(format!("&{}", rust_constant(source.name())));
         }
         let values = [
@@ -113,29 +119,52 @@ impl RustFile {
 }
 
 /// The definition of the constant for one source of a group of modules.
-fn source_constant(group: &GroupPlan, source: &SourcePlan, binary: &FatBinary) -> String {
+fn source_constant(
+    group: &GroupPlan,
+    source: &SourcePlan,
+    binary: &FatBinary,
+    lists: String,
+) -> String {
     let bytes = if binary.size == 0 {
         "[]".to_owned()
     } else {
         format!("*::core::include_bytes!({:?})", binary.file)
     };
-    let kernels = slice_of_names(&binary.all_kernels());
     let coverage = coverage_literal(group, source.images(), Some(binary));
     let values = [
         ("name", source.name().to_owned()),
         ("constant", rust_constant(source.name())),
         ("size", binary.size.to_string()),
         ("bytes", bytes),
-        ("kernels", kernels),
+        ("lists", lists),
+        ("shared_bytes", comma_separated(binary.kernels.values())),
         ("coverage", coverage),
     ];
     fill(SOURCE, &values)
 }
 
-/// An expression for a slice of these names.
-fn slice_of_names(names: &BTreeSet<impl Debug>) -> String {
-    let literals = names.iter().map(|name| format!("{name:?}"));
-    format!("&[{}]", comma_separated(literals))
+/// The static `KERNELS` with the names of a module's kernels, and `KERNELS_0` and so on with its
+/// partial lists.
+fn lists_of_kernels(source: &SourcePlan, binary: &FatBinary, are_in_bindings: bool) -> String {
+    let all = if are_in_bindings && !binary.kernels.is_empty() {
+        let (count, module) = (binary.kernels.len(), rust_module(source.name()));
+        format!("types::names_of::<{count}>(self::{module}::symbols::ALL)")
+    } else {
+        format!("{:?}", binary.kernels.keys().collect::<Vec<_>>())
+    };
+    let mut lines = vec![format!("static KERNELS: &[&str] = &{all};")];
+    for (number, list) in binary.partial_lists().into_iter().enumerate() {
+        let mut positions = Vec::new();
+        for (position, name) in binary.kernels.keys().enumerate() {
+            if list.contains(name) {
+                positions.push(position);
+            }
+        }
+        lines.push(format!(
+            "static KERNELS_{number}: &[&str] = &types::names_at(KERNELS, {positions:?});"
+        ));
+    }
+    indented(&lines.join("\n"), 2)
 }
 
 /// A `types::Coverage` expression for `images`, which lie in `binary`. Those of a library have none.
@@ -144,7 +173,7 @@ fn coverage_literal(group: &GroupPlan, images: &[Image], binary: Option<&FatBina
     for (index, image) in images.iter().enumerate() {
         let contents = match binary {
             Some(binary) => fields_for_contents(binary, index),
-            None => "kernels: &[], bundle: &[], start: 0, end: 0".to_owned(),
+            None => "kernels: &[], bundle: &[], range: 0..0".to_owned(),
         };
         image_lines += "\n                ";
         image_lines += &image_literal(group, image, &contents);
@@ -163,12 +192,14 @@ fn coverage_literal(group: &GroupPlan, images: &[Image], binary: Option<&FatBina
 /// The fields of a `types::Image` that say what the image at `index` holds. They use the statics of
 /// `source.rs.in`.
 fn fields_for_contents(binary: &FatBinary, index: usize) -> String {
-    let Range { start, end } = binary.ranges.get(index).cloned().unwrap_or_default();
-    let kernels = match binary.kernels.get(index) {
-        Some(own) if own.len() < binary.all_kernels().len() => slice_of_names(own),
-        _ => "KERNELS".to_owned(),
+    let range = binary.ranges.get(index).cloned().unwrap_or_default();
+    let own = binary.kernels_of_images.get(index);
+    let mut lists = binary.partial_lists().into_iter();
+    let kernels = match lists.position(|list| Some(list) == own) {
+        Some(number) => format!("KERNELS_{number}"),
+        None => "KERNELS".to_owned(),
     };
-    format!("kernels: {kernels}, bundle: &DATA.0, start: {start}, end: {end}")
+    format!("kernels: {kernels}, bundle: &DATA.0, range: {range:?}")
 }
 
 /// A `types::Image` expression, whose last fields are `contents`.

@@ -207,7 +207,7 @@ fn run_stages(
 
     let mut outcome = BuildOutcome {
         plan,
-        notes: context.advice(),
+        notes: [context.advice(), assembled.notes].concat(),
         out_dir: build.output.out_dir.clone(),
         files: Vec::new(),
         runtime: link.runtime,

@@ -166,7 +166,7 @@ fn settle_without_compiler(
         if let Some(prebuilt) = &prebuilt
             && let Some(found) = by_group.get_mut(&group.name)
             && group.stub.is_some()
-            && group.settings.needs_types()
+            && group.needs_types()
         {
             found.bindings =
                 prebuilt.last_bindings(&Wanted::new(config, group, &[], prober.env))?;

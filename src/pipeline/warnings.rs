@@ -81,7 +81,7 @@ pub(super) fn of_stubs(build: &PreparedBuild<'_>) -> Vec<String> {
         };
         warnings.push(warning.to_string());
         if let Origin::Stub(bindings) = group.origin
-            && group.config.settings.needs_types()
+            && group.config.needs_types()
         {
             warnings.extend(of_stored_bindings(name, stub, bindings.as_ref()));
         }

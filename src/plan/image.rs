@@ -82,6 +82,13 @@ impl Image {
         self.serves.contains(&self.target)
     }
 
+    /// The images of the listed chips that it stands for, which is itself unless it replaces some.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn exact_images(&self) -> impl Iterator<Item = &Self> {
+        let own = Some(self).filter(|_| self.exact.is_empty() || self.is_listed());
+        own.into_iter().chain(&self.exact)
+    }
+
     /// Whether it has wave size 64 on a chip whose default is 32.
     pub(crate) fn is_widened(&self) -> bool {
         !self.is_default_wave_size && self.wave_size() == WaveSize::Wave64

@@ -3,8 +3,6 @@
 //! [`Build::try_plan`](crate::Build::try_plan) gives the plan of a real build.
 //! [`Build::try_plan_unchecked`](crate::Build::try_plan_unchecked) gives one without any compiler.
 
-#[cfg(feature = "bindings")]
-mod any_image;
 mod collapse;
 mod generic_rules;
 mod group;
@@ -13,11 +11,11 @@ mod narrowing;
 mod oldest_runtime;
 mod planner;
 mod source;
+#[cfg(feature = "bindings")]
+mod unlisted;
 mod variants;
 mod verdict;
 
-#[cfg(feature = "bindings")]
-pub(crate) use any_image::any_image_of;
 pub use group::GroupPlan;
 pub(crate) use group::{LeftOutReason, LeftOutTarget};
 pub use image::Image;
@@ -26,6 +24,8 @@ pub(crate) use image::{ImageMacros, sort as sort_images};
 pub(crate) use oldest_runtime::oldest_for_storing;
 pub(crate) use planner::Planner;
 pub use source::SourcePlan;
+#[cfg(feature = "bindings")]
+pub(crate) use unlisted::{GpuOfBindings, any_image_of, gpus_of_bindings};
 pub(crate) use variants::file_for;
 pub(crate) use verdict::Verdict;
 

@@ -14,6 +14,13 @@ template <> __HIPBUILD_BOTH_SIDES constexpr __SIZE_TYPE__ __hipbuild_size(const 
   return __builtin_strlen(__text) + 1;
 }
 
+// A macro such as `16, 8` would otherwise be a comma operator, and give its last item.
+template <class __T, class __U, class... __R>
+__HIPBUILD_BOTH_SIDES constexpr __SIZE_TYPE__ __hipbuild_size(const __T&, const __U&, const __R&...) {
+  static_assert(sizeof(__T) == 0, "it is a list of values, and not one value");
+  return sizeof(__T);
+}
+
 template <__SIZE_TYPE__ __N> struct __hipbuild_bytes { unsigned char __items[__N]; };
 
 // Each half of a byte becomes a letter from `a` to `p`. Unlike bytes that may be zero, LLVM writes those in one form.

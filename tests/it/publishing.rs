@@ -1,4 +1,4 @@
-//! hip-build as its users get it: from `cargo package`'s output and from a git URL, made from the
+//! hip-build and hip-launch as their users get them: from `cargo package`'s output and from a git URL, made from the
 //! working tree.
 
 use std::fs;
@@ -13,7 +13,7 @@ use crate::support::{repository, run};
 
 const MAIN: &str = r#"include!(concat!(env!("OUT_DIR"), "/hip_build.rs"));
 fn main() {
-    let image = kernels::SAXPY.select("gfx1201").unwrap();
+    let image: &hip_launch::Image = kernels::SAXPY.select("gfx1201").unwrap();
     println!("{} {}", image.target(), image.wave_size());
 }"#;
 
@@ -26,28 +26,31 @@ fn fresh(name: &str) -> PathBuf {
     directory
 }
 
-/// The unpacked `.crate` file.
-fn package() -> &'static Path {
+/// The unpacked `.crate` file of one of the two crates.
+fn package(name: &str) -> PathBuf {
     static DIRECTORY: OnceLock<PathBuf> = OnceLock::new();
-    DIRECTORY.get_or_init(|| {
+    let with_version = |name| format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+    let directory = DIRECTORY.get_or_init(|| {
         // Cargo looks for no workspace above a `target/package`.
         let target = fresh("published").join("target");
-        let words = [
-            "package",
-            "--package",
-            "hip-build",
-            "--allow-dirty",
-            "--no-verify",
-            "--target-dir",
-        ];
-        run(cargo(repository(), None).args(words).arg(&target));
-        let name = format!("hip-build-{}", env!("CARGO_PKG_VERSION"));
-        // With the archive's fixed time stamps, Cargo would take an earlier run's build for fresh.
-        run(Command::new("tar")
-            .args(["-xmf", &format!("{name}.crate")])
-            .current_dir(target.join("package")));
-        target.join("package").join(name)
-    })
+        for name in ["hip-build", "hip-launch"] {
+            let words = [
+                "package",
+                "--package",
+                name,
+                "--allow-dirty",
+                "--no-verify",
+                "--target-dir",
+            ];
+            run(cargo(repository(), None).args(words).arg(&target));
+            // With the archive's fixed time stamps, Cargo would take an earlier run's build for fresh.
+            run(Command::new("tar")
+                .args(["-xmf", &format!("{}.crate", with_version(name))])
+                .current_dir(target.join("package")));
+        }
+        target.join("package")
+    });
+    directory.join(with_version(name))
 }
 
 /// The URL of a repository whose one commit is the working tree.
@@ -117,10 +120,11 @@ fn runs_and_verifies(project: &Project, toolchain: &Toolchain, name: &str) {
 #[test]
 fn a_crate_builds_with_the_package_and_survives_its_own() {
     let toolchain = need!(clang22_builtin());
-    let project = program_with(&toolchain, "from-package", &[]);
+    let project = program_with(&toolchain, "from-package", &["--launch"]);
     let patch = format!(
-        "[patch.crates-io]\nhip-build.path = '{}'\n",
-        package().display()
+        "[patch.crates-io]\nhip-build.path = '{}'\nhip-launch.path = '{}'\n",
+        package("hip-build").display(),
+        package("hip-launch").display()
     );
     project.write("../.cargo/config.toml", patch);
     runs_and_verifies(&project, &toolchain, "from-package");
@@ -146,7 +150,11 @@ fn a_crate_builds_with_the_package_and_survives_its_own() {
 #[test]
 fn a_crate_builds_with_a_git_url() {
     let toolchain = need!(clang22_builtin());
-    let project = program_with(&toolchain, "from-git", &["--git", need!(git_url())]);
+    let project = program_with(
+        &toolchain,
+        "from-git",
+        &["--launch", "--git", need!(git_url())],
+    );
     runs_and_verifies(&project, &toolchain, "from-git");
 }
 
@@ -154,7 +162,7 @@ fn a_crate_builds_with_a_git_url() {
 fn the_command_installs_from_both() {
     let toolchain = need!(clang22_builtin());
     for source in [
-        &["--path", package().to_str().unwrap()][..],
+        &["--path", package("hip-build").to_str().unwrap()][..],
         &["hip-build", "--git", need!(git_url())],
     ] {
         let project = program_with(&toolchain, "installed", &[]);
@@ -182,7 +190,7 @@ fn the_xtask_that_init_writes_is_the_command() {
     let project = program_with(
         &toolchain,
         "with-xtask",
-        &["--xtask", "--path", package().to_str().unwrap()],
+        &["--xtask", "--path", package("hip-build").to_str().unwrap()],
     );
     let plan = run(cargo(&project.path(""), Some(&toolchain)).args(["xtask", "plan"]));
     assert!(

@@ -61,24 +61,27 @@ fn lint_fuzz_targets() -> Result {
 fn lint_examples() -> Result {
     let mut command = cargo_in_examples();
     command.env("HIPBUILD_STUB", "1").args(CLIPPY_ON_EVERYTHING);
-    step(command.args(["--exclude", "launch"]).args(DENY_WARNINGS))?;
+    command.args(["--exclude", "launch", "--exclude", "dispatch"]);
+    step(command.args(DENY_WARNINGS))?;
 
-    // A stub has no bindings, so this one needs a compiler.
+    // A stub has no bindings, so these need a compiler.
     if process::read(Command::new("clang-22").arg("--version")).is_err() {
         // With `CI=true` the setup has failed already.
-        eprintln!("skipped the lints of the example `launch`");
+        eprintln!("skipped the lints of the examples with bindings");
         return Ok(());
     }
     let mut command = cargo_in_examples();
     command.env("HIPBUILD_COMPILER", "clang-22");
-    command.args(["clippy", "--package", "launch", "--all-targets"]);
+    command.args(["clippy", "--all-targets"]);
+    command.args(["--package", "launch", "--package", "dispatch"]);
     step(command.args(DENY_WARNINGS))
 }
 
 fn check_documentation() -> Result {
     let mut command = cargo();
     command.env("RUSTDOCFLAGS", "--deny warnings");
-    step(command.args(["doc", "--lib", "--no-deps", "--all-features"]))
+    command.args(["doc", "--package", "hip-build", "--package", "hip-launch"]);
+    step(command.args(["--lib", "--no-deps", "--all-features"]))
 }
 
 /// Checks every feature with the oldest Rust that we support, for Linux and for Windows.
@@ -94,7 +97,8 @@ fn check_with_minimum_rust() -> Result {
     command.env("RUSTC", programs.join("rustc"));
     // Cargo caps the lints of dependencies, so this concerns only our own code.
     command.env("RUSTFLAGS", "--deny warnings");
-    command.args(["check", "--locked", "--package", "hip-build"]);
+    command.args(["check", "--locked"]);
+    command.args(["--package", "hip-build", "--package", "hip-launch"]);
     command.args(["--target-dir", "target/minimum-rust"]);
     // No C compiler for Windows is at hand, and a check links nothing. So `blake3/pure` and the
     // setting for zstd leave out the C code that build scripts would compile.

@@ -17,17 +17,47 @@ const ALIASES: [&str; 6] = [
     "atomic_type",
 ];
 
+/// Whether a type has the bytes of its `baseType`. An `_Atomic` struct may be larger than the plain one,
+/// and more aligned.
+fn is_alias(node: Node<'_>) -> bool {
+    let is_atomic_record = || {
+        let base = resolved(node.child("baseType"));
+        base.is_some_and(|base| is_record(base) || base.text("name").as_deref() == Some("complex"))
+    };
+    ALIASES.contains(&node.tag()) && !(node.tag() == "atomic_type" && is_atomic_record())
+}
+
 /// A type and then each type that it is an alias of, as far as they are not `void`.
 pub(super) fn aliases(ty: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(ty, |node| {
-        let is_alias = ALIASES.contains(&node.tag());
-        node.child("baseType").filter(|_| is_alias)
+        node.child("baseType").filter(|_| is_alias(*node))
     })
 }
 
 /// The type without its typedefs and qualifiers.
 pub(super) fn resolved(ty: Option<Node<'_>>) -> Option<Node<'_>> {
-    aliases(ty).find(|node| !ALIASES.contains(&node.tag()))
+    aliases(ty).find(|node| !is_alias(*node))
+}
+
+/// Whether a type is `_Atomic`, or an array of such a type.
+pub(super) fn is_atomic(ty: Option<Node<'_>>) -> bool {
+    aliases(ty).any(|node| match node.tag() {
+        "atomic_type" => true,
+        "array_type" => is_atomic(node.child("baseType")),
+        _ => false,
+    })
+}
+
+/// The size of a resolved `_Atomic` type, if it is small enough for the target's atomic instructions.
+/// That size is then its alignment too.
+fn promoted_size(atomic: Node<'_>) -> Option<u64> {
+    let largest = if atomic.module.triple.starts_with("amdg") {
+        8
+    } else {
+        16
+    };
+    let size = resolved(atomic.child("baseType")).map_or(1, size_of);
+    (size <= largest).then(|| size.next_power_of_two())
 }
 
 /// Whether a type is `const`, or an array of such a type.
@@ -54,6 +84,10 @@ pub(super) fn size_of(node: Node<'_>) -> u64 {
     // This is the type of `nullptr`, which is given no size.
     if node.tag() == "unspecified_type" {
         return 8;
+    }
+    if node.tag() == "atomic_type" {
+        let plain = || resolved(node.child("baseType")).map_or(1, size_of);
+        return promoted_size(node).unwrap_or_else(plain);
     }
     bytes_in_field(node, "size")
 }
@@ -166,6 +200,9 @@ impl Alignments {
         if is_record(node) {
             return self.of_record(node);
         }
+        if node.tag() == "atomic_type" {
+            return promoted_size(node).unwrap_or_else(|| self.of(node.child("baseType")));
+        }
         if node.tag() == "array_type" && !node.has_flag("Vector") {
             return self.of(node.child("baseType"));
         }
@@ -190,7 +227,12 @@ impl Alignments {
         for member in members_of(record) {
             let placement = Placement::of(member, self.of(member.child("baseType")));
             // A member of a packed record states the alignment of its type, and may not have it.
-            let of_member = bytes_in_field(member, "align");
+            let mut of_member = bytes_in_field(member, "align");
+            // The attribute `packed` leaves the bases alone. `#pragma pack` does not, and then the
+            // record states its own alignment.
+            if member.tag() == "inheritance" && record.field("align").is_none() {
+                of_member = placement.alignment;
+            }
             stated = stated.max(of_member.min(placement.possible_alignment()));
             placements.push(placement);
         }

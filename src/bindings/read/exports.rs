@@ -21,6 +21,10 @@ pub(crate) fn export_probe(names: &[String]) -> String {
             ("file", file_of(name)),
             ("index", index.to_string()),
             ("name", name.clone()),
+            (
+                "last_part",
+                name.rsplit("::").next().unwrap_or(name).to_owned(),
+            ),
         ];
         text += &fill(PROBE, &values);
     }
@@ -72,4 +76,11 @@ pub(super) fn read_constant<'m>(
         ty: translator.translate(pointer.child("baseType")),
         bytes,
     })
+}
+
+/// Whether the name at `index` is that of a macro.
+pub(super) fn is_macro(module: &Module<'_>, index: usize) -> bool {
+    module
+        .string_in_variable(&format!("__hipbuild_macro_{index}"))
+        .is_some()
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::ir::{FunctionDefinition, Module, Node, NodeId};
 use super::names;
+use super::template_arguments;
 use super::translate::Translator;
 use crate::bindings::interface::{Function, Kernel, Parameter};
-use crate::bindings::types::{Definitions, Scalar, Shape, Type};
 
 /// The linkages with which other objects cannot count on a function being there.
 const LOCAL_LINKAGES: [&str; 5] = [
@@ -17,8 +17,8 @@ const LOCAL_LINKAGES: [&str; 5] = [
     "available_externally",
 ];
 
-/// A struct with more bytes than this is passed in memory on every host, whatever its fields are.
-const LARGEST_IN_REGISTERS: u64 = 64;
+/// The largest block of a kernel without `__launch_bounds__`.
+const DEFAULT_MAX_THREADS: u64 = 1024;
 
 /// Reads the signatures in one module of IR.
 #[derive(Debug)]
@@ -41,25 +41,45 @@ impl SignatureReader {
         Self { parameter_names }
     }
 
-    /// The kernel that a `DISubprogram` describes.
-    pub(super) fn kernel<'m>(&self, node: Node<'m>, translator: &mut Translator<'m>) -> Kernel {
+    /// The kernel that `node` describes, which is in these `sets`.
+    pub(super) fn kernel<'m>(
+        &self,
+        definition: &FunctionDefinition<'m>,
+        node: Node<'m>,
+        sets: Vec<String>,
+        translator: &mut Translator<'m>,
+    ) -> Kernel {
         let name = names::qualified(node);
         let parameters = self.parameters(node, translator);
         // A kernel `gemm` often takes a struct `GemmArgs`.
         let mut rust_name = name.rust("Args");
-        let mut types = parameters.iter().map(|parameter| parameter.ty.named_part());
-        if types.any(|used| used == Some(&rust_name)) {
+        let mut types = parameters
+            .iter()
+            .flat_map(|parameter| parameter.ty.named_parts());
+        if types.any(|used| used == rust_name) {
             rust_name = name.rust("KernelArgs");
+        }
+        let mut template_arguments = Vec::new();
+        if !sets.is_empty() {
+            template_arguments = template_arguments::read(node, translator);
         }
         Kernel {
             rust_name,
             cxx_name: name.cxx,
             parameters,
+            max_threads: max_threads_in(definition.attributes).unwrap_or(DEFAULT_MAX_THREADS),
+            sets,
+            template_arguments,
         }
     }
 
-    /// The function that a `DISubprogram` describes.
-    pub(super) fn function<'m>(&self, node: Node<'m>, translator: &mut Translator<'m>) -> Function {
+    /// The function that `node` describes.
+    pub(super) fn function<'m>(
+        &self,
+        definition: &FunctionDefinition<'m>,
+        node: Node<'m>,
+        translator: &mut Translator<'m>,
+    ) -> Function {
         let types = result_and_parameter_types(node);
         Function {
             cxx_name: node.text("name").unwrap_or_default(),
@@ -67,6 +87,7 @@ impl SignatureReader {
             // `...` is written as a last parameter without a type.
             is_variadic: matches!(types[..], [_, .., None]),
             result: translator.translate(types.first().copied().flatten()),
+            may_throw: !definition.attributes.contains(" nounwind "),
         }
     }
 
@@ -87,6 +108,12 @@ impl SignatureReader {
     }
 }
 
+/// The `256` of `"amdgpu-flat-work-group-size"="1,256"`.
+fn max_threads_in(attributes: &str) -> Option<u64> {
+    let (_, rest) = attributes.split_once(r#""amdgpu-flat-work-group-size"=""#)?;
+    rest.split([',', '"']).nth(1)?.parse().ok()
+}
+
 fn result_and_parameter_types(function: Node<'_>) -> Vec<Option<Node<'_>>> {
     let signature = function.child("type");
     signature.map_or_else(Vec::new, |signature| signature.list("types"))
@@ -101,65 +128,4 @@ pub(super) fn is_exported(function: &FunctionDefinition<'_>) -> bool {
     let mut keywords = function.keywords.iter();
     let is_local = keywords.any(|keyword| LOCAL_LINKAGES.contains(keyword));
     !is_mangled && !is_stub && !is_local && symbol != "main"
-}
-
-/// Why a call from Rust might not pass a function's arguments or result as C++ expects them.
-pub(super) fn why_uncallable(
-    function: &Function,
-    definition: &FunctionDefinition<'_>,
-    definitions: &Definitions,
-) -> Option<String> {
-    let signature = definition.description?.child("type")?;
-    if let Some(convention) = signature.field("cc") {
-        return Some(format!("it has the calling convention {convention}"));
-    }
-    for parameter in &function.parameters {
-        if !can_be_passed(&parameter.ty, definitions) {
-            return Some(format!("it takes `{}` by value", parameter.name));
-        }
-    }
-    // On Windows, C++ returns a small class through a pointer where C would use a register.
-    let is_small = definitions.layout_of(&function.result).size <= 8;
-    if !can_be_passed(&function.result, definitions)
-        || (is_small && definition.returns_through_pointer)
-    {
-        return Some(format!("it returns `{}` by value", function.result));
-    }
-    None
-}
-
-/// Whether Rust and C++ are sure to pass a value of this type in the same way.
-fn can_be_passed(ty: &Type, definitions: &Definitions) -> bool {
-    match ty {
-        Type::Array { .. } => false,
-        Type::Named(name) => {
-            let definition = &definitions.by_name[name];
-            match &definition.shape {
-                Shape::Record(record) if definition.layout.size > LARGEST_IN_REGISTERS => {
-                    record.is_passed_by_fields
-                }
-                _ => has_plain_fields(ty, definitions),
-            }
-        }
-        _ => has_plain_fields(ty, definitions),
-    }
-}
-
-/// Whether a type consists of the same integers, floats and pointers in both languages.
-fn has_plain_fields(ty: &Type, definitions: &Definitions) -> bool {
-    match ty {
-        Type::Void | Type::Pointer { .. } => true,
-        // Rust has these as integers, which are passed in other registers.
-        Type::Scalar(Scalar::F16 | Scalar::Bf16) => false,
-        Type::Scalar(scalar) => scalar.size() <= 8,
-        Type::Array { element, length } => *length > 0 && has_plain_fields(element, definitions),
-        Type::Named(name) => match &definitions.by_name[name].shape {
-            Shape::Record(record) => {
-                let mut types = record.fields.iter().map(|field| &field.ty);
-                record.is_passed_by_fields && types.all(|ty| has_plain_fields(ty, definitions))
-            }
-            Shape::Enum { underlying, .. } => underlying.size() <= 8,
-            Shape::Opaque | Shape::Incomplete => false,
-        },
-    }
 }

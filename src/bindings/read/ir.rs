@@ -3,7 +3,7 @@
 //! Each of them is one line, and no string holds a quote or a line break, since both are escaped.
 //! So lines are only indexed at first, and a line is taken apart when someone asks for its fields.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// The number of a metadata node, as in `!12`.
 pub(super) type NodeId = u32;
@@ -13,8 +13,12 @@ pub(super) type NodeId = u32;
 pub(super) struct Module<'t> {
     /// The text of each metadata node, from its first `!`.
     nodes: HashMap<NodeId, &'t str>,
-    /// The lines that start the definitions of functions.
-    functions: Vec<&'t str>,
+    /// The line that starts the definition of each function, by its symbol.
+    functions: BTreeMap<String, &'t str>,
+    /// The attributes of functions, by a reference such as `#3`.
+    attributes: HashMap<&'t str, &'t str>,
+    /// The system that the code is for, as in `x86_64-unknown-linux-gnu`.
+    pub(super) triple: &'t str,
     /// The lines that define global variables.
     variables: Vec<&'t str>,
 }
@@ -24,7 +28,7 @@ pub(super) struct Module<'t> {
 pub(super) struct Node<'m> {
     pub(super) id: NodeId,
     text: &'m str,
-    module: &'m Module<'m>,
+    pub(super) module: &'m Module<'m>,
 }
 
 /// The definition of a function.
@@ -33,10 +37,32 @@ pub(super) struct FunctionDefinition<'m> {
     pub(super) symbol: String,
     /// Its linkage, its calling convention and the like.
     pub(super) keywords: Vec<&'m str>,
-    /// Whether its result is written through a hidden pointer.
-    pub(super) returns_through_pointer: bool,
+    /// All before its symbol, which ends in the type of its result.
+    pub(super) head: &'m str,
+    /// Its parameters as the machine gets them, such as `ptr noundef byval(%struct.P) %0`.
+    pub(super) parameters: Vec<&'m str>,
+    /// Such as `nounwind "amdgpu-flat-work-group-size"="1,256"`.
+    pub(super) attributes: &'m str,
     /// Its `DISubprogram`.
     pub(super) description: Option<Node<'m>>,
+}
+
+impl FunctionDefinition<'_> {
+    /// Whether its result is written through a hidden pointer.
+    pub(super) fn returns_through_pointer(&self) -> bool {
+        let mut parameters = self.parameters.iter();
+        parameters.any(|parameter| parameter.contains(" sret("))
+    }
+}
+
+/// The definition of a global variable that has debug information.
+#[derive(Debug)]
+pub(super) struct VariableDefinition<'m> {
+    pub(super) symbol: String,
+    /// Its linkage, its address space and the like.
+    pub(super) keywords: Vec<&'m str>,
+    /// Its `DIGlobalVariable`.
+    pub(super) description: Node<'m>,
 }
 
 impl<'t> Module<'t> {
@@ -44,7 +70,13 @@ impl<'t> Module<'t> {
         let mut module = Self::default();
         for line in text.lines() {
             if line.starts_with("define ") {
-                module.functions.push(line);
+                module
+                    .functions
+                    .extend(split_at_symbol(line).map(|(_, symbol, _)| (symbol, line)));
+            } else if let Some(group) = line.strip_prefix("attributes ") {
+                module.attributes.extend(group.split_once(" = "));
+            } else if let Some(triple) = line.strip_prefix("target triple = ") {
+                module.triple = triple.trim_matches('"');
             } else if line.starts_with('@') {
                 module.variables.push(line);
             } else if line.starts_with('!')
@@ -81,25 +113,54 @@ impl<'t> Module<'t> {
 
     /// The functions that the module defines.
     pub(super) fn functions(&self) -> impl Iterator<Item = FunctionDefinition<'_>> {
-        self.functions.iter().filter_map(|line| self.function(line))
+        self.functions
+            .values()
+            .filter_map(|line| self.function(line))
     }
 
-    /// Reads `define KEYWORDS @SYMBOL(PARAMETERS) ATTRIBUTES !dbg !12 {`.
+    /// The `DISubprogram` of a function that the module defines.
+    pub(super) fn description_of(&self, symbol: &str) -> Option<Node<'_>> {
+        self.description_in(self.functions.get(symbol)?)
+    }
+
+    /// Reads `define KEYWORDS @SYMBOL(PARAMETERS) #3 !dbg !12 {`.
     fn function<'m>(&'m self, line: &'m str) -> Option<FunctionDefinition<'m>> {
-        let (keywords, rest) = line.split_once('@')?;
-        let (symbol, rest) = match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split_once('"')?,
-            None => rest.split_once('(')?,
-        };
-        let reference = rest
-            .rsplit_once(" !dbg ")
-            .and_then(|(_, after)| after.split(' ').next());
+        let (head, symbol, rest) = split_at_symbol(line)?;
+        let mut words = rest.rsplit(' ');
         Some(FunctionDefinition {
-            symbol: unescaped(symbol),
-            keywords: keywords.split(' ').collect(),
-            returns_through_pointer: rest.contains(" sret("),
-            description: reference.and_then(|reference| self.node(reference)),
+            symbol,
+            keywords: head.split(' ').collect(),
+            head,
+            parameters: parts_in_brackets(rest),
+            attributes: words
+                .find_map(|word| self.attributes.get(word))
+                .map_or("", |text| text),
+            description: self.description_in(line),
         })
+    }
+
+    /// The global variables that the module defines and describes.
+    pub(super) fn variables(&self) -> impl Iterator<Item = VariableDefinition<'_>> {
+        self.variables.iter().filter_map(|line| self.variable(line))
+    }
+
+    /// Reads `@SYMBOL = KEYWORDS global TYPE VALUE, !dbg !12`, with `constant` for `global` too.
+    fn variable<'m>(&'m self, line: &'m str) -> Option<VariableDefinition<'m>> {
+        let (_, symbol, rest) = split_at_symbol(line)?;
+        let words = rest.split(' ');
+        Some(VariableDefinition {
+            symbol,
+            keywords: words
+                .take_while(|word| !["global", "constant"].contains(word))
+                .collect(),
+            description: self.description_in(line)?.child("var")?,
+        })
+    }
+
+    /// The node after the `!dbg` of a definition.
+    fn description_in(&self, line: &str) -> Option<Node<'_>> {
+        let (_, after) = line.rsplit_once(" !dbg ")?;
+        self.node(after.split([' ', ',']).next()?)
     }
 
     /// The first string in the value of the global variable of this name.
@@ -123,29 +184,7 @@ impl<'m> Node<'m> {
 
     /// The texts between the commas of its outer brackets.
     fn parts(self) -> Vec<&'m str> {
-        let mut parts = Vec::new();
-        let (mut start, mut depth, mut is_in_string) = (0, 0, false);
-        for (index, byte) in self.text.bytes().enumerate() {
-            match byte {
-                b'"' => is_in_string = !is_in_string,
-                _ if is_in_string => {}
-                b'(' | b'{' | b'[' => {
-                    depth += 1;
-                    if depth == 1 {
-                        start = index + 1;
-                    }
-                }
-                b',' | b')' | b'}' | b']' => {
-                    if depth == 1 && start < index {
-                        parts.push(self.text[start..index].trim_start());
-                        start = index + 1;
-                    }
-                    depth -= i32::from(byte != b',');
-                }
-                _ => {}
-            }
-        }
-        parts
+        parts_in_brackets(self.text)
     }
 
     /// The value of a field as it is written. LLVM leaves out a field that is zero or empty.
@@ -188,6 +227,46 @@ impl<'m> Node<'m> {
         let mut flags = self.field("flags").unwrap_or_default().split(" | ");
         flags.any(|set| set.strip_prefix("DIFlag") == Some(flag))
     }
+}
+
+/// The text before the first `@`, the symbol after that, and the rest.
+fn split_at_symbol(line: &str) -> Option<(&str, String, &str)> {
+    let (head, rest) = line.split_once('@')?;
+    let (symbol, rest) = match rest.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"')?,
+        None => rest.split_at(rest.find(['(', ' '])?),
+    };
+    Some((head, unescaped(symbol), rest))
+}
+
+/// The texts between the commas of the first outer pair of brackets.
+fn parts_in_brackets(text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let (mut start, mut depth, mut is_in_string) = (0, 0, false);
+    for (index, byte) in text.bytes().enumerate() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            _ if is_in_string => {}
+            b'(' | b'{' | b'[' => {
+                depth += 1;
+                if depth == 1 {
+                    start = index + 1;
+                }
+            }
+            b',' | b')' | b'}' | b']' => {
+                if depth == 1 && start < index {
+                    parts.push(text[start..index].trim_start());
+                    start = index + 1;
+                }
+                depth -= i32::from(byte != b',');
+                if depth == 0 {
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    parts
 }
 
 fn node_id(reference: &str) -> Option<NodeId> {

@@ -5,8 +5,9 @@
 
 use super::cxx_type::{self, resolved};
 use super::ir::Node;
+use super::printed::printed_arguments;
 use crate::bindings::types::Scalar;
-use crate::config::{rust_identifier, sanitized};
+use crate::config::{rust_constant, rust_identifier, sanitized};
 use crate::cxx::symbol;
 
 /// What HIP calls the elements of its vector types, by their names in debug information.
@@ -37,7 +38,7 @@ pub(super) struct Name {
 
 impl Name {
     /// A name that is one text in both languages.
-    fn plain(text: &str) -> Self {
+    pub(super) fn plain(text: &str) -> Self {
         Self {
             cxx: text.to_owned(),
             words: vec![text.to_owned()],
@@ -75,6 +76,29 @@ impl Name {
         }
         rust_identifier(&name)
     }
+
+    /// The Rust name of a variable: the words in capitals.
+    pub(super) fn rust_constant(&self) -> String {
+        constant_name(&self.words.join("_"))
+    }
+}
+
+/// The Rust name for a type that is named after this text: `ops::mul_mat` becomes `OpsMulMat`.
+pub(in crate::bindings) fn type_name(text: &str) -> String {
+    Name::plain(text).rust("")
+}
+
+/// The Rust name for a name in `export`: `ops::kMaxRows` becomes `OPS_K_MAX_ROWS`.
+pub(in crate::bindings) fn constant_name(cxx_name: &str) -> String {
+    let mut words = String::new();
+    for letter in cxx_name.replace("::", "_").chars() {
+        let follows_lower_case = words.ends_with(|last: char| last.is_ascii_lowercase());
+        if letter.is_ascii_uppercase() && follows_lower_case {
+            words.push('_');
+        }
+        words.push(letter);
+    }
+    rust_constant(&words)
 }
 
 /// The full name of a function, a namespace, a record or an enum.
@@ -87,7 +111,7 @@ pub(super) fn qualified(node: Node<'_>) -> Name {
         // A library's inline namespace is its version, which its users do not write.
         return scope;
     }
-    let Some(cxx) = node.text("name") else {
+    let Some(cxx) = own_name(node) else {
         if node.is("DICompositeType") {
             return name_of_unnamed(node, &scope);
         }
@@ -104,6 +128,69 @@ pub(super) fn qualified(node: Node<'_>) -> Name {
         None => words = vec![cxx.replace('-', " minus ")],
     }
     scope.join_name(Name { cxx, words })
+}
+
+/// The name of something without its scope, and with its template's arguments.
+///
+/// The compiler prints `copy<&convert>` for every instance of `convert`, so we fill those in.
+pub(super) fn own_name(node: Node<'_>) -> Option<String> {
+    let name = node.text("name")?;
+    if !name.contains('&') {
+        return Some(name);
+    }
+    let mut texts: Vec<_> = printed_arguments(&name)
+        .into_iter()
+        .map(str::to_owned)
+        .collect();
+    let mut is_changed = false;
+    for (text, argument) in texts
+        .iter_mut()
+        .zip(without_packs(node.list("templateParams")))
+    {
+        if let Some(function) = instance_of_function(argument) {
+            *text = format!("&{}", qualified(function).cxx);
+            is_changed = true;
+        }
+    }
+    let (template, _) = name.split_once('<').unwrap_or_default();
+    Some(if is_changed {
+        format!("{template}<{}>", texts.join(", "))
+    } else {
+        name
+    })
+}
+
+/// The arguments of a template, with those of each pack in its place.
+fn without_packs(arguments: Vec<Option<Node<'_>>>) -> Vec<Node<'_>> {
+    let mut single = Vec::new();
+    for argument in arguments.into_iter().flatten() {
+        if argument.tag() == "GNU_template_parameter_pack" {
+            single.extend(without_packs(argument.list("value")));
+        } else {
+            single.push(argument);
+        }
+    }
+    single
+}
+
+/// The symbol in a template's argument that is written as `ptr @_Z3addff`.
+fn symbol_in(argument: Node<'_>) -> Option<&str> {
+    argument
+        .field("value")?
+        .rsplit(' ')
+        .next()?
+        .strip_prefix('@')
+}
+
+/// Whether a symbol's readable name tells it from all others but its overloads.
+fn is_no_instance(symbol: &str) -> bool {
+    !symbol.starts_with("_Z") || symbol::is_plain_function(symbol)
+}
+
+/// The `DISubprogram` of a template's argument, if that is a function from a template.
+fn instance_of_function(argument: Node<'_>) -> Option<Node<'_>> {
+    let symbol = symbol_in(argument).filter(|symbol| !is_no_instance(symbol))?;
+    argument.module.description_of(symbol)
 }
 
 /// The name of the namespace, the record or the function in which something is declared.
@@ -182,6 +269,11 @@ pub(super) fn of_type(ty: Option<Node<'_>>) -> Name {
             name = format!("{name}x{length}");
         }
         return Name::plain(&name);
+    } else if node.tag() == "atomic_type" {
+        return Name {
+            cxx: format!("_Atomic({})", inner().cxx),
+            words: [vec!["atomic".into()], inner().words].concat(),
+        };
     } else if node.is("DICompositeType") {
         return qualified(node);
     } else if node.is("DISubroutineType") {
@@ -209,6 +301,16 @@ fn words_of_arguments(arguments: Vec<Option<Node<'_>>>) -> Option<Vec<String>> {
     Some(words)
 }
 
+/// The name of a template's argument as a variant of a Rust enum. `printed` is its text in C++.
+pub(super) fn variant_for(argument: Node<'_>, printed: &str) -> String {
+    let words =
+        words_of_argument(argument).unwrap_or_else(|| vec![printed.replace('-', " minus ")]);
+    if words.is_empty() {
+        return "Empty".into();
+    }
+    type_name(&words.join(" "))
+}
+
 fn words_of_argument(argument: Node<'_>) -> Option<Vec<String>> {
     let ty = argument.child("type");
     if argument.is("DITemplateTypeParameter") {
@@ -224,14 +326,15 @@ fn words_of_argument(argument: Node<'_>) -> Option<Vec<String>> {
     if let Some(template) = argument.text("value") {
         return Some(vec![template]);
     }
-    // The value follows its type in LLVM, as in `i32 4` or `ptr @_Z3addff`.
-    let written = argument.field("value").unwrap_or_default();
-    let value = written.rsplit(' ').next().unwrap_or_default();
-    let word = match value.strip_prefix('@') {
-        Some(symbol) => symbol::readable(symbol),
-        None => word_for_integer(value, ty)?,
-    };
-    Some(vec![word])
+    match symbol_in(argument) {
+        Some(symbol) if is_no_instance(symbol) => Some(vec![symbol::readable(symbol)]),
+        Some(_) => Some(qualified(instance_of_function(argument)?).words),
+        // The value follows its type in LLVM, as in `i32 4`.
+        None => Some(vec![word_for_integer(
+            argument.field("value")?.rsplit(' ').next()?,
+            ty,
+        )?]),
+    }
 }
 
 /// The word for an integer of this type: its enumerator, `true`, `false` or its digits.

@@ -121,7 +121,7 @@ pub(super) fn hide_what_cannot_be_packed(definitions: &mut Definitions) {
     }
     for name in &forbidden {
         if let Some(definition) = definitions.by_name.get_mut(name) {
-            definition.shape = Shape::Opaque;
+            definition.shape = Shape::Opaque { is_trivial: true };
         }
     }
 }
@@ -142,7 +142,7 @@ fn is_or_holds_aligned_type(ty: &Type, definitions: &Definitions) -> bool {
             record.representation == Representation::Aligned
                 || holds_aligned_type(record, definitions)
         }
-        Shape::Opaque => definition.layout.alignment > 1,
-        Shape::Enum { .. } | Shape::Incomplete => false,
+        Shape::Opaque { .. } => definition.layout.alignment > 1,
+        Shape::Enum { .. } | Shape::Mapped { .. } | Shape::Incomplete => false,
     }
 }

@@ -1,12 +1,14 @@
 //! Turning the types of debug information into those of Rust.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::cxx_type::{self, Alignments, resolved};
 use super::ir::{Node, NodeId};
 use super::names::{self, Name};
 use super::record::{self, Member};
+use crate::bindings::interface::Wanted;
 use crate::bindings::types::{Definition, Definitions, Layout, Scalar, Shape, Type};
+use crate::config::{Given, without_spaces};
 use crate::error::Result;
 
 /// The typedefs that Rust has types of its own for.
@@ -18,12 +20,26 @@ const POINTER_SIZED: [(&str, Scalar); 5] = [
     ("intptr_t", Scalar::Isize),
 ];
 
-/// HIP's pairs of 16-bit floats, whose members differ from release to release.
-const PAIRS: [(&str, Scalar); 2] = [("__half2", Scalar::F16), ("__hip_bfloat162", Scalar::Bf16)];
+/// HIP's pairs of 16-bit floats, whose members differ from release to release, each with the name and
+/// the scalar of its halves.
+const PAIRS: [(&str, &str, Scalar); 2] = [
+    ("__half2", "__half", Scalar::F16),
+    ("__hip_bfloat162", "__hip_bfloat16", Scalar::Bf16),
+];
+
+/// A struct with more bytes than this is passed in memory on every host, whatever its fields are.
+pub(super) const LARGEST_IN_REGISTERS: u64 = 64;
 
 /// Translates the types of one module of IR, and gathers the definitions that they need.
 #[derive(Debug, Default)]
 pub(super) struct Translator<'m> {
+    /// The group's `rust-types`, if they are to be used.
+    rust_types: Option<&'m BTreeMap<String, Given<String>>>,
+    has_signed_char: Option<bool>,
+    /// Whether this is host code. A pointer to a function of the device is of no use to Rust.
+    has_callbacks: bool,
+    /// The user's own types that have been met.
+    mapped: Vec<(String, Definition)>,
     alignments: Alignments,
     /// The Rust name of each type that has been met.
     rust_names: HashMap<NodeId, String>,
@@ -35,18 +51,43 @@ pub(super) struct Translator<'m> {
 }
 
 impl<'m> Translator<'m> {
+    pub(super) fn new(wanted: Wanted<'m>) -> Self {
+        Self {
+            rust_types: Some(&wanted.settings.rust_types).filter(|types| !types.is_empty()),
+            has_signed_char: wanted.has_signed_char,
+            has_callbacks: wanted.functions,
+            ..Self::default()
+        }
+    }
+
+    /// The same, but it shows what is within the types that the user has their own for.
+    pub(super) fn without_rust_types(self) -> Self {
+        Self {
+            rust_types: None,
+            ..self
+        }
+    }
+
     /// The Rust type for a C++ type.
     pub(super) fn translate(&mut self, ty: Option<Node<'m>>) -> Type {
         self.translate_member(ty, None)
     }
 
     /// Like [`Self::translate`]. A type that has no name is named after the `member` that has it.
-    fn translate_member(&mut self, ty: Option<Node<'m>>, member: Option<&Name>) -> Type {
+    pub(super) fn translate_member(&mut self, ty: Option<Node<'m>>, member: Option<&Name>) -> Type {
         let Some(node) = resolved(ty) else {
             return Type::Void;
         };
+        if let Some(name) = self.name_in_rust_types(ty) {
+            let layout = Layout {
+                size: cxx_type::size_of(node),
+                alignment: self.alignments.of(ty),
+            };
+            return self.declare_mapped(&name, layout);
+        }
         if let Some(scalar) = cxx_type::scalar_of(node) {
-            return Type::Scalar(pointer_sized(ty, scalar).unwrap_or(scalar));
+            let scalar = pointer_sized(ty, scalar).unwrap_or(scalar);
+            return Type::Scalar(self.with_sign_of(node, scalar));
         }
         if cxx_type::is_pointer(node) || node.tag() == "unspecified_type" {
             return self.translate_pointer(node, member);
@@ -67,7 +108,7 @@ impl<'m> Translator<'m> {
             (Some(typedef), _) => names::qualified(typedef),
             // The enumerators of such an enum are just named numbers.
             (None, _) if node.tag() == "enumeration_type" && member.is_none() => {
-                return Type::Scalar(cxx_type::underlying_type(node));
+                return Type::Scalar(self.integer_of(node));
             }
             (None, Some(member)) => member.clone(),
             (None, None) => names::qualified(node),
@@ -81,16 +122,81 @@ impl<'m> Translator<'m> {
             return Type::Scalar(Scalar::Unsigned(4));
         }
         let target = pointer.child("baseType");
-        if resolved(target).is_some_and(|target| target.is("DISubroutineType")) {
-            return Type::Pointer {
-                to: Box::new(Type::Void),
-                is_const: true,
-            };
+        if let Some(signature) = resolved(target).filter(|target| target.is("DISubroutineType")) {
+            return self
+                .translate_callback(signature)
+                .unwrap_or(Type::untyped_pointer(true));
         }
         Type::Pointer {
             to: Box::new(self.translate_member(target, member)),
             is_const: cxx_type::is_const(target),
+            is_reference: pointer.tag() != "pointer_type",
         }
+    }
+
+    /// A pointer to a function of this signature, if both languages are sure to call it alike.
+    fn translate_callback(&mut self, signature: Node<'m>) -> Option<Type> {
+        let types = signature.list("types");
+        let (&result, parameters) = types.split_first()?;
+        // `...` is written as a last parameter without a type, and so is not plain.
+        let is_plain = (resolved(result).is_none() || is_plain_value(result))
+            && parameters.iter().all(|&ty| is_plain_value(ty));
+        if !self.has_callbacks || !is_plain || signature.field("cc").is_some() {
+            return None;
+        }
+        Some(Type::Callback {
+            parameters: parameters.iter().map(|&ty| self.translate(ty)).collect(),
+            result: Box::new(self.translate(result)),
+        })
+    }
+
+    /// The scalar that a resolved integer, `bool` or enum is.
+    pub(super) fn integer_of(&self, node: Node<'_>) -> Scalar {
+        let scalar = cxx_type::scalar_of(node).unwrap_or_else(|| cxx_type::underlying_type(node));
+        self.with_sign_of(resolved(node.child("baseType")).unwrap_or(node), scalar)
+    }
+
+    /// The scalar of a resolved type, unless that is a `char` with another sign than Rust's.
+    fn with_sign_of(&self, node: Node<'_>, scalar: Scalar) -> Scalar {
+        let is_signed = node.field("encoding") == Some("DW_ATE_signed_char");
+        if scalar == Scalar::Char && self.has_signed_char == Some(!is_signed) {
+            return Scalar::OtherChar { is_signed };
+        }
+        scalar
+    }
+
+    /// The outermost of a type's names that is a key of `rust-types`.
+    pub(super) fn name_in_rust_types(&self, ty: Option<Node<'_>>) -> Option<Name> {
+        self.rust_types?;
+        let named = cxx_type::aliases(ty).filter(|alias| alias.field("name").is_some());
+        named
+            .map(names::qualified)
+            .find(|name| self.rust_type_for(name).is_some())
+    }
+
+    fn rust_type_for(&self, name: &Name) -> Option<&'m str> {
+        Some(&self.rust_types?.get(&without_spaces(&name.cxx))?.value)
+    }
+
+    /// Gives a type that is a key of `rust-types` its name in Rust, as an alias of the user's type.
+    fn declare_mapped(&mut self, name: &Name, layout: Layout) -> Type {
+        let definition = Definition {
+            cxx_name: name.cxx.clone(),
+            layout,
+            shape: Shape::Mapped {
+                key: without_spaces(&name.cxx),
+                rust_type: self.rust_type_for(name).unwrap_or_default().to_owned(),
+                is_complete: layout.size > 0,
+            },
+        };
+        let entry = (name.rust(""), definition);
+        if !self.mapped.contains(&entry) {
+            self.declared
+                .by_name
+                .insert(entry.0.clone(), entry.1.clone());
+            self.mapped.push(entry.clone());
+        }
+        Type::Named(entry.0)
     }
 
     /// Gives a type its name in Rust, unless it has one already.
@@ -128,6 +234,9 @@ impl<'m> Translator<'m> {
             };
             definitions.add(&self.rust_names[&node.id], definition)?;
         }
+        for (name, definition) in self.mapped {
+            definitions.add(&name, definition)?;
+        }
         record::hide_what_cannot_be_packed(&mut definitions);
         Ok(definitions)
     }
@@ -135,7 +244,7 @@ impl<'m> Translator<'m> {
     fn shape_of(&mut self, node: Node<'m>, name: &Name) -> Shape {
         if node.tag() == "enumeration_type" {
             return Shape::Enum {
-                underlying: cxx_type::underlying_type(node),
+                underlying: self.integer_of(node),
                 enumerators: cxx_type::enumerators_of(node),
             };
         }
@@ -144,9 +253,14 @@ impl<'m> Translator<'m> {
         }
         let vector_elements = self.elements_of_vector(node);
         // A vector is passed in vector registers, and a class with its own copy by reference.
-        let is_passed_by_fields = vector_elements.is_none() && node.has_flag("TypePassByValue");
+        let is_passed_by_fields = vector_elements.is_none()
+            && node.has_flag("TypePassByValue")
+            && !is_small_with_atomic(node);
+        let opaque = Shape::Opaque {
+            is_trivial: !node.has_flag("NonTrivial") && node.tag() != "ptr_to_member_type",
+        };
         let Some(members) = vector_elements.or_else(|| self.visible_members(node, name)) else {
-            return Shape::Opaque;
+            return opaque;
         };
         let (layout, is_union) = (self.layout_of(node), node.tag() == "union_type");
         match record::lay_out(&members, layout, is_union, &self.declared) {
@@ -154,7 +268,7 @@ impl<'m> Translator<'m> {
                 record.is_passed_by_fields &= is_passed_by_fields;
                 Shape::Record(record)
             }
-            None => Shape::Opaque,
+            None => opaque,
         }
     }
 
@@ -175,8 +289,9 @@ impl<'m> Translator<'m> {
             return Some(vec![member("elements", elements, 0)]);
         }
         let name = cxx_type::global_name(node)?;
-        let (element, count) = if let Some((_, half)) = PAIRS.iter().find(|pair| pair.0 == name) {
-            (Type::Scalar(*half), 2)
+        let pair = PAIRS.iter().find(|pair| pair.0 == name);
+        let (element, count) = if let Some(&(_, half_name, half)) = pair {
+            (self.half_of_pair(&Name::plain(half_name), half), 2)
         } else {
             let (element, count) = names::hip_vector(node)?;
             (self.translate(Some(element)), count)
@@ -187,6 +302,14 @@ impl<'m> Translator<'m> {
             members.push(member(name, element.clone(), index * size));
         }
         Some(members)
+    }
+
+    fn half_of_pair(&mut self, name: &Name, scalar: Scalar) -> Type {
+        let ty = Type::Scalar(scalar);
+        if self.rust_type_for(name).is_some() {
+            return self.declare_mapped(name, self.declared.layout_of(&ty));
+        }
+        ty
     }
 
     /// The members of a record, with those of its bases among them, if Rust can show them all.
@@ -212,6 +335,25 @@ impl<'m> Translator<'m> {
         }
         Some(members)
     }
+}
+
+/// Whether a type is an integer, a `float`, a `double`, an enum or a pointer, which every calling
+/// convention of a host passes as Rust does.
+fn is_plain_value(ty: Option<Node<'_>>) -> bool {
+    let Some(node) = resolved(ty).filter(|node| cxx_type::size_of(*node) <= 8) else {
+        return false;
+    };
+    let is_number =
+        cxx_type::scalar_of(node).is_some_and(|it| !matches!(it, Scalar::F16 | Scalar::Bf16));
+    !cxx_type::is_atomic(ty)
+        && (is_number || cxx_type::is_pointer(node) || node.tag() == "enumeration_type")
+}
+
+/// Whether a record could go in registers but for an `_Atomic` member, which Rust has as a plain one.
+fn is_small_with_atomic(record: Node<'_>) -> bool {
+    let members = record::members_with_offsets(record, 0).unwrap_or_default();
+    let mut types = members.iter().map(|(member, _)| member.child("baseType"));
+    cxx_type::size_of(record) <= LARGEST_IN_REGISTERS && types.any(cxx_type::is_atomic)
 }
 
 /// `usize` or `isize`, if the source calls this integer by such a name as `size_t`.

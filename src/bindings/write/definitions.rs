@@ -1,25 +1,37 @@
 //! The Rust items for structs, unions and enums.
 
-use super::text::{at_compile_time, in_backticks, indented, rust_type, size_assertion};
+use super::defaults::DefaultText;
+use super::text::{at_compile_time, in_backticks, rust_type, size_assertion};
 use super::values::{enumerator_names, scalar_from_bits};
-use crate::bindings::types::{Definition, Field, Record, Representation, Scalar, Shape, Type};
-use crate::template::fill;
+use crate::bindings::types::{
+    Definition, Definitions, Field, Layout, Record, Representation, Scalar, Shape, Type,
+};
+use crate::template::{fill, indented};
 
 const STRUCT: &str = include_str!("../../../templates/rust/bindings/struct.rs.in");
 const UNION: &str = include_str!("../../../templates/rust/bindings/union.rs.in");
 const ENUM: &str = include_str!("../../../templates/rust/bindings/enum.rs.in");
 const OPAQUE: &str = include_str!("../../../templates/rust/bindings/opaque.rs.in");
+const MAPPED: &str = include_str!("../../../templates/rust/bindings/mapped.rs.in");
 const INCOMPLETE: &str = include_str!("../../../templates/rust/bindings/incomplete.rs.in");
 
-/// The item for one definition, and the assertions of its layout.
-pub(super) fn definition_item(name: &str, definition: &Definition) -> String {
+/// The item for one of the definitions, and the assertions of its layout. An enum that `is_status`
+/// must be used.
+pub(super) fn definition_item(name: &str, definitions: &Definitions, is_status: bool) -> String {
+    let definition = &definitions.by_name[name];
     let alignment = definition.layout.alignment;
+    let default = DefaultText::of_definition(name, definitions);
     let mut values = vec![
         ("name", name.to_owned()),
         ("cxx", in_backticks(&definition.cxx_name)),
+        ("derive_default", default.derive.to_owned()),
     ];
     let template = match &definition.shape {
         Shape::Incomplete => return fill(INCOMPLETE, &values),
+        Shape::Mapped { rust_type, .. } => {
+            values.push(("rust_type", rust_type.clone()));
+            return fill(MAPPED, &values) + &assertions_for_mapped(name, definition, rust_type);
+        }
         Shape::Record(record) => {
             values.push(("repr", repr(record.representation, alignment)));
             values.push(("fields", field_lines(record)));
@@ -31,9 +43,13 @@ pub(super) fn definition_item(name: &str, definition: &Definition) -> String {
         } => {
             values.push(("underlying", rust_type(&Type::Scalar(*underlying))));
             values.push(("enumerators", enumerator_lines(*underlying, enumerators)));
+            values.push((
+                "must_use",
+                if is_status { "#[must_use]\n" } else { "" }.into(),
+            ));
             ENUM
         }
-        Shape::Opaque => {
+        Shape::Opaque { .. } => {
             let representation = match alignment {
                 1 => Representation::Natural,
                 _ => Representation::Aligned,
@@ -43,7 +59,7 @@ pub(super) fn definition_item(name: &str, definition: &Definition) -> String {
             OPAQUE
         }
     };
-    fill(template, &values) + &layout_assertions(name, definition)
+    fill(template, &values) + &default.item + &layout_assertions(name, definition)
 }
 
 /// What goes between the brackets of `#[repr(…)]`.
@@ -96,4 +112,24 @@ fn layout_assertions(name: &str, definition: &Definition) -> String {
         ));
     }
     at_compile_time(&assertions)
+}
+
+/// The same for a type of the user's. These can fail by the user's mistake, so they have a message.
+fn assertions_for_mapped(name: &str, definition: &Definition, rust_type: &str) -> String {
+    if definition.is_incomplete() {
+        return String::new();
+    }
+    let Layout { size, alignment } = definition.layout;
+    let message = format!(
+        "`rust-types` maps `{}` to `{rust_type}`, which must have a size of {size} and an alignment of {alignment}",
+        definition.cxx_name
+    );
+    at_compile_time(&[
+        format!(
+            "let layout = (::core::mem::size_of::<{name}>(), ::core::mem::align_of::<{name}>());"
+        ),
+        format!(
+            "::core::assert!(layout.0 == {size} && layout.1 == {alignment}, \"{{}}\", {message:?});"
+        ),
+    ])
 }

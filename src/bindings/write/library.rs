@@ -1,13 +1,14 @@
-//! The Rust for a library: its `extern "C"` block, with the types and the constants.
+//! The Rust for a library: its `extern` blocks, with the types and the constants.
 
 use super::definitions::definition_item;
 use super::scope::Scope;
-use super::text::{in_backticks, indented, rust_type};
+use super::text::{in_backticks, rust_result, rust_type};
 use crate::bindings::interface::{Function, Interface};
-use crate::bindings::types::Type;
+use crate::bindings::types::{Definitions, Scalar, Shape, Type};
 use crate::config::rust_identifier;
 use crate::error::Result;
 use crate::lists::comma_separated;
+use crate::template::indented;
 
 /// The names that a library's module has anyway, which would hide those of the bindings.
 const OWN_NAMES: [&str; 4] = ["wave_size", "check_devices", "shared_library", "COVERAGE"];
@@ -21,13 +22,21 @@ pub(crate) fn library_bindings(interface: &Interface, is_shared: bool) -> Result
     scope.add_constants(interface);
     for (name, definition) in &interface.definitions.by_name {
         let owner = format!("the type `{}`", definition.cxx_name);
-        scope.add(name, owner, &definition_item(name, definition));
+        // The type of a pointer to a function cannot be `#[must_use]`, so its result's type is.
+        let returns_it = |function: &Function| function.result == Type::Named(name.clone());
+        let is_status = is_shared && interface.functions.values().any(returns_it);
+        scope.add(
+            name,
+            owner,
+            &definition_item(name, &interface.definitions, is_status),
+        );
     }
 
     if is_shared {
         add_function_types(interface, &mut scope);
-    } else if !interface.functions.is_empty() {
-        add_extern_block(interface, &mut scope);
+    } else {
+        add_extern_block(interface, false, &mut scope);
+        add_extern_block(interface, true, &mut scope);
     }
 
     let doc = "What the library's sources export.".to_owned();
@@ -44,8 +53,9 @@ fn add_function_types(interface: &Interface, scope: &mut Scope) {
             name.push('_');
         }
         let item = format!(
-            "\n/// The type of the symbol {}.\npub type {name} = unsafe extern \"C\" fn{};\n",
+            "\n/// The type of the symbol {}.\npub type {name} = unsafe extern {} fn{};\n",
             in_backticks(symbol),
+            convention(function.may_throw),
             signature(function)
         );
         scope.add(
@@ -56,16 +66,42 @@ fn add_function_types(interface: &Interface, scope: &mut Scope) {
     }
 }
 
-/// A crate that forbids unsafe code can still have constants, so there is no empty block.
-fn add_extern_block(interface: &Interface, scope: &mut Scope) {
-    scope.add_text("\n#[allow(unsafe_code)]\nunsafe extern \"C\" {");
-    for (symbol, function) in &interface.functions {
+/// An exception that leaves a function of `"C"` is undefined behaviour.
+fn convention(may_throw: bool) -> &'static str {
+    if may_throw { r#""C-unwind""# } else { r#""C""# }
+}
+
+/// Adds the block of the functions that may throw, or of those that cannot.
+fn add_extern_block(interface: &Interface, may_throw: bool, scope: &mut Scope) {
+    let mut functions = Vec::from_iter(&interface.functions);
+    functions.retain(|(_, function)| function.may_throw == may_throw);
+    // A crate that forbids unsafe code can still have constants, so there is no empty block.
+    if functions.is_empty() {
+        return;
+    }
+    scope.add_text(&format!(
+        "\n#[allow(unsafe_code)]\nunsafe extern {} {{",
+        convention(may_throw)
+    ));
+    for (symbol, function) in functions {
         let name = rust_identifier(&function.cxx_name);
         let owner = format!("the function `{}`", function.cxx_name);
-        let item = indented(&declaration(&name, symbol, function), 1);
-        scope.add(&name, owner, &format!("\n{item}"));
+        let item = declaration(&name, symbol, function, &interface.definitions);
+        scope.add(&name, owner, &format!("\n{}", indented(&item, 1)));
     }
     scope.add_text("}\n");
+}
+
+/// Whether a result is of a type in which C functions give their status: an enum, `int` or `bool`.
+fn may_be_status(result: &Type, definitions: &Definitions) -> bool {
+    match result {
+        Type::Scalar(scalar) => [Scalar::Signed(4), Scalar::Bool].contains(scalar),
+        Type::Named(name) => matches!(
+            definitions.by_name[name].shape,
+            Shape::Enum { .. } | Shape::Mapped { .. }
+        ),
+        _ => false,
+    }
 }
 
 /// The parameters of a function in brackets, and its result.
@@ -77,19 +113,22 @@ fn signature(function: &Function) -> String {
     if function.is_variadic {
         parameters.push("...".into());
     }
-    let result = match &function.result {
-        Type::Void => String::new(),
-        result => format!(" -> {}", rust_type(result)),
-    };
-    format!("({}){result}", comma_separated(parameters))
+    format!(
+        "({}){}",
+        comma_separated(parameters),
+        rust_result(&function.result)
+    )
 }
 
 /// The declaration of one function within the block.
-fn declaration(name: &str, symbol: &str, function: &Function) -> String {
+fn declaration(name: &str, symbol: &str, function: &Function, definitions: &Definitions) -> String {
     let mut lines = vec![format!(
         "/// The function {}.",
         in_backticks(&function.cxx_name)
     )];
+    if may_be_status(&function.result, definitions) {
+        lines.push("#[must_use]".into());
+    }
     if name != symbol {
         lines.push(format!("#[link_name = \"{}\"]", symbol.escape_default()));
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::text::indented;
-use super::values::{constant_item, constant_name};
+use super::values::constant_item;
 use crate::bindings::interface::Interface;
+use crate::bindings::read::constant_name;
 use crate::bindings::types::clash;
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::template::fill;
+use crate::template::{fill, indented};
 
 const MODULE: &str = include_str!("../../../templates/rust/bindings/module.rs.in");
 
@@ -40,9 +40,14 @@ impl Scope {
                     format!("the constant `{name}`"),
                     &item,
                 ),
-                Err(error) => self.problems.extend(error.into_problems()),
+                Err(error) => self.add_error(error),
             }
         }
+    }
+
+    /// Makes [`Self::finish`] fail, with this error's problems among its own.
+    pub(super) fn add_error(&mut self, error: Error) {
+        self.problems.extend(error.into_problems());
     }
 
     /// Adds text that defines no name, or whose names have been added already.

@@ -1,6 +1,8 @@
 //! Small pieces of Rust text.
 
 use crate::bindings::types::{Scalar, Type};
+use crate::lists::comma_separated;
+use crate::template::indented;
 
 /// A type as the generated code writes it. Its paths are such that no name from C++ can hide them.
 pub(super) fn rust_type(ty: &Type) -> String {
@@ -10,10 +12,25 @@ pub(super) fn rust_type(ty: &Type) -> String {
         Type::Scalar(Scalar::F16) => "types::F16".into(),
         Type::Scalar(Scalar::Bf16) => "types::Bf16".into(),
         Type::Scalar(scalar) => scalar.to_string(),
-        Type::Pointer { to, is_const: true } => format!("*const {}", rust_type(to)),
+        Type::Pointer {
+            to, is_const: true, ..
+        } => format!("*const {}", rust_type(to)),
         Type::Pointer { to, .. } => format!("*mut {}", rust_type(to)),
+        Type::Callback { parameters, result } => format!(
+            "::core::option::Option<unsafe extern \"C\" fn({}){}>",
+            comma_separated(parameters.iter().map(rust_type)),
+            rust_result(result)
+        ),
         Type::Array { element, length } => format!("[{}; {length}]", rust_type(element)),
         Type::Named(name) => name.clone(),
+    }
+}
+
+/// What follows the parameters of a function that has this result.
+pub(super) fn rust_result(result: &Type) -> String {
+    match result {
+        Type::Void => String::new(),
+        result => format!(" -> {}", rust_type(result)),
     }
 }
 
@@ -23,22 +40,9 @@ pub(super) fn in_backticks(text: &str) -> String {
     format!("`{}`", escaped.replace('`', "\\u{60}"))
 }
 
-/// A literal for a C string, which must not hold a zero.
+/// An expression for a C string, which must not hold a zero. Edition 2018 has no `c""`.
 pub(super) fn c_string(bytes: &[u8]) -> String {
-    format!("c\"{}\"", bytes.escape_ascii())
-}
-
-/// The lines of a text, each moved right by this many levels.
-pub(super) fn indented(text: &str, levels: usize) -> String {
-    let mut moved = String::new();
-    for line in text.lines() {
-        if !line.is_empty() {
-            moved += &"    ".repeat(levels);
-        }
-        moved += line;
-        moved.push('\n');
-    }
-    moved
+    format!("types::c_str(b\"{}\\0\")", bytes.escape_ascii())
 }
 
 /// The line that makes rustc check the size of a type.

@@ -4,24 +4,10 @@ use std::ffi::CStr;
 
 use super::text::{c_string, in_backticks, rust_type};
 use crate::bindings::interface::Constant;
-use crate::bindings::read::distinct_identifiers;
+use crate::bindings::read::{constant_name, distinct_identifiers};
 use crate::bindings::types::{Definitions, Scalar, Shape, Type};
-use crate::config::rust_constant;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
-
-/// The Rust name for a name in `export`: `ops::kMaxRows` becomes `OPS_K_MAX_ROWS`.
-pub(super) fn constant_name(cxx_name: &str) -> String {
-    let mut words = String::new();
-    for letter in cxx_name.replace("::", "_").chars() {
-        let follows_lower_case = words.ends_with(|last: char| last.is_ascii_lowercase());
-        if letter.is_ascii_uppercase() && follows_lower_case {
-            words.push('_');
-        }
-        words.push(letter);
-    }
-    rust_constant(&words)
-}
 
 /// The item for one constant.
 pub(super) fn constant_item(
@@ -41,8 +27,15 @@ pub(super) fn constant_item(
         let problem = Problem::new(message).with_help("give its parts names, and export those");
         return Err(Error::new(ErrorKind::Check, problem));
     };
+    let mut used = definitions.used_by(&constant.ty).into_iter();
+    let is_mapped = |name: &str| matches!(definitions.by_name[name].shape, Shape::Mapped { .. });
+    let allow = if used.any(is_mapped) {
+        "#[allow(unsafe_code)]\n"
+    } else {
+        ""
+    };
     Ok(format!(
-        "\n/// The value of {} in C++.\npub const {}: {ty} = {value};\n",
+        "\n/// The value of {} in C++.\n{allow}pub const {}: {ty} = {value};\n",
         in_backticks(cxx_name),
         constant_name(cxx_name)
     ))
@@ -64,7 +57,10 @@ fn as_string(constant: &Constant) -> Option<&CStr> {
     let (Type::Pointer { to: element, .. } | Type::Array { element, .. }) = &constant.ty else {
         return None;
     };
-    if **element != Type::Scalar(Scalar::Char) {
+    if !matches!(
+        **element,
+        Type::Scalar(Scalar::Char | Scalar::OtherChar { .. })
+    ) {
         return None;
     }
     let text = CStr::from_bytes_with_nul(&constant.bytes).ok()?;
@@ -77,7 +73,7 @@ fn as_string(constant: &Constant) -> Option<&CStr> {
 fn expression(ty: &Type, bytes: &[u8], definitions: &Definitions) -> Option<String> {
     let at = |offset: u64, ty| expression(ty, bytes.get(offset.try_into().ok()?..)?, definitions);
     let name = match ty {
-        Type::Void | Type::Pointer { .. } => return None,
+        Type::Void | Type::Pointer { .. } | Type::Callback { .. } => return None,
         Type::Scalar(scalar) => return Some(scalar_from_bits(*scalar, bits_of(*scalar, bytes)?)),
         Type::Array { element, length } => {
             let size = definitions.layout_of(element).size;
@@ -107,9 +103,17 @@ fn expression(ty: &Type, bytes: &[u8], definitions: &Definitions) -> Option<Stri
                 None => Some(format!("{name}({value})")),
             }
         }
-        Shape::Opaque => {
+        Shape::Opaque { .. } => {
             let all = expression(&Type::bytes(definition.layout.size), bytes, definitions)?;
             Some(format!("{name} {{ bytes: {all} }}"))
+        }
+        // We know no more of the user's type than its size. rustc checks that the bytes are a value of it.
+        Shape::Mapped { .. } => {
+            let array = Type::bytes(definition.layout.size);
+            let all = expression(&array, bytes, definitions)?;
+            Some(format!(
+                "unsafe {{ ::core::mem::transmute::<{array}, {name}>({all}) }}"
+            ))
         }
         Shape::Record(_) | Shape::Incomplete => None,
     }
@@ -135,9 +139,11 @@ pub(super) fn scalar_from_bits(scalar: Scalar, bits: u128) -> String {
         Scalar::F32 if single.is_finite() => format!("{single:?}"),
         Scalar::F64 if double.is_finite() => format!("{double:?}"),
         Scalar::F32 | Scalar::F64 => format!("{ty}::from_bits({bits:#x})"),
-        Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::Isize | Scalar::Usize => {
-            scalar.integer_text(bits)
-        }
+        Scalar::OtherChar { .. }
+        | Scalar::Signed(_)
+        | Scalar::Unsigned(_)
+        | Scalar::Isize
+        | Scalar::Usize => scalar.integer_text(bits),
     }
 }
 

@@ -10,13 +10,16 @@ use crate::error::Problem;
 use crate::sys::fs;
 
 pub(super) const CRATE_NAME: &str = "hip-build";
+pub(super) const LAUNCH_CRATE_NAME: &str = "hip-launch";
+
+/// Both crates are released with this version.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The keys that choose a commit of a git repository. `cargo install` has flags of the same names.
 const GIT_REFERENCES: [&str; 3] = ["rev", "tag", "branch"];
 
 /// A package's dependency on hip-build.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Dependency {
     Registry {
         version: String,
@@ -74,6 +77,19 @@ impl Dependency {
             version: version.unwrap_or_else(|| VERSION.to_owned()),
             registry: field("registry"),
         }
+    }
+
+    /// The dependency of the package in `root` on the hip-launch that goes with this hip-build.
+    pub(super) fn on_launch_crate(&self, root: &Path) -> Self {
+        let Self::Path(directory) = self else {
+            return self.clone();
+        };
+        // A checkout has both crates, and the unpacked package of hip-build only that.
+        let directory = directory.join(LAUNCH_CRATE_NAME);
+        if root.join(&directory).is_dir() {
+            return Self::Path(directory);
+        }
+        Self::on_this_release()
     }
 
     /// The key under `[patch]` of the table that can replace it.

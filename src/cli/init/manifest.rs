@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value, value};
 
-use super::dependency::{CRATE_NAME, entries_of};
+use super::dependency::{CRATE_NAME, Dependency, LAUNCH_CRATE_NAME, entries_of, package_of};
 use super::settings::InitialSettings;
 use crate::cli::error::CommandError;
 use crate::error::{Error, Problem};
@@ -95,16 +95,38 @@ impl<'a> ManifestEditor<'a> {
         Ok(())
     }
 
+    /// Adds the dependency on hip-launch, unless it has one.
+    pub(super) fn add_launch_dependency(
+        &mut self,
+        dependency: &Dependency,
+    ) -> Result<(), CommandError> {
+        let is_it = |(name, entry)| package_of(name, entry) == LAUNCH_CRATE_NAME;
+        if self
+            .item_at(&["dependencies"])
+            .is_some_and(|table| entries_of(table).any(is_it))
+        {
+            return Ok(());
+        }
+        let entry = value(dependency.to_manifest_entry("", &[]));
+        self.table_to_edit(&["dependencies"])?
+            .insert(LAUNCH_CRATE_NAME, entry);
+        Ok(())
+    }
+
     /// Adds `[package.metadata.hip-build]`, with one group of modules for the directory `kernels`.
     pub(super) fn add_settings(
         &mut self,
         settings: &InitialSettings,
         has_bindings: bool,
+        has_launch: bool,
     ) -> Result<(), CommandError> {
         let targets: Array = settings.targets.iter().map(ToString::to_string).collect();
         let table = self.table_to_edit(&["package", "metadata", CRATE_NAME])?;
         table.insert("targets", value(targets));
         table.insert("headers", value(settings.headers.to_string()));
+        if has_launch {
+            table.insert("launch", value(true));
+        }
 
         let group =
             self.table_to_edit(&["package", "metadata", CRATE_NAME, "modules", "kernels"])?;

@@ -48,6 +48,9 @@ pub(super) struct InitArguments {
     /// Generate Rust types for the kernels
     #[arg(long)]
     bindings: bool,
+    /// Like --bindings, and depend on hip-launch to launch the kernels
+    #[arg(long)]
+    launch: bool,
     /// Depend on hip-build in this directory
     #[arg(long, value_name = "DIR", conflicts_with = "git")]
     path: Option<PathBuf>,
@@ -65,6 +68,12 @@ pub(super) struct InitArguments {
     json: bool,
 }
 
+impl InitArguments {
+    fn has_bindings(&self) -> bool {
+        self.bindings || self.launch
+    }
+}
+
 pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), CommandError> {
     let env = Env::of_process();
     let request = PackageFlags::for_manifest(arguments.manifest_path.clone()).request();
@@ -80,16 +89,23 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
         let listed = gpus::resolve_if_given(&arguments.targets, console)?;
         let machine = LocalMachine::new(&env)?;
         let settings = InitialSettings::choose(listed, arguments.headers, &machine, console)?;
-        manifest.add_settings(&settings, arguments.bindings)?;
-        scaffold.add_kernel(arguments.bindings);
+        manifest.add_settings(&settings, arguments.has_bindings(), arguments.launch)?;
+        scaffold.add_kernel(arguments.has_bindings());
         new_settings = Some(settings);
     } else if !arguments.targets.is_empty() || arguments.headers.is_some() {
         let fact = "has `[package.metadata.hip-build]`";
         return Err(refuse_to_replace(&path, fact, "--targets and --headers"));
+    } else if arguments.launch {
+        scaffold.add_next_step(
+            "set `bindings = true` and `launch = true` in `[package.metadata.hip-build]`",
+        );
     } else if arguments.bindings {
         scaffold.add_next_step("set `bindings = true` in `[package.metadata.hip-build]`");
     }
-    if arguments.bindings
+    if arguments.launch {
+        manifest.add_launch_dependency(&dependency.on_launch_crate(root))?;
+    }
+    if arguments.has_bindings()
         && let Some((name, entry)) = entry_for_hip_build(&manifest, &workspace)
         && !workspace.has_feature(name, entry, "bindings")
     {
@@ -158,7 +174,7 @@ fn ensure_dependency(
         return Ok(existing);
     }
 
-    let features = arguments.bindings.then_some("bindings");
+    let features = arguments.has_bindings().then_some("bindings");
     let features = features.as_slice();
     let entry = match requested {
         Some(dependency) => dependency.to_manifest_entry("", features),

@@ -93,7 +93,9 @@ fn remove_bundle(arguments: &mut Vec<String>) {
 
 /// The error for a program that could not do `what`, such as "compile a.hip for gfx90a".
 pub(crate) fn of_program(what: &str, failure: &FailedRun, hint: Hint<'_>) -> Error {
-    let FailedRun { command, finished } = failure;
+    let FailedRun {
+        command, finished, ..
+    } = failure;
     if let Some(cause) = breakdown::lack_of_room(finished) {
         let problem = Problem::new(format!("could not {what}: {cause}"))
             .with_help("free some disk space and build again");

@@ -1,6 +1,9 @@
 //! The two ways in which a run of the compiler can go wrong.
 
+use std::sync::Arc;
+
 use super::breakdown;
+use crate::compile::cache::Inputs;
 use crate::error::{Error, Result};
 use crate::sys::{Command, ProcessOutput};
 
@@ -25,9 +28,21 @@ pub(crate) struct FailedRun {
     /// The command that users can run to see it again.
     pub(crate) command: Command,
     pub(crate) finished: ProcessOutput,
+    /// The files that it read, if it was a compile and got far enough to list them.
+    #[cfg_attr(not(feature = "bindings"), expect(dead_code))]
+    pub(crate) inputs: Option<Arc<Inputs>>,
 }
 
 impl FailedRun {
+    /// A run of which we do not know what it read.
+    pub(crate) fn new(command: Command, finished: ProcessOutput) -> Self {
+        Self {
+            command,
+            finished,
+            inputs: None,
+        }
+    }
+
     /// Whether the compiler rejected the source, as opposed to being killed or running out of
     /// something.
     pub(crate) fn is_about_source(&self) -> bool {

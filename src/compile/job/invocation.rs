@@ -94,22 +94,20 @@ impl<'a> Invocation<'a> {
             .unwrap_or_else(|| directory.path().join("output.o"));
         let depfile = directory.path().join("output.d");
         let finished = compile(&output, self.frontend_arguments(&depfile))?;
+        let inputs = self.inputs_listed_in(&depfile);
         if !finished.status.success() {
             return Err(RunError::Rejected(Box::new(FailedRun {
                 command: self.recipe.command(self.arguments),
                 finished,
+                inputs: inputs.ok(),
             })));
         }
         let bytes = std::fs::read(&output).map_err(|cause| self.unusable("output", &cause))?;
         // If the directory is kept, only the files that the flags asked for should remain in it.
         let _ = std::fs::remove_file(&output);
-        let listing =
-            std::fs::read(&depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
-        let listed =
-            depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
         Ok(CompilerOutput {
             bytes,
-            inputs: self.inputs(&listed),
+            inputs: inputs?,
             stderr: finished.stderr,
         })
     }
@@ -131,6 +129,14 @@ impl<'a> Invocation<'a> {
         }
         arguments.extend_from_slice(self.for_frontend);
         arguments
+    }
+
+    fn inputs_listed_in(&self, depfile: &Path) -> Result<Arc<Inputs>> {
+        let listing =
+            std::fs::read(depfile).map_err(|cause| self.unusable("dependency file", &cause))?;
+        let listed =
+            depfile::parse(&listing).map_err(|cause| self.unusable("dependency file", &cause))?;
+        Ok(self.inputs(&listed))
     }
 
     /// The inputs of the run, given the files that the compiler listed. They are the same with and

@@ -125,10 +125,9 @@ pub(super) fn run_in(
     };
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
-        return Err(RunError::Rejected(Box::new(FailedRun {
-            command,
-            finished,
-        })));
+        return Err(RunError::Rejected(Box::new(FailedRun::new(
+            command, finished,
+        ))));
     }
     Ok(finished.stderr)
 }

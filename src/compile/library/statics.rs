@@ -61,7 +61,7 @@ pub(super) fn fixed_bitcode(context: &Context<'_>, job: &Job<'_>) -> Result<Vec<
     }
     Err(errors::of_program(
         &format!("compile {job}"),
-        &FailedRun { command, finished },
+        &FailedRun::new(command, finished),
         Hint::help(HELP),
     ))
 }

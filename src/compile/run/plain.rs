@@ -115,10 +115,9 @@ pub(super) fn listing_of_bitcode(
     let command = job.recipe.toolchain.command(arguments);
     let finished = context.runner.run(&command)?;
     if !finished.status.success() {
-        return Err(RunError::Rejected(Box::new(FailedRun {
-            command,
-            finished,
-        })));
+        return Err(RunError::Rejected(Box::new(FailedRun::new(
+            command, finished,
+        ))));
     }
     Ok(tokens::text_of(&fs::read(output.path())?))
 }

@@ -93,7 +93,7 @@ fn ask_compiler(
         let what = format!("ask the compiler for the macros of {processor}");
         return Err(errors::of_program(
             &what,
-            &FailedRun { command, finished },
+            &FailedRun::new(command, finished),
             Hint::NONE,
         ));
     }

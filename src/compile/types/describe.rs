@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::exports::find_exports;
 use super::images::images_to_describe;
-use super::job::{Side, View, interface_in, types_job};
+use super::job::{Side, View, audit_interface, interface_in, nothing_wanted, types_job};
+use super::macros::ambiguous_macros;
+use super::other_gpus::describe_for_other_gpus;
 use crate::bindings::{self, ImageInterface, Interface, Wanted};
 use crate::compile::cache::Inputs;
 use crate::compile::context::Context;
@@ -15,18 +17,20 @@ use crate::compile::run::run_batch;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What the compiler says of one source.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Description {
     pub(crate) interface: Interface,
     /// Each exported name that the source mentions but has as no constant, and the compiler's words.
     pub(crate) rejected_exports: Vec<(String, String)>,
+    /// Each exported macro that has no one value, and the reason.
+    pub(crate) ambiguous_macros: Vec<(String, String)>,
     /// The files that were read for it.
     pub(crate) inputs: Vec<Arc<Inputs>>,
 }
 
 /// What one job is to find out.
 struct Task<'q> {
-    /// The position of the source among those that are described.
+    /// The position of the source among those that are described. Its variants count as one.
     source: usize,
     view: View<'q>,
     wanted: Wanted<'q>,
@@ -37,70 +41,95 @@ pub(crate) fn describe<'a>(
     context: &'a Context<'a>,
     sources: &[&DeviceCode<'a>],
 ) -> Result<Vec<Description>> {
+    let by_source: Vec<_> = sources.chunk_by(|a, b| a.is_of_same_source(b)).collect();
+    let mut descriptions: Vec<_> = by_source.iter().map(|_| Description::default()).collect();
     let exports = find_exports(context, sources)?;
+    let mut exports = exports.iter();
     let mut jobs = JobList::default();
     let mut tasks = BTreeMap::new();
-    for (source, code) in sources.iter().enumerate() {
-        for (view, wanted) in views_of(context, code, &exports[source].names) {
-            let id = jobs.push(types_job(context, code.unit, view, wanted.exports)?);
-            tasks.insert(
-                id,
-                Task {
-                    source,
+    for (source, variants) in by_source.iter().enumerate() {
+        for (code, found) in variants.iter().zip(&mut exports) {
+            descriptions[source]
+                .rejected_exports
+                .extend_from_slice(&found.rejected);
+            for (view, wanted) in views_of(context, code, &found.names) {
+                let job = types_job(
+                    context,
+                    code.unit.setup,
+                    code.unit.source,
                     view,
-                    wanted,
-                },
-            );
+                    wanted.exports,
+                )?;
+                tasks.insert(
+                    jobs.push(job),
+                    Task {
+                        source,
+                        view,
+                        wanted,
+                    },
+                );
+            }
         }
     }
     let answers = run_batch(context, &jobs, |id, outcome| {
         let (job, task) = (&jobs[id], &tasks[&id]);
         let result = outcome.map_err(|failure| error_of(job, task, &failure))?;
-        let interface = interface_in(context, job, &result, task.wanted)?;
-        Ok((interface, result.inputs))
+        let interface = interface_in(job, &result.bytes, task.wanted)?;
+        audit_interface(context, job, &interface, task.wanted)?;
+        let ambiguous = ambiguous_macros(context, job, &interface)?;
+        Ok((interface, ambiguous, result.inputs))
     })?;
 
-    let mut images = vec![Vec::new(); sources.len()];
-    let mut inputs = vec![Vec::new(); sources.len()];
-    for (id, (interface, read)) in answers {
+    let mut images = vec![Vec::new(); by_source.len()];
+    for (id, (interface, ambiguous, inputs)) in answers {
         let Task { source, view, .. } = tasks[&id];
         let target = view.shown();
         images[source].push(ImageInterface { target, interface });
-        inputs[source].push(read);
+        descriptions[source].ambiguous_macros.extend(ambiguous);
+        descriptions[source].inputs.push(inputs);
     }
-
-    let mut descriptions = Vec::new();
     let mut problems = Vec::new();
-    let positions: Vec<_> = (0..sources.len()).collect();
-    for variants in positions.chunk_by(|&a, &b| sources[a].is_of_same_source(sources[b])) {
-        let range = variants[0]..variants[0] + variants.len();
-        let rejected = exports[range.clone()]
-            .iter()
-            .flat_map(|found| found.rejected.clone());
-        match bindings::merge_images(&images[range.clone()].concat()) {
-            Ok(interface) => descriptions.push(Description {
-                interface,
-                rejected_exports: rejected.collect(),
-                inputs: inputs[range].concat(),
-            }),
+    for (source, images) in images.into_iter().enumerate() {
+        match bindings::merge_images(&images) {
+            Ok(interface) => descriptions[source].interface = interface,
             Err(error) => {
-                let path = sources[range.start].unit.shown_source();
+                let path = by_source[source][0].unit.shown_source();
                 problems.extend(error.about(&path).into_problems());
             }
         }
     }
     Error::if_any(ErrorKind::Check, problems)?;
+    add_other_gpus(context, &by_source, &mut descriptions)?;
     Ok(descriptions)
+}
+
+/// Gives each description what its source defines only for GPUs that are not built.
+fn add_other_gpus<'a>(
+    context: &'a Context<'a>,
+    by_source: &[&[&DeviceCode<'a>]],
+    descriptions: &mut [Description],
+) -> Result<()> {
+    let mut descriptions = descriptions.iter_mut();
+    for of_group in by_source.chunk_by(|a, b| a[0].is_of_same_group(b[0])) {
+        let found = describe_for_other_gpus(context, of_group)?;
+        for (others, description) in found.into_iter().zip(&mut descriptions) {
+            for other in &others.interfaces {
+                description.interface.add_from_other_gpu(other);
+            }
+            description.inputs.extend(others.inputs);
+        }
+    }
+    Ok(())
 }
 
 /// The passes that describe a source, and what is read from each.
 fn views_of<'q>(
     context: &Context<'_>,
-    code: &'q DeviceCode<'_>,
+    code: &'q DeviceCode<'q>,
     exports: &'q [String],
 ) -> Vec<(View<'q>, Wanted<'q>)> {
-    let group = code.unit.setup.group;
-    let (has_bindings, is_library) = (group.settings.has_bindings(), group.kind.is_library());
+    let setup = code.unit.setup;
+    let (has_bindings, is_library) = (code.unit.source.has_bindings, setup.group.kind.is_library());
     let mut views: Vec<(View<'_>, _)> = Vec::new();
     if !has_bindings && exports.is_empty() {
         return views;
@@ -110,8 +139,8 @@ fn views_of<'q>(
         if !is_library || !exports.is_empty() {
             let wanted = Wanted {
                 kernels: has_bindings && !is_library && is_shipped,
-                functions: false,
                 exports,
+                ..nothing_wanted(setup)
             };
             views.push((
                 View {
@@ -127,9 +156,9 @@ fn views_of<'q>(
             .any(|(view, _)| view.side == Side::Host && view.image.macros == image.macros);
         if is_library && is_shipped && !is_known {
             let wanted = Wanted {
-                kernels: false,
                 functions: has_bindings,
                 exports,
+                ..nothing_wanted(setup)
             };
             views.push((
                 View {

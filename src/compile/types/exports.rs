@@ -3,18 +3,23 @@
 //! C++ cannot ask whether a name exists. So the probe asks for all that the source may have, and is
 //! run again without those for which the compiler gives an error.
 
+use std::sync::Arc;
+
+use super::findings::{self, Finding};
 use super::images::last_part;
 use super::job::{Side, View, types_job};
 use crate::bindings;
 use crate::compile::cache::{Inputs, SourceText};
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
-use crate::compile::job::{FailedRun, Hint, Job, JobList, errors, pasted_input};
+use crate::compile::job::{FailedRun, Hint, Job, JobList, errors};
 use crate::compile::run::run_batch;
 use crate::compile::shortcut_policy::cache_for;
 use crate::error::Result;
 use crate::lists::distinct;
-use crate::sys::Digest;
+
+/// The topic under which the rejections are cached.
+const REJECTIONS: &str = "rejected exports";
 
 /// What is known of one source's exports.
 #[derive(Debug, Default)]
@@ -29,8 +34,9 @@ pub(super) struct SourceExports {
 struct Search<'c, 'a> {
     code: &'c DeviceCode<'a>,
     found: SourceExports,
-    /// The key under which the rejections are cached, unless the search is over.
-    open_key: Option<Digest>,
+    /// The job that asks for all names, with which the rejections are cached. It is absent once the
+    /// search is over.
+    first_job: Option<Job<'a>>,
 }
 
 /// The exports of each source.
@@ -45,7 +51,7 @@ pub(super) fn find_exports<'a>(
     loop {
         let mut open: Vec<_> = searches
             .iter_mut()
-            .filter(|search| search.open_key.is_some())
+            .filter(|search| search.first_job.is_some())
             .collect();
         if open.is_empty() {
             return Ok(searches.into_iter().map(|search| search.found).collect());
@@ -59,7 +65,7 @@ pub(super) fn find_exports<'a>(
         })?;
         for (search, (id, outcome)) in open.iter_mut().zip(outcomes) {
             match outcome {
-                Ok(inputs) => search.end(context, &jobs[id], &inputs),
+                Ok(inputs) => search.end(context, inputs),
                 Err(failure) => search.drop_rejected(&jobs[id], &failure)?,
             }
         }
@@ -75,23 +81,21 @@ impl<'c, 'a> Search<'c, 'a> {
                 names: possible_names(code),
                 rejected: Vec::new(),
             },
-            open_key: None,
+            first_job: None,
         };
         if search.found.names.is_empty() {
             return Ok(search);
         }
         let job = search.job(context)?;
-        let key = job.key.with("rejected exports");
-        let Some(cache) = cache_for(context, &job) else {
+        if cache_for(context, &job).is_none() {
+            return Ok(search);
+        }
+        let Some(finding) = findings::cached(context, &job, REJECTIONS) else {
+            search.first_job = Some(job);
             return Ok(search);
         };
-        let Ok(hit) = cache.get(key, &job.recipe) else {
-            search.open_key = Some(key);
-            return Ok(search);
-        };
-        for pair in hit.fields.chunks_exact(2) {
-            let [name, words] = [&pair[0], &pair[1]].map(|field| String::from_utf8_lossy(field));
-            search.found.reject(&name, &words);
+        for pair in finding.texts.chunks_exact(2) {
+            search.found.reject(&pair[0], &pair[1]);
         }
         Ok(search)
     }
@@ -102,23 +106,19 @@ impl<'c, 'a> Search<'c, 'a> {
             side: Side::Device,
             image: &self.code.images[0],
         };
-        types_job(context, self.code.unit, view, &self.found.names)
+        let unit = self.code.unit;
+        types_job(context, unit.setup, unit.source, view, &self.found.names)
     }
 
     /// Ends the search after a job that succeeded. A failed job is not cached, so this caches what
     /// the failures have shown.
-    fn end(&mut self, context: &Context<'_>, job: &Job<'_>, inputs: &Inputs) {
-        let Some(key) = self.open_key.take() else {
+    fn end(&mut self, context: &Context<'_>, inputs: Arc<Inputs>) {
+        let Some(job) = self.first_job.take() else {
             return;
         };
-        if !matches!(pasted_input(context, job, inputs), Ok(None)) {
-            return;
-        }
-        let mut fields = Vec::new();
-        for (name, words) in &self.found.rejected {
-            fields.extend([name.as_bytes(), words.as_bytes()]);
-        }
-        context.warn_if_not_stored(context.portable.put(key, &job.recipe, inputs, &fields));
+        let rejected = self.found.rejected.iter().cloned();
+        let texts = rejected.flat_map(|(name, words)| [name, words]).collect();
+        findings::store(context, &job, REJECTIONS, &Finding { texts, inputs });
     }
 
     /// Goes on without the names that a failed job has errors for. Any other failure is an error.

@@ -5,6 +5,7 @@
 //! source's own files have no conditional but their include guards and name no property of a chip,
 //! and if the images agree in the names and the arguments of their kernels.
 
+use super::chip_signs::{PARTS_OF_MACROS, macros_of, other_sign};
 use crate::bundle::CodeObject;
 use crate::compile::cache::{InputFile, SourceText};
 use crate::compile::context::Context;
@@ -12,28 +13,8 @@ use crate::compile::device::DeviceCode;
 use crate::compile::job::JobResult;
 use crate::compile::shortcut_policy::may_describe_images_together;
 use crate::cxx::plain_lines::{self, Directive};
+use crate::lists::distinct;
 use crate::plan::Image;
-
-/// Each name whose meaning the compiler or we make depend on the chip has one of these in it.
-const PARTS_OF_CHIP_NAMES: [&str; 9] = [
-    "HIPBUILD_HAS_",
-    "__gfx",
-    "__GFX",
-    "__amdgcn_",
-    "_CUMODE",
-    "__HAS_",
-    "_FAST_FMA",
-    "__has_builtin",
-    "HAS_BUILTIN",
-];
-
-/// HIP's headers that test for a chip only within the bodies of functions. Its headers of 8-bit
-/// floats, for one, choose types and macros by the chip.
-const HEADERS_WITH_SAME_TYPES: [&str; 3] = [
-    "amd_device_functions.h",
-    "amd_hip_atomic.h",
-    "amd_hip_unsafe_atomics.h",
-];
 
 /// The images of a source that must be described.
 pub(super) fn images_to_describe<'c>(
@@ -97,12 +78,8 @@ fn reason_to_ask_each(code: &DeviceCode<'_>, exports: &[String]) -> Option<Strin
     let result = code.results.first()?;
     let recipe = setup.device_recipe(source, result.pass.image()?);
     let text = SourceText::new(&recipe, &result.inputs);
-    let mut flags = setup.group.flags_of(source);
-    if let Some(flag) = flags.find(|flag| flag.target().is_some()) {
-        return Some(format!("the flag `{flag}`"));
-    }
-    if let Some(mention) = text.unseen() {
-        return Some(mention.to_string());
+    if let Some(sign) = other_sign(setup, source, &text) {
+        return Some(sign);
     }
     if let Some(file) = result
         .inputs
@@ -112,20 +89,19 @@ fn reason_to_ask_each(code: &DeviceCode<'_>, exports: &[String]) -> Option<Strin
     {
         return Some(format!("a conditional in {}", file.shown_path()));
     }
-    for part in PARTS_OF_CHIP_NAMES {
+    for part in PARTS_OF_MACROS {
         if let Some(mention) = text.in_own_text(part).first() {
             return Some(mention.to_string());
         }
     }
-    let chips = code.images.iter().flat_map(|image| &image.serves);
-    for chip in chips {
-        if let Some(piece) = text.plausible_piece_of(&format!("__{}__", chip.processor())) {
+    let with_exact = code
+        .images
+        .iter()
+        .flat_map(|image| [image].into_iter().chain(&image.exact));
+    for name in distinct(with_exact.flat_map(macros_of)) {
+        if let Some(piece) = text.piece_of(&name) {
             return Some(piece.to_string());
         }
-    }
-    let mut mentions = text.anywhere("__gfx").into_iter();
-    if let Some(mention) = mentions.find(|mention| !has_same_types(&mention.file)) {
-        return Some(mention.to_string());
     }
     let is_foreign = |name: &&String| text.in_own_text(last_part(name)).is_empty();
     let foreign = exports.iter().find(is_foreign)?;
@@ -150,9 +126,4 @@ fn has_conditional(file: &InputFile) -> bool {
         [(_, Directive::IfUndefined(tested)), (_, Directive::Define(defined)), ..] if tested == defined
     );
     !is_guard || !file.words_with("elif").is_empty()
-}
-
-fn has_same_types(header: &InputFile) -> bool {
-    let name = header.path.file_name().unwrap_or_default();
-    HEADERS_WITH_SAME_TYPES.iter().any(|known| name == *known)
 }

@@ -2,10 +2,10 @@
 
 use crate::bindings::{self, Interface, Wanted};
 use crate::compile::context::Context;
-use crate::compile::device::TranslationUnit;
-use crate::compile::job::{Hint, Job, JobResult, Pass, errors, separate_fatal};
-use crate::compile::recipe::for_frontend;
+use crate::compile::job::{Hint, Job, Pass, errors, separate_fatal};
+use crate::compile::recipe::{GroupSetup, for_frontend};
 use crate::compile::run::{AUDIT_ADVICE, compile_plainly};
+use crate::config::Source;
 use crate::cxx::tokens;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Image;
@@ -46,14 +46,25 @@ impl View<'_> {
     }
 }
 
+/// What is wanted of any compile of a group, to which the caller adds.
+pub(super) fn nothing_wanted<'a>(setup: &'a GroupSetup<'a>) -> Wanted<'a> {
+    Wanted {
+        kernels: false,
+        functions: false,
+        exports: &[],
+        settings: &setup.spec.settings,
+        has_signed_char: Some(setup.host().has_signed_char()),
+    }
+}
+
 /// The job that writes a source's IR with debug information, and with the values of `exports`.
 pub(super) fn types_job<'a>(
     context: &Context<'_>,
-    unit: &TranslationUnit<'a>,
+    setup: &'a GroupSetup<'a>,
+    source: &'a Source,
     view: View<'_>,
     exports: &[String],
 ) -> Result<Job<'a>> {
-    let (setup, source) = (unit.setup, unit.source);
     let mut arguments = ["-S", "-emit-llvm", "-w"].map(String::from).to_vec();
     // The front end is asked directly, since that overrides any `-g` among the user's flags.
     arguments.extend(for_frontend([
@@ -95,27 +106,28 @@ pub(super) fn types_job<'a>(
     Ok(job)
 }
 
-/// The interface in the result of such a job. An audit compares it with that of a plain compile.
-pub(super) fn interface_in(
+/// The interface in the IR that such a job wrote.
+pub(super) fn interface_in(job: &Job<'_>, ir: &[u8], wanted: Wanted<'_>) -> Result<Interface> {
+    bindings::read_interface(&tokens::text_of(ir), wanted)
+        .map_err(|error| error.about(&job.shown_source()))
+}
+
+/// In an audit, fails unless a plain compile gives the same interface as the job has given.
+pub(super) fn audit_interface(
     context: &Context<'_>,
     job: &Job<'_>,
-    result: &JobResult,
+    interface: &Interface,
     wanted: Wanted<'_>,
-) -> Result<Interface> {
-    let read = |bytes| {
-        bindings::read_interface(&tokens::text_of(bytes), wanted)
-            .map_err(|error| error.about(&job.shown_source()))
-    };
-    let interface = read(&result.bytes)?;
+) -> Result<()> {
     if !context.machine.audits {
-        return Ok(interface);
+        return Ok(());
     }
     let plain = separate_fatal(compile_plainly(context, job))?
         .map_err(|failure| errors::of_job(job, &failure, Hint::NONE))?;
-    if read(&plain.bytes)? != interface {
+    if interface_in(job, &plain.bytes, wanted)? != *interface {
         let message = format!("the audit failed: {job} differs from a plain compile");
         let problem = Problem::new(message).with_help(AUDIT_ADVICE);
         return Err(Error::new(ErrorKind::Check, problem));
     }
-    Ok(interface)
+    Ok(())
 }

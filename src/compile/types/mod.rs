@@ -2,12 +2,17 @@
 //!
 //! These are jobs of their own, so the code that is shipped is the same with and without bindings.
 //! [`images`] decides for which images a source is described, [`job`] makes one such job,
-//! [`exports`] finds out which exported names a source has, and [`describe`] runs it all.
+//! [`exports`] finds out which exported names a source has, [`macros`] checks those that are macros,
+//! [`other_gpus`] asks for the kernels of GPUs that are not built, and [`mod@describe`] runs it all.
 
+mod chip_signs;
 mod describe;
 mod exports;
+mod findings;
 mod images;
 mod job;
+mod macros;
+mod other_gpus;
 #[cfg(feature = "cli")]
 mod single_job;
 mod stand_in;

@@ -1,7 +1,7 @@
 //! The job that describes one image, for a caller who runs it in a way of its own.
 
 use super::exports::find_exports;
-use super::job::{Side, View, types_job};
+use super::job::{Side, View, nothing_wanted, types_job};
 use crate::bindings::Wanted;
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
@@ -21,7 +21,7 @@ pub(in crate::compile) fn job_for_image<'a>(
     code: &DeviceCode<'a>,
     image: &Image,
 ) -> Result<Option<TypesJob<'a>>> {
-    if !code.unit.setup.spec.settings.needs_types() {
+    if !code.unit.setup.group.needs_types() {
         return Ok(None);
     }
     let found = find_exports(context, &[code])?.into_iter();
@@ -30,7 +30,7 @@ pub(in crate::compile) fn job_for_image<'a>(
         side: Side::Device,
         image,
     };
-    let job = types_job(context, code.unit, view, &exports)?;
+    let job = types_job(context, code.unit.setup, code.unit.source, view, &exports)?;
     Ok(Some(TypesJob { job, exports }))
 }
 
@@ -38,9 +38,11 @@ impl TypesJob<'_> {
     /// What is to be read from the job's result.
     pub(in crate::compile) fn wanted(&self) -> Wanted<'_> {
         Wanted {
-            kernels: self.job.setup.spec.settings.has_bindings(),
-            functions: false,
+            kernels: self.job.source.has_bindings,
             exports: &self.exports,
+            // The result is compared between hosts, each of which has its own `c_char`.
+            has_signed_char: None,
+            ..nothing_wanted(self.job.setup)
         }
     }
 }

@@ -113,6 +113,15 @@ impl Host {
         self.system == System::Windows
     }
 
+    /// Whether Rust's `c_char` is signed there.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn has_signed_char(&self) -> bool {
+        let with_unsigned_char = ["aarch64", "powerpc", "riscv", "s390x"];
+        let is_named = |start: &&str| self.architecture.starts_with(start);
+        matches!(self.system, System::Windows | System::Apple)
+            || !with_unsigned_char.iter().any(is_named)
+    }
+
     /// Whether programs are built with Microsoft's libraries and linker.
     pub(crate) fn is_msvc(&self) -> bool {
         self.abi == Abi::Msvc

@@ -145,6 +145,23 @@ impl Manifest {
         dependencies
     }
 
+    /// The entry of a dependency and the workspace's that it inherits, if it is on this package.
+    pub(in crate::config) fn entries_if_package(
+        &self,
+        dependency: &SettingEntry,
+        package: &str,
+    ) -> Option<Vec<Item>> {
+        let key = &dependency.key.value;
+        let mut entries = vec![dependency.item.clone()];
+        if dependency.item.get("workspace").is_some() {
+            let workspace = self.workspace_manifest()?;
+            entries.push(workspace.get(&["workspace", "dependencies", key])?.clone());
+        }
+        let renamed = entries.iter().find_map(|entry| entry.get("package"));
+        let is_on_package = renamed.and_then(Item::as_text).unwrap_or(key) == package;
+        is_on_package.then_some(entries)
+    }
+
     /// The entries of `[package.metadata.hip-build]`.
     pub(in crate::config) fn settings(&self, problems: &mut Problems) -> &[SettingEntry] {
         let Some(table) = self.get(&["package", "metadata", "hip-build"]) else {

@@ -3,7 +3,7 @@
 use crate::config::cargo::features::CargoFeatures;
 use crate::config::cargo::manifest::Manifest;
 use crate::config::given::problems::Problems;
-use crate::config::given::value::{Item, Origin, SettingEntry};
+use crate::config::given::value::{Item, Origin, SettingEntry, Value};
 use crate::config::keys::settings::Settings;
 
 /// Which of them are on.
@@ -62,10 +62,14 @@ impl CrateFeatures {
         if self.bindings {
             return;
         }
+        let tables = settings.files.iter();
+        let mut of_files = tables.filter_map(|table| table.item.get("bindings"));
         if let Some(bindings) = &settings.bindings
             && bindings.value
         {
             report("bindings", &bindings.origin, "bindings");
+        } else if let Some(item) = of_files.find(|item| matches!(item.value, Value::Bool(true))) {
+            report("bindings", &item.origin, "bindings");
         } else if let Some(name) = settings.export.first() {
             report("export", &name.origin, "bindings");
         }
@@ -79,15 +83,7 @@ fn features_if_hip_build(
     features: &CargoFeatures<'_>,
 ) -> Option<Vec<String>> {
     let key = &dependency.key.value;
-    let mut tables = vec![dependency.item.clone()];
-    if dependency.item.get("workspace").is_some() {
-        let workspace = manifest.workspace_manifest()?;
-        tables.push(workspace.get(&["workspace", "dependencies", key])?.clone());
-    }
-    let renamed = tables.iter().find_map(|table| table.get("package"));
-    if renamed.and_then(Item::as_text).unwrap_or(key) != "hip-build" {
-        return None;
-    }
+    let tables = manifest.entries_if_package(dependency, "hip-build")?;
 
     let mut names = Vec::new();
     for list in tables.iter().filter_map(|table| table.get("features")) {

@@ -88,6 +88,22 @@ impl GroupConfig {
         stated.map_or(self.is_static_library(), |stated| stated.value)
     }
 
+    /// Whether `bindings` is on for the group, or for one of its sources.
+    pub(crate) fn has_bindings(&self) -> bool {
+        self.settings.has_bindings() || self.sources.iter().any(|source| source.has_bindings)
+    }
+
+    /// Whether any of its Rust is generated from its C++ types.
+    pub(crate) fn needs_types(&self) -> bool {
+        self.has_bindings() || !self.settings.export.is_empty()
+    }
+
+    /// Whether the bindings of each source have the list of its kernels' symbols. The members of a
+    /// set and the `Module` then both refer to that, so that each symbol is written once.
+    pub(crate) fn has_symbols_in_bindings(&self) -> bool {
+        self.needs_types() && !self.settings.kernel_sets.is_empty()
+    }
+
     /// Refuses a host for which the group cannot be built.
     pub(crate) fn check_host(&self, host: &Host) -> Result<()> {
         let cause = if !host.can_run_hip() {

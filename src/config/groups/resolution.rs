@@ -76,6 +76,7 @@ pub(in crate::config) fn resolve(
         ranked,
         &request.file_flags,
         kind,
+        settings.has_bindings(),
         &mut list.sources,
         root,
         file_problems,

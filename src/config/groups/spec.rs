@@ -75,6 +75,9 @@ impl<'a> OutputSpec<'a> {
             let path = fs::shown(&fs::normalized(&source.path), root);
             code.set(&format!("{SOURCE}{path}"), [&source.name]);
             set_flags(code, &format!("files.{path}"), &source.flags);
+            if source.has_bindings != settings.has_bindings() {
+                code.set(&format!("files.{path}.bindings"), [source.has_bindings]);
+            }
         }
         if !kind.is_library() {
             return words;

@@ -1,5 +1,6 @@
 //! The table of settings, and the parser and the words of each key.
 
+pub(super) mod bindings;
 pub(super) mod choices;
 pub(super) mod defines;
 pub(super) mod link_flags;

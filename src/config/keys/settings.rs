@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use super::bindings::{self, KernelPattern};
 use super::choices::{Collapse, Headers};
 use super::link_flags::{self, LinkFlags};
 use super::parsers;
@@ -278,6 +279,38 @@ settings_table! {
         field: pub(crate) export: Vec<Given<String>>,
         parser: parsers::add_cxx_names,
     }
+    "skip-kernels" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        effect: Effect::Code(|settings| words::of_given(&settings.skip_kernels)),
+        /// The kernels that get no bindings.
+        field: pub(crate) skip_kernels: Vec<Given<KernelPattern>>,
+        parser: bindings::add_patterns,
+    }
+    "kernel-sets" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        effect: Effect::Code(|settings| words::of_given_pairs(&settings.kernel_sets)),
+        /// The kernels that share one struct of arguments, by the name of their set in Rust.
+        field: pub(crate) kernel_sets: BTreeMap<String, Given<KernelPattern>>,
+        parser: bindings::add_sets,
+    }
+    "rust-types" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        effect: Effect::Code(|settings| words::of_given_pairs(&settings.rust_types)),
+        /// The user's own Rust type for a C++ type, by the C++ name without its spaces.
+        field: pub(crate) rust_types: BTreeMap<String, Given<String>>,
+        parser: bindings::add_rust_types,
+    }
+    "launch" {
+        allowed_in: AllowedIn::TopLevel,
+        variable: None,
+        effect: Effect::None,
+        /// Whether the generated Rust uses the types of hip-launch. Other code asks the `Config`.
+        field: pub(in crate::config) launch: Option<Given<bool>>,
+        parser: parsers::set_bool_with_origin,
+    }
     "optional" {
         allowed_in: AllowedIn::AnyTable,
         variable: None,
@@ -414,16 +447,12 @@ impl Settings {
             .is_some_and(|compress| compress.value)
     }
 
-    /// Whether `bindings` is on.
-    pub(crate) fn has_bindings(&self) -> bool {
+    /// Whether `bindings` is on. A table under `files` can overrule that, so other code asks the
+    /// `Source`.
+    pub(in crate::config) fn has_bindings(&self) -> bool {
         self.bindings
             .as_ref()
             .is_some_and(|bindings| bindings.value)
-    }
-
-    /// Whether any of the group's Rust is generated from its C++ types.
-    pub(crate) fn needs_types(&self) -> bool {
-        self.has_bindings() || !self.export.is_empty()
     }
 
     /// Applies the entries of one table, which has this `scope`, to what is set so far. A single

@@ -32,6 +32,15 @@ pub(in crate::config) fn of_pairs(pairs: &BTreeMap<String, String>) -> Vec<Strin
     of(pairs.iter().map(|(name, value)| format!("{name}={value}")))
 }
 
+/// Like [`of_pairs`], without the places that gave the values.
+pub(in crate::config) fn of_given_pairs<T: std::fmt::Display>(
+    pairs: &BTreeMap<String, Given<T>>,
+) -> Vec<String> {
+    of(pairs
+        .iter()
+        .map(|(name, given)| format!("{name}={}", given.value)))
+}
+
 pub(in crate::config) fn of_wave_size(request: Option<&Given<WaveRequest>>) -> Vec<String> {
     request.map(|given| given.value.words()).unwrap_or_default()
 }

@@ -8,6 +8,7 @@ use crate::config::flags::{self, Flag, GivenBy, UserFlags};
 use crate::config::given::convert;
 use crate::config::given::problems::Problems;
 use crate::config::given::value::{Given, Item, SettingEntry, Value};
+use crate::config::keys::bindings::without_spaces;
 use crate::config::keys::defines;
 use crate::config::keys::targets;
 use crate::config::keys::wave::WaveRequest;
@@ -15,7 +16,7 @@ use crate::target::HipVersion;
 
 /// The keys to which several tables can add without contradicting each other. Any other key has one
 /// value, unless [`of_entries`] takes it apart.
-const KEYS_THAT_ADD_UP: [&str; 18] = [
+const KEYS_THAT_ADD_UP: [&str; 19] = [
     "targets-env",
     "features",
     "profile",
@@ -26,6 +27,7 @@ const KEYS_THAT_ADD_UP: [&str; 18] = [
     "precompile",
     "force-include",
     "export",
+    "skip-kernels",
     "sources",
     "exclude",
     "files",
@@ -85,6 +87,9 @@ pub(in crate::config) fn of_entries(entries: &[SettingEntry], root: &Path) -> Ve
             // A flag's value may come from the builder's next call.
             "flags" => arguments.extend(convert::to_arguments(key, item, ignored)),
             "defines" => statements.extend(of_defines(item)),
+            "kernel-sets" | "rust-types" => {
+                statements.extend(item.entries().iter().map(|pair| of_pair(key, pair)));
+            }
             "budget" => statements.extend(item.entries().iter().map(of_limit)),
             _ if KEYS_THAT_ADD_UP.contains(&key) => {
                 statements.push(Statement::new(key, item.clone(), None));
@@ -152,6 +157,15 @@ fn of_limit(limit: &SettingEntry) -> Statement {
     });
     let item = limit.key.with(Value::Table(vec![limit.clone()]));
     Statement::new("budget", item, choice)
+}
+
+/// The statement of one entry of a table that has a string for each name.
+fn of_pair(key: &str, pair: &SettingEntry) -> Statement {
+    let choice = pair.item.as_word().map(|word| Choice {
+        subject: format!("`{key}.{}`", without_spaces(&pair.key.value)),
+        value: without_spaces(word),
+    });
+    Statement::new(key, pair.key.with(Value::Table(vec![pair.clone()])), choice)
 }
 
 /// The value of a key that has only one, if it is valid.

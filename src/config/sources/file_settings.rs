@@ -12,7 +12,7 @@ use crate::config::given::paths::join;
 use crate::config::given::problems::Problems;
 use crate::config::given::request::FileFlag;
 use crate::config::given::scope::Scope;
-use crate::config::given::value::{Given, SettingEntry};
+use crate::config::given::value::{Given, SettingEntry, Value};
 use crate::config::keys::settings::Settings;
 use crate::config::ranks::disputes::{self, OwnedStatement};
 use crate::config::ranks::ranked_tables::RankedTables;
@@ -21,7 +21,7 @@ use crate::config::ranks::statements::Statement;
 use crate::sys::fs;
 
 /// The keys that may differ between the sources of a group.
-const FILE_KEYS: [&str; 4] = ["flags", "defines", "force-include", "opt-level"];
+const FILE_KEYS: [&str; 5] = ["flags", "defines", "force-include", "opt-level", "bindings"];
 
 /// One table under `files`.
 struct FileTable {
@@ -30,7 +30,7 @@ struct FileTable {
     /// The position among the [`RankedTables`] of the table that it stands in.
     rank: usize,
     matches: FileMatches,
-    /// The flags that its sources are compiled with.
+    /// The flags that its sources are compiled with, and what it says of their `bindings`.
     statements: Vec<Statement>,
 }
 
@@ -72,11 +72,20 @@ fn arguments_for(table: &SettingEntry, problems: &mut Problems) -> Vec<Given<Str
     arguments
 }
 
-/// Gives each source the flags that the tables under `files` and `file_flags` have for it.
+/// What the tables under `files` say of one source.
+#[derive(Clone, Default)]
+struct FileSettings {
+    arguments: Vec<Given<String>>,
+    bindings: Option<bool>,
+}
+
+/// Gives each source what the tables under `files` and `file_flags` have for it. `has_bindings` is the
+/// group's setting.
 pub(in crate::config) fn apply(
     ranked: &RankedTables<'_>,
     file_flags: &[FileFlag],
     kind: GroupKind,
+    has_bindings: bool,
     sources: &mut [Source],
     root: &Path,
     problems: &mut Problems,
@@ -92,13 +101,23 @@ pub(in crate::config) fn apply(
     // Most sources have the same tables as many others, so each set of tables is merged once.
     let mut merged = BTreeMap::new();
     let mut arguments_by_source = Vec::new();
-    for (source, indices) in sources.iter().zip(tables_by_source) {
+    for (source, indices) in sources.iter_mut().zip(tables_by_source) {
         let own: Vec<_> = indices.iter().map(|&index| &tables[index]).collect();
-        let arguments = merged.entry(indices).or_insert_with(|| {
+        let settings = merged.entry(indices).or_insert_with(|| {
             check_overlaps(&own, &fs::shown(&source.path, root), problems);
-            merged_arguments(&own, ranked, problems)
+            merged_settings(&own, ranked, problems)
         });
-        arguments_by_source.push(arguments.clone());
+        source.has_bindings = settings.bindings.unwrap_or(has_bindings);
+        arguments_by_source.push(settings.arguments.clone());
+    }
+    // The variants of a module are one Rust module, so a table for one of them speaks for all.
+    for variants in sources.chunk_by_mut(|a, b| a.name == b.name) {
+        let is_overruled = variants
+            .iter()
+            .any(|file| file.has_bindings != has_bindings);
+        for file in variants {
+            file.has_bindings = has_bindings != is_overruled;
+        }
     }
     for file_flag in file_flags {
         let path = fs::normalized(&join(root, &file_flag.source));
@@ -139,10 +158,14 @@ fn file_tables(
         for table in parent.own_settings().files {
             // `check` reports the problems of the keys, also for a stub.
             let arguments = arguments_for(&table, &mut Problems::default());
+            let mut statements = statements::of_arguments(arguments, root);
+            let mut of_bindings = table.item.entries().to_vec();
+            of_bindings.retain(|entry| entry.key.value == "bindings");
+            statements.extend(statements::of_entries(&of_bindings, root));
             tables.push(FileTable {
                 rank,
                 matches: FileMatches::find(&table.key, sources, root, problems),
-                statements: statements::of_arguments(arguments, root),
+                statements,
                 name: table.key.value,
             });
         }
@@ -180,13 +203,13 @@ fn check_overlaps(tables: &[&FileTable], source: &str, problems: &mut Problems) 
     }
 }
 
-/// The arguments of a source with these tables, without those that a feature of a higher rank
+/// The settings of a source with these tables, without those that a feature of a higher rank
 /// contradicts.
-fn merged_arguments(
+fn merged_settings(
     tables: &[&FileTable],
     ranked: &RankedTables<'_>,
     problems: &mut Problems,
-) -> Vec<Given<String>> {
+) -> FileSettings {
     let mut all = Vec::new();
     for table in tables {
         let owner = ranked.tables[table.rank].feature();
@@ -198,11 +221,16 @@ fn merged_arguments(
     let overruled = disputes::judge_features(&all, &ranked.feature_ranks, &mut conflicts);
     problems.extend(conflicts);
 
-    let mut arguments = Vec::new();
-    for (position, owned) in all.iter().enumerate() {
-        if !overruled.contains(&position) {
-            arguments.extend(owned.statement.arguments());
+    let mut settings = FileSettings::default();
+    for (position, OwnedStatement { statement, .. }) in all.iter().enumerate() {
+        if overruled.contains(&position) {
+            continue;
+        }
+        if statement.is_flag() {
+            settings.arguments.extend(statement.arguments());
+        } else if let Value::Bool(has_bindings) = statement.entry.item.value {
+            settings.bindings = Some(has_bindings);
         }
     }
-    arguments
+    settings
 }

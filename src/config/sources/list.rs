@@ -25,6 +25,8 @@ pub(crate) struct Source {
     pub(crate) variant: Variant,
     /// The flags for this file alone.
     pub(crate) flags: UserFlags,
+    /// Whether Rust gets types for its kernels or functions. The variants of a module agree in this.
+    pub(crate) has_bindings: bool,
 }
 
 /// A directory in which a new file may join a group. It need not exist.
@@ -112,6 +114,7 @@ pub(in crate::config) fn list(
                 name: names::sanitized(&stem),
                 variant,
                 flags: UserFlags::default(),
+                has_bindings: false,
             };
             sources_by_path
                 .entry(fs::normalized(&source.path))

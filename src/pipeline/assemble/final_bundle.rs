@@ -1,5 +1,6 @@
 //! A bundle as it will be shipped, wherever it came from.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -65,9 +66,13 @@ impl FinalBundle<'_> {
             ..FatBinary::default()
         };
         for image in &self.images {
-            let kernels = image.object.kernels().iter();
-            let names = kernels.map(|kernel| kernel.name().to_owned());
-            binary.kernels.push(names.collect());
+            let mut names = BTreeSet::new();
+            for kernel in image.object.kernels() {
+                let shared_bytes = binary.kernels.entry(kernel.name().to_owned()).or_default();
+                *shared_bytes = kernel.lds_bytes().max(*shared_bytes);
+                names.insert(kernel.name().to_owned());
+            }
+            binary.kernels_of_images.push(names);
             binary.ranges.push(image.range.clone());
         }
         binary

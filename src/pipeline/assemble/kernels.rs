@@ -15,8 +15,8 @@ pub(super) fn check(bundles: &[FinalBundle<'_>]) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     for bundle in bundles {
         warnings.extend(warning_if_empty(bundle));
-        for problem in differing_arguments(bundle) {
-            if bundle.group.settings.has_bindings() {
+        for (symbol, problem) in differing_arguments(bundle) {
+            if is_sure_to_have_bindings(bundle, symbol) {
                 problems.push(problem);
             } else {
                 warnings.push(problem.to_string());
@@ -25,6 +25,20 @@ pub(super) fn check(bundles: &[FinalBundle<'_>]) -> Result<Vec<String>> {
     }
     Error::if_any(ErrorKind::Check, problems)?;
     Ok(warnings)
+}
+
+/// Whether a kernel gets bindings. Only its types show whether a pattern with a template's arguments
+/// fits it, so in that case the bindings have the last word.
+fn is_sure_to_have_bindings(bundle: &FinalBundle<'_>, symbol: &str) -> bool {
+    let group = bundle.group;
+    let source = group
+        .sources
+        .iter()
+        .find(|source| source.name == bundle.name);
+    let name = symbol::readable(symbol);
+    let mut skipped = group.settings.skip_kernels.iter();
+    source.map_or_else(|| group.has_bindings(), |source| source.has_bindings)
+        && !skipped.any(|pattern| pattern.value.may_fit(symbol, &name))
 }
 
 /// The warning for a module that has images, and no kernel in any of them.
@@ -43,13 +57,15 @@ fn warning_if_empty(bundle: &FinalBundle<'_>) -> Option<String> {
     Some(problem.to_string())
 }
 
-/// One problem for each kernel whose arguments are not the same in all images that have it.
-fn differing_arguments(bundle: &FinalBundle<'_>) -> Vec<Problem> {
+/// The symbol and the problem of each kernel whose arguments are not the same in all images that
+/// have it.
+fn differing_arguments<'b>(bundle: &'b FinalBundle<'_>) -> Vec<(&'b str, Problem)> {
     // Each kernel is reported once, so these are by its readable name.
     let mut problems = BTreeMap::new();
     for (index, first) in bundle.images.iter().enumerate() {
         for second in &bundle.images[index + 1..] {
-            for (name, difference) in differences(first, second) {
+            for (symbol, difference) in differences(first, second) {
+                let name = symbol::readable(symbol);
                 problems.entry(name.clone()).or_insert_with(|| {
                     let message = format!(
                         "{}: the arguments of the kernel `{name}` differ between {} and {}",
@@ -57,9 +73,8 @@ fn differing_arguments(bundle: &FinalBundle<'_>) -> Vec<Problem> {
                         first.object.target(),
                         second.object.target()
                     );
-                    Problem::new(message)
-                        .with_note(difference)
-                        .with_help(SAME_ARGUMENTS_HELP)
+                    let problem = Problem::new(message).with_note(difference);
+                    (symbol, problem.with_help(SAME_ARGUMENTS_HELP))
                 });
             }
         }
@@ -67,8 +82,8 @@ fn differing_arguments(bundle: &FinalBundle<'_>) -> Vec<Problem> {
     problems.into_values().collect()
 }
 
-/// The readable name of each kernel whose arguments differ between two images, and how they do.
-fn differences(first: &FinalImage, second: &FinalImage) -> Vec<(String, String)> {
+/// The symbol of each kernel whose arguments differ between two images, and how they do.
+fn differences<'i>(first: &'i FinalImage, second: &FinalImage) -> Vec<(&'i str, String)> {
     let mut only_in_second = BTreeMap::new();
     for kernel in second.object.kernels() {
         only_in_second.insert(kernel.name(), kernel);
@@ -81,7 +96,7 @@ fn differences(first: &FinalImage, second: &FinalImage) -> Vec<(String, String)>
             continue;
         };
         if let Some(difference) = difference_in_layout(kernel, other) {
-            found.push((symbol::readable(kernel.name()), difference));
+            found.push((kernel.name(), difference));
         }
     }
 
@@ -92,7 +107,7 @@ fn differences(first: &FinalImage, second: &FinalImage) -> Vec<(String, String)>
         let mut others = only_in_second.keys();
         if let Some(other) = others.find(|other| symbol::readable(other) == name) {
             let difference = format!("its symbol is {own} in the first, and {other} in the second");
-            found.push((name, difference));
+            found.push((own, difference));
         }
     }
     found

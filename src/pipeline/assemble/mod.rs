@@ -7,10 +7,14 @@ mod bindings;
 mod budget;
 mod bundles;
 mod checks;
+#[cfg(feature = "bindings")]
+mod described;
 mod final_bundle;
 mod further_inputs;
 mod kernels;
 mod libraries;
+#[cfg(feature = "bindings")]
+mod named_in_settings;
 mod stored;
 
 use std::collections::BTreeMap;
@@ -30,8 +34,8 @@ use super::prepared::PreparedBuild;
 use super::shard::Shard;
 use crate::account::Account;
 use crate::compile::{self, Context, DeviceCode, HostResults, HostUnit, Inputs};
-use crate::config::GroupKind;
-use crate::emit::{LinkLine, Outputs, RustFile, library_file_name};
+use crate::config::{Config, GroupConfig, GroupKind};
+use crate::emit::{LinkLine, Outputs, RustFile, TypesOrigin, library_file_name};
 use crate::error::Result;
 use crate::prebuilt::StoredGroup;
 
@@ -42,6 +46,8 @@ pub(super) struct Assembled {
     pub(super) link_messages: Vec<LinkMessage>,
     /// The warnings about kernels and bindings, and about device code that is almost too large to link.
     pub(super) warnings: Vec<String>,
+    /// How the bindings could be smaller.
+    pub(super) notes: Vec<String>,
     /// For each group that is compiled, by its name.
     pub(super) further_inputs: BTreeMap<String, FurtherInputs>,
     /// What the static libraries need of clang's own library.
@@ -54,6 +60,7 @@ struct Bindings {
     /// The items for the module of each group, by the group's name.
     by_group: BTreeMap<String, String>,
     warnings: Vec<String>,
+    notes: Vec<String>,
     /// The files that were read for each of them.
     inputs: BTreeMap<String, Vec<Arc<Inputs>>>,
 }
@@ -139,6 +146,7 @@ pub(super) fn assemble(
         host_results,
         link_messages,
         warnings,
+        notes: bindings.notes,
         further_inputs,
         compiler_rt,
     })
@@ -216,10 +224,13 @@ fn rust_text(
     for (name, account) in accounts {
         bindings.extend(account.bindings.clone().map(|text| (name.clone(), text)));
     }
-    let mut groups = build.config.groups.iter();
-    let mut rust = RustFile::new(groups.any(|group| group.settings.needs_types()), bindings);
+    let mut rust = RustFile::new(types_origin(&build.config), bindings);
     let host = build.config.host_or_this_machine();
-    for (name, Account { plan, .. }) in accounts {
+    for group in &build.config.groups {
+        let name = &group.name;
+        let Some(Account { plan, .. }) = accounts.get(name) else {
+            continue;
+        };
         if plan.is_library() {
             rust.add_library(
                 plan,
@@ -228,13 +239,24 @@ fn rust_text(
             continue;
         }
         let own = bundles.iter().filter(|bundle| bundle.group.name == *name);
-        rust.add_modules(
-            plan,
-            &own.map(|bundle| (bundle.name, bundle.fat_binary()))
-                .collect(),
-        );
+        let binaries = own.map(|bundle| (bundle.name, bundle.fat_binary()));
+        rust.add_modules(plan, &binaries.collect(), group.has_symbols_in_bindings());
     }
     rust.into_text()
+}
+
+fn types_origin(config: &Config) -> TypesOrigin<'_> {
+    if let Some(name) = &config.launch_crate {
+        return TypesOrigin::LaunchCrate(name);
+    }
+    let has_bindings = config.groups.iter().any(GroupConfig::needs_types);
+    // A stub may have stored bindings with a set that its settings no longer name.
+    let may_have_set =
+        |group: &GroupConfig| group.has_symbols_in_bindings() || group.stub.is_some();
+    TypesOrigin::Own {
+        has_bindings,
+        has_sets: has_bindings && config.groups.iter().any(may_have_set),
+    }
 }
 
 /// Decides which images share a bundle: those of one source, or with relocatable code those of a

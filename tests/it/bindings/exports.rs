@@ -225,3 +225,81 @@ fn a_constant_that_one_of_hips_headers_makes_differ_is_an_error() {
         &["it is `240.0` in the first, and `448.0` in the second"],
     );
 }
+
+#[test]
+fn a_macro_that_has_no_one_value_is_an_error() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    let kernel = "__global__ void f(int* p) { *p = TILE; }";
+    let build = |source: &str, more: &str| {
+        let project = module(
+            &toolchain,
+            &format!("export = 'TILE'\n{more}"),
+            &source.replace("KERNEL", kernel),
+        );
+        (project.build(&["--targets=gfx90a"]), project)
+    };
+    for (source, more, reason) in [
+        (
+            "#define TILE 16\nKERNEL\n#undef TILE\n#define TILE 64",
+            "",
+            "from k/a.hip:2, and another from k/a.hip:5",
+        ),
+        (
+            "KERNEL\n#define TILE 64",
+            "defines.TILE = 16",
+            "from a flag or `defines`, and another",
+        ),
+        (
+            "#define W 4\n#define TILE (W * 4)\nKERNEL\n#undef W\n#define W 8",
+            "",
+            "`W` has one definition",
+        ),
+        (
+            "#define TILE 16\n#pragma push_macro(\"TILE\")\n#undef TILE\n#define TILE 64\nKERNEL\n#pragma pop_macro(\"TILE\")",
+            "",
+            "`TILE` has one definition",
+        ),
+        (
+            "#define TILE 16, 8\n__global__ void f() {}",
+            "",
+            "it is a list of values",
+        ),
+        (
+            "#define TILE (16, 8)\n__global__ void f() {}",
+            "",
+            "it is a list of values",
+        ),
+    ] {
+        let (first, project) = build(source, more);
+        first.says(2, &["Cargo.toml:9", reason]);
+        // The second build has the answer from the cache.
+        project.build(&["--targets=gfx90a"]).says(2, &[reason]);
+    }
+    for (source, more) in [
+        ("#undef TILE\n#define TILE 64\nKERNEL", "defines.TILE = 16"),
+        ("#define TILE 64\nKERNEL\n#undef TILE\n#define TILE 64", ""),
+        (
+            "#define W 1\nint w = W;\n#undef W\n#define W 8\n#define MUL(a, b) a * b\n#define TILE (MUL(W, 8))\nKERNEL",
+            "",
+        ),
+    ] {
+        let (build, project) = build(source, more);
+        build.says(0, &[]);
+        assert!(generated(&project).contains("TILE: i32 = 64;"), "{source}");
+    }
+}
+
+#[test]
+fn a_constant_that_differs_through_a_pasted_name_is_an_error() {
+    let toolchain = need!(toolchains::clang22_builtin());
+    for value in [
+        "JOIN(HIPBUILD_, HAS_XF32)",
+        "JOIN(__amdgcn, _processor__)[4]",
+    ] {
+        let source = format!(
+            "#define JOIN(a, b) a##b\nconstexpr int N = {value};\n__global__ void f() {{}}"
+        );
+        let build = module(&toolchain, "export = 'N'", &source).build(&["--targets=gfx90a,gfx942"]);
+        build.says(1, &["the exported constant `N` differs between gfx9"]);
+    }
+}

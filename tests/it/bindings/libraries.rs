@@ -144,3 +144,54 @@ fn a_library_without_a_c_function_gets_a_warning_and_no_unsafe_code() {
     );
     rustc::assert_compiles(&project, "#![forbid(unsafe_code)]");
 }
+
+const CALLS: &str = r#"
+struct Pair { float x, y; };
+struct Hooks { void (*done)(Hooks* self); };
+extern "C" int apply(int (*step)(int, const Pair*), Hooks* hooks) {
+  const Pair pair = {1, 2};
+  if (hooks->done) hooks->done(hooks);
+  return step(20, &pair);
+}
+extern "C" void untyped(Pair (*by_value)(Pair), int (*variadic)(int, ...)) {}
+extern "C" hipError_t status(hipStream_t stream) noexcept { return hipSuccess; }
+extern "C" void fail() { throw 7; }
+extern "C" int catching(void (*call)()) { try { call(); } catch (int code) { return code; } return 0; }
+"#;
+
+const CALLER: &str = r#"
+use std::ffi::c_void;
+extern "C" fn step(n: i32, pair: *const ops::Pair) -> i32 { n + unsafe { (*pair).y } as i32 }
+extern "C" fn done(hooks: *mut ops::Hooks) { unsafe { (*hooks).done = None } }
+struct Guard;
+impl Drop for Guard { fn drop(&mut self) { print!("dropped"); } }
+extern "C-unwind" fn through_rust() { let _guard = Guard; unsafe { ops::fail() } }
+fn main() {
+    let _: unsafe extern "C" fn(*const c_void, *const c_void) = ops::untyped;
+    let _: unsafe extern "C" fn(*mut u8) -> ops::HipErrorT = ops::status;
+    let _: unsafe extern "C-unwind" fn() = ops::fail;
+    let mut hooks = ops::Hooks { done: Some(done) };
+    assert_eq!(unsafe { ops::apply(Some(step), &mut hooks) }, 22);
+    assert!(hooks.done.is_none() && ops::Hooks::default().done.is_none());
+    assert_eq!(unsafe { ops::catching(std::mem::transmute(through_rust as extern "C-unwind" fn())) }, 7);
+}
+"#;
+
+#[test]
+fn callbacks_are_typed_an_exception_unwinds_and_a_status_must_be_used() {
+    let runtime = need!(toolchains::runtime());
+    let settings = "bindings = true\nrust-types.hipStream_t = '*mut u8'";
+    let project = need!(library(settings, &[CALLS]));
+    assert_eq!(warnings(&project.build(&["--targets", "gfx90a"])), [""; 0]);
+    rustc::assert_passes_lints(&project);
+    let out = format!("-L{}", project.beside("out").display());
+    let search = format!("-L{}", runtime.display());
+    let link = [&out, &search, "-lstatic=ops", "-lamdhip64", "-lstdc++"];
+    let program = rustc::compile(&project, CALLER, &link);
+    let ran = Outcome::ok(Command::new(program).env("LD_LIBRARY_PATH", &runtime));
+    assert_eq!(ran.stdout, "dropped");
+
+    let ignoring = "pub fn f() { unsafe { ops::status(std::ptr::null_mut()); ops::catching(None); ops::fail(); } }";
+    let stderr = rustc::check(&project, ignoring).stderr;
+    assert_eq!(stderr.matches("that must be used").count(), 2, "{stderr}");
+}

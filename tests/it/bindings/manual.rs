@@ -5,6 +5,7 @@ use std::process::Command;
 
 use crate::support::cargo::{Outcome, cargo, lock_file, target_directory};
 use crate::support::project::Project;
+use crate::support::report::warnings;
 use crate::support::{repository, rustc, toolchains};
 
 /// The text of a file of the repository.
@@ -54,17 +55,34 @@ fn the_readme_shows_the_example_launch() {
 #[test]
 fn the_page_on_bindings_compiles() {
     let page = "docs/bindings.md";
-    let [usage, launch] = &blocks(page, "rust")[..] else {
+    let project = Project::new(&need!(toolchains::clang22_builtin()));
+    let tables = blocks(page, "toml").concat();
+    project.manifest(&format!("targets = 'gfx90a'\n{tables}"));
+    let [blur, matvec] = &blocks(page, "cpp")[..] else {
+        panic!("{page} has other C++ than this test knows");
+    };
+    project
+        .write("kernels/blur.hip", blur)
+        .write("kernels/matvec.hip", matvec);
+    assert_eq!(warnings(&project.build(&[])), [""; 0]);
+    let main = "#[derive(Clone, Copy, Debug)] #[repr(transparent)] struct Half(u16);\n\
+                fn main() { arguments(std::ptr::null(), std::ptr::null_mut()); choose(); }";
+    rustc::run(&project, &(blocks(page, "rust").concat() + main));
+}
+
+#[test]
+fn the_page_on_launching_shows_the_example_and_code_that_compiles() {
+    let page = "docs/launching.md";
+    let [with_launcher, without] = &blocks(page, "rust")[..] else {
         panic!("{page} has other Rust than this test knows");
     };
-    assert_is_from(launch, "examples/launch/src/hip.rs");
-
-    let project = Project::new(&need!(toolchains::clang22_builtin()));
-    project.manifest(&format!("targets = 'gfx90a'\n{}", blocks(page, "toml")[0]));
-    project.write("kernels/blur.hip", &blocks(page, "cpp")[0]);
-    project.build(&[]).says(0, &[]);
-    let main = "fn main() { arguments(std::ptr::null(), std::ptr::null_mut()); }";
-    rustc::run(&project, &format!("{usage}\n{main}"));
+    for part in with_launcher.split("\n\n") {
+        assert_is_from(part, "examples/dispatch/src/main.rs");
+    }
+    let project = super::module(&need!(toolchains::clang22_builtin()), "bindings = true", "");
+    project.build(&["--targets=gfx90a"]).says(0, &[]);
+    let sys = include_str!("../released_5d40069/stand_ins/cubecl_hip_sys.rs");
+    rustc::assert_compiles(&project, &format!("mod sys {{ {sys} }}\n{without}"));
 }
 
 /// Runs a block of shell commands in a directory, as a reader with this build of the command would.

@@ -1,16 +1,24 @@
 //! `bindings` and `export`: Rust types and constants for C++ code. `simulated::bindings` launches
 //! kernels through them.
 
+mod abi;
+mod defaults;
 mod differences;
 mod exports;
+mod launch_crate;
 mod libraries;
 mod manual;
 mod names;
+mod other_gpus;
+mod rust_types;
+mod sets;
 mod shortcuts;
+mod skipping;
 mod types;
+mod variables;
 mod workload;
 
-use crate::support::project::Project;
+use crate::support::project::{Project, Run};
 use crate::support::toolchains::Toolchain;
 
 /// A chip of each wave size.
@@ -29,4 +37,11 @@ fn module(toolchain: &Toolchain, settings: &str, source: &str) -> Project {
 /// The text of the generated Rust.
 fn generated(project: &Project) -> String {
     String::from_utf8(project.output("hip_build.rs")).unwrap()
+}
+
+/// The targets for which a build ran jobs for types, sorted.
+fn described(build: &Run) -> Vec<String> {
+    let jobs = build.compiled().into_iter();
+    jobs.filter_map(|job| Some(job.strip_suffix(" (types)")?.rsplit(' ').next()?.to_owned()))
+        .collect()
 }

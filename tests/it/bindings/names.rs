@@ -152,3 +152,22 @@ fn a_kernel_gives_way_to_its_own_struct_and_any_value_tells_instances_apart() {
          GemmKernelArgs { args: GemmArgs { n: 1 } }\n}",
     );
 }
+
+#[test]
+fn instances_for_instances_of_a_function_get_distinct_names() {
+    let source = "\
+        template <class From, class To> __device__ void convert(const char* in, char* out) { *(To*)out = *(From*)in; }\n\
+        template <int N> struct Block { static __device__ void step(const char*, char*) {} };\n\
+        namespace ops { __device__ void plain(const char*, char*) {} }\n\
+        template <void Step(const char*, char*)> __global__ void copy(const char* in, char* out) { Step(in, out); }\n\
+        #define COPY(...) template __global__ void copy<__VA_ARGS__>(const char*, char*);\n\
+        COPY(convert<float, int>) COPY(convert<int, float>) COPY(Block<1>::step) COPY(Block<2>::step) COPY(ops::plain)";
+    let project = module(
+        &need!(toolchains::clang22_builtin()),
+        "bindings = true",
+        source,
+    );
+    project.build(&["--targets=gfx90a"]).says(0, &[]);
+    let names = "CopyConvertF32I32Args, CopyConvertI32F32Args, CopyBlock1StepArgs, CopyBlock2StepArgs, CopyOpsPlainArgs";
+    rustc::assert_compiles(&project, &format!("pub use k::a::{{{names}}};"));
+}

@@ -1,20 +1,13 @@
 //! What bindings cost: which jobs run for them, with which shortcuts, and that nothing else changes.
 
-use super::{INCLUDE, generated, module};
-use crate::support::project::{Project, Run};
+use super::{INCLUDE, described, generated, module};
+use crate::support::project::Project;
 use crate::support::report::{assert_notes, jobs};
 use crate::support::toolchains;
 
 const GUARDED: &str =
     "// A header.\n#ifndef PARAMS_H\n#define PARAMS_H\nstruct Params { float4 colour; };\n#endif\n";
 const SOURCE: &str = "#include \"params.h\"\n__global__ void f(Params p) {}\n";
-
-/// The targets for which a build ran jobs for types, sorted.
-fn described(build: &Run) -> Vec<String> {
-    let jobs = build.compiled().into_iter();
-    jobs.filter_map(|job| Some(job.strip_suffix(" (types)")?.rsplit(' ').next()?.to_owned()))
-        .collect()
-}
 
 #[test]
 fn one_image_of_each_wave_size_speaks_for_the_others_only_in_a_plain_source() {
@@ -48,10 +41,10 @@ fn without_shortcuts_every_image_is_described() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = module(&toolchain, "bindings = true", SOURCE);
     project.write("k/params.h", GUARDED);
-    let targets = ["--targets", "gfx90a,gfx942"];
-    assert_eq!(described(&project.build(&targets)), ["gfx90a"]);
+    project.modules("gfx90a gfx942", "bindings = true");
+    assert_eq!(described(&project.build(&[])), ["gfx90a"]);
     project.set("HIPBUILD_SHORTCUTS", "none");
-    assert_eq!(described(&project.build(&targets)), ["gfx90a", "gfx942"]);
+    assert_eq!(described(&project.build(&[])), ["gfx90a", "gfx942"]);
 }
 
 #[test]

@@ -205,3 +205,20 @@ fn flags_for_debug_information_and_compiler_files_leave_the_bindings_as_they_are
         assert_eq!(bindings_with(settings), expected, "{settings}");
     }
 }
+
+#[test]
+fn a_char_has_the_sign_that_the_compiler_gave_it() {
+    let source = "enum Level : char { High = char(200) };\nstruct Range { char low; Level level; };\n\
+                  constexpr char LIMIT = char(200);\nconstexpr const char* NAME = \"clip\";\n\
+                  __global__ void clip(char* text, Range range) {}";
+    for (flag, ty, value) in [("-funsigned-char", "u8", 200), ("-fsigned-char", "i8", -56)] {
+        let settings = format!("bindings = true\nexport = ['LIMIT', 'NAME']\nflags = '{flag}'");
+        let project = module(&need!(toolchains::clang22_builtin()), &settings, source);
+        project.build(&["--targets=gfx90a"]).says(0, &[]);
+        let program = format!(
+            "use k::a::*;\nfn parts(a: ClipArgs) -> (*mut {ty}, {ty}) {{ (a.text, a.range.low) }}\n\
+             fn main() {{ assert_eq!((LIMIT, Level::High.0, NAME), ({value}_{ty}, {value}, c\"clip\")); }}"
+        );
+        rustc::run(&project, &program);
+    }
+}

@@ -21,7 +21,7 @@ const STORED: &str = "\
     libraries.ops.only = 'gfx90a'";
 
 /// Each key with a change of it. For a key of coverage, the stored images still cover the build.
-const CHANGES: [(&str, &str); 39] = [
+const CHANGES: [(&str, &str); 43] = [
     ("targets", "targets = 'gfx90a gfx1200'"),
     ("targets-env", "targets-env = 'FEWER_GPUS'"),
     ("prebuilt", "prebuilt = './stored'"),
@@ -55,6 +55,10 @@ const CHANGES: [(&str, &str); 39] = [
     ("budget", "budget.sgprs = 1"),
     ("bindings", "bindings = true"),
     ("export", "export = 'A'"),
+    ("skip-kernels", "skip-kernels = 'fill'"),
+    ("kernel-sets", "kernel-sets.Fill = 'fill'"),
+    ("rust-types", "rust-types.int = 'u32'"),
+    ("launch", "launch = true"),
     ("optional", "optional = true"),
     ("link-runtime", "link-runtime = false"),
     ("sources", "modules.k.sources = ['k', 'more']"),

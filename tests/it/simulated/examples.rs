@@ -29,6 +29,23 @@ fn launch_computes_its_squares() {
 }
 
 #[test]
+fn dispatch_computes_on_two_devices_from_two_threads_under_each_runtime() {
+    need!(Examples::built());
+    for runtime in [
+        runtimes::hip_6_3(),
+        runtimes::hip_6_4(),
+        runtimes::hip_7_2(),
+    ] {
+        let machine = Machine::new(&need!(runtime), "gfx942:sramecc+,gfx1201").unwrap();
+        assert_eq!(
+            stdout_of(&machine, &artifacts().join("dispatch")),
+            "Device 0 (gfx942:sramecc+:xnack-) computed 6 products correctly\n\
+             Device 1 (gfx1201) computed 6 products correctly\n"
+        );
+    }
+}
+
+#[test]
 fn ops_activates_and_squares() {
     assert_ends_with("ops", "[0.0, 0.25, 9.0]");
 }

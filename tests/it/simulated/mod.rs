@@ -5,6 +5,7 @@ mod examples;
 mod failures;
 mod functions;
 mod kernels;
+mod launcher;
 mod libraries;
 mod loading;
 mod one_unit_id;

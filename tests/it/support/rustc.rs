@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::OnceLock;
 
-use super::cargo::Outcome;
+use super::cargo::{Outcome, artifacts, cargo};
 use super::project::Project;
 use super::repository;
 
@@ -48,13 +49,36 @@ pub(crate) fn assert_compiles(project: &Project, text: &str) {
     assert!(outcome.success, "{}", outcome.stderr);
 }
 
-/// Demands that the generated Rust passes strict lints in both editions, without `std`.
+/// Demands that the generated Rust passes strict lints in each edition from 2018, without `std`.
 #[track_caller]
 pub(crate) fn assert_passes_lints(project: &Project) {
-    for edition in ["--edition=2021", "--edition=2024"] {
+    for edition in ["--edition=2018", "--edition=2021", "--edition=2024"] {
         let text = "//! Kernels.\n#![no_std]\n#![deny(unsafe_code)]";
         let mut clippy = command(project, "clippy-driver", text);
         clippy.args([edition, "--crate-type=lib", "--emit=metadata"]);
         Outcome::ok(clippy.args(["-Dwarnings", "-Dclippy::pedantic", "-Dmissing_docs"]));
     }
+}
+
+/// The arguments with which a program can use `hip_launch` and `libloading`.
+pub(crate) fn with_launch_crate() -> Vec<&'static str> {
+    static ARGUMENTS: OnceLock<Vec<String>> = OnceLock::new();
+    let arguments = ARGUMENTS.get_or_init(|| {
+        let mut build = cargo(&repository().join("examples"), None);
+        let outcome =
+            Outcome::ok(build.args(["build", "--package=hip-launch", "--message-format=json"]));
+        let mut arguments = vec![format!(
+            "-Ldependency={}",
+            artifacts().join("deps").display()
+        )];
+        for line in outcome.stdout.lines() {
+            let message: serde_json::Value = serde_json::from_str(line).unwrap();
+            if let Some(name @ ("hip_launch" | "libloading")) = message["target"]["name"].as_str() {
+                let file = message["filenames"][0].as_str().unwrap();
+                arguments.push(format!("--extern={name}={file}"));
+            }
+        }
+        arguments
+    });
+    arguments.iter().map(String::as_str).collect()
 }

@@ -97,6 +97,14 @@ pub(crate) fn clang24_hip7() -> Option<Toolchain> {
     })
 }
 
+pub(crate) fn clang24_builtin() -> Option<Toolchain> {
+    Some(Toolchain {
+        name: "clang 24, built-in headers",
+        compiler: clang(24)?,
+        root: None,
+    })
+}
+
 /// The clang of this major version. Those after 22 are not installed, but unpacked.
 pub(crate) fn clang(version: u32) -> Option<PathBuf> {
     if version <= 22 {

@@ -20,6 +20,7 @@ mod sccache;
 mod stored;
 mod tensors;
 mod timing;
+mod typed;
 mod user_crate;
 
 use std::fmt::Write;
@@ -50,7 +51,7 @@ struct Row {
 }
 
 /// The rows always run in this order, whatever their order on the command line.
-const ROWS: [Row; 21] = [
+const ROWS: [Row; 23] = [
     Row {
         name: "tensors",
         description: "a library like real ones, cold and after two edits of its headers, against Ninja",
@@ -115,6 +116,16 @@ const ROWS: [Row; 21] = [
         name: "bindings",
         description: "a cold build of the small kernels with bindings, against one without",
         measure: cold::bindings,
+    },
+    Row {
+        name: "set",
+        description: "the generated Rust for 500 instances in a set, and its `cargo check`",
+        measure: typed::set,
+    },
+    Row {
+        name: "launch",
+        description: "a repeated launch through hip-launch, against a bare one, in the simulator",
+        measure: typed::launch,
     },
     Row {
         name: "sccache",
