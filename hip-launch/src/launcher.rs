@@ -102,14 +102,9 @@ impl Launcher {
     ///
     /// # Errors
     ///
-    /// If the program has no code with this variable for the GPU, or the variable is `const`.
+    /// If the program has no code with this variable for the GPU.
     pub fn write<T: Copy>(&self, variable: Variable<T>, value: &T) -> Result<()> {
         let what = Action("write the variable", variable.name().to_bytes_with_nul());
-        if variable.is_const {
-            let cause = "it is `const`, so the compiler may have built its value into the kernels";
-            let message = format!("cannot {what}: {cause}; take the `const` off");
-            return Err(Error::new(ErrorKind::InvalidInput, message));
-        }
         let address = self.address(variable)?;
         // SAFETY: the address is that of the variable.
         unsafe { self.loaded.runtime.write(address, value, what) }

@@ -175,7 +175,6 @@ pub(super) struct Variable {
     pub(super) cxx_name: String,
     pub(super) rust_name: String,
     pub(super) ty: Type,
-    pub(super) is_const: bool,
     /// The types that it uses. They are kept apart at first, since a variable must not cost a source
     /// the bindings of its kernels.
     pub(super) definitions: Definitions,

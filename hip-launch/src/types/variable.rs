@@ -12,8 +12,6 @@ pub struct Variable<T> {
     pub module: &'static Module,
     #[doc(hidden)]
     pub name: &'static CStr,
-    #[doc(hidden)]
-    pub is_const: bool,
     /// A GPU for which the source defines it, if some image lacks it.
     #[doc(hidden)]
     pub defined_for: &'static str,

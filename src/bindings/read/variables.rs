@@ -18,15 +18,9 @@ pub(super) fn read<'m>(
         description,
     } = definition;
     let ty = description.child("type");
-    let is_const = cxx_type::is_const(ty);
-    let is_for_host = if is_const {
-        // An inline constant, as headers have them, is in an image only if the optimiser leaves a use.
-        keywords.contains(&"protected") && !keywords.contains(&"linkonce_odr")
-    } else {
-        // Clang marks each variable that the host may set. A `static` one is such only if host code
-        // names it.
-        keywords.contains(&"externally_initialized")
-    };
+    // Clang marks each variable that the host may set. A `static` one is such only if host code names
+    // it. A `const` one may be built into the code, and from clang 24 on it is then in no image.
+    let is_for_host = keywords.contains(&"externally_initialized") && !cxx_type::is_const(ty);
     // The runtime knows a `__managed__` variable only as a pointer, which a program's start sets up.
     if !is_for_host || symbol.ends_with(".managed") || symbol.starts_with("__hipbuild_") {
         return None;
@@ -49,7 +43,6 @@ pub(super) fn read<'m>(
         rust_name: name.rust_constant(),
         cxx_name: name.cxx,
         ty,
-        is_const,
         definitions,
         obstacle,
     })

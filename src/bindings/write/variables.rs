@@ -32,7 +32,6 @@ pub(super) fn variables_module(
             ("type", rust_type(&variable.ty)),
             ("module", module.to_owned()),
             ("symbol", c_string(symbol.as_bytes())),
-            ("is_const", variable.is_const.to_string()),
             ("defined_for", defined_for),
         ];
         items += &fill(VARIABLE, &values);

@@ -2,7 +2,7 @@
 //!
 //! Each answer may be a wrong yes, which only costs a job.
 
-use crate::compile::cache::{InputFile, SourceText};
+use crate::compile::cache::{InputFile, Mention, SourceText};
 use crate::compile::recipe::GroupSetup;
 use crate::config::Source;
 use crate::plan::Image;
@@ -10,18 +10,22 @@ use crate::plan::Image;
 /// Each macro of [`macros_of`] has one of these in it.
 pub(super) const PARTS_OF_MACROS: [&str; 3] = ["HIPBUILD_HAS_", "__gfx", "__GFX"];
 
-/// The other names whose meaning depends on the chip. For each we have the part that it shares with its
-/// kin, and the whole of those names.
-const QUERIES: [(&str, &[&str]); 6] = [
-    (
-        "__amdgcn_",
-        &[
-            "__amdgcn_processor__",
-            "__amdgcn_target_id__",
-            "__amdgcn_feature_xnack__",
-            "__amdgcn_feature_sramecc__",
-        ],
-    ),
+/// Some names of one kind: a part that each of them has, and those that we know in full.
+type Names = (&'static str, &'static [&'static str]);
+
+/// The macros that spell the target out.
+const TARGET_MACROS: Names = (
+    "__amdgcn_",
+    &[
+        "__amdgcn_processor__",
+        "__amdgcn_target_id__",
+        "__amdgcn_feature_xnack__",
+        "__amdgcn_feature_sramecc__",
+    ],
+);
+
+/// The names that tell which instructions a chip has.
+const INSTRUCTION_QUERIES: [Names; 5] = [
     ("_CUMODE", &["__AMDGCN_CUMODE__"]),
     (
         "__HAS_",
@@ -48,10 +52,15 @@ const HEADERS_WITH_SAME_TYPES: [&str; 3] = [
     "amd_hip_unsafe_atomics.h",
 ];
 
+/// The macro that the compiler defines for an image's chip or generic.
+pub(super) fn macro_of_chip(image: &Image) -> String {
+    format!("__{}__", image.target.processor().replace('-', "_"))
+}
+
 /// The macros that are true for an image, and name its chip, its generation or one of its features.
 pub(super) fn macros_of(image: &Image) -> Vec<String> {
     let target = &image.target;
-    let mut macros = vec![format!("__{}__", target.processor().replace('-', "_"))];
+    let mut macros = vec![macro_of_chip(image)];
     macros.extend(
         target
             .major_version()
@@ -68,9 +77,8 @@ pub(super) fn may_ask_for_wave_size(text: &SourceText<'_>) -> bool {
         || text.piece_of("HIPBUILD_WAVE_SIZE").is_some()
 }
 
-/// The first way in which a source may learn of its chip, apart from the wave size and from the macros
-/// of [`macros_of`] in its own text.
-pub(super) fn other_sign(
+/// The first thing by which a source could tell any chip from any other.
+pub(super) fn sign_of_any_chip(
     setup: &GroupSetup<'_>,
     source: &Source,
     text: &SourceText<'_>,
@@ -79,21 +87,27 @@ pub(super) fn other_sign(
     if let Some(flag) = flags.find(|flag| flag.target().is_some()) {
         return Some(format!("the flag `{flag}`"));
     }
-    if let Some(mention) = text.unseen() {
-        return Some(mention.to_string());
-    }
-    for (part, names) in QUERIES {
-        let written = text.in_own_text(part).into_iter().next();
-        if let Some(mention) = written.or_else(|| names.iter().find_map(|name| text.piece_of(name)))
-        {
-            return Some(mention.to_string());
-        }
-    }
-    let is_unknown_header =
-        |file: &InputFile| setup.is_toolchain_header(&file.path) && !has_same_types(file);
-    let mut mentions = text.anywhere("__gfx").into_iter();
-    let mention = mentions.find(|mention| is_unknown_header(&mention.file))?;
+    let mention = text.unseen().or_else(|| own_use_of(TARGET_MACROS, text))?;
     Some(mention.to_string())
+}
+
+/// The first place at which the source's own text may ask for an instruction.
+pub(super) fn instruction_query(text: &SourceText<'_>) -> Option<Mention> {
+    INSTRUCTION_QUERIES
+        .into_iter()
+        .find_map(|names| own_use_of(names, text))
+}
+
+/// Each place at which a header of the toolchain may choose types or macros by the chip.
+pub(super) fn tests_in_headers(setup: &GroupSetup<'_>, text: &SourceText<'_>) -> Vec<Mention> {
+    let mut mentions = text.anywhere("__gfx");
+    mentions.retain(|it| setup.is_toolchain_header(&it.file.path) && !has_same_types(&it.file));
+    mentions
+}
+
+fn own_use_of((part, names): Names, text: &SourceText<'_>) -> Option<Mention> {
+    let written = text.in_own_text(part).into_iter().next();
+    written.or_else(|| names.iter().find_map(|name| text.piece_of(name)))
 }
 
 fn has_same_types(header: &InputFile) -> bool {

@@ -5,7 +5,7 @@
 //! source's own files have no conditional but their include guards and name no property of a chip,
 //! and if the images agree in the names and the arguments of their kernels.
 
-use super::chip_signs::{PARTS_OF_MACROS, macros_of, other_sign};
+use super::chip_signs::{self, PARTS_OF_MACROS, macros_of};
 use crate::bundle::CodeObject;
 use crate::compile::cache::{InputFile, SourceText};
 use crate::compile::context::Context;
@@ -78,8 +78,16 @@ fn reason_to_ask_each(code: &DeviceCode<'_>, exports: &[String]) -> Option<Strin
     let result = code.results.first()?;
     let recipe = setup.device_recipe(source, result.pass.image()?);
     let text = SourceText::new(&recipe, &result.inputs);
-    if let Some(sign) = other_sign(setup, source, &text) {
+    if let Some(sign) = chip_signs::sign_of_any_chip(setup, source, &text) {
         return Some(sign);
+    }
+    let in_header = || {
+        chip_signs::tests_in_headers(setup, &text)
+            .into_iter()
+            .next()
+    };
+    if let Some(mention) = chip_signs::instruction_query(&text).or_else(in_header) {
+        return Some(mention.to_string());
     }
     if let Some(file) = result
         .inputs

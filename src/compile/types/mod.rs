@@ -7,6 +7,7 @@
 
 mod chip_signs;
 mod describe;
+mod distinctions;
 mod exports;
 mod findings;
 mod images;

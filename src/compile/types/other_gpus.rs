@@ -1,12 +1,13 @@
 //! Describing a module for GPUs that are not built, so that its Rust is the same whichever are.
 //!
-//! One GPU speaks for all that agree with it in each macro of a chip that the source mentions. So a
-//! source that mentions none costs no job, unless the package lists a wave size that is not built.
+//! One GPU speaks for all that the source does not tell from it. So a source that asks nothing about its
+//! GPU costs no job, unless the package lists a wave size that is not built.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::chip_signs::{macros_of, may_ask_for_wave_size, other_sign};
+use super::chip_signs::macros_of;
+use super::distinctions::Distinctions;
 use super::findings::{self, Finding};
 use super::job::{Side, View, audit_interface, interface_in, nothing_wanted, types_job};
 use crate::bindings::{ImageInterface, Interface, Wanted};
@@ -43,13 +44,9 @@ struct Search<'g, 'a> {
     gpus: Vec<&'g GpuOfBindings>,
     /// The images that are built from it, and those for which it has been described since.
     known: Vec<Image>,
-    /// The IDs of the inputs whose text the fields below have taken in.
+    /// The IDs of the inputs whose text the distinctions have taken in.
     read: BTreeSet<Digest>,
-    /// Those of the macros of [`macros_of`] that it may use.
-    macros: BTreeSet<String>,
-    asks_for_wave_size: bool,
-    /// Whether it may tell any chip from any other.
-    tells_all_apart: bool,
+    distinctions: Distinctions,
 }
 
 /// What one such job has shown.
@@ -154,9 +151,11 @@ fn start_searches<'g, 'a>(
                     .cloned()
                     .collect(),
                 read: BTreeSet::new(),
-                macros: BTreeSet::new(),
-                asks_for_wave_size: false,
-                tells_all_apart: !may_describe_images_together(context.machine),
+                distinctions: if may_describe_images_together(context.machine) {
+                    Distinctions::default()
+                } else {
+                    Distinctions::between_all()
+                },
             };
             let built = variants
                 .iter()
@@ -181,11 +180,8 @@ impl<'g> Search<'g, '_> {
         let recipe = self.setup.device_recipe(self.file, image);
         let text = SourceText::new(&recipe, inputs);
         let images = self.gpus.iter().map(|gpu| &gpu.image).chain(&self.known);
-        let mut names: BTreeSet<_> = images.flat_map(macros_of).collect();
-        names.retain(|name| text.own_use_of(name).is_some());
-        self.macros.extend(names);
-        self.asks_for_wave_size |= may_ask_for_wave_size(&text);
-        self.tells_all_apart |= other_sign(self.setup, self.file, &text).is_some();
+        let macros = images.flat_map(macros_of).collect();
+        self.distinctions.add(self.setup, self.file, &text, &macros);
     }
 
     /// The images for which no known one speaks. They then count as known.
@@ -195,28 +191,13 @@ impl<'g> Search<'g, '_> {
             if !self
                 .known
                 .iter()
-                .any(|known| self.can_speak_for(known, gpu))
+                .any(|known| self.distinctions.can_speak_for(known, gpu))
             {
                 self.known.push(gpu.image.clone());
                 images.push(&gpu.image);
             }
         }
         images
-    }
-
-    /// A GPU that the package lists is described on any doubt. The others are described only for
-    /// what the text shows, since their jobs are a cost to an author who has no use for them.
-    fn can_speak_for(&self, known: &Image, gpu: &GpuOfBindings) -> bool {
-        let used_by = |image| {
-            let mut macros = macros_of(image);
-            macros.retain(|name| self.macros.contains(name));
-            macros
-        };
-        let counts_wave_size = gpu.is_authors || self.asks_for_wave_size;
-        let counts_chip = gpu.is_authors && self.tells_all_apart;
-        (known.wave_size() == gpu.image.wave_size() || !counts_wave_size)
-            && (known.target == gpu.image.target || !counts_chip)
-            && used_by(known) == used_by(&gpu.image)
     }
 }
 

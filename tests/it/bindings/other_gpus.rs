@@ -108,6 +108,24 @@ fn one_gpu_is_described_for_each_answer_that_the_source_could_get() {
             "gfx1100 gfx90a gfx942",
             true,
         ),
+        (
+            "gfx1100 gfx1030 gfx1031 gfx1032",
+            by_builtin,
+            "gfx1030 gfx1100",
+            false,
+        ),
+        (
+            "gfx1100 gfx1030 gfx1031",
+            "#if defined(__gfx1030__) || defined(__gfx1031__)\n__global__ void g() {}\n#endif",
+            "gfx1030 gfx1100",
+            true,
+        ),
+        (
+            "gfx1100 gfx1030 gfx1031",
+            "#if defined(__gfx1030__) || defined(__gfx1031__)\n#ifndef __gfx1030__\n__global__ void g() {}\n#endif\n#endif",
+            "gfx1030 gfx1031 gfx1100",
+            true,
+        ),
     ] {
         let project = module(
             &toolchain,

@@ -23,7 +23,7 @@ const PROGRAM: &str = r#"
 use hip_build_types::Variable;
 use k::a::{Stats, Table, variables::*};
 fn main() {
-    let _: (Variable<[f32; 16]>, Variable<*mut Table>, Variable<Stats>, Variable<f64>) = (WEIGHTS, CURRENT, STATS, LIMIT);
+    let _: (Variable<[f32; 16]>, Variable<*mut Table>, Variable<Stats>) = (WEIGHTS, CURRENT, STATS);
     let _: (Variable<usize>, Variable<i32>) = (OPS_K_MAX_ROWS, OPS_POOL_USED);
     let _: (Variable<f32>, Variable<i32>) = (ZERO_F32, ZERO_I32);
     assert_eq!((WEIGHTS.name(), OPS_K_MAX_ROWS.name()), (c"weights", c"_ZN3ops8kMaxRowsE"));
@@ -43,7 +43,7 @@ fn each_variable_that_the_host_can_find_is_typed_whatever_the_compiler() {
         assert_eq!(warnings(&project.build(&["--targets=gfx90a"])), [""; 0]);
         assert_eq!(
             generated(&project).matches("= types::Variable {").count(),
-            8
+            7
         );
         rustc::run(&project, PROGRAM);
     }

@@ -2,7 +2,6 @@
 
 __device__ int count;
 __device__ unsigned shape[7];
-extern __constant__ const int limit = 9;
 
 extern "C" __global__ void add(int step) { atomicAdd(&count, step); }
 

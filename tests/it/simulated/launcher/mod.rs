@@ -97,12 +97,6 @@ fn a_launch_is_held_against_the_image_of_its_gpu() {
                 "greedy",
                 &["Runtime Some(", "1048576 bytes of shared memory"],
             );
-            assert_line(output, "read const", &[": 9"]);
-            assert_line(
-                output,
-                "write const",
-                &["InvalidInput None", "`limit`: it is `const`"],
-            );
             assert_line(output, "by name", &["false"]);
             assert_line(
                 output,
