@@ -30,6 +30,8 @@ fn example() -> Option<Project> {
             )
             .replace("[lints]\nworkspace = true", "")
             .replace("path = \"../..\"", "version = \"0.1\"")
+            .replace("path = \"../../hip-launch\"", "version = \"0.1\"")
+            .replace("path = \"../memory\"", "version = \"0.0.0\"")
             .replace("headers = \"builtin\"", SETTINGS)
             .replace("constexpr unsigned BLOCK = 256;", "#include \"block.h\"");
         project.write(name, text);
@@ -39,7 +41,8 @@ fn example() -> Option<Project> {
     let configuration =
         fs::read_to_string(repository().join("examples/.cargo/config.toml")).unwrap();
     let patch = format!(
-        "[patch.crates-io]\nhip-build.path = '{}'",
+        "[patch.crates-io]\nhip-build.path = '{0}'\nhip-launch.path = '{0}/hip-launch'\n\
+         memory.path = '{0}/examples/memory'",
         repository().display()
     );
     project.write("../.cargo/config.toml", format!("{configuration}\n{patch}"));
