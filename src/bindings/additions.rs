@@ -10,30 +10,60 @@ use super::interface::{Interface, Kernel, Variable};
 use super::merge::ImageInterface;
 use super::read::constant_name;
 use super::types::Definitions;
+use crate::bundle::SAME_ARGUMENTS_HELP;
 use crate::error::Problem;
 
 impl Interface {
     /// Adds the kernels and the variables that it lacks, from the interface for a GPU that is not built.
-    pub(crate) fn add_from_other_gpu(&mut self, other: &ImageInterface) {
+    /// Returns a problem for each kernel that is left out.
+    ///
+    /// If the package lists that GPU, a variable must suit it too, as it would in a build for all.
+    pub(crate) fn add_from_other_gpu(
+        &mut self,
+        other: &ImageInterface,
+        is_authors: bool,
+    ) -> Vec<Problem> {
         let ImageInterface { target, interface } = other;
         self.skipped.extend(interface.skipped.clone());
         let mut taken = self.names_beside_types();
         let cxx_names = self.kernels.values().map(|kernel| kernel.cxx_name.clone());
         let cxx_names: BTreeSet<_> = cxx_names.collect();
 
+        let mut problems = Vec::new();
         for (symbol, kernel) in &interface.kernels {
-            // With other types of parameters, the same kernel has another symbol.
-            let is_known =
-                self.kernels.contains_key(symbol) || cxx_names.contains(&kernel.cxx_name);
-            if !is_known && self.take_in(kernel, &interface.definitions, &mut taken) {
-                self.kernels.insert(symbol.clone(), kernel.clone());
-                self.of_other_gpus.insert(symbol.clone(), target.clone());
+            if self.kernels.contains_key(symbol) {
+                continue;
             }
+            // With other types of parameters, the same kernel has another symbol.
+            if cxx_names.contains(&kernel.cxx_name)
+                || !self.take_in(kernel, &interface.definitions, &mut taken)
+            {
+                problems.push(left_out(kernel, target));
+                continue;
+            }
+            self.kernels.insert(symbol.clone(), kernel.clone());
+            self.of_other_gpus.insert(symbol.clone(), target.clone());
         }
         for (symbol, variable) in &interface.variables {
             if !self.variables.contains_key(symbol) {
-                self.variables.insert(symbol.clone(), variable.clone());
                 self.of_other_gpus.insert(symbol.clone(), target.clone());
+            } else if !is_authors {
+                continue;
+            }
+            self.add_variable(symbol, variable);
+        }
+        problems
+    }
+
+    /// Adds those of another interface's constants that it lacks, unless their types clash.
+    pub(crate) fn add_constants(&mut self, other: &Self) {
+        let taken = self.names_beside_types();
+        for (name, constant) in &other.constants {
+            let types = &other.definitions;
+            if !self.has_constant(name)
+                && self.add_types(types, &types.used_by(&constant.ty), &taken)
+            {
+                self.constants.insert(name.clone(), constant.clone());
             }
         }
     }
@@ -126,4 +156,13 @@ impl Interface {
         }
         warnings
     }
+}
+
+fn left_out(kernel: &Kernel, gpu: &str) -> Problem {
+    let message = format!(
+        "the kernel `{}` as {gpu} has it gets no binding, since its name or one of its types means \
+         something else for another GPU",
+        kernel.cxx_name
+    );
+    Problem::new(message).with_help(SAME_ARGUMENTS_HELP)
 }

@@ -36,8 +36,10 @@ pub(crate) struct Interface {
     pub(super) functions: BTreeMap<String, Function>,
     /// By their names in `export`.
     pub(super) constants: BTreeMap<String, Constant>,
-    /// Those of the names in `export` that are macros.
-    pub(super) macros: BTreeSet<String>,
+    /// Those of the constants that are macros, each with what it expands to.
+    pub(super) macros: BTreeMap<String, String>,
+    /// The names in `export` that it has as something else than a constant.
+    pub(super) no_constants: BTreeSet<String>,
     pub(super) definitions: Definitions,
     /// The name of each exported function that Rust cannot call, with the reason.
     pub(super) uncallable: BTreeMap<String, String>,
@@ -49,8 +51,13 @@ impl Interface {
         self.constants.contains_key(name)
     }
 
-    /// The exported names that are macros.
-    pub(crate) fn exported_macros(&self) -> &BTreeSet<String> {
+    /// Notes that it has this name of `export` as something else than a constant.
+    pub(crate) fn add_no_constant(&mut self, name: &str) {
+        self.no_constants.insert(name.to_owned());
+    }
+
+    /// The exported names that are macros, each with what it expands to.
+    pub(crate) fn exported_macros(&self) -> &BTreeMap<String, String> {
         &self.macros
     }
 
@@ -72,9 +79,10 @@ impl Interface {
         shapes.any(|shape| matches!(shape, Shape::Mapped { key, .. } if key == wanted))
     }
 
-    /// The C++ names of its kernels, without the arguments of templates.
-    pub(crate) fn kernel_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.kernels.values().map(Kernel::name_without_arguments)
+    /// The C++ name of each kernel, without the arguments of its template and with them.
+    pub(crate) fn kernel_names(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
+        let kernels = self.kernels.values();
+        kernels.map(|kernel| (kernel.name_without_arguments(), kernel.cxx_name.as_str()))
     }
 
     /// The name of the first constant, kernel, variable or type that `other` has with another value or layout.

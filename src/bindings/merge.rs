@@ -66,7 +66,7 @@ pub(crate) fn merge_sources(sources: &[(String, &Interface)]) -> Result<Interfac
     Ok(merged)
 }
 
-/// The problem of a name that is a constant in a source's first image, and none for `target`.
+/// The problem of a name that is a constant in a library's device code, and none for `target`.
 /// `words` are the compiler's.
 pub(crate) fn missing_from_image(name: &str, target: &str, words: &str) -> Problem {
     let message =
@@ -128,7 +128,14 @@ fn disagreements(first: &ImageInterface, second: &ImageInterface) -> Vec<(String
     }
     for name in first.constants.keys().chain(second.constants.keys()) {
         let message = format!("the exported constant `{name}` differs {between}");
-        let difference = sides.of_constants(first.constants.get(name), second.constants.get(name));
+        let difference = match (first.constants.get(name), second.constants.get(name)) {
+            (Some(first), Some(second)) => sides.of_constants(first, second),
+            _ if first.no_constants.contains(name) || second.no_constants.contains(name) => {
+                Some("it is a constant in only one of them".to_owned())
+            }
+            // The other does not have the name, so none of its code can have another value for it.
+            _ => None,
+        };
         report(name, message, difference, SAME_CONSTANT_HELP);
     }
     found
@@ -160,10 +167,7 @@ impl Sides<'_> {
         })
     }
 
-    fn of_constants(&self, first: Option<&Constant>, second: Option<&Constant>) -> Option<String> {
-        let (Some(first), Some(second)) = (first, second) else {
-            return Some("it is a constant in only one of them".into());
-        };
+    fn of_constants(&self, first: &Constant, second: &Constant) -> Option<String> {
         if let Some(difference) = self.of_types("it", &first.ty, &second.ty) {
             return Some(difference);
         }

@@ -1,11 +1,11 @@
 //! `kernel-sets`: kernels that share one struct of arguments, and are told apart at run time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::interface::{Interface, Kernel, Parameter, TemplateArgument};
 use super::read::{distinct_identifiers, type_name};
 use super::shipped::BoundKernel;
-use super::types::{Definitions, Scalar, Type};
+use super::types::{Scalar, Type, clash};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
 
@@ -44,25 +44,28 @@ pub(super) enum Values {
         enum_name: String,
         variants: BTreeMap<String, String>,
     },
+    /// Not at all: it has no name and one value, as the parameter of an `enable_if` does.
+    Fixed,
 }
 
 impl<'a> KernelSet<'a> {
-    /// The set of these kernels, of which there must be one or more.
+    /// The set of these kernels, of which there must be one or more. The names that it makes up give way
+    /// to those that are taken.
     pub(super) fn new(
         name: &'a str,
         kernels: &[&'a BoundKernel<'a>],
-        definitions: &Definitions,
+        is_name_taken: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
         let described: Vec<_> = kernels.iter().map(|bound| bound.kernel).collect();
         let parameters = shared_parameters(&described)
             .map_err(|it| Error::new(ErrorKind::Check, it.problem(name)))?;
         // The instances of a template `gemm` often take a struct `GemmArgs`.
         let mut args_name = format!("{name}Args");
-        if definitions.by_name.contains_key(&args_name) {
+        if is_name_taken(&args_name) {
             args_name = format!("{name}KernelArgs");
         }
-        let is_taken = |name: &str| name == args_name || definitions.by_name.contains_key(name);
-        let selectors = selectors_of(name, &described, &is_taken);
+        let is_taken = |name: &str| name == args_name || is_name_taken(name);
+        let selectors = selectors_of(name, &described, &is_taken)?;
 
         let mut members = Vec::new();
         for &bound in kernels {
@@ -96,22 +99,29 @@ impl Selector {
         match &self.values {
             Values::Numbers(_) => argument.number.as_ref().map_or(0, |(_, value)| *value),
             Values::Variants { variants, .. } => {
-                let earlier = variants.range::<String, _>(..&argument.variant);
+                let earlier = variants
+                    .values()
+                    .take_while(|text| **text != argument.cxx_text);
                 earlier.count() as i128
             }
+            Values::Fixed => 0,
         }
     }
 }
 
 /// The selectors for these kernels, if they are all instances of one template.
-fn selectors_of(set: &str, kernels: &[&Kernel], is_taken: &dyn Fn(&str) -> bool) -> Vec<Selector> {
+fn selectors_of(
+    set: &str,
+    kernels: &[&Kernel],
+    is_taken: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Selector>> {
     let first = kernels[0];
     let is_of_same_template = |other: &&Kernel| {
         other.name_without_arguments() == first.name_without_arguments()
             && other.template_arguments.len() == first.template_arguments.len()
     };
     if !kernels.iter().all(is_of_same_template) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
 
     let arguments_at = |position: usize| {
@@ -136,38 +146,64 @@ fn selectors_of(set: &str, kernels: &[&Kernel], is_taken: &dyn Fn(&str) -> bool)
             enum_name += "Parameter";
         }
         let arguments: Vec<_> = arguments_at(position).collect();
+        let is_first = |argument: &&TemplateArgument| argument.cxx_text == arguments[0].cxx_text;
+        let values = if cxx_name.is_none() && arguments.iter().all(is_first) {
+            Values::Fixed
+        } else {
+            values_of(&arguments, enum_name)?
+        };
         selectors.push(Selector {
             name,
             cxx_name,
-            values: values_of(&arguments, enum_name),
+            values,
         });
     }
-    selectors
+    Ok(selectors)
 }
 
 /// Numbers, if all arguments for a parameter are numbers of one type, and otherwise an enum.
-fn values_of(arguments: &[&TemplateArgument], enum_name: String) -> Values {
+fn values_of(arguments: &[&TemplateArgument], enum_name: String) -> Result<Values> {
     let has_type = |argument: &TemplateArgument, wanted: &Type| {
         argument.number.as_ref().is_some_and(|(ty, _)| ty == wanted)
     };
     if let Some((ty, _)) = &arguments[0].number
         && arguments.iter().all(|argument| has_type(argument, ty))
     {
-        return Values::Numbers(ty.clone());
+        return Ok(Values::Numbers(ty.clone()));
     }
-    let pairs = arguments
-        .iter()
-        .map(|it| (it.variant.clone(), it.cxx_text.clone()));
-    Values::Variants {
+    let mut texts_by_variant = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for argument in arguments {
+        texts_by_variant
+            .entry(&argument.variant)
+            .or_default()
+            .insert(&argument.cxx_text);
+    }
+    let mut variants = BTreeMap::new();
+    for (variant, texts) in texts_by_variant {
+        for &text in &texts {
+            // Types that are one in Rust, such as `long` and `long long`, are named as C++ names them.
+            let variant = if texts.len() == 1 {
+                variant.to_owned()
+            } else {
+                type_name(text)
+            };
+            if let Some(other) = variants.insert(variant.clone(), text.to_owned()) {
+                let [first, second] = [&other, text].map(|it| format!("the argument `{it}`"));
+                let problem = clash(&format!("{enum_name}::{variant}"), &first, &second);
+                return Err(Error::new(ErrorKind::Check, problem));
+            }
+        }
+    }
+    Ok(Values::Variants {
         enum_name,
-        variants: pairs.collect(),
-    }
+        variants,
+    })
 }
 
 fn not_told_apart(set: &str, first: &BoundKernel<'_>, second: &BoundKernel<'_>) -> Problem {
     let message = format!(
-        "`{set}::find` could not tell `{}` ({}) from `{}` ({}), since their template's arguments are \
-         the same in Rust",
+        "`{set}::find` could not tell `{}` ({}) from `{}` ({}), since they have the same arguments \
+         of their template",
         first.kernel.cxx_name, first.symbol, second.kernel.cxx_name, second.symbol
     );
     Problem::new(message).with_help("leave one out with `skip-kernels`, or put them in two sets")

@@ -7,6 +7,8 @@
 #define __HIPBUILD_KEPT __attribute__((used))
 #endif
 #define __HIPBUILD_BOTH_SIDES __attribute__((host, device))
+#define __HIPBUILD_TEXT(...) #__VA_ARGS__
+#define __HIPBUILD_EXPANDED(...) __HIPBUILD_TEXT(__VA_ARGS__)
 
 // The size of a value. For a pointer to a string, it is that of the string.
 template <class __T> __HIPBUILD_BOTH_SIDES constexpr __SIZE_TYPE__ __hipbuild_size(const __T&) { return sizeof(__T); }

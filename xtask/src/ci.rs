@@ -113,7 +113,11 @@ fn check_with_minimum_rust() -> Result {
 /// Runs the `without_` tests with only the default features, and then all tests with all features.
 fn run_tests() -> Result {
     step(cargo().args(["test", "--package", "hip-build", "--test", "it", "without_"]))?;
-    step(cargo().args(["test", "--workspace", "--all-features"]))
+    // Many tests wait, as for Cargo's lock or a pretend GPU, so one for each core leaves cores idle.
+    let threads = thread::available_parallelism()?.get() + 1;
+    let mut command = cargo();
+    command.env("RUST_TEST_THREADS", threads.to_string());
+    step(command.args(["test", "--workspace", "--all-features"]))
 }
 
 /// Runs `cargo xtask simulate` once, since the tests build the examples in a way of their own.

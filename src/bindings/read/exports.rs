@@ -78,9 +78,8 @@ pub(super) fn read_constant<'m>(
     })
 }
 
-/// Whether the name at `index` is that of a macro.
-pub(super) fn is_macro(module: &Module<'_>, index: usize) -> bool {
-    module
-        .string_in_variable(&format!("__hipbuild_macro_{index}"))
-        .is_some()
+/// What the name at `index` expands to, if it is a macro. Quotes in it are escaped.
+pub(super) fn expansion_of(module: &Module<'_>, index: usize) -> Option<String> {
+    let text = module.string_in_variable(&format!("__hipbuild_macro_{index}"))?;
+    Some(text.strip_prefix('=')?.strip_suffix("\\00")?.to_owned())
 }

@@ -135,9 +135,12 @@ impl Reader<'_> {
             if let Some(constant) = exports::read_constant(self.module, index, &mut self.translator)
             {
                 self.interface.constants.insert(name.clone(), constant);
-                if exports::is_macro(self.module, index) {
-                    self.interface.macros.insert(name.clone());
-                }
+                let expansion = exports::expansion_of(self.module, index);
+                self.interface
+                    .macros
+                    .extend(expansion.map(|text| (name.clone(), text)));
+            } else {
+                self.interface.add_no_constant(name);
             }
         }
     }

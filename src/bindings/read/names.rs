@@ -305,6 +305,9 @@ fn words_of_arguments(arguments: Vec<Option<Node<'_>>>) -> Option<Vec<String>> {
 pub(super) fn variant_for(argument: Node<'_>, printed: &str) -> String {
     let words =
         words_of_argument(argument).unwrap_or_else(|| vec![printed.replace('-', " minus ")]);
+    if printed == "nullptr" {
+        return "Null".into();
+    }
     if words.is_empty() {
         return "Empty".into();
     }

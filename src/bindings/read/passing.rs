@@ -2,7 +2,7 @@
 
 use super::ir::FunctionDefinition;
 use super::registers;
-use super::translate::LARGEST_IN_REGISTERS;
+use super::translate::LARGEST_IN_ANY_REGISTERS;
 use crate::bindings::interface::Function;
 use crate::bindings::types::{Definitions, Scalar, Shape, Type};
 
@@ -42,7 +42,7 @@ fn can_be_passed(ty: &Type, definitions: &Definitions) -> bool {
         Type::Named(name) => {
             let definition = &definitions.by_name[name];
             match &definition.shape {
-                Shape::Record(record) if definition.layout.size > LARGEST_IN_REGISTERS => {
+                Shape::Record(record) if definition.layout.size > LARGEST_IN_ANY_REGISTERS => {
                     record.is_passed_by_fields
                 }
                 _ => has_plain_fields(ty, definitions),

@@ -28,7 +28,7 @@ const PAIRS: [(&str, &str, Scalar); 2] = [
 ];
 
 /// A struct with more bytes than this is passed in memory on every host, whatever its fields are.
-pub(super) const LARGEST_IN_REGISTERS: u64 = 64;
+pub(super) const LARGEST_IN_ANY_REGISTERS: u64 = 64;
 
 /// Translates the types of one module of IR, and gathers the definitions that they need.
 #[derive(Debug, Default)]
@@ -353,7 +353,7 @@ fn is_plain_value(ty: Option<Node<'_>>) -> bool {
 fn is_small_with_atomic(record: Node<'_>) -> bool {
     let members = record::members_with_offsets(record, 0).unwrap_or_default();
     let mut types = members.iter().map(|(member, _)| member.child("baseType"));
-    cxx_type::size_of(record) <= LARGEST_IN_REGISTERS && types.any(cxx_type::is_atomic)
+    cxx_type::size_of(record) <= LARGEST_IN_ANY_REGISTERS && types.any(cxx_type::is_atomic)
 }
 
 /// `usize` or `isize`, if the source calls this integer by such a name as `size_t`.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::kernels::{arguments_struct, pointers_to};
 use super::scope::Scope;
 use super::text::{in_backticks, rust_type};
+use crate::bindings::interface::TemplateArgument;
 use crate::bindings::sets::{KernelSet, Selector, Values};
 use crate::bindings::shipped::{BoundKernel, Presence};
-use crate::bindings::types::{Definitions, Scalar, Shape, Type};
+use crate::bindings::types::{Definition, Definitions, Scalar, Shape, Type};
 use crate::bundle::{CodeObject, Kernel};
 use crate::lists::comma_separated;
 use crate::template::{fill, indented};
@@ -44,8 +45,10 @@ pub(super) fn add_sets(
         positions: symbols.iter().copied().zip(0..).collect(),
         definitions,
     };
-    for (name, members) in members_by_set {
-        match KernelSet::new(name, &members, definitions) {
+    let is_taken =
+        |name: &str| definitions.by_name.contains_key(name) || members_by_set.contains_key(name);
+    for (name, members) in &members_by_set {
+        match KernelSet::new(name, members, &is_taken) {
             Ok(set) => writer.add(&set, scope),
             Err(error) => scope.add_error(error),
         }
@@ -110,7 +113,10 @@ impl SetWriter<'_> {
             ("selectors", set.selectors.len().to_string()),
             ("module", self.module.to_owned()),
             ("template", format!("{template:?}")),
-            ("spellings", indented(&spellings(set).join("\n"), 4)),
+            (
+                "spellings",
+                indented(&spellings(set, self.definitions).join("\n"), 4),
+            ),
             ("rows", comma_separated(self.rows(set))),
         ];
         fill(SET, &values)
@@ -148,6 +154,10 @@ impl SetWriter<'_> {
             let (ty, integer) = match values {
                 Values::Numbers(ty) => (rust_type(ty), self.integer_in(name, ty)),
                 Values::Variants { enum_name, .. } => (enum_name.clone(), name.clone()),
+                Values::Fixed => {
+                    numbers.push("0".to_owned());
+                    continue;
+                }
             };
             parameters.push(format!("{name}: {ty}"));
             numbers.push(format!("{integer} as i128"));
@@ -176,13 +186,14 @@ impl SetWriter<'_> {
 }
 
 /// A line for each selector, with the text and the number of each of its arguments.
-fn spellings(set: &KernelSet<'_>) -> Vec<String> {
+fn spellings(set: &KernelSet<'_>, definitions: &Definitions) -> Vec<String> {
     let mut lines = Vec::new();
     for position in 0..set.selectors.len() {
-        let mut numbers = BTreeMap::<&str, BTreeSet<i128>>::new();
+        let mut numbers = BTreeMap::<String, BTreeSet<i128>>::new();
         for (key, bound) in &set.members {
-            let text = &bound.kernel.template_arguments[position].cxx_text;
-            numbers.entry(text).or_default().insert(key[position]);
+            for text in texts_for(&bound.kernel.template_arguments[position], definitions) {
+                numbers.entry(text).or_default().insert(key[position]);
+            }
         }
         // A text that stands for several arguments would find just any one of them.
         numbers.retain(|_, numbers| numbers.len() == 1);
@@ -192,6 +203,33 @@ fn spellings(set: &KernelSet<'_>) -> Vec<String> {
         lines.push(format!("&{:?},", pairs.collect::<Vec<_>>()));
     }
     lines
+}
+
+/// The compiler's text for an argument, such as `4U` or `(Mode)1`, and those that people would write.
+fn texts_for(argument: &TemplateArgument, definitions: &Definitions) -> Vec<String> {
+    let mut texts = vec![argument.cxx_text.clone()];
+    let Some((ty, value)) = &argument.number else {
+        return texts;
+    };
+    texts.push(value.to_string());
+    if let Type::Named(name) = ty
+        && let Definition {
+            cxx_name,
+            shape:
+                Shape::Enum {
+                    underlying,
+                    enumerators,
+                },
+            ..
+        } = &definitions.by_name[name]
+    {
+        for (enumerator, bits) in enumerators {
+            if underlying.integer_text(*bits) == value.to_string() {
+                texts.extend([enumerator.clone(), format!("{cxx_name}::{enumerator}")]);
+            }
+        }
+    }
+    texts
 }
 
 fn enum_item(

@@ -1,40 +1,16 @@
-//! Running the jobs that describe sources, and joining the results of each source.
+//! Describing each source: the images that are built, and then what other GPUs add.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use super::exports::find_exports;
+use super::description::Description;
+use super::exports::{SourceExports, Subject, exported_names, find_exports};
 use super::images::images_to_describe;
-use super::job::{Side, View, audit_interface, interface_in, nothing_wanted, types_job};
-use super::macros::ambiguous_macros;
+use super::job::{Side, nothing_wanted};
+use super::other_constants::add_missing_constants;
 use super::other_gpus::describe_for_other_gpus;
-use crate::bindings::{self, ImageInterface, Interface, Wanted};
-use crate::compile::cache::Inputs;
+use super::tasks::{Task, run_tasks};
+use crate::bindings::{self, Wanted};
 use crate::compile::context::Context;
 use crate::compile::device::DeviceCode;
-use crate::compile::job::{FailedRun, Hint, Job, JobList, errors};
-use crate::compile::run::run_batch;
 use crate::error::{Error, ErrorKind, Result};
-
-/// What the compiler says of one source.
-#[derive(Debug, Default)]
-pub(crate) struct Description {
-    pub(crate) interface: Interface,
-    /// Each exported name that the source mentions but has as no constant, and the compiler's words.
-    pub(crate) rejected_exports: Vec<(String, String)>,
-    /// Each exported macro that has no one value, and the reason.
-    pub(crate) ambiguous_macros: Vec<(String, String)>,
-    /// The files that were read for it.
-    pub(crate) inputs: Vec<Arc<Inputs>>,
-}
-
-/// What one job is to find out.
-struct Task<'q> {
-    /// The position of the source among those that are described. Its variants count as one.
-    source: usize,
-    view: View<'q>,
-    wanted: Wanted<'q>,
-}
 
 /// Describes each source, whose variants must follow one another. All must have an image.
 pub(crate) fn describe<'a>(
@@ -42,51 +18,63 @@ pub(crate) fn describe<'a>(
     sources: &[&DeviceCode<'a>],
 ) -> Result<Vec<Description>> {
     let by_source: Vec<_> = sources.chunk_by(|a, b| a.is_of_same_source(b)).collect();
-    let mut descriptions: Vec<_> = by_source.iter().map(|_| Description::default()).collect();
-    let exports = find_exports(context, sources)?;
-    let mut exports = exports.iter();
-    let mut jobs = JobList::default();
-    let mut tasks = BTreeMap::new();
-    for (source, variants) in by_source.iter().enumerate() {
-        for (code, found) in variants.iter().zip(&mut exports) {
-            descriptions[source]
-                .rejected_exports
-                .extend_from_slice(&found.rejected);
-            for (view, wanted) in views_of(context, code, &found.names) {
-                let job = types_job(
-                    context,
-                    code.unit.setup,
-                    code.unit.source,
-                    view,
-                    wanted.exports,
-                )?;
-                tasks.insert(
-                    jobs.push(job),
-                    Task {
-                        source,
-                        view,
-                        wanted,
-                    },
-                );
-            }
+    let mut descriptions = describe_built_images(context, &by_source)?;
+    let mut rest = &mut descriptions[..];
+    for of_group in by_source.chunk_by(|a, b| a[0].is_of_same_group(b[0])) {
+        let own;
+        (own, rest) = rest.split_at_mut(of_group.len());
+        // A library's functions are host code, which must be the same for all GPUs.
+        if !of_group[0][0].unit.setup.group.kind.is_library() {
+            add_other_gpus(context, of_group, own)?;
         }
     }
-    let answers = run_batch(context, &jobs, |id, outcome| {
-        let (job, task) = (&jobs[id], &tasks[&id]);
-        let result = outcome.map_err(|failure| error_of(job, task, &failure))?;
-        let interface = interface_in(job, &result.bytes, task.wanted)?;
-        audit_interface(context, job, &interface, task.wanted)?;
-        let ambiguous = ambiguous_macros(context, job, &interface)?;
-        Ok((interface, ambiguous, result.inputs))
-    })?;
+    Ok(descriptions)
+}
+
+fn describe_built_images<'a>(
+    context: &'a Context<'a>,
+    by_source: &[&[&DeviceCode<'a>]],
+) -> Result<Vec<Description>> {
+    let mut descriptions: Vec<_> = by_source.iter().map(|_| Description::default()).collect();
+    let mut files = Vec::new();
+    for (source, variants) in by_source.iter().enumerate() {
+        files.extend(variants.iter().map(|&code| (source, code)));
+    }
+
+    // A name that is rejected costs a failed job, so only those of a file's first image are looked for
+    // in its others.
+    let firsts: Vec<_> = files
+        .iter()
+        .map(|(_, code)| Subject::first_image_of(code))
+        .collect();
+    let (mut subjects, mut owners) = (Vec::new(), Vec::new());
+    for (&(source, code), found) in files.iter().zip(find_exports(context, &firsts)?) {
+        descriptions[source].rejected_exports.extend(found.rejected);
+        if !code.unit.source.has_bindings && found.names.is_empty() {
+            continue;
+        }
+        for image in images_to_describe(context, code, &found.names) {
+            subjects.push(Subject {
+                setup: code.unit.setup,
+                source: code.unit.source,
+                image: image.clone(),
+                names: found.names.clone(),
+            });
+            owners.push((source, code));
+        }
+    }
+    let exports = find_exports(context, &subjects)?;
+    let mut tasks = Vec::new();
+    for ((subject, found), (source, code)) in subjects.iter().zip(&exports).zip(owners) {
+        add_tasks(&mut tasks, source, code, subject, found);
+    }
 
     let mut images = vec![Vec::new(); by_source.len()];
-    for (id, (interface, ambiguous, inputs)) in answers {
-        let Task { source, view, .. } = tasks[&id];
-        let target = view.shown();
-        images[source].push(ImageInterface { target, interface });
-        descriptions[source].ambiguous_macros.extend(ambiguous);
-        descriptions[source].inputs.push(inputs);
+    for (task, image) in tasks
+        .iter()
+        .zip(run_tasks(context, &tasks, &mut descriptions)?)
+    {
+        images[task.source].push(image);
     }
     let mut problems = Vec::new();
     for (source, images) in images.into_iter().enumerate() {
@@ -99,86 +87,86 @@ pub(crate) fn describe<'a>(
         }
     }
     Error::if_any(ErrorKind::Check, problems)?;
-    add_other_gpus(context, &by_source, &mut descriptions)?;
     Ok(descriptions)
 }
 
-/// Gives each description what its source defines only for GPUs that are not built.
+/// Adds the passes that describe one image of a source, with what is read from each.
+fn add_tasks<'q, 'a>(
+    tasks: &mut Vec<Task<'q, 'a>>,
+    source: usize,
+    code: &DeviceCode<'a>,
+    subject: &'q Subject<'a>,
+    exports: &'q SourceExports,
+) {
+    let Subject { setup, image, .. } = subject;
+    let (has_bindings, is_library) = (subject.source.has_bindings, setup.group.kind.is_library());
+    let is_shipped = code.images.iter().any(|own| own.target == image.target);
+    // Host code sees no more of an image than our macros.
+    let mut of_source = tasks.iter().rev().take_while(|task| task.source == source);
+    let has_host =
+        of_source.any(|task| task.side == Side::Host && task.subject.image.macros == image.macros);
+
+    let wanted = Wanted {
+        exports: &exports.names,
+        ..nothing_wanted(setup)
+    };
+    let mut add = |side, wanted| {
+        tasks.push(Task {
+            source,
+            subject,
+            exports,
+            side,
+            wanted,
+        });
+    };
+    if !is_library || !subject.names.is_empty() {
+        let kernels = has_bindings && !is_library && is_shipped;
+        add(Side::Device, Wanted { kernels, ..wanted });
+    }
+    if is_library && is_shipped && !has_host {
+        add(
+            Side::Host,
+            Wanted {
+                functions: has_bindings,
+                ..wanted
+            },
+        );
+    }
+}
+
+/// Gives the descriptions of one group of modules what their sources define only for other GPUs.
 fn add_other_gpus<'a>(
     context: &'a Context<'a>,
-    by_source: &[&[&DeviceCode<'a>]],
+    modules: &[&[&DeviceCode<'a>]],
     descriptions: &mut [Description],
 ) -> Result<()> {
-    let mut descriptions = descriptions.iter_mut();
-    for of_group in by_source.chunk_by(|a, b| a[0].is_of_same_group(b[0])) {
-        let found = describe_for_other_gpus(context, of_group)?;
-        for (others, description) in found.into_iter().zip(&mut descriptions) {
-            for other in &others.interfaces {
-                description.interface.add_from_other_gpu(other);
-            }
-            description.inputs.extend(others.inputs);
-        }
-    }
-    Ok(())
-}
-
-/// The passes that describe a source, and what is read from each.
-fn views_of<'q>(
-    context: &Context<'_>,
-    code: &'q DeviceCode<'q>,
-    exports: &'q [String],
-) -> Vec<(View<'q>, Wanted<'q>)> {
-    let setup = code.unit.setup;
-    let (has_bindings, is_library) = (code.unit.source.has_bindings, setup.group.kind.is_library());
-    let mut views: Vec<(View<'_>, _)> = Vec::new();
-    if !has_bindings && exports.is_empty() {
-        return views;
-    }
-    for image in images_to_describe(context, code, exports) {
-        let is_shipped = code.images.iter().any(|own| own.target == image.target);
-        if !is_library || !exports.is_empty() {
-            let wanted = Wanted {
-                kernels: has_bindings && !is_library && is_shipped,
-                exports,
-                ..nothing_wanted(setup)
-            };
-            views.push((
-                View {
-                    side: Side::Device,
-                    image,
-                },
-                wanted,
-            ));
-        }
-        // Host code sees no more of an image than our macros.
-        let is_known = views
+    let mut missing = exported_names(modules[0][0].unit.setup);
+    missing.retain(|name| {
+        !descriptions
             .iter()
-            .any(|(view, _)| view.side == Side::Host && view.image.macros == image.macros);
-        if is_library && is_shipped && !is_known {
-            let wanted = Wanted {
-                functions: has_bindings,
-                exports,
-                ..nothing_wanted(setup)
-            };
-            views.push((
-                View {
-                    side: Side::Host,
-                    image,
-                },
-                wanted,
-            ));
+            .any(|it| it.interface.has_constant(name))
+    });
+    let others = describe_for_other_gpus(context, modules, !missing.is_empty())?;
+    for other in &others {
+        let description = &mut descriptions[other.module];
+        description.inputs.push(other.inputs.clone());
+        let Some(image) = &other.described else {
+            continue;
+        };
+        for problem in description
+            .interface
+            .add_from_other_gpu(image, other.is_authors)
+        {
+            if other.is_authors {
+                description.warnings.push(problem);
+            } else {
+                context.note(
+                    &problem
+                        .about(&modules[other.module][0].unit.shown_source())
+                        .to_string(),
+                );
+            }
         }
     }
-    views
-}
-
-/// The error for a job that failed, although the source compiles.
-fn error_of(job: &Job<'_>, task: &Task<'_>, failure: &FailedRun) -> Error {
-    let rejected = bindings::rejected_exports(&failure.finished.stderr, task.wanted.exports);
-    let Some((name, words)) = rejected.first() else {
-        let hint = Hint::note("this run of the compiler is for `bindings` and `export`");
-        return errors::of_job(job, failure, hint);
-    };
-    let problem = bindings::missing_from_image(name, &task.view.shown(), words);
-    Error::new(ErrorKind::Check, problem.about(&job.shown_source()))
+    add_missing_constants(context, modules, &others, &missing, descriptions)
 }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::findings::{self, Finding};
+use super::images::last_part;
 use crate::bindings::Interface;
 use crate::compile::cache::SourceText;
 use crate::compile::context::Context;
 use crate::compile::job::{Hint, Invocation, Job, errors, separate_fatal};
-use crate::cxx::macro_history::{Ambiguity, MacroHistory};
+use crate::cxx::macro_history::{Change, MacroHistory, is_list};
 use crate::cxx::tokens::{self, Place};
 use crate::error::Result;
 
@@ -52,15 +53,14 @@ fn ask_preprocessor(
     let pop_macro = SourceText::new(&job.recipe, &output.inputs).own_use_of("pop_macro");
     let history = MacroHistory::read(&text, is_own, pop_macro.is_some());
     let mut texts = Vec::new();
-    for name in interface.exported_macros() {
-        let last_part = name.rsplit("::").next().unwrap_or(name);
-        let reason = match history.ambiguity_of(last_part) {
-            None => continue,
-            Some(Ambiguity::List) => "it is a list of values, and not one value".to_owned(),
-            Some(Ambiguity::Redefined { name, places }) => {
-                let [first, second] = places.map(|place| shown(context, &place));
-                format!("`{name}` has one definition from {first}, and another from {second}")
-            }
+    for (name, expansion) in interface.exported_macros() {
+        let reason = if is_list(expansion) {
+            "it is a list of values, and not one value".to_owned()
+        } else if let Some(Change { name, places }) = history.change_of(last_part(name)) {
+            let [first, second] = places.map(|place| shown(context, &place));
+            format!("`{name}` has one meaning from {first}, and another from {second}")
+        } else {
+            continue;
         };
         texts.extend([name.clone(), reason]);
     }

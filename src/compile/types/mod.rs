@@ -7,18 +7,22 @@
 
 mod chip_signs;
 mod describe;
+mod description;
 mod distinctions;
 mod exports;
 mod findings;
 mod images;
 mod job;
 mod macros;
+mod other_constants;
 mod other_gpus;
 #[cfg(feature = "cli")]
 mod single_job;
 mod stand_in;
+mod tasks;
 
-pub(crate) use describe::{Description, describe};
+pub(crate) use describe::describe;
+pub(crate) use description::Description;
 #[cfg(feature = "cli")]
 pub(super) use single_job::{TypesJob, job_for_image};
 pub(crate) use stand_in::stand_in_code;

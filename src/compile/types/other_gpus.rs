@@ -26,17 +26,22 @@ use crate::sys::Digest;
 /// The topic under which it is cached that a source does not compile for a GPU.
 const REJECTION: &str = "rejected for a GPU that is not built";
 
-/// What the compiler says of one module for the GPUs that are not built.
-#[derive(Default)]
-pub(super) struct OtherGpus {
-    pub(super) interfaces: Vec<ImageInterface>,
-    /// The files that were read for them.
-    pub(super) inputs: Vec<Arc<Inputs>>,
+/// What the compiler says of one file of a module for a GPU that is not built.
+pub(super) struct OtherGpu<'a> {
+    /// The position of the module among those of its group.
+    pub(super) module: usize,
+    pub(super) file: &'a Source,
+    pub(super) image: Image,
+    /// Whether the package lists that GPU.
+    pub(super) is_authors: bool,
+    /// Absent if the file does not compile for it.
+    pub(super) described: Option<ImageInterface>,
+    pub(super) inputs: Arc<Inputs>,
 }
 
 /// The search through one file of a module.
 struct Search<'g, 'a> {
-    /// The position of the module among those that are described.
+    /// The position of the module among those of its group.
     module: usize,
     setup: &'a GroupSetup<'a>,
     file: &'a Source,
@@ -56,19 +61,20 @@ struct Answer {
     inputs: Option<Arc<Inputs>>,
 }
 
-/// Describes the modules of one group, each of which is given by the device code of its variants.
+/// Describes the modules of one group, each of which is given by the device code of its variants. One
+/// without bindings counts only if the group `lacks_constants`.
 pub(super) fn describe_for_other_gpus<'a>(
     context: &'a Context<'a>,
     modules: &[&[&DeviceCode<'a>]],
-) -> Result<Vec<OtherGpus>> {
-    let mut results: Vec<_> = modules.iter().map(|_| OtherGpus::default()).collect();
+    lacks_constants: bool,
+) -> Result<Vec<OtherGpu<'a>>> {
+    let mut results = Vec::new();
     let setup = modules[0][0].unit.setup;
-    // A library's functions are host code, which must be the same for all GPUs.
-    if setup.group.kind.is_library() || !setup.group.has_bindings() {
+    if !setup.group.has_bindings() && !lacks_constants {
         return Ok(results);
     }
     let gpus = plan::gpus_of_bindings(setup.group, setup.config, setup.toolchain);
-    let mut searches = start_searches(context, modules, &gpus);
+    let mut searches = start_searches(context, modules, &gpus, lacks_constants);
 
     // Another GPU may take the source into further files, which mention further macros.
     loop {
@@ -76,17 +82,17 @@ pub(super) fn describe_for_other_gpus<'a>(
         let mut asked = Vec::new();
         let mut answered = Vec::new();
         for (position, search) in searches.iter_mut().enumerate() {
-            for image in search.next_images() {
+            for gpu in search.next_gpus() {
                 let view = View {
                     side: Side::Device,
-                    image,
+                    image: &gpu.image,
                 };
                 let job = types_job(context, setup, search.file, view, &[])?;
                 if let Some(rejection) = findings::cached(context, &job, REJECTION) {
-                    answered.push(((position, image), rejected(context, &job, rejection)));
+                    answered.push(((position, gpu), rejected(context, &job, rejection)));
                 } else {
                     jobs.push(job);
-                    asked.push((position, image));
+                    asked.push((position, gpu));
                 }
             }
         }
@@ -99,26 +105,31 @@ pub(super) fn describe_for_other_gpus<'a>(
         if answered.is_empty() {
             return Ok(results);
         }
-        for ((position, image), Answer { interface, inputs }) in answered {
+        for ((position, gpu), Answer { interface, inputs }) in answered {
             let search = &mut searches[position];
-            let result = &mut results[search.module];
-            let target = image.target.to_string();
-            result
-                .interfaces
-                .extend(interface.map(|interface| ImageInterface { target, interface }));
-            if let Some(inputs) = inputs {
-                search.take_in(image, &inputs);
-                result.inputs.push(inputs);
-            }
+            let Some(inputs) = inputs else {
+                continue;
+            };
+            search.take_in(&gpu.image, &inputs);
+            let target = gpu.image.target.to_string();
+            results.push(OtherGpu {
+                module: search.module,
+                file: search.file,
+                image: gpu.image.clone(),
+                is_authors: gpu.is_authors,
+                described: interface.map(|interface| ImageInterface { target, interface }),
+                inputs,
+            });
         }
     }
 }
 
-/// A search for each file of these modules that has bindings, even a variant from which nothing is built.
+/// A search for each file of these modules that counts, even a variant from which nothing is built.
 fn start_searches<'g, 'a>(
     context: &Context<'_>,
     modules: &[&[&DeviceCode<'a>]],
     gpus: &'g [GpuOfBindings],
+    lacks_constants: bool,
 ) -> Vec<Search<'g, 'a>> {
     let first = modules[0][0].unit;
     let files_by_source = first.setup.group.files_by_source();
@@ -135,7 +146,10 @@ fn start_searches<'g, 'a>(
             .chain(variants.iter().flat_map(|code| &code.images));
         let images: Vec<_> = images.flat_map(Image::exact_images).collect();
 
-        for file in files.iter().filter(|file| file.has_bindings) {
+        for file in files
+            .iter()
+            .filter(|file| file.has_bindings || lacks_constants)
+        {
             let is_own = |image: &Image| {
                 plan::file_for(&image.target, files).is_some_and(|it| it.path == file.path)
             };
@@ -184,9 +198,9 @@ impl<'g> Search<'g, '_> {
         self.distinctions.add(self.setup, self.file, &text, &macros);
     }
 
-    /// The images for which no known one speaks. They then count as known.
-    fn next_images(&mut self) -> Vec<&'g Image> {
-        let mut images = Vec::new();
+    /// The GPUs for which no known image speaks. They then count as known.
+    fn next_gpus(&mut self) -> Vec<&'g GpuOfBindings> {
+        let mut gpus = Vec::new();
         for &gpu in &self.gpus {
             if !self
                 .known
@@ -194,10 +208,10 @@ impl<'g> Search<'g, '_> {
                 .any(|known| self.distinctions.can_speak_for(known, gpu))
             {
                 self.known.push(gpu.image.clone());
-                images.push(&gpu.image);
+                gpus.push(gpu);
             }
         }
-        images
+        gpus
     }
 }
 
@@ -208,7 +222,7 @@ fn answer(context: &Context<'_>, job: &Job<'_>, outcome: JobOutcome) -> Result<A
         Err(failure) => return Ok(answer_of_failure(context, job, &failure)),
     };
     let wanted = Wanted {
-        kernels: true,
+        kernels: job.source.has_bindings,
         ..nothing_wanted(job.setup)
     };
     let interface = interface_in(job, &result.bytes, wanted);

@@ -1,6 +1,6 @@
 //! The job that describes one image, for a caller who runs it in a way of its own.
 
-use super::exports::find_exports;
+use super::exports::{Subject, find_exports};
 use super::job::{Side, View, nothing_wanted, types_job};
 use crate::bindings::Wanted;
 use crate::compile::context::Context;
@@ -24,7 +24,7 @@ pub(in crate::compile) fn job_for_image<'a>(
     if !code.unit.setup.group.needs_types() {
         return Ok(None);
     }
-    let found = find_exports(context, &[code])?.into_iter();
+    let found = find_exports(context, &[Subject::first_image_of(code)])?.into_iter();
     let exports: Vec<_> = found.flat_map(|exports| exports.names).collect();
     let view = View {
         side: Side::Device,

@@ -36,8 +36,10 @@ pub(super) fn generate<'a>(
         let path = variants[0].unit.shown_source();
         let about_source = |problem: Problem| problem.about(&path).to_string();
         let interface = &mut description.interface;
-        let of_variables = interface.settle_variables().into_iter();
-        generated.warnings.extend(of_variables.map(about_source));
+        description.warnings.extend(interface.settle_variables());
+        generated
+            .warnings
+            .extend(description.warnings.drain(..).map(about_source));
         generated
             .notes
             .extend(interface.note_about_sets().map(about_source));

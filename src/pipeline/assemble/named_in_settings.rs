@@ -182,7 +182,13 @@ impl<'s> Sources<'s> {
             .described
             .iter()
             .map(|source| &source.description.interface);
-        let mut names = interfaces.flat_map(Interface::kernel_names);
+        let kernels = interfaces.flat_map(Interface::kernel_names);
+        if let Some((template, _)) = pattern.split_once('<')
+            && let Some((_, example)) = kernels.clone().find(|(name, _)| *name == template)
+        {
+            return format!("write the arguments as clang does, such as `{example}`");
+        }
+        let mut names = kernels.map(|(name, _)| name);
         let nearest = suggestion::nearest(&pattern.to_lowercase(), names.clone());
         let suffix = format!("::{pattern}");
         match names.find(|name| name.ends_with(&suffix)).or(nearest) {

@@ -119,8 +119,11 @@ fn a_constant_that_differs_between_images_is_an_error() {
         ),
         (
             "gfx90a,gfx942",
-            "#ifdef __gfx90a__\n#define TILE 1\n#endif",
-            ["gfx942 does not have it", "undeclared identifier 'TILE'"],
+            "#ifdef __gfx90a__\n#define TILE 1\n#else\n__device__ int TILE;\n#endif",
+            [
+                "between gfx90a and gfx942",
+                "a constant in only one of them",
+            ],
         ),
         (
             "gfx90a,gfx942",
@@ -252,12 +255,12 @@ fn a_macro_that_has_no_one_value_is_an_error() {
         (
             "#define W 4\n#define TILE (W * 4)\nKERNEL\n#undef W\n#define W 8",
             "",
-            "`W` has one definition",
+            "`W` has one meaning",
         ),
         (
             "#define TILE 16\n#pragma push_macro(\"TILE\")\n#undef TILE\n#define TILE 64\nKERNEL\n#pragma pop_macro(\"TILE\")",
             "",
-            "`TILE` has one definition",
+            "`TILE` has one meaning",
         ),
         (
             "#define TILE 16, 8\n__global__ void f() {}",
@@ -268,6 +271,16 @@ fn a_macro_that_has_no_one_value_is_an_error() {
             "#define TILE (16, 8)\n__global__ void f() {}",
             "",
             "it is a list of values",
+        ),
+        (
+            "#define DIMS 16 << 1, 8\n#define TILE (DIMS)\n__global__ void f() {}",
+            "",
+            "it is a list of values",
+        ),
+        (
+            "#define TILE (BASE * 2)\nconstexpr int BASE = 16;\nKERNEL\n#define BASE 64",
+            "",
+            "`BASE` has one meaning from k/a.hip:3",
         ),
     ] {
         let (first, project) = build(source, more);
@@ -280,6 +293,10 @@ fn a_macro_that_has_no_one_value_is_an_error() {
         ("#define TILE 64\nKERNEL\n#undef TILE\n#define TILE 64", ""),
         (
             "#define W 1\nint w = W;\n#undef W\n#define W 8\n#define MUL(a, b) a * b\n#define TILE (MUL(W, 8))\nKERNEL",
+            "",
+        ),
+        (
+            "#define TWICE(N) N * 2\n#define TILE TWICE(32)\n#define N 4\nKERNEL\n#undef N\n#define N 8",
             "",
         ),
     ] {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{INCLUDE, described, generated, module};
 use crate::support::project::Project;
-use crate::support::report::{assert_notes, warnings};
+use crate::support::report::{assert_notes, assert_warns_once, warnings};
 use crate::support::{rustc, toolchains};
 
 const SOURCE: &str = "\
@@ -168,6 +168,7 @@ fn what_is_wrong_only_for_a_gpu_that_is_not_built_fails_no_build() {
         "bindings = true",
         source,
     );
+    project.modules("gfx1100", "bindings = true");
     project.write("k/refusal.h", "#error not for this GPU\n");
     let build = || project.build(&["--targets=gfx1100", "-v"]);
     let first = build();
@@ -186,4 +187,44 @@ fn what_is_wrong_only_for_a_gpu_that_is_not_built_fails_no_build() {
     project.write("k/refusal.h", "__global__ void mended() {}\n");
     assert_eq!(described(&build()), ["gfx942"]);
     assert!(generated(&project).contains("MendedArgs"));
+}
+
+#[test]
+fn a_constant_that_only_some_gpus_have_is_there_for_all() {
+    let source =
+        "__global__ void f() {}\n#if HIPBUILD_HAS_MFMA\nconstexpr int TILE = 16;\n#endif\n";
+    let settings = "export = ['TILE', 'DEPTH']\nmodules.k.variants = true";
+    let project = module(&need!(toolchains::clang22_builtin()), settings, source);
+    project.write("k/a.gfx12.hip", "#define DEPTH 2\n__global__ void f() {}");
+    for targets in ["gfx1100", "gfx906,gfx90a", "gfx90a,gfx1100,gfx1201"] {
+        project.build(&["--targets", targets]).says(0, &[]);
+        let text = generated(&project);
+        assert!(
+            text.contains("TILE: i32 = 16;") && text.contains("DEPTH: i32 = 2;"),
+            "{targets}"
+        );
+        assert_eq!(project.build(&["--targets", targets]).compiled(), [""; 0]);
+    }
+
+    project.write("k/a.hip", source.replace("16", "16 + HIPBUILD_HAS_XF32"));
+    let build = project.build(&["--targets=gfx906,gfx90a,gfx942"]);
+    build.says(1, &["`TILE` differs between gfx90a and gfx942"]);
+}
+
+#[test]
+fn what_the_authors_gpus_disagree_on_is_said_in_a_build_for_one() {
+    let source = "__constant__ float by_wave[HIPBUILD_WAVE_SIZE];\n\
+                  struct Row { float v[HIPBUILD_WAVE_SIZE]; };\n__global__ void f(Row* row) {}\n\
+                  #if HIPBUILD_HAS_MFMA\n__global__ void matrix(Row row) {}\n#endif";
+    let project = module(
+        &need!(toolchains::clang22_builtin()),
+        "bindings = true",
+        source,
+    );
+    let build = project.build(&["--targets=gfx1100"]);
+    assert_warns_once(&build, &["the variable `by_wave` gets no binding"]);
+    assert_warns_once(
+        &build,
+        &["the kernel `matrix` as gfx90a has it gets no binding"],
+    );
 }

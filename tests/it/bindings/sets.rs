@@ -151,9 +151,14 @@ fn members_that_cannot_share_a_struct_are_an_error_that_names_two() {
             ],
         ),
         (
-            "template <class T> __global__ void f() {}\n\
-             template __global__ void f<long>();\ntemplate __global__ void f<long long>();",
-            ["`F::find` could not tell `f<long long>`", "skip-kernels"],
+            "struct q4; struct Q4;\ntemplate <class T, int N> __global__ void f() {}\n\
+             template __global__ void f<q4, 1>();\ntemplate __global__ void f<Q4, 2>();",
+            ["the argument `Q4` and the argument `q4`", "`FT::Q4`"],
+        ),
+        (
+            "template <class T> __global__ void f(T* p) {}\ntemplate <class T> __global__ void f(T** p) {}\n\
+             template __global__ void f<int>(int*);\ntemplate __global__ void f<int>(int**);",
+            ["`F::find` could not tell `f<int>`", "skip-kernels"],
         ),
     ] {
         let project = module(&toolchain, "bindings = true\nkernel-sets.F = 'f*'", source);
@@ -220,5 +225,36 @@ fn many_instances_get_a_note_whose_line_makes_500_of_them_small() {
          fn main() { let name = MulMatVec::find(MulMatVecT::I8, 96, 8, true).unwrap().name();\n\
          assert!(name.to_bytes().starts_with(b\"_Z11mul_mat_vecIaLi96ELi8ELb1E\"));\n\
          assert_eq!(MulMatVec::ALL.len(), 500); }",
+    );
+}
+
+#[test]
+fn arguments_are_named_and_spelled_as_people_would_expect() {
+    let source = "enum Ty { Q4, Q8 };\n\
+        template <class T, unsigned N, Ty TY, void (*HOOK)(), class = void> __global__ void gemv() {}\n\
+        template __global__ void gemv<long, 4, Q8, nullptr>();\n\
+        template __global__ void gemv<long long, 4, Q8, nullptr>();\n\
+        __global__ void gemv_t() {}";
+    let settings = "bindings = true\nkernel-sets = { Gemv = 'gemv', GemvT = 'gemv_t' }";
+    let project = module(&need!(toolchains::clang22_builtin()), settings, source);
+    project.build(&["--targets=gfx90a"]).says(0, &[]);
+    rustc::run(
+        &project,
+        r#"use k::a::*;
+        fn main() {
+            let kernel = Gemv::find(GemvTParameter::LongLong, 4, Ty::Q8, GemvHOOK::Null).unwrap();
+            assert!(kernel.name().to_bytes().starts_with(b"_Z4gemvIx"));
+            for arguments in ["4U, (Ty)1", "4, Q8", "4, Ty::Q8", "4, 1"] {
+                assert_eq!(Gemv::by_name(&format!("gemv<long long, {arguments}, nullptr, void>")), Some(kernel));
+            }
+        }"#,
+    );
+    project.modules(
+        "gfx90a",
+        "bindings = true\nkernel-sets.G = 'gemv<long, 4, *>'",
+    );
+    project.build(&[]).says(
+        2,
+        &["as clang does, such as `gemv<long, 4U, (Ty)1, nullptr, void>`"],
     );
 }
