@@ -36,7 +36,7 @@ mod types;
 pub use error::{Error, ErrorKind};
 pub use grid::Grid;
 pub use launcher::Launcher;
-pub use types::{Bf16, F16, Image, Kernel, Member, Module, SelectError, Variable};
+pub use types::{Bf16, F16, Image, ImageConstant, Kernel, Member, Module, SelectError, Variable};
 
 /// All that generated code needs. A hip-build that needs more asks for another number, so a version
 /// of this crate that is too old for it fails with an error that names this module.

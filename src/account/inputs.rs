@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use super::header_search::HeaderSearch;
@@ -21,8 +21,8 @@ pub(crate) struct GroupInputs {
     pub(crate) search: HeaderSearch,
     /// Each source that may have inputs which nobody lists, with the reason.
     pub(crate) unknowable: Vec<(String, Untracked)>,
-    /// Whether one of its files names the package by an absolute path.
-    pub(crate) spells_out_package: bool,
+    /// A directory of this checkout that one of its files names by an absolute path.
+    pub(crate) spelled_directory: Option<String>,
 }
 
 /// One file that a build read.
@@ -101,7 +101,9 @@ impl<'a> InputCollector<'a> {
                 self.tested_names.insert(name.clone());
             }
         }
-        self.inputs.spells_out_package |= !inputs.spelled_roots.is_empty();
+        if let Some(root) = inputs.spelled_roots.first() {
+            self.inputs.spelled_directory = Some(root.trim_end_matches(MAIN_SEPARATOR).to_owned());
+        }
     }
 
     /// Adds a file that a linker read. One that it found by itself, such as the C library, is the
@@ -147,7 +149,7 @@ impl<'a> InputCollector<'a> {
     /// part of the toolchain.
     fn configuration_files_of_user(&self) -> Vec<&'a PathBuf> {
         let setup = self.places.setup;
-        let mut flags = setup.spec.flags.with(None);
+        let mut flags = setup.group.common_flags();
         if !flags.any(|flag| flag.arguments[0].starts_with("--config")) {
             return Vec::new();
         }

@@ -9,7 +9,8 @@ use crate::sys::{Env, fs};
 /// Where a file or a directory belongs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
-    /// It was reached from the package's directory, though perhaps through `..`.
+    /// It was reached from the package's directory or from one of its build script's, though perhaps
+    /// through `..`.
     Package,
     /// It is one of hip-build's own headers, and has this name among them.
     HipBuild(String),
@@ -60,7 +61,12 @@ impl<'a> Places<'a> {
             Place::Installed
         } else if is_in_any(&self.only_of_variables) {
             Place::OfVariable
-        } else if path.starts_with(setup.spec.root) {
+        } else if setup
+            .spec
+            .anchors
+            .directories()
+            .any(|it| path.starts_with(it))
+        {
             Place::Package
         } else if is_in_any(&setup.toolchain.compiler.include_directories) {
             Place::Installed

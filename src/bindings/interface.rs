@@ -36,6 +36,8 @@ pub(crate) struct Interface {
     pub(super) functions: BTreeMap<String, Function>,
     /// By their names in `export`.
     pub(super) constants: BTreeMap<String, Constant>,
+    /// The target of each image with its value, by the name in `export-by-image`.
+    pub(super) constants_by_image: BTreeMap<String, Vec<(String, Constant)>>,
     /// Those of the constants that are macros, each with what it expands to.
     pub(super) macros: BTreeMap<String, String>,
     /// The names in `export` that it has as something else than a constant.
@@ -46,9 +48,9 @@ pub(crate) struct Interface {
 }
 
 impl Interface {
-    /// Whether it has a constant for this name in `export`.
+    /// Whether it has a constant for this name in `export` or `export-by-image`.
     pub(crate) fn has_constant(&self, name: &str) -> bool {
-        self.constants.contains_key(name)
+        self.constants.contains_key(name) || self.constants_by_image.contains_key(name)
     }
 
     /// Notes that it has this name of `export` as something else than a constant.

@@ -8,8 +8,8 @@ use crate::bundle::SAME_ARGUMENTS_HELP;
 use crate::error::{Error, ErrorKind, Problem, Result};
 
 /// What to do about a constant that differs between images.
-const SAME_CONSTANT_HELP: &str = "export only what is the same on every GPU; work the rest out in \
-     Rust, from the `wave_size()` or the `target()` of the device's image";
+const SAME_CONSTANT_HELP: &str = "`export` is for what is the same on every GPU; a group of modules \
+     has `export-by-image` for the rest";
 
 /// The interface that one compile of a source gave.
 #[derive(Clone, Debug)]

@@ -173,6 +173,21 @@ macro_rules! common_settings {
             self.set("flags", list([flag]))
         }
 
+        /// Adds a table `gpus.NAME`. `configure` may set `defines` and `flags` for a chip, a
+        /// generation, a family or a generic.
+        ///
+        /// ```
+        /// # let mut build = hip_build::Build::new();
+        /// build.gpus("gfx11", |gfx11| {
+        ///     gfx11.define("TILE", 32);
+        /// });
+        /// ```
+        #[track_caller]
+        pub fn gpus(&mut self, name: &str, configure: impl FnOnce(&mut Self)) -> &mut Self {
+            let table = setting(name, Self::table_of(configure));
+            self.set("gpus", Value::Table(vec![table]))
+        }
+
         /// Sets a limit of `budget` for each kernel. It takes a [`Resource`](crate::Resource), or
         /// its key.
         ///
@@ -301,7 +316,7 @@ macro_rules! common_settings {
         }
 
         /// Adds a table `profile.NAME`: the keys that `configure` sets count in that
-        /// [`Profile`](crate::Profile), `"dev"` or `"release"`, and in those that inherit from it.
+        /// [`Profile`](crate::Profile) or custom profile, and in those that inherit from it.
         ///
         /// ```
         /// # let mut build = hip_build::Build::new();

@@ -90,6 +90,18 @@ impl Group {
         self.set("variants", Value::Bool(variants))
     }
 
+    /// Adds a C++ constant, enumerator or macro to `export-by-image` of modules: Rust gets its value
+    /// in each image. It needs this crate's feature `bindings`.
+    ///
+    /// ```
+    /// # let mut build = hip_build::Build::new();
+    /// build.module("kernels").export_by_image("TILE");
+    /// ```
+    #[track_caller]
+    pub fn export_by_image(&mut self, name: &str) -> &mut Self {
+        self.set("export-by-image", list([name]))
+    }
+
     /// Sets `any-host` on modules: whether one prebuilt output serves every host.
     ///
     /// ```
@@ -145,7 +157,7 @@ impl Group {
         self.set("rdc", Value::Bool(rdc))
     }
 
-    /// Adds a further library to `link`, as rustc's `-l` takes it. Only a library has this setting.
+    /// Adds a further library to `link`, as rustc's `-l` takes it.
     ///
     /// ```
     /// # let mut build = hip_build::Build::new();

@@ -6,6 +6,7 @@ mod call;
 mod define;
 mod group;
 mod output;
+mod report;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -261,6 +262,7 @@ impl Build {
     /// ```
     pub fn compile(&self) {
         let (request, env) = (self.request(), self.env());
+        report::end_script_if_asked(&request, &env);
         match pipeline::build(&request, &env, None, &|_| {}) {
             Ok(mut outcome) => tell_cargo(&request, &env, Some(&mut outcome)),
             Err(error) => {
@@ -273,6 +275,8 @@ impl Build {
 
     /// Builds all groups. In a build script, this also tells Cargo what to watch, to link and to
     /// warn of.
+    ///
+    /// When `cargo hip-build` runs the script to learn its settings, the script ends in this call.
     ///
     /// # Errors
     ///
@@ -292,6 +296,7 @@ impl Build {
     pub fn try_compile(&self) -> Result<Output, Error> {
         let request = self.request();
         let env = self.env();
+        report::end_script_if_asked(&request, &env);
         let mut outcome = pipeline::build(&request, &env, None, &|_| {});
         tell_cargo(&request, &env, outcome.as_mut().ok());
         outcome.map(Output::new)
@@ -426,6 +431,7 @@ mod tests {
             .force_include("first.h")
             .define("TILE", 16)
             .flag("-ffast-math")
+            .gpus("gfx11", |_| {})
             .budget("spills", 0)
             .bindings(true)
             .export("TILE")
@@ -449,6 +455,7 @@ mod tests {
             .required_feature("rocm")
             .variants(true)
             .any_host(true)
+            .export_by_image("TILE")
             .files("kernels/exact.hip", |_| {});
         build
             .library("ops")

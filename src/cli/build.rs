@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::common::build_script::warning_about_script;
 use super::common::flags::BuildFlags;
 use super::common::packages::Selection;
+use super::common::script_run::settings_of_build;
 use super::error::CommandError;
 use super::plan::plan_to_json;
 use super::ui::console::Console;
@@ -15,12 +15,12 @@ use super::ui::progress::{CompiledJob, JobStatistics, Progress, Verbosity};
 use super::ui::style::{GOOD, paint};
 use super::ui::text::count;
 use crate::compile::Observer;
-use crate::config::Request;
 use crate::error::Error;
 use crate::pipeline::{self, BuildOutcome, Shard};
 use crate::sys::{Env, fs};
 
 #[derive(Debug, clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(super) struct BuildArguments {
     #[command(flatten)]
     flags: BuildFlags,
@@ -33,6 +33,9 @@ pub(super) struct BuildArguments {
     /// Compile everything again without any shortcut, and fail if the code differs
     #[arg(long)]
     audit: bool,
+    /// Compile every source even after one has failed, and show each error once
+    #[arg(long)]
+    keep_going: bool,
     /// Say why each job runs, and why a shortcut is not taken
     #[arg(long, short)]
     verbose: bool,
@@ -42,7 +45,6 @@ pub(super) struct BuildArguments {
 }
 
 pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), CommandError> {
-    let env = Env::of_process();
     let verbosity = if arguments.verbose {
         Verbosity::Verbose
     } else {
@@ -50,11 +52,11 @@ pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), C
     };
     let selection = Selection::to_build(&arguments.flags, arguments.out_dir.clone())?;
     selection.run_each(console, |request| {
-        let request = Request {
-            audits: arguments.audit,
-            ..request.clone()
-        };
-        let report = build_and_report(&request, verbosity, arguments.json, console, |observer| {
+        let (mut request, env) =
+            settings_of_build(&arguments.flags, request, Env::of_process(), console)?;
+        request.audits = arguments.audit;
+        request.keeps_going = arguments.keep_going;
+        let report = build_and_report(verbosity, arguments.json, console, |observer| {
             pipeline::build(&request, &env, arguments.shard, observer)
         })?;
         Ok(arguments.json.then_some(report))
@@ -64,20 +66,17 @@ pub(super) fn run(arguments: &BuildArguments, console: &Console) -> Result<(), C
 /// Shows the progress and the warnings of a `build`, and returns its report. Unless that is to be
 /// printed `as_json`, this prints the files.
 pub(super) fn build_and_report(
-    request: &Request,
     verbosity: Verbosity,
     as_json: bool,
     console: &Console,
     build: impl FnOnce(Observer<'_>) -> Result<BuildOutcome, Error>,
 ) -> Result<Value, CommandError> {
     let started = Instant::now();
-    // This comes first, since it may be the cause of an error.
-    let of_script = warning_about_script(request, console);
     let progress = Progress::new(console, verbosity, &Env::of_process());
     let result = build(&|event| progress.on_event(event));
     // The bar has to go before an error is printed.
     let statistics = progress.finish();
-    let mut outcome = result?;
+    let outcome = result?;
 
     for warning in outcome.plan.warnings() {
         console.warning(warning);
@@ -85,7 +84,6 @@ pub(super) fn build_and_report(
     for note in &outcome.notes {
         console.note(note);
     }
-    outcome.plan.warnings.extend(of_script);
     print_statistics(&statistics, started.elapsed(), console);
     if !as_json {
         for file in &outcome.files {

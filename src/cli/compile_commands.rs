@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::common::build_script::warning_about_script;
 use super::common::environment::env_without_stub_variables;
 use super::common::flags::BuildFlags;
 use super::common::packages::Selection;
+use super::common::script_run::settings_of_build;
 use super::error::CommandError;
 use super::ui::console::Console;
 use super::ui::style::{GOOD, paint};
@@ -60,10 +60,10 @@ fn write_for_package(
     arguments: &CompileCommandsArguments,
     console: &Console,
 ) -> Result<Option<Value>, CommandError> {
-    warning_about_script(request, console);
     let env = env_without_stub_variables();
+    let (request, env) = settings_of_build(&arguments.flags, request, env, console)?;
     // The commands name our headers in the output directory, so a temporary one will not do.
-    let build = PreparedBuild::open(request, &env, Goal::Build)?;
+    let build = PreparedBuild::open(&request, &env, Goal::Build)?;
     for group in build.groups().map(|group| group.plan) {
         if let Some(reason) = group.stub_reason() {
             let name = group.name();

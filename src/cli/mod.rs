@@ -6,6 +6,7 @@
 //! hip_build::cli::main();
 //! ```
 
+mod bindings;
 mod build;
 mod common;
 mod compile_commands;
@@ -55,6 +56,8 @@ enum CliCommand {
     Build(build::BuildArguments),
     /// Store a package's output in it, so that its users need no compiler
     Prebuild(prebuild::PrebuildArguments),
+    /// Write Rust for the kernels that can be committed, and serves a CUDA build too
+    Bindings(bindings::BindingsArguments),
     /// Describe GPU targets
     Targets(targets::TargetsArguments),
     /// Show the device code in files
@@ -77,6 +80,7 @@ impl CliCommand {
             Self::Plan(arguments) => plan::run(arguments, console),
             Self::Build(arguments) => build::run(arguments, console),
             Self::Prebuild(arguments) => prebuild::run(arguments, console),
+            Self::Bindings(arguments) => bindings::run(arguments, console),
             Self::Targets(arguments) => targets::run(arguments, console),
             Self::Inspect(arguments) => inspect::run(arguments, console),
             Self::Extract(arguments) => extract::run(arguments, console),

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::common::build_script::warning_about_script;
 use super::common::flags::BuildFlags;
 use super::common::packages::Selection;
+use super::common::script_run::settings_of_build;
 use super::error::CommandError;
 use super::plan_shortcuts::{shortcuts_to_json, shortcuts_to_text};
 use super::ui::console::Console;
@@ -33,21 +33,20 @@ pub(super) struct PlanArguments {
 }
 
 pub(super) fn run(arguments: &PlanArguments, console: &Console) -> Result<(), CommandError> {
-    let env = Env::of_process();
     Selection::to_build(&arguments.flags, None)?.run_each(console, |request| {
-        let of_script = warning_about_script(request, console);
+        let (request, env) =
+            &settings_of_build(&arguments.flags, request, Env::of_process(), console)?;
         let result = if arguments.unchecked {
-            pipeline::plan_unchecked(request, &env).map(|plan| (plan, Vec::new()))
+            pipeline::plan_unchecked(request, env).map(|plan| (plan, Vec::new()))
         } else if arguments.verbose || arguments.json {
-            pipeline::plan_with_shortcuts(request, &env)
+            pipeline::plan_with_shortcuts(request, env)
         } else {
-            pipeline::plan(request, &env).map(|plan| (plan, Vec::new()))
+            pipeline::plan(request, env).map(|plan| (plan, Vec::new()))
         };
-        let (mut plan, shortcuts) = result.map_err(suggest_unchecked)?;
+        let (plan, shortcuts) = result.map_err(suggest_unchecked)?;
         for warning in plan.warnings() {
             console.warning(warning);
         }
-        plan.warnings.extend(of_script);
         if arguments.json {
             let mut report = plan_to_json(&plan);
             report["shortcuts"] = shortcuts.iter().map(shortcuts_to_json).collect();

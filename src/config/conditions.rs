@@ -1,17 +1,17 @@
 //! The tables `features.NAME` and `profile.NAME`, whose settings count only in some builds.
 
 use super::cargo::features::CargoFeatures;
+use super::cargo::profiles::Profiles;
 use super::given::convert;
 use super::given::named_tables::tables_under;
 use super::given::problems::Problems;
-use super::given::profile::Profile;
 use super::given::scope::Scope;
 use super::given::value::SettingEntry;
 use super::keys::settings::Settings;
 use super::keys::targets;
 use super::ranks::feature_ranks::Override;
 use super::ranks::ranked_tables::{ActiveEntries, Condition, Table};
-use super::sources::file_settings;
+use super::sources::{file_settings, gpu_settings};
 
 const OVERRIDES: &str = "overrides";
 
@@ -21,7 +21,7 @@ const UNCONDITIONAL_KEYS: [&str; 5] = ["modules", "libraries", "features", "prof
 /// The features and the profile of this build.
 pub(super) struct Conditions<'a> {
     pub(super) features: CargoFeatures<'a>,
-    pub(super) profile: Profile,
+    pub(super) profiles: Profiles,
 }
 
 impl Conditions<'_> {
@@ -51,14 +51,14 @@ impl Conditions<'_> {
                 active.tables.push(format!("features.{name}"));
             }
         }
-        for table in tables_under("profile", entries, problems) {
+        let mut of_profiles = tables_under("profile", entries, problems);
+        of_profiles.sort_by_key(|table| self.profiles.rank_of(&table.key.value));
+        for table in of_profiles {
             let name = table.key.value.as_str();
-            if !Profile::NAMES.contains(&name) {
-                problems.add_unknown_name("profile", &table.key, &Profile::NAMES);
-            }
+            self.profiles.check_name(&table.key, problems);
             let settings = checked_entries(table, scope, problems);
             refuse_overrides(&settings, problems);
-            if name == self.profile.name() {
+            if self.profiles.rank_of(name).is_some() {
                 add_part(&mut active, Condition::Profile, scope, settings);
                 active.tables.push(format!("profile.{name}"));
             }
@@ -83,7 +83,7 @@ impl Conditions<'_> {
     }
 }
 
-/// Adds a table. The builder's calls for one feature or profile make a single one.
+/// Adds a table. The builder's calls for one feature make a single one.
 fn add_part(
     active: &mut ActiveEntries,
     condition: Condition,
@@ -91,7 +91,9 @@ fn add_part(
     entries: Vec<SettingEntry>,
 ) {
     match active.parts.last_mut() {
-        Some(last) if last.condition == condition => last.entries.extend(entries),
+        Some(last) if last.condition == condition && condition != Condition::Profile => {
+            last.entries.extend(entries);
+        }
         _ => active.parts.push(Table {
             condition,
             scope,
@@ -134,5 +136,6 @@ fn checked_entries(
     let mut settings = Settings::default();
     settings.apply(&entries, scope, problems);
     file_settings::check(&settings.files, problems);
+    gpu_settings::check(&settings.gpus, problems);
     entries
 }

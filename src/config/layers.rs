@@ -3,14 +3,15 @@
 //! Each of these is a layer. The layers are applied from the lowest precedence to the highest, so
 //! that the last value wins.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::cargo::features::CargoFeatures;
 use super::cargo::manifest::Manifest;
+use super::cargo::profiles::Profiles;
 use super::conditions::Conditions;
 use super::given::convert;
 use super::given::problems::Problems;
-use super::given::profile::Profile;
 use super::given::request::{GroupRequest, Request};
 use super::given::scope::Scope;
 use super::given::value::{Given, Item, SettingEntry, Value};
@@ -49,6 +50,7 @@ impl<'a> Layers<'a> {
     pub(super) fn gather(
         request: &'a Request,
         manifest: Option<&'a Manifest>,
+        root: &Path,
         env: &'a Env,
         problems: &mut Problems,
     ) -> Self {
@@ -72,7 +74,7 @@ impl<'a> Layers<'a> {
         overrides.extend_from_slice(&request.overrides);
         let conditions = Conditions {
             features: CargoFeatures::new(manifest, request.features.as_ref(), env, problems),
-            profile: request.profile.unwrap_or(Profile::of_build_script(env)),
+            profiles: Profiles::of_build(request, root, env, problems),
         };
         let crate_features = match manifest {
             Some(manifest) if request.is_for_storing => {
@@ -124,6 +126,16 @@ impl<'a> Layers<'a> {
     /// The targets that the manifest and the builder list, for this build or for another.
     pub(super) fn targets_of_author(&self) -> Vec<Target> {
         targets::named_in(self.metadata.all().chain(self.calls.all()))
+    }
+
+    /// The features that are on and the profile, by the names that tables for them would have. `default`
+    /// and `release` go without saying.
+    pub(super) fn all_conditions(&self) -> BTreeSet<String> {
+        let Conditions { features, profiles } = &self.conditions;
+        let mut names = BTreeSet::from([format!("profile.{}", profiles.own_name())]);
+        names.extend(features.all_on().map(|name| format!("features.{name}")));
+        names.retain(|name| name != "features.default" && name != "profile.release");
+        names
     }
 
     /// Every group with its final settings, in the order of their names.

@@ -24,6 +24,8 @@ pub(crate) struct MachineSettings {
     pub(crate) shortcuts: ShortcutChoice,
     /// Whether every result is compared with that of a plain compile.
     pub(crate) audits: bool,
+    /// Whether the other jobs still run after a source has failed to compile.
+    pub(crate) keeps_going: bool,
     /// Whether a package's prebuilt output may stand in for a build.
     pub(crate) uses_prebuilt: bool,
     /// The variable that asks for stubs, if one does.
@@ -62,6 +64,7 @@ impl MachineSettings {
             launcher,
             shortcuts,
             audits: read_switch("HIPBUILD_AUDIT", env, problems).unwrap_or(false),
+            keeps_going: false,
             uses_prebuilt: read_switch("HIPBUILD_PREBUILT", env, problems).unwrap_or(true),
             stub,
         }

@@ -25,21 +25,26 @@ mod machine;
 mod ranks;
 mod sources;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(crate) use cargo::build_script::is_build_script;
+pub(crate) use cargo::anchors::Anchors;
+pub(crate) use cargo::build_script::{self, is_build_script};
 pub(crate) use cargo::host::Host;
 pub(crate) use cargo::manifest::Manifest;
 #[cfg(feature = "cli")]
 pub(crate) use cargo::packaging::can_be_published;
 pub(crate) use cargo::packaging::packaging_warnings;
+pub(crate) use cargo::script_report::ScriptReport;
+#[cfg(feature = "cli")]
+pub(crate) use cargo::script_report_reader::apply_report;
 pub(crate) use given::group_kind::GroupKind;
 pub(crate) use given::paths::join;
 pub(crate) use given::problems::Problems;
 pub use given::profile::Profile;
 #[cfg(feature = "cli")]
 pub(crate) use given::request::FeatureRequest;
-pub(crate) use given::request::{FileFlag, GroupRequest, Request};
+pub(crate) use given::request::{FileFlag, GroupRequest, Request, ScriptDirectories};
 pub(crate) use given::scope::Scope;
 pub(crate) use given::value::{Given, Origin, SettingEntry, Value, entry};
 pub(crate) use groups::built_targets::built_targets;
@@ -56,6 +61,7 @@ pub(crate) use keys::settings::Settings;
 pub(crate) use keys::targets::ListedTargets;
 pub(crate) use keys::wave::wave_size_of;
 pub(crate) use machine::{MachineSettings, ShortcutChoice};
+pub(crate) use sources::gpu_settings::GpuTables;
 pub(crate) use sources::list::Source;
 pub(crate) use sources::names::{rust_constant, rust_module};
 #[cfg(feature = "bindings")]
@@ -73,6 +79,11 @@ use crate::target::Target;
 pub(crate) struct Config {
     /// The directory at which relative paths start.
     pub(crate) root: PathBuf,
+    /// The directories by which stored output knows its files.
+    pub(crate) anchors: Anchors,
+    /// Every feature that is on and the profile, if the command has run a build script. That may have
+    /// asked for any of them.
+    pub(crate) conditions_of_script: Option<BTreeSet<String>>,
     /// This is absent only for a builder that runs outside any package.
     pub(crate) manifest: Option<Manifest>,
     /// The name of the package, or an empty string if there is none.
@@ -114,8 +125,9 @@ impl Config {
         machine.jobs = request.jobs.or(machine.jobs).or(request.default_jobs);
         machine.cache_directory = machine.cache_directory.or(request.cache_directory.clone());
         machine.audits |= request.audits;
+        machine.keeps_going = request.keeps_going;
 
-        let layers = Layers::gather(request, manifest.as_ref(), env, &mut problems);
+        let layers = Layers::gather(request, manifest.as_ref(), &root, env, &mut problems);
         let groups = layers.groups(&root, &machine, &mut problems);
         if groups.is_empty() && problems.count() == 0 && !request.allows_gaps {
             problems.push(no_kernels(&path));
@@ -127,15 +139,18 @@ impl Config {
                 .iter()
                 .flat_map(|listed| listed.list.value.targets());
             let listed: Vec<_> = of_build.chain(&targets_of_author).cloned().collect();
-            groups::variant_names::check(&groups, &listed, &root, &mut problems);
+            groups::gpu_names::check(&groups, &listed, &root, &mut problems);
         }
         let prebuilt = prebuilt_directory(&layers, &root, &mut problems);
         problems.finish()?;
 
+        let conditions_of_script = request.script.is_some().then(|| layers.all_conditions());
         let mut warnings = Vec::from_iter(manifest.as_ref().and_then(Manifest::workspace_warning));
         let launch_crate = launch_crate::name_in_rust(&groups, manifest.as_ref(), &mut warnings);
         let package = manifest.as_ref().and_then(Manifest::package_name);
         Ok(Self {
+            anchors: Anchors::new(&root, request, env),
+            conditions_of_script,
             root,
             package: package.unwrap_or_default().to_owned(),
             compatible_version: manifest
@@ -210,6 +225,7 @@ impl Config {
             host: self.host_or_this_machine(),
             targets: marked,
             root: &self.root,
+            anchors: &self.anchors,
         }
     }
 

@@ -35,11 +35,28 @@ impl LinkLine {
                 .extend([directory.to_owned(), out_dir.to_owned()]);
             // No symbol refers to the constructor that registers a fat binary, so without
             // `+whole-archive` a linker would drop an object that has only kernels.
-            for name in [&group.name, &unique_name(group, config)] {
-                line.entries.push(format!("static:+whole-archive={name}"));
-            }
+            let whole = format!("static:+whole-archive={}", unique_name(group, config));
+            // The plain name has no modifier, since rustc then refuses a `#[link(kind = "static")]`.
+            line.entries
+                .extend([format!("static={}", group.name), whole]);
         }
         line
+    }
+
+    /// Adds what groups of modules have in `link`. They have no host code that needs anything else.
+    pub(crate) fn add_links_of_modules<'a>(
+        &mut self,
+        groups: impl Iterator<Item = &'a GroupConfig>,
+    ) {
+        for group in groups.filter(|group| !group.kind.is_library()) {
+            self.entries.extend_from_slice(&group.settings.link);
+        }
+    }
+
+    /// Adds the directory in which the HIP runtime at `path` lies, with the rest of its ROCm.
+    pub(crate) fn add_directory_of(&mut self, runtime: Option<&Path>) {
+        self.directories
+            .extend(runtime.and_then(Path::parent).map(Path::to_owned));
     }
 
     /// Adds all that the host code of `libraries` needs, and the HIP runtime at `runtime`.
@@ -51,8 +68,7 @@ impl LinkLine {
         host: &Host,
         prober: Prober<'_>,
     ) -> Result<()> {
-        self.directories
-            .extend(runtime.and_then(Path::parent).map(Path::to_owned));
+        self.add_directory_of(runtime);
         for group in libraries {
             self.entries.extend_from_slice(&group.settings.link);
             if group.links_host_code() {

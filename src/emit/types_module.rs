@@ -38,7 +38,11 @@ pub(super) fn text(origin: TypesOrigin<'_>) -> String {
 fn own_types(has_bindings: bool, has_sets: bool) -> String {
     let mut files = vec![file_of_types!("image"), file_of_types!("module")];
     if has_bindings {
-        files.extend([file_of_types!("kernel"), file_of_types!("variable")]);
+        files.extend([
+            file_of_types!("kernel"),
+            file_of_types!("variable"),
+            file_of_types!("constant"),
+        ]);
     }
     if has_sets {
         files.push(file_of_types!("set"));

@@ -48,6 +48,16 @@ impl Problem {
         }
     }
 
+    /// What is wrong, without the place and the advice.
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The same place and advice for another message.
+    pub(crate) fn with_message(self, message: String) -> Self {
+        Self { message, ..self }
+    }
+
     /// Says where the cause is.
     pub(crate) fn at(self, place: Place) -> Self {
         Self {

@@ -62,10 +62,23 @@ impl ProgramLink {
             &build.output.link_directory(),
             &build.output.out_dir,
         );
+        to_link.add_links_of_modules(groups.iter().map(|group| group.config));
+        if groups
+            .iter()
+            .any(|group| has_links_of_modules(group.config))
+        {
+            // A library such as rocBLAS lies beside the runtime, whether or not that is linked.
+            let installed = || emit::any_runtime(toolchain, &host, prober).ok();
+            to_link.add_directory_of(link.runtime.clone().or_else(installed).as_deref());
+        }
         to_link.add_dependencies(&libraries, runtime, toolchain, &host, prober)?;
         link.directives = to_link.into_directives();
         Ok(link)
     }
+}
+
+fn has_links_of_modules(group: &GroupConfig) -> bool {
+    !group.kind.is_library() && !group.settings.link.is_empty()
 }
 
 /// Fails if a stored library is for another major version than the `runtime` of the link.

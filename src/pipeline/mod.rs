@@ -17,6 +17,8 @@ mod record;
 mod record_reader;
 mod results;
 mod shard;
+#[cfg(feature = "cli")]
+mod standalone;
 mod target_directory;
 mod warnings;
 mod watch;
@@ -35,6 +37,8 @@ use record::RecordWriter;
 pub(crate) use record_reader::{BuildRecord, RecordedGroup};
 use results::SourceResults;
 pub(crate) use shard::Shard;
+#[cfg(feature = "cli")]
+pub(crate) use standalone::standalone_bindings;
 #[cfg(feature = "cli")]
 pub(crate) use target_directory::{directories_of_script, locked_workspace};
 

@@ -1,6 +1,6 @@
 //! `prebuild`: a build whose output goes into the package, and the check of what is there.
 //!
-//! Both speak for `dev` and `release`, unless the request names a profile.
+//! Both speak for several profiles, each of which has its own request and environment.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use super::group::Group;
 use super::prepared::PreparedBuild;
 use super::{BuildOutcome, OutputDirectory};
 use crate::compile::{Goal, Observer};
-use crate::config::{Config, Profile, Request, can_be_published, packaging_warnings};
+use crate::config::{Config, Request, can_be_published, packaging_warnings};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::distinct;
 use crate::prebuilt::{Lookup, Prebuilt, Update, Wanted, miss, size_warning};
@@ -18,24 +18,22 @@ use crate::sys::{Env, Runner};
 /// Builds the package and stores its output. The outcome is that of the first profile, with the
 /// stored files and the warnings of all.
 pub(crate) fn prebuild(
-    request: &Request,
-    env: &Env,
+    (request, env): &(Request, Env),
+    further: &[(Request, Env)],
     is_bindings_only: bool,
     observer: Observer<'_>,
 ) -> Result<BuildOutcome> {
-    let (first, second) = request_for_each_profile(request);
+    let first = for_storing(request);
     let config = Config::resolve(&first, env)?;
     let mut update = Update::start(&directory_of(&config)?, !is_bindings_only)?;
     let mut outcome = build_and_add(&first, env, &mut update, observer)?;
     let mut warnings = std::mem::take(&mut outcome.plan.warnings);
-    if let Some(second) = second
-        && !is_covered(&second, env, &mut update)?
-    {
-        warnings.extend(
-            build_and_add(&second, env, &mut update, observer)?
-                .plan
-                .warnings,
-        );
+    for (request, env) in further {
+        let request = for_storing(request);
+        if !is_covered(&request, env, &mut update)? {
+            let outcome = build_and_add(&request, env, &mut update, observer)?;
+            warnings.extend(outcome.plan.warnings);
+        }
     }
     if is_bindings_only && !update.has_files() {
         let problem = Problem::new("no group has bindings to store")
@@ -62,19 +60,10 @@ pub(crate) fn prebuild(
     Ok(outcome)
 }
 
-/// The request for `release` and then the one for `dev`, or only that for the profile that is named.
-fn request_for_each_profile(request: &Request) -> (Request, Option<Request>) {
-    let for_profile = |profile| Request {
-        profile: Some(profile),
+fn for_storing(request: &Request) -> Request {
+    Request {
         is_for_storing: true,
         ..request.clone()
-    };
-    match request.profile {
-        Some(named) => (for_profile(named), None),
-        None => (
-            for_profile(Profile::Release),
-            Some(for_profile(Profile::Dev)),
-        ),
     }
 }
 
@@ -112,13 +101,18 @@ fn build_and_add(
 
 /// Fails unless each group has stored output that a build would use, and nothing stored is stale.
 /// Returns the warnings. This needs no toolchain.
-pub(crate) fn check_prebuilt(request: &Request, env: &Env) -> Result<Vec<String>> {
-    let (first, second) = request_for_each_profile(request);
+pub(crate) fn check_prebuilt(
+    (request, env): &(Request, Env),
+    further: &[(Request, Env)],
+) -> Result<Vec<String>> {
+    let first = for_storing(request);
     let config = Config::resolve(&first, env)?;
     let directory = directory_of(&config)?;
-    let of_dev = second
-        .map(|request| Config::resolve(&request, env))
-        .transpose()?;
+    let mut of_profiles = Vec::new();
+    for (request, env) in further {
+        let profile = request.profile.clone().unwrap_or_default();
+        of_profiles.push((profile, Config::resolve(&for_storing(request), env)?, env));
+    }
 
     let mut warnings = Vec::new();
     let checked = Prebuilt::open(&directory).and_then(|prebuilt| {
@@ -126,10 +120,10 @@ pub(crate) fn check_prebuilt(request: &Request, env: &Env) -> Result<Vec<String>
         let runner = &OutputDirectory::temporary(&config.machine, env)?.runner;
         warnings.extend(warnings_for_publishing(&prebuilt, &config, env, runner)?);
         problems.extend(check_profile(&prebuilt, &config, env, &mut warnings)?);
-        if let Some(config) = &of_dev {
+        for (profile, config, env) in &of_profiles {
             for problem in check_profile(&prebuilt, config, env, &mut warnings)? {
                 if !problems.contains(&problem) {
-                    problems.push(problem.with_note("that is in the profile `dev`"));
+                    problems.push(problem.with_note(format!("that is in the profile `{profile}`")));
                 }
             }
         }

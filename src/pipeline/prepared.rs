@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::group::{Decision, Group, Origin};
 use super::origins::{self, Decisions};
-use super::output_directory::OutputDirectory;
-use super::target_directory;
+use super::output_directory::{OutputDirectory, STATE};
 use crate::compile::{
     CheckoutRoots, Context, Goal, GroupSetup, InputTracker, Observer, SourceId, Stores,
     TranslationUnit, check_precompile,
 };
-use crate::config::{Config, Headers, Request};
+use crate::config::{Config, Headers, Request, ScriptDirectories, build_script};
 use crate::error::Result;
 use crate::plan::Image;
 use crate::sys::{Env, Memo};
@@ -61,13 +60,18 @@ impl<'a> PreparedBuild<'a> {
             &own_headers,
         )?;
 
-        let build_scripts = target_directory::of_build_scripts(env);
+        // With the directories of a script's own build, the command gets the bytes of that build.
+        let script = request.script.clone().unwrap_or_else(|| ScriptDirectories {
+            out_dir: output.out_dir.clone(),
+            of_all_scripts: build_script::of_build_scripts(env),
+        });
         // This comes last, since the tracker takes any file that is written later as edited during
         // the build.
         let tracker = InputTracker::new(CheckoutRoots::new(
             &config.root,
-            &output.out_dir,
-            build_scripts.as_deref(),
+            &script.out_dir,
+            &output.out_dir.join(STATE),
+            script.of_all_scripts.as_deref(),
         ));
         Ok(Self {
             env,

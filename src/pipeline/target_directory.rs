@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::config::build_script::{BUILD, of_build_scripts};
 use crate::config::{Config, Request, is_build_script};
 use crate::error::Result;
 use crate::sys::{Env, fs};
@@ -14,9 +15,6 @@ const OWN_DIRECTORY: &str = "hip-build";
 
 /// The directory of the cache in that one. No package's name starts with a dot.
 const CACHE: &str = ".cache";
-
-/// Cargo's directory, in that of each profile, for the output of build scripts.
-const BUILD: &str = "build";
 
 /// The file that keeps backup programs, and searches for sources, out of a directory.
 pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
@@ -73,17 +71,6 @@ pub(super) fn tag_before_writing(
     Ok(())
 }
 
-/// The directory in which Cargo keeps the output of all build scripts of this profile, if this is
-/// one of them. Other build systems set `OUT_DIR` too, and what lies above theirs is not ours.
-pub(super) fn of_build_scripts(env: &Env) -> Option<PathBuf> {
-    if !is_build_script(env) {
-        return None;
-    }
-    let out_dir = fs::normalized(&fs::absolute(env.unwatched("OUT_DIR")?));
-    let package = env.unwatched("CARGO_PKG_NAME")?;
-    build_directory_above(&out_dir, &package).map(Path::to_owned)
-}
-
 /// Each directory in which Cargo has run the package's build script, for any profile and host.
 ///
 /// They are sought where Cargo says that it builds, and above the `files` that it has made, since
@@ -112,7 +99,7 @@ pub(crate) fn directories_of_script(
     for profile in profiles {
         for directory in fs::newest_first(&profile.join(BUILD), &config.package) {
             let name = directory.file_name().unwrap_or_default();
-            if is_named_for(&name.to_string_lossy(), &config.package) {
+            if crate::config::build_script::is_named_for(&name.to_string_lossy(), &config.package) {
                 directories.push(directory);
             }
         }
@@ -172,55 +159,4 @@ fn around_out_dir(env: &Env) -> Option<PathBuf> {
         return Some(above.to_owned());
     }
     Some(parent.to_owned())
-}
-
-/// The `build` in a path such as `build/PACKAGE-HASH/out` or `build/PACKAGE/HASH/out`.
-fn build_directory_above<'a>(out_dir: &'a Path, package: &str) -> Option<&'a Path> {
-    let mut has_hash = false;
-    for directory in out_dir.ancestors() {
-        let name = directory.file_name()?.to_str()?;
-        has_hash |= name.rsplit('-').next().is_some_and(is_hash);
-        let parent = directory.parent()?;
-        if has_hash && parent.ends_with(BUILD) && is_named_for(name, package) {
-            return Some(parent);
-        }
-    }
-    None
-}
-
-/// Whether an entry of `build` is this package's, and not that of one whose name starts alike.
-fn is_named_for(name: &str, package: &str) -> bool {
-    let Some(rest) = name.strip_prefix(package) else {
-        return false;
-    };
-    rest.is_empty() || rest.strip_prefix('-').is_some_and(is_hash)
-}
-
-/// Whether this is a hash by which Cargo tells the builds of a package apart.
-fn is_hash(word: &str) -> bool {
-    word.len() == 16 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_cargos_layouts_lead_to_the_directory_of_build_scripts() {
-        for (package, out_dir, expected) in [
-            ("my-ops", "t/build/my-ops-HASH/out", Some("t/build")),
-            ("my-ops", "t/build/my-ops/HASH/out", Some("t/build")),
-            ("my-ops", "t/build/my-ops/HASH/run/out", Some("t/build")),
-            ("build", "build/build/build/HASH/out", Some("build/build")),
-            ("my", "t/build/my-ops-HASH/out", None),
-            ("my-ops", "t/build/my-ops-1/out", None),
-            ("my-ops", "t/build/my-ops/out", None),
-            ("my-ops", "t/build/my-ops.out", None),
-            ("my-ops", "/out", None),
-        ] {
-            let out_dir = PathBuf::from(out_dir.replace("HASH", "0123456789abcdef"));
-            let found = build_directory_above(&out_dir, package);
-            assert_eq!(found, expected.map(Path::new), "{}", out_dir.display());
-        }
-    }
 }

@@ -16,6 +16,8 @@ pub(super) struct GenericRules<'a> {
     pub(super) toolchain: Option<&'a Toolchain>,
     /// The oldest runtime that must load the group.
     pub(super) runtime: Runtime,
+    /// The targets that get an image, before any of them shares one.
+    pub(super) built: &'a [Target],
     pub(super) left_out: &'a [LeftOutTarget],
 }
 
@@ -37,13 +39,14 @@ impl GenericRules<'_> {
         check_target_settings(chip, generic)?;
         self.check_required_features(generic)?;
         self.check_left_out_chips(generic)?;
+        self.check_gpu_tables(chip, generic)?;
         self.check_flags(generic)?;
         Ok(generic)
     }
 
     /// Checks that an image of this generic could be loaded at all. This also applies to a generic
     /// that the user lists.
-    pub(super) fn check_loadable(&self, generic: &Processor) -> Result<(), String> {
+    pub(super) fn check_loadable(&self, generic: &'static Processor) -> Result<(), String> {
         let min_hip = self.runtime.version();
         if min_hip < release::GENERICS {
             return Err(format!(
@@ -68,11 +71,10 @@ impl GenericRules<'_> {
                 release::COMPRESSED_GENERICS
             ));
         }
-        let versions_in_flags = self
-            .group
-            .sources
-            .iter()
-            .filter_map(|source| flags::code_object_version(self.group.flags_of(source)));
+        let tables = self.group.gpu_tables(&generic.into());
+        let versions_in_flags = self.group.sources.iter().filter_map(|source| {
+            flags::code_object_version(self.group.flags.with(Some(source), &tables))
+        });
         if let Some(version) = versions_in_flags.min()
             && version < 6
         {
@@ -138,10 +140,31 @@ impl GenericRules<'_> {
         Ok(())
     }
 
+    /// Checks that the generic has the settings under `gpus` of every chip that would get its image.
+    fn check_gpu_tables(&self, chip: &Target, generic: &'static Processor) -> Result<(), String> {
+        let target = Target::from(generic);
+        if let Some(table) = self.group.gpu_table_between(chip, &target) {
+            return Err(format!("{table} is for it, and not for all of {target}"));
+        }
+        for member in target.members() {
+            let own = member.with_settings(chip.sramecc(), chip.xnack());
+            let has_image = self.built.contains(&member) || self.built.contains(&own);
+            if !has_image && let Some(table) = self.group.gpu_table_between(&member, &target) {
+                return Err(format!(
+                    "{target} would also serve {member}, which has the settings of {table}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Checks that each of the user's device flags does the same for the generic as for its chips.
-    fn check_flags(&self, generic: &Processor) -> Result<(), String> {
+    fn check_flags(&self, generic: &'static Processor) -> Result<(), String> {
         let name = generic.name();
-        for flag in self.group.all_flags().filter(|flag| flag.reaches_device()) {
+        let flags = self
+            .group
+            .flags_under(&self.group.gpu_tables(&generic.into()));
+        for flag in flags.filter(|flag| flag.reaches_device()) {
             if let Some(processor) = xarch_processor(flag) {
                 if generic.members().any(|member| member.name() == processor) {
                     return Err(format!("the flag `{flag}` would not reach {name}"));

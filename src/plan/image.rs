@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::bundle::entry_order;
+use crate::config::GpuTables;
 use crate::target::{Feature, Runtime, Target, WaveSize};
 
 /// The values of the macros that differ from image to image.
@@ -10,6 +11,8 @@ use crate::target::{Feature, Runtime, Target, WaveSize};
 pub(crate) struct ImageMacros {
     pub(crate) wave_size: WaveSize,
     pub(crate) features: Vec<Feature>,
+    /// The tables under `gpus` that give it further macros and flags.
+    pub(crate) gpu_tables: GpuTables,
 }
 
 /// A target for which a source is compiled.

@@ -9,6 +9,7 @@ mod group;
 mod image;
 mod narrowing;
 mod oldest_runtime;
+mod passed_over;
 mod planner;
 mod source;
 #[cfg(feature = "bindings")]

@@ -1,7 +1,7 @@
 //! Listed generics that a group cannot use for all of their members.
 //!
-//! The targets are listed for the whole package, but `only`, `requires` and `wave-size` belong to a
-//! group, and may treat the members of one generic differently.
+//! The targets are listed for the whole package, but `only`, `requires`, `wave-size` and `gpus` belong
+//! to a group, and may treat the members of one generic differently.
 
 use super::image::Image;
 use crate::config::{GroupConfig, Problems, wave_size_of};
@@ -61,16 +61,14 @@ fn values_to_state(listed: Option<bool>, wanted: Option<bool>) -> Vec<Option<boo
     }
 }
 
-/// The members of listed generics that need their own image, because `wave-size` gives them a
-/// different size than their generic. Members that are in `targets` are not returned.
-pub(super) fn members_with_own_wave_size(
+/// The members of listed generics that need their own image, because `wave-size` or `gpus` gives them
+/// other settings than their generic. Members that are in `targets` are not returned.
+pub(super) fn members_with_own_settings(
     images: &[Image],
     targets: &[Target],
     group: &GroupConfig,
 ) -> Vec<Target> {
-    let Some(request) = &group.settings.wave_size else {
-        return Vec::new();
-    };
+    let request = group.settings.wave_size.as_ref();
     // The planner reports a wave size that a member cannot run when it plans that member's image.
     let mut ignored_problems = Problems::default();
     let mut members = Vec::new();
@@ -87,13 +85,11 @@ pub(super) fn members_with_own_wave_size(
             }
             let member =
                 Target::from(chip).with_settings(image.target.sramecc(), image.target.xnack());
-            let wave_size = wave_size_of(
-                &member,
-                chip.wave_sizes(),
-                Some(request),
-                &mut ignored_problems,
-            );
-            if wave_size != image.wave_size() {
+            let wave_size =
+                wave_size_of(&member, chip.wave_sizes(), request, &mut ignored_problems);
+            if wave_size != image.wave_size()
+                || group.gpu_tables(&member) != image.macros.gpu_tables
+            {
                 members.push(member);
             }
         }

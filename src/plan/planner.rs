@@ -5,10 +5,10 @@ use super::collapse::collapse;
 use super::generic_rules::GenericRules;
 use super::group::{GroupPlan, LeftOutReason, LeftOutTarget};
 use super::image::{Image, ImageMacros};
-use super::narrowing::{members_with_own_wave_size, split_narrowed_generics};
+use super::narrowing::{members_with_own_settings, split_narrowed_generics};
 use super::oldest_runtime::{headers_version, oldest_runtime};
 use super::source::SourcePlan;
-use super::variants;
+use super::{passed_over, variants};
 use crate::config::{Config, GroupConfig, Headers, ListedTargets, Problems, Source, wave_size_of};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
@@ -102,12 +102,20 @@ impl<'a> Planner<'a> {
     fn plan_source(&mut self, files: &[Source], of_group: &[Image]) -> SourcePlan {
         let main = files
             .iter()
-            .min_by_key(|file| &file.variant)
+            .min_by_key(|file| file.variant.rank())
             .unwrap_or(&files[0]);
         let images = variants::images_of(files, of_group).unwrap_or_else(|target| {
             let path = fs::shown(&main.path, &self.config.root);
-            let problem = Problem::new(format!("no variant of {path} is for {target}")).with_help(
-                "add a file without `.gfx…` in its name, or narrow the group with `only`",
+            let mut problem = Problem::new(format!("no variant of {path} is for {target}"));
+            let mut named = files.iter().filter_map(|file| file.variant.gpus());
+            if named.any(|gpus| gpus.passes_over(&target)) {
+                problem = problem.with_note(format!(
+                    "that of its generation is not for {target}, {}",
+                    passed_over::WHY
+                ));
+            }
+            let problem = problem.with_help(
+                "add one, or a file without `.gfx…` in its name, or narrow the group with `only`",
             );
             self.config_problems.push(problem);
             Vec::new()
@@ -128,7 +136,11 @@ impl<'a> Planner<'a> {
     ) -> TargetSelection {
         let targets = split_narrowed_generics(self.targets, group);
         let TargetSelection { images, left_out } = self.select_targets(&targets, group, toolchain);
+        let built: Vec<_> = images.iter().map(|image| image.target.clone()).collect();
+        self.warnings
+            .extend(passed_over::warnings(group, &built, &self.config.root));
         let rules = GenericRules {
+            built: &built,
             group,
             toolchain,
             runtime,
@@ -158,7 +170,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Gives an image to each of `targets` that the group does not leave out, and to each member of
-    /// a listed generic that cannot share the generic's wave size.
+    /// a listed generic that cannot share the generic's settings.
     fn select_targets(
         &mut self,
         targets: &[Target],
@@ -188,7 +200,7 @@ impl<'a> Planner<'a> {
                 None => images.push(self.exact_image(target, capabilities, group, toolchain)),
             }
         }
-        for member in members_with_own_wave_size(&images, targets, group) {
+        for member in members_with_own_settings(&images, targets, group) {
             if let Some(capabilities) = capabilities_of(&member, toolchain) {
                 images.push(self.exact_image(&member, capabilities, group, toolchain));
             }
@@ -237,6 +249,7 @@ impl<'a> Planner<'a> {
             macros: ImageMacros {
                 wave_size,
                 features: capabilities.features,
+                gpu_tables: group.gpu_tables(target),
             },
             serves: vec![target.clone()],
             covers: Vec::new(),
@@ -327,8 +340,13 @@ impl<'a> Planner<'a> {
         {
             let cause = format!("the headers of HIP {version} refuse wave size 64 on {chips}");
             let fix = format!(
-                "use HIP {} or later, or `headers = \"builtin\"`, or the default wave size",
-                release::VARIABLE_WARP_SIZE
+                "use HIP {} or later, or {}the default wave size",
+                release::VARIABLE_WARP_SIZE,
+                if group.kind.is_library() {
+                    ""
+                } else {
+                    "`headers = \"builtin\"`, or "
+                }
             );
             self.config_problems.add(&request.origin, &cause, &fix);
             return;
@@ -338,7 +356,8 @@ impl<'a> Planner<'a> {
              the wave size from the generated Rust"
         ));
         if group.settings.headers == Headers::Hip {
-            self.warnings.extend(wrong_shuffles_warning(&widened));
+            self.warnings
+                .extend(wrong_shuffles_warning(&widened, group));
         }
     }
 
@@ -361,7 +380,7 @@ impl<'a> Planner<'a> {
 /// The warning for those of the targets on which HIP's shuffles are wrong in a wave of 64.
 ///
 /// They use `ds_bpermute`, which before gfx12 stays within each half of such a wave.
-fn wrong_shuffles_warning(widened: &[&Target]) -> Option<String> {
+fn wrong_shuffles_warning(widened: &[&Target], group: &GroupConfig) -> Option<String> {
     let affected = widened.iter().filter(|target| {
         let name = target.processor();
         HALF_WAVE_PERMUTES
@@ -377,10 +396,12 @@ fn wrong_shuffles_warning(widened: &[&Target]) -> Option<String> {
          give wrong results whenever they read a lane in the other half of the wave, and so does \
          every reduction or scan that is built on them"
     ))
-    .with_help(
+    .with_help(if group.kind.is_library() {
+        "use the default wave size, or a `width` of at most 32"
+    } else {
         "use `headers = \"builtin\"`, whose shuffles are right, or the default wave size, or a \
-         `width` of at most 32",
-    );
+         `width` of at most 32"
+    });
     Some(problem.to_string())
 }
 

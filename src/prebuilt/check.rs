@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::entry::Entry;
 use super::lookup::{Prebuilt, miss};
 use super::record::RECORD;
-use super::review::{Finding, review};
+use super::review::{Finding, change_of_files, review};
 use super::stored::read_output;
 use super::wanted::Wanted;
 use crate::config::{Config, GroupConfig, Request, join};
@@ -25,8 +25,8 @@ impl Prebuilt {
         let mut problems = Vec::new();
         for entry in &self.entries {
             let name = fs::shown(&self.directory.join(&entry.directory), &config.root);
-            let mut reasons = Vec::from_iter(entry.files.first_change(&config.root, &[]));
-            match review(entry, request, env) {
+            let mut reasons = Vec::from_iter(change_of_files(entry, config));
+            match review(entry, config, request, env) {
                 Some(Finding::Stale(reason) | Finding::TooNew(reason)) => reasons.push(reason),
                 Some(Finding::Narrow(reason)) => warnings.push(narrowness_warning(&name, &reason)),
                 None if entry.is_migrated => warnings.push(format!(
@@ -97,13 +97,8 @@ impl Prebuilt {
         let mut paths = vec![self.directory.join(RECORD)];
         paths.extend(self.outputs());
         for entry in &self.entries {
-            paths.extend(
-                entry
-                    .files
-                    .inputs
-                    .keys()
-                    .map(|path| join(&config.root, path)),
-            );
+            let inputs = entry.files.within_package().inputs.into_keys();
+            paths.extend(inputs.map(|path| join(&config.root, path)));
         }
         paths
     }

@@ -5,11 +5,11 @@
 
 use super::entry::{Entry, StoredCode};
 use super::wanted::Wanted;
-use crate::config::{Collapse, join};
+use crate::config::Collapse;
 use crate::cxx::RawText;
 use crate::lists::{comma_separated, distinct};
 use crate::plan::{Image, Planner};
-use crate::target::{Runtime, Target, release};
+use crate::target::{Processor, Runtime, Target, release};
 
 /// The starts of the macros that tell whether xnack and sramecc are stated.
 const SETTING_MACROS: [&str; 2] = ["__amdgcn_feature_", "__amdgcn_target_id"];
@@ -110,7 +110,8 @@ fn check_gpu(
     wanted: &Wanted<'_>,
 ) -> Result<(), String> {
     let runtime = runtime(code, wanted);
-    let mut planner = Planner::new(wanted.config, std::slice::from_ref(gpu));
+    let targets = with_members_that_differ(gpu, code, wanted);
+    let mut planner = Planner::new(wanted.config, &targets);
     let plan = planner.plan_for(wanted.group, None, runtime);
     if planner.finish().is_err() {
         return Err(format!("the settings do not allow a build for {gpu}"));
@@ -138,6 +139,23 @@ fn check_gpu(
         }
     }
     Ok(())
+}
+
+/// A target, and the stored members of its generic to which `gpus` gives other settings. The generic
+/// is right for the target only beside their images.
+fn with_members_that_differ(gpu: &Target, code: &StoredCode, wanted: &Wanted<'_>) -> Vec<Target> {
+    let mut targets = vec![gpu.clone()];
+    let Some(generic) = gpu.info().and_then(Processor::generic).map(Target::from) else {
+        return targets;
+    };
+    for member in generic.members() {
+        let is_stored = code.served_targets().any(|served| *served == member);
+        let differs = wanted.group.gpu_table_between(&member, &generic).is_some();
+        if is_stored && differs && member.processor() != gpu.processor() {
+            targets.push(member);
+        }
+    }
+    targets
 }
 
 /// The image that the runtime loads for a device.
@@ -197,7 +215,7 @@ fn check_settings(
     }
     let words = entry.spec.code.iter().flat_map(|(_, words)| words);
     let files = entry.files.inputs.keys();
-    let files = files.filter_map(|path| std::fs::read(join(&wanted.config.root, path)).ok());
+    let files = files.filter_map(|path| std::fs::read(wanted.config.anchors.local(path)).ok());
     for text in words.map(|word| word.clone().into_bytes()).chain(files) {
         let text = RawText::new(text);
         if let Some(name) = SETTING_MACROS

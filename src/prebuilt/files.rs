@@ -1,14 +1,14 @@
 //! The files that an entry was made from, and whether they are still the same.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::account::{GroupInputs, HeaderSearch};
 use crate::compile::own_header;
-use crate::config::join;
+use crate::config::Anchors;
 use crate::sys::{Digest, fs};
 
-/// The inputs of an entry. Each path is a [`recorded_path`].
+/// The inputs of an entry. Each path is as [`Anchors::recorded`] gives it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RecordedFiles {
     /// Each file of the package that was read.
@@ -42,11 +42,15 @@ impl FileHash {
 }
 
 impl RecordedFiles {
-    /// The first way in which the package at `root` differs now, as a part of a sentence. Its
+    /// The first way in which the files at `anchors` differ now, as a part of a sentence. The
     /// compiler would search the directories `of_variables` too.
-    pub(super) fn first_change(&self, root: &Path, of_variables: &[PathBuf]) -> Option<String> {
+    pub(super) fn first_change(
+        &self,
+        anchors: &Anchors,
+        of_variables: &[PathBuf],
+    ) -> Option<String> {
         for (path, hash) in &self.inputs {
-            match std::fs::read(join(root, path)) {
+            match std::fs::read(anchors.local(path)) {
                 Err(_) => return Some(format!("{path} is gone")),
                 Ok(content) if !hash.fits(&content) => return Some(format!("{path} changed")),
                 Ok(_) => {}
@@ -60,24 +64,34 @@ impl RecordedFiles {
                 ));
             }
         }
-        let search = self.search(root);
+        let search = self.search(anchors);
         let found = search.existing_files().into_iter();
-        for path in found.chain(search.tested_files(of_variables)) {
-            let path = recorded_path(&path, root);
-            if !self.inputs.contains_key(&path) && !self.unread.contains(&path) {
-                return Some(format!("{path} is new"));
-            }
-        }
-        None
+        // A file that lies below two of the anchors has two names.
+        let known = self.inputs.keys().chain(&self.unread);
+        let known: BTreeSet<_> = known.map(|path| fs::tidied(&anchors.local(path))).collect();
+        let mut paths = found.chain(search.tested_files(of_variables));
+        let new = paths.find(|path| !known.contains(&fs::tidied(path)))?;
+        Some(format!("{} is new", anchors.recorded(&new)))
+    }
+
+    /// These without the files of a build script, which only that run of it can speak for.
+    #[cfg(feature = "cli")]
+    pub(super) fn within_package(&self) -> Self {
+        let mut files = self.clone();
+        files.inputs.retain(|path, _| Anchors::is_in_package(path));
+        files
+            .directories
+            .retain(|path| Anchors::is_in_package(path));
+        files
     }
 
     /// Adds all that [`Self::first_change`] looks at to the inputs of a group.
-    pub(super) fn add_to(&self, inputs: &mut GroupInputs, root: &Path) {
-        let mut search = self.search(root);
+    pub(super) fn add_to(&self, inputs: &mut GroupInputs, anchors: &Anchors) {
+        let mut search = self.search(anchors);
         for path in self.inputs.keys() {
-            if join(root, path).exists() {
-                inputs.consulted.push(join(root, path));
-            } else {
+            if anchors.local(path).exists() {
+                inputs.consulted.push(anchors.local(path));
+            } else if Anchors::is_in_package(path) {
                 // Cargo runs a script every time if it is to watch a path that does not exist.
                 search.names.insert(path.clone());
             }
@@ -85,32 +99,14 @@ impl RecordedFiles {
         inputs.search.add(search);
     }
 
-    fn search(&self, root: &Path) -> HeaderSearch {
-        let directories = self.directories.iter().map(|path| join(root, path));
+    fn search(&self, anchors: &Anchors) -> HeaderSearch {
+        let directories = self.directories.iter().map(|path| anchors.local(path));
         HeaderSearch {
             directories: directories.collect(),
             names: self.names.clone(),
             tested_names: self.tested_names.clone(),
         }
     }
-}
-
-/// A path as a record has it: from the package's directory and with forward slashes, if it was
-/// reached from there.
-pub(super) fn recorded_path(path: &Path, root: &Path) -> String {
-    let Ok(below) = path.strip_prefix(root) else {
-        return fs::text(path);
-    };
-    let is_same_place = fs::tidied(path) == fs::normalized(path);
-    let below = if is_same_place {
-        &fs::normalized(below)
-    } else {
-        below
-    };
-    if below.as_os_str().is_empty() {
-        return ".".into();
-    }
-    fs::shown(below, Path::new(""))
 }
 
 /// The hash of a file's content. That of a text is the same with either kind of line ending, since

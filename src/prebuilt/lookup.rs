@@ -79,11 +79,10 @@ impl Prebuilt {
 
     /// All whose change may alter the answers for this build.
     pub(crate) fn consulted_for(&self, wanted: &Wanted<'_>) -> GroupInputs {
-        let root = &wanted.config.root;
         let mut inputs = GroupInputs::default();
         let mut stored = vec![self.directory.join(RECORD)];
         for entry in self.entries_of(wanted) {
-            entry.files.add_to(&mut inputs, root);
+            entry.files.add_to(&mut inputs, &wanted.config.anchors);
             let directory = self.directory.join(&entry.directory);
             stored.extend(entry.outputs.keys().map(|name| join(&directory, name)));
         }
@@ -139,7 +138,7 @@ pub(super) fn check_fit(
     }
     let change = entry
         .files
-        .first_change(&wanted.config.root, &wanted.of_variables);
+        .first_change(&wanted.config.anchors, &wanted.of_variables);
     change.map_or(Ok(()), Err)
 }
 

@@ -4,11 +4,12 @@
 use std::path::Path;
 
 use super::entry::{Entry, StoredCode};
-use super::files::{FileHash, RecordedFiles, hash_of_text, recorded_path};
+use super::files::{FileHash, RecordedFiles, hash_of_text};
 use super::record_text::image_words;
 use super::wanted::Wanted;
 use crate::account::{Account, GroupInputs, Place};
 use crate::compile::{InputTracker, Untracked};
+use crate::config::Anchors;
 use crate::cxx::embed::EmbeddedFiles;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::Image;
@@ -25,7 +26,7 @@ pub(super) fn entry_of(
     tracker: &InputTracker,
     has_code: bool,
 ) -> Result<Entry> {
-    let root = &wanted.config.root;
+    let anchors = &wanted.config.anchors;
     let refused = |Refusal(cause, help)| {
         let name = &wanted.group.name;
         let message = format!("the group `{name}` cannot be prebuilt, since {cause}");
@@ -34,14 +35,14 @@ pub(super) fn entry_of(
     // A stub takes the last bindings whatever has changed, so those need no more than is known.
     if has_code {
         check_inputs_are_known(&account.inputs).map_err(refused)?;
-        check_paths_are_portable(account, root).map_err(refused)?;
+        check_paths_are_portable(account, anchors).map_err(refused)?;
         check_users_can_link(account, wanted).map_err(refused)?;
     }
     let mut entry = Entry {
         group: wanted.group.name.clone(),
         tables: wanted.tables(),
         spec: account.spec.clone(),
-        files: files_of(&account.inputs, root, tracker).map_err(refused)?,
+        files: files_of(&account.inputs, anchors, tracker).map_err(refused)?,
         code: has_code.then(|| code_of(account)),
         ..Entry::default()
     };
@@ -68,7 +69,7 @@ fn check_inputs_are_known(inputs: &GroupInputs) -> Result<(), Refusal> {
 }
 
 /// Refuses an input that would not be the same file in a user's copy of the package.
-fn check_paths_are_portable(account: &Account, root: &Path) -> Result<(), Refusal> {
+fn check_paths_are_portable(account: &Account, anchors: &Anchors) -> Result<(), Refusal> {
     for input in &account.inputs.read {
         let path = input.file.path.display();
         match input.place {
@@ -83,17 +84,20 @@ fn check_paths_are_portable(account: &Account, root: &Path) -> Result<(), Refusa
                 return Err(Refusal(
                     format!("it depends on {path}, which is outside the package"),
                     "copy the file into the package or add a symlink to it, and name it by a \
-                     relative path",
+                     relative path; a build script may also take it from OUT_DIR, or from a \
+                     directory that a DEP_ variable names",
                 ));
             }
         }
     }
-    let directory = fs::text(root);
-    let mut words = account.spec.code.iter().flat_map(|(_, words)| words);
-    if account.inputs.spells_out_package || words.any(|word| word.contains(&directory)) {
+    let words = account.spec.code.iter().flat_map(|(_, words)| words);
+    let words: Vec<_> = words.collect();
+    let mut directories = anchors.directories().map(|directory| fs::text(directory));
+    let spelled = directories.rfind(|it| words.iter().any(|word| word.contains(it)));
+    if let Some(directory) = spelled.or(account.inputs.spelled_directory.clone()) {
         return Err(Refusal(
             format!("a setting or a file has the absolute path {directory}"),
-            "write that path from the package's directory",
+            "write that path from the package's directory, or from one that is in `include`",
         ));
     }
     Ok(())
@@ -114,11 +118,11 @@ fn check_users_can_link(account: &Account, wanted: &Wanted<'_>) -> Result<(), Re
 /// The files of the package with the hashes of what the jobs read, and not of what is there now.
 fn files_of(
     inputs: &GroupInputs,
-    root: &Path,
+    anchors: &Anchors,
     tracker: &InputTracker,
 ) -> Result<RecordedFiles, Refusal> {
     let edited = |path: &Path| {
-        let cause = format!("{} changed while it was built", recorded_path(path, root));
+        let cause = format!("{} changed while it was built", anchors.recorded(path));
         Refusal(cause, "run `prebuild` again")
     };
     let mut embedded = EmbeddedFiles::default();
@@ -140,7 +144,7 @@ fn files_of(
                 } else {
                     FileHash::OfText(hash_of_text(content))
                 };
-                files.inputs.insert(recorded_path(path, root), hash);
+                files.inputs.insert(anchors.recorded(path), hash);
             }
             Place::HipBuild(name) => {
                 files
@@ -153,14 +157,14 @@ fn files_of(
 
     let search = &inputs.search;
     let directories = search.directories.iter();
-    files.directories = directories.map(|path| recorded_path(path, root)).collect();
+    files.directories = directories.map(|path| anchors.recorded(path)).collect();
     files.names.clone_from(&search.names);
     files.tested_names.clone_from(&search.tested_names);
     for path in search.existing_files() {
         if !tracker.predates_build(&path) {
             return Err(edited(&path));
         }
-        let path = recorded_path(&path, root);
+        let path = anchors.recorded(&path);
         if !files.inputs.contains_key(&path) {
             files.unread.insert(path);
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::entry::{Entry, StoredCode};
 use super::files::{FileHash, hash_of_text};
 use super::format_1;
+use crate::config::GpuTables;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::plan::{Image, ImageMacros};
 use crate::sys::fs;
@@ -184,6 +185,8 @@ fn read_image(fields: &[String]) -> Option<Image> {
         macros: ImageMacros {
             wave_size,
             features: stored_features,
+            // Nothing is compiled for a stored image.
+            gpu_tables: GpuTables::default(),
         },
         serves: targets(serves)?,
         covers: targets(covers)?,

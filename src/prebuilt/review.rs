@@ -1,11 +1,11 @@
 //! Whether an entry still serves those for whom it was made.
 //!
 //! A run of `prebuild` is for one host and one choice of features. The other entries are held against
-//! what the manifest says today for theirs.
+//! what the manifest says today for theirs. What a build script would say for them is not known.
 
 use super::coverage;
 use super::entry::Entry;
-use super::wanted::Wanted;
+use super::wanted::{Wanted, tables_of};
 use crate::config::{
     Config, FeatureRequest, Given, GroupConfig, Headers, Origin, Profile, Request,
 };
@@ -22,12 +22,49 @@ pub(super) enum Finding {
     Narrow(String),
 }
 
-/// Reviews an entry of the package that `request` names.
-pub(super) fn review(entry: &Entry, request: &Request, env: &Env) -> Option<Finding> {
-    for profile in [Profile::Release, Profile::Dev] {
+/// The first change to the files of an entry, as far as this run can know them.
+pub(super) fn change_of_files(entry: &Entry, config: &Config) -> Option<String> {
+    if is_of_other_script_run(entry, config) {
+        return entry
+            .files
+            .within_package()
+            .first_change(&config.anchors, &[]);
+    }
+    entry.files.first_change(&config.anchors, &[])
+}
+
+/// Whether the build script has run for other features, another profile or another host than the entry's.
+fn is_of_other_script_run(entry: &Entry, config: &Config) -> bool {
+    let group = config.groups.iter().find(|group| group.name == entry.group);
+    let host = config.host_or_this_machine();
+    let is_for_host = entry
+        .spec
+        .code
+        .get("host")
+        .iter()
+        .all(|it| it == host.triple());
+    config.conditions_of_script.is_some()
+        && !(is_for_host && tables_of(config, group) == entry.tables)
+}
+
+/// Reviews an entry of the package that `request` names, and that has this `config` now.
+pub(super) fn review(
+    entry: &Entry,
+    config: &Config,
+    request: &Request,
+    env: &Env,
+) -> Option<Finding> {
+    let is_unknown = is_of_other_script_run(entry, config);
+    let named = entry.tables.split("profile.").skip(1);
+    let named = named.map(|name| name.trim_end_matches('.'));
+    for profile in named.chain([Profile::Release, Profile::Dev].map(Profile::name)) {
         let Ok(config) = Config::resolve(&request_for(entry, profile, request), env) else {
             continue;
         };
+        // The package still has its features, which is all that can be said.
+        if is_unknown {
+            return None;
+        }
         let Some(group) = config.groups.iter().find(|group| group.name == entry.group) else {
             break;
         };
@@ -47,7 +84,7 @@ pub(super) fn review(entry: &Entry, request: &Request, env: &Env) -> Option<Find
 }
 
 /// The request with which an entry was made, if that had this profile.
-fn request_for(entry: &Entry, profile: Profile, request: &Request) -> Request {
+fn request_for(entry: &Entry, profile: &str, request: &Request) -> Request {
     // The tables are in the order of their names, so a profile's comes last.
     let of_features = entry.tables.split("profile.").next().unwrap_or_default();
     let mut names = Vec::new();
@@ -63,7 +100,7 @@ fn request_for(entry: &Entry, profile: Profile, request: &Request) -> Request {
             all: false,
             default: false,
         }),
-        profile: Some(profile),
+        profile: Some(profile.to_owned()),
         triple: entry.spec.code.get("host").first().cloned(),
         // Other features may be what turns the group on, or gives it its targets.
         allows_gaps: true,

@@ -10,7 +10,7 @@ use super::lookup::{Prebuilt, check_fit};
 use super::new_entry::entry_of;
 use super::record::{self, RECORD};
 use super::record_text::text_of;
-use super::review::{Finding, review};
+use super::review::{Finding, change_of_files, review};
 use super::wanted::Wanted;
 use crate::account::Account;
 use crate::compile::InputTracker;
@@ -187,10 +187,10 @@ impl Update {
         warnings: &mut Vec<String>,
     ) -> bool {
         let name = fs::shown(&self.directory.join(&old.directory), &config.root);
-        let change = old.files.first_change(&config.root, &[]);
+        let change = change_of_files(old, config);
         match change
             .map(Finding::Stale)
-            .or_else(|| review(old, request, env))
+            .or_else(|| review(old, config, request, env))
         {
             Some(Finding::Stale(change)) => {
                 warnings.push(format!(

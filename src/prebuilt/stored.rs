@@ -7,7 +7,7 @@ use super::entry::{BINDINGS, Entry, StoredCode};
 use super::files::hash_of_text;
 use super::record;
 use super::wanted::Wanted;
-use crate::config::{GroupConfig, Variant, join, rust_constant};
+use crate::config::{GroupConfig, Variant, rust_constant};
 use crate::error::Result;
 use crate::plan::{self, GroupPlan, LeftOutReason, LeftOutTarget, Planner, SourcePlan};
 use crate::sys::fs;
@@ -73,18 +73,18 @@ impl StoredGroup {
 
 impl StoredBindings {
     pub(super) fn load(directory: &Path, entry: &Entry, wanted: &Wanted<'_>) -> Result<Self> {
-        let root = &wanted.config.root;
+        let anchors = &wanted.config.anchors;
         let mut sources = Vec::new();
         for (path, name) in entry.spec.code.sources() {
             sources.push(SourcePlan {
                 name: name.clone(),
-                path: join(root, path),
+                path: anchors.local(path),
                 images: Vec::new(),
             });
         }
         Ok(Self {
             text: bindings_in(&read_output(directory, entry, BINDINGS)?),
-            change: entry.files.first_change(root, &[]),
+            change: entry.files.first_change(anchors, &[]),
             sources,
         })
     }

@@ -1,5 +1,6 @@
 //! What one build asks of the stored output of one group.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::account::directories_of_variables;
@@ -39,7 +40,14 @@ impl<'a> Wanted<'a> {
 
     /// The tables for features and profiles that count, as an entry has them.
     pub(super) fn tables(&self) -> String {
-        let names: Vec<_> = self.group.conditions.iter().map(String::as_str).collect();
-        names.join(".")
+        tables_of(self.config, Some(self.group))
     }
+}
+
+/// The tables of a group, with all features and the profile if the command has run a build script.
+pub(super) fn tables_of(config: &Config, group: Option<&GroupConfig>) -> String {
+    let of_group = group.into_iter().flat_map(|group| &group.conditions);
+    let all = config.conditions_of_script.iter().flatten().chain(of_group);
+    let names: BTreeSet<_> = all.map(String::as_str).collect();
+    Vec::from_iter(names).join(".")
 }

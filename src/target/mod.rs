@@ -18,6 +18,7 @@ mod error;
 mod family;
 mod feature;
 mod generation;
+mod gpu_set;
 mod id;
 mod list;
 mod name;
@@ -35,6 +36,7 @@ mod wave;
 pub use error::TargetError;
 pub use feature::Feature;
 pub use generation::Generation;
+pub(crate) use gpu_set::GpuSet;
 pub use id::Target;
 pub use list::TargetList;
 #[cfg(feature = "bindings")]

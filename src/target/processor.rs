@@ -107,6 +107,12 @@ impl Processor {
         self.isa.settings.contains(&setting)
     }
 
+    /// Whether any release of the runtime loads its generic for this chip.
+    pub(crate) fn ever_gets_its_generic(&self) -> bool {
+        let membership = self.membership.as_ref();
+        membership.is_some_and(|it| it.loaded_since.is_some())
+    }
+
     /// What this chip gives up when its generic is built instead. `None` when that is nothing, or
     /// it has no generic.
     #[must_use]

@@ -197,6 +197,11 @@ pub(super) const FAMILIES: &[(&str, &str)] = &[
 /// It goes by the name, so that it holds for chips that have no row yet.
 pub(crate) const HALF_WAVE_PERMUTES: [&str; 2] = ["gfx10", "gfx11"];
 
+/// How the names begin of the chips and generics whose matrix instructions are not those of the chips
+/// that `gfx11` or `gfx12` is commonly meant for.
+pub(super) const APART_FROM_THEIR_GENERATION: [&str; 4] =
+    ["gfx117", "gfx11-7-", "gfx125", "gfx12-5-"];
+
 const W32: &[WaveSize] = &[WaveSize::Wave32];
 const W64: &[WaveSize] = &[WaveSize::Wave64];
 const W32_64: &[WaveSize] = &[WaveSize::Wave32, WaveSize::Wave64];

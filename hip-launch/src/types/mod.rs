@@ -7,12 +7,14 @@
 //! Hidden items are for generated code alone. Bindings that a package has stored use them too, so
 //! they can be added to and not changed.
 
+mod constant;
 mod image;
 mod kernel;
 mod module;
 mod set;
 mod variable;
 
+pub use self::constant::*;
 pub use self::image::*;
 pub use self::kernel::*;
 pub use self::module::*;

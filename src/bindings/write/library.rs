@@ -1,7 +1,7 @@
 //! The Rust for a library: its `extern` blocks, with the types and the constants.
 
 use super::definitions::definition_item;
-use super::scope::Scope;
+use super::scope::{Scope, TYPES_OF_BUILD};
 use super::text::{in_backticks, rust_result, rust_type};
 use crate::bindings::interface::{Function, Interface};
 use crate::bindings::types::{Definitions, Scalar, Shape, Type};
@@ -19,6 +19,16 @@ pub(crate) fn library_bindings(interface: &Interface, is_shared: bool) -> Result
     for name in OWN_NAMES {
         scope.add(name, format!("hip-build's own `{name}`"), "");
     }
+    items_of_library(scope, interface, is_shared, TYPES_OF_BUILD)
+}
+
+/// Those items, after any that `scope` has. `types` names the module of the common types.
+pub(super) fn items_of_library(
+    mut scope: Scope,
+    interface: &Interface,
+    is_shared: bool,
+    types: &str,
+) -> Result<String> {
     scope.add_constants(interface);
     for (name, definition) in &interface.definitions.by_name {
         let owner = format!("the type `{}`", definition.cxx_name);
@@ -40,7 +50,7 @@ pub(crate) fn library_bindings(interface: &Interface, is_shared: bool) -> Result
     }
 
     let doc = "What the library's sources export.".to_owned();
-    let module = scope.finish(doc, "mod bindings".into())?;
+    let module = scope.finish(doc, "mod bindings".into(), types)?;
     Ok(module + "    #[allow(unused_imports)]\n    pub use self::bindings::*;\n")
 }
 

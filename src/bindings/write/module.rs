@@ -2,7 +2,7 @@
 
 use super::definitions::definition_item;
 use super::kernels::kernel_item;
-use super::scope::Scope;
+use super::scope::{Scope, TYPES_OF_BUILD};
 use super::sets::add_sets;
 use super::variables::variables_module;
 use crate::bindings::interface::Interface;
@@ -38,6 +38,29 @@ impl<'a> SourceModules<'a> {
         images: &[&CodeObject],
     ) -> Result<()> {
         let source = file.name.as_str();
+        let mut scope = self.scope_with_types(source, interface)?;
+        // Without `bindings`, no kernel has been described, and none is looked for.
+        let kernels = bound_kernels(interface, if file.has_bindings { images } else { &[] })?;
+        let (constant, definitions) = (rust_constant(source), &interface.definitions);
+        for bound in kernels.iter().filter(|bound| bound.kernel.sets.is_empty()) {
+            let kernel = bound.kernel;
+            let owner = format!("the kernel `{}` ({})", kernel.cxx_name, bound.symbol);
+            scope.add(
+                &kernel.rust_name,
+                owner,
+                &kernel_item(&constant, bound, definitions),
+            );
+        }
+        if self.group.has_symbols_in_bindings() {
+            add_sets(&mut scope, &constant, &kernels, images, definitions);
+        }
+        scope.add_text(&variables_module(&constant, interface, images));
+        let doc = format!("The bindings of the fat binary `{source}`.");
+        self.finish_module(source, interface, scope, doc, TYPES_OF_BUILD)
+    }
+
+    /// Starts the module of a source with its constants and its types.
+    pub(super) fn scope_with_types(&self, source: &str, interface: &Interface) -> Result<Scope> {
         let module = rust_module(source);
         // The statics of `self.hip` and `self_.hip` differ, but their modules would not.
         let mut earlier = self.sources.iter().map(|(name, _)| name);
@@ -58,24 +81,19 @@ impl<'a> SourceModules<'a> {
             };
             scope.add(name, format!("the type `{}`", definition.cxx_name), &item);
         }
-        // Without `bindings`, no kernel has been described, and none is looked for.
-        let kernels = bound_kernels(interface, if file.has_bindings { images } else { &[] })?;
-        let (constant, definitions) = (rust_constant(source), &interface.definitions);
-        for bound in kernels.iter().filter(|bound| bound.kernel.sets.is_empty()) {
-            let kernel = bound.kernel;
-            let owner = format!("the kernel `{}` ({})", kernel.cxx_name, bound.symbol);
-            scope.add(
-                &kernel.rust_name,
-                owner,
-                &kernel_item(&constant, bound, definitions),
-            );
-        }
-        if self.group.has_symbols_in_bindings() {
-            add_sets(&mut scope, &constant, &kernels, images, definitions);
-        }
-        scope.add_text(&variables_module(&constant, interface, images));
-        let doc = format!("The bindings of the fat binary `{source}`.");
-        self.text += &scope.finish(doc, format!("pub mod {module}"))?;
+        Ok(scope)
+    }
+
+    /// Adds that module. `types` names the module of the common types.
+    pub(super) fn finish_module(
+        &mut self,
+        source: &'a str,
+        interface: &'a Interface,
+        scope: Scope,
+        doc: String,
+        types: &str,
+    ) -> Result<()> {
+        self.text += &scope.finish(doc, format!("pub mod {}", rust_module(source)), types)?;
         self.sources.push((source, &interface.definitions));
         Ok(())
     }

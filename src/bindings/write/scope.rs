@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::values::constant_item;
+use super::values::{constant_item, constant_item_by_image};
 use crate::bindings::interface::Interface;
 use crate::bindings::read::constant_name;
 use crate::bindings::types::clash;
@@ -10,6 +10,9 @@ use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::template::{fill, indented};
 
 const MODULE: &str = include_str!("../../../templates/rust/bindings/module.rs.in");
+
+/// The module of the common types in `hip_build.rs`.
+pub(super) const TYPES_OF_BUILD: &str = "hip_build_types";
 
 /// A Rust module that is being written.
 #[derive(Debug, Default)]
@@ -33,15 +36,21 @@ impl Scope {
 
     /// Adds the exported constants of an interface.
     pub(super) fn add_constants(&mut self, interface: &Interface) {
+        let definitions = &interface.definitions;
         for (name, constant) in &interface.constants {
-            match constant_item(name, constant, &interface.definitions) {
-                Ok(item) => self.add(
-                    &constant_name(name),
-                    format!("the constant `{name}`"),
-                    &item,
-                ),
-                Err(error) => self.add_error(error),
-            }
+            let item = constant_item(name, constant, definitions);
+            self.add_constant(name, format!("the constant `{name}`"), item);
+        }
+        for (name, values) in &interface.constants_by_image {
+            let item = constant_item_by_image(name, values, definitions);
+            self.add_constant(name, format!("`{name}` of `export-by-image`"), item);
+        }
+    }
+
+    fn add_constant(&mut self, cxx_name: &str, owner: String, item: Result<String>) {
+        match item {
+            Ok(item) => self.add(&constant_name(cxx_name), owner, &item),
+            Err(error) => self.add_error(error),
         }
     }
 
@@ -55,12 +64,14 @@ impl Scope {
         self.items += text;
     }
 
-    /// The module, to stand in that of a group. `declaration` is what comes before its braces.
-    pub(super) fn finish(self, doc: String, declaration: String) -> Result<String> {
+    /// The module, to stand in that of a group. `declaration` is what comes before its braces, and
+    /// `types` names the module of the common types.
+    pub(super) fn finish(self, doc: String, declaration: String, types: &str) -> Result<String> {
         Error::if_any(ErrorKind::Check, self.problems)?;
         let values = [
             ("doc", doc),
             ("declaration", declaration),
+            ("types", types.to_owned()),
             ("items", indented(&self.items, 1)),
         ];
         Ok(indented(&fill(MODULE, &values), 1))

@@ -8,6 +8,9 @@ use crate::bindings::read::{constant_name, distinct_identifiers};
 use crate::bindings::types::{Definitions, Scalar, Shape, Type};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
+use crate::template::fill;
+
+const BY_IMAGE: &str = include_str!("../../../templates/rust/bindings/by_image.rs.in");
 
 /// The item for one constant.
 pub(super) fn constant_item(
@@ -15,30 +18,72 @@ pub(super) fn constant_item(
     constant: &Constant,
     definitions: &Definitions,
 ) -> Result<String> {
-    let (ty, value) = if let Some(text) = as_string(constant) {
-        ("&::core::ffi::CStr".to_owned(), c_string(text.to_bytes()))
-    } else if let Some(value) = expression(&constant.ty, &constant.bytes, definitions) {
-        (rust_type(&constant.ty), value)
-    } else {
-        let message = format!(
-            "`{cxx_name}` cannot be exported, since Rust has no constant for its type `{}`",
-            constant.ty
-        );
-        let problem = Problem::new(message).with_help("give its parts names, and export those");
-        return Err(Error::new(ErrorKind::Check, problem));
-    };
+    let (ty, value) = type_and_value(cxx_name, constant, definitions)?;
+    Ok(format!(
+        "\n/// The value of {} in C++.\n{}pub const {}: {ty} = {value};\n",
+        in_backticks(cxx_name),
+        attributes_for(constant, definitions),
+        constant_name(cxx_name)
+    ))
+}
+
+/// The item for a constant that has a value for the target of each image.
+pub(super) fn constant_item_by_image(
+    cxx_name: &str,
+    values: &[(String, Constant)],
+    definitions: &Definitions,
+) -> Result<String> {
+    let (mut ty, mut attributes, mut pairs) = (String::new(), "", Vec::new());
+    for (target, constant) in values {
+        let value;
+        (ty, value) = type_and_value(cxx_name, constant, definitions)?;
+        attributes = attributes_for(constant, definitions);
+        pairs.push(format!("({target:?}, {value})"));
+    }
+    let values = [
+        ("cxx_name", in_backticks(cxx_name)),
+        ("attributes", attributes.to_owned()),
+        ("name", constant_name(cxx_name)),
+        ("type", ty),
+        ("pairs", comma_separated(pairs)),
+    ];
+    Ok(fill(BY_IMAGE, &values))
+}
+
+/// The Rust type of a constant, and an expression for its value.
+fn type_and_value(
+    cxx_name: &str,
+    constant: &Constant,
+    definitions: &Definitions,
+) -> Result<(String, String)> {
+    if let Some(text) = as_string(constant) {
+        return Ok(("&::core::ffi::CStr".to_owned(), c_string(text.to_bytes())));
+    }
+    if let Some(value) = expression(&constant.ty, &constant.bytes, definitions) {
+        return Ok((rust_type(&constant.ty), value));
+    }
+    let message = format!(
+        "`{cxx_name}` cannot be exported, since Rust has no constant for its type `{}`",
+        constant.ty
+    );
+    let problem = Problem::new(message).with_help("give its parts names, and export those");
+    Err(Error::new(ErrorKind::Check, problem))
+}
+
+/// The lines that must stand before the item of a constant.
+fn attributes_for(constant: &Constant, definitions: &Definitions) -> &'static str {
     let mut used = definitions.used_by(&constant.ty).into_iter();
     let is_mapped = |name: &str| matches!(definitions.by_name[name].shape, Shape::Mapped { .. });
-    let allow = if used.any(is_mapped) {
+    if used.any(is_mapped) {
         "#[allow(unsafe_code)]\n"
     } else {
         ""
-    };
-    Ok(format!(
-        "\n/// The value of {} in C++.\n{allow}pub const {}: {ty} = {value};\n",
-        in_backticks(cxx_name),
-        constant_name(cxx_name)
-    ))
+    }
+}
+
+/// Whether Rust gets it as a `CStr`, whatever its length.
+pub(in crate::bindings) fn is_string(constant: &Constant) -> bool {
+    as_string(constant).is_some()
 }
 
 /// The value of a constant for a message.

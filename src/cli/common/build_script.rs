@@ -1,11 +1,9 @@
-//! Whether a package's build script does more than the manifest says, which the command cannot see.
+//! Whether a package's build script may do more than the manifest says.
 
 use std::path::PathBuf;
 
-use crate::cli::ui::console::Console;
 use crate::config::{Config, Manifest, Request};
-use crate::error::Problem;
-use crate::sys::{Env, fs};
+use crate::sys::Env;
 
 /// The calls that build just what the manifest says, without white space.
 const PLAIN_CALLS: [&str; 2] = [
@@ -20,18 +18,6 @@ pub(crate) fn script_that_does_more(request: &Request) -> Option<PathBuf> {
     let text = std::fs::read_to_string(&path).ok()?;
     let uses_us = text.contains("hip_build") || manifest.depends_on_hip_build();
     (uses_us && !is_plain(&text)).then_some(path)
-}
-
-/// Warns if `cargo build` may make other kernels than the command sees.
-pub(crate) fn warning_about_script(request: &Request, console: &Console) -> Option<String> {
-    let path = fs::shown(&script_that_does_more(request)?, &fs::absolute("."));
-    let problem = Problem::new(format!(
-        "{path} does more than `hip_build::build()`, and this command reads only the manifest, so \
-         `cargo build` may compile other kernels"
-    ))
-    .with_help("move its settings into the manifest, which has a key for each call of the builder");
-    console.warning(&problem);
-    Some(problem.to_string())
 }
 
 /// Whether a script is a `main` with one of the plain calls, which may depend on a `cfg`.

@@ -1,12 +1,13 @@
 //! Asking Cargo about a workspace, so that none of its rules has to be guessed.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
 
 use serde_json::Value;
 
 use crate::cli::error::CommandError;
 use crate::config::Host;
-use crate::sys::{Env, fs};
+use crate::sys::Env;
 
 /// A package that Cargo knows.
 #[derive(Clone, Debug)]
@@ -133,30 +134,32 @@ fn read_tree(manifest: &Path, flags: &[String]) -> Result<Vec<BuiltPackage>, Com
     Ok(packages)
 }
 
-/// What a command of Cargo's prints. It runs in our directory, whose configuration it then reads.
-fn run_cargo(command: &[&str], manifest: &Path, flags: &[String]) -> Result<String, CommandError> {
-    let program = Env::of_process()
-        .unwatched("CARGO")
-        .unwrap_or("cargo".into());
-    let output = std::process::Command::new(program)
-        .args(command)
-        .args([
-            "--quiet",
-            "--color=never",
-            "--manifest-path",
-            &fs::text(manifest),
-        ])
-        .args(flags)
-        .output()
-        .map_err(|cause| {
-            CommandError::failed(format!("cannot run `cargo {}`: {cause}", command[0]))
-        })?;
+/// A command of Cargo's. It runs in our directory, whose configuration it then reads.
+pub(super) fn command(words: &[&str], manifest: &Path, flags: &[String]) -> Command {
+    let program = Env::of_process().unwatched("CARGO");
+    let mut command = Command::new(program.unwrap_or("cargo".into()));
+    command.args(words).args(["--quiet", "--color=never"]);
+    command.arg("--manifest-path").arg(manifest).args(flags);
+    command
+}
+
+/// Runs such a command to its end.
+pub(super) fn output_of(command: &mut Command) -> Result<Output, CommandError> {
+    command.output().map_err(|cause| {
+        let name = command.get_args().next().unwrap_or_default().display();
+        CommandError::failed(format!("cannot run `cargo {name}`: {cause}"))
+    })
+}
+
+/// What a command of Cargo's prints.
+fn run_cargo(words: &[&str], manifest: &Path, flags: &[String]) -> Result<String, CommandError> {
+    let output = output_of(&mut command(words, manifest, flags))?;
     if !output.status.success() {
         let stderr = String::from_utf8_lossy(&output.stderr);
         let message = stderr.trim().trim_start_matches("error: ");
         return Err(CommandError::bad_input(format!(
             "`cargo {}` failed: {message}",
-            command[0]
+            words[0]
         )));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -18,9 +18,9 @@ pub(crate) struct PackageFlags {
     /// Every member of the workspace that uses hip-build
     #[arg(long, conflicts_with = "packages")]
     pub(super) workspace: bool,
-    /// The Cargo profile: dev, release, test or bench [default: release; for prebuild, all]
-    #[arg(long, value_name = "NAME", value_parser = parse_profile)]
-    profile: Option<Profile>,
+    /// The Cargo profile [default: release; for prebuild, dev too]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     /// Cargo features to turn on, separated by commas or spaces
     #[arg(long, short = 'F', value_name = "FEATURES")]
     features: Vec<String>,
@@ -55,6 +55,9 @@ pub(crate) struct BuildFlags {
     /// How many compilers run at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<std::num::NonZeroUsize>,
+    /// Read only the manifest, even if the build script does more than `hip_build::build()`
+    #[arg(long)]
+    pub(super) no_build_script: bool,
 }
 
 impl PackageFlags {
@@ -119,7 +122,10 @@ impl PackageFlags {
                 all: self.all_features,
                 default: !self.no_default_features,
             }),
-            profile: Some(self.profile.unwrap_or(Profile::Release)),
+            profile: self
+                .profile
+                .clone()
+                .or(Some(Profile::Release.name().into())),
             ..Request::default()
         }
     }
@@ -140,9 +146,9 @@ impl PackageFlags {
 }
 
 impl BuildFlags {
-    /// The value of `--profile`.
-    pub(crate) fn named_profile(&self) -> Option<Profile> {
-        self.package.profile
+    /// Whether `--profile` is given.
+    pub(crate) fn names_profile(&self) -> bool {
+        self.package.profile.is_some()
     }
 
     /// The request to build a package with these flags overriding its settings.
@@ -186,13 +192,4 @@ pub(crate) fn parse_headers(word: &str) -> Result<Headers, &'static str> {
         .into_iter()
         .find(|headers| headers.to_string() == word)
         .ok_or("write `hip` or `builtin`")
-}
-
-/// Reads the value of a `--profile` flag.
-fn parse_profile(name: &str) -> Result<Profile, &'static str> {
-    match name {
-        "dev" | "test" => Ok(Profile::Dev),
-        "release" | "bench" => Ok(Profile::Release),
-        _ => Err("write `dev` or `release`, whichever your profile inherits from"),
-    }
 }

@@ -10,4 +10,5 @@ pub(super) mod gpus;
 pub(super) mod input;
 pub(super) mod machine;
 pub(super) mod packages;
+pub(super) mod script_run;
 pub(super) mod wildcards;

@@ -135,6 +135,7 @@ pub(super) fn after_rejection<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::GpuTables;
     use crate::plan::ImageMacros;
     use crate::target::WaveSize;
 
@@ -147,6 +148,7 @@ mod tests {
             macros: ImageMacros {
                 wave_size: WaveSize::Wave32,
                 features: Vec::new(),
+                gpu_tables: GpuTables::default(),
             },
             is_default_wave_size: true,
             covers: Vec::new(),

@@ -23,6 +23,11 @@ const SIGNS_OF_MISSING_NAME: [&str; 5] = [
 const BUILTIN_SUBSET: &str = "the built-in headers have only a subset of HIP, and no C or C++ \
                               library; for the rest, set `headers = \"hip\"`";
 
+/// The help for a source that includes one of CUDA's headers.
+const SHARING_WITH_CUDA: &str = "that header is CUDA's: include HIP's in its place under \
+                                 `#ifdef __HIP__`, as \"Sharing sources with CUDA\" (docs/cuda.md) \
+                                 and the example `vendors` do";
+
 /// What the caller knows about a failure, beyond what the program said.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hint<'a> {
@@ -68,6 +73,9 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &FailedRun, mut hint: Hint<'_>) -> 
     if is_outside_subset && hint.note.is_none() {
         hint.note = Some(BUILTIN_SUBSET);
     }
+    if hint.help.is_none() && lacks_cuda_header(stderr) {
+        hint.help = Some(SHARING_WITH_CUDA);
+    }
 
     let mut failure = failure.clone();
     failure.finished.stderr = roots.shown_text(&roots.portable_text(stderr));
@@ -78,6 +86,19 @@ pub(crate) fn of_job(job: &Job<'_>, failure: &FailedRun, mut hint: Hint<'_>) -> 
         fs::text(&job.setup.own_headers.with_file_name("reproduced.o")),
     ]);
     of_program(&format!("compile {job}"), &failure, hint)
+}
+
+/// Whether the compiler has not found a header such as `cuda_fp16.h`, `cuda.h` or `cuda/std/array`.
+fn lacks_cuda_header(stderr: &str) -> bool {
+    let ends = stderr
+        .lines()
+        .filter_map(|line| line.split_once("error: '"));
+    let mut names = ends.filter_map(|(_, end)| Some(end.split_once("' file not found")?.0));
+    names.any(|name| {
+        ["cuda_", "cuda.h", "cuda/"]
+            .iter()
+            .any(|it| name.starts_with(it))
+    })
 }
 
 /// Takes the bundle out of a host pass's arguments. Its file is gone by the time the user runs the

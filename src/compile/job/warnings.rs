@@ -42,7 +42,9 @@ impl Warnings {
         }
         let stderr = setup.roots.shown_text(&result.stderr);
         let mut diagnostics = diagnostics_in(&stderr);
-        if !asks_for_narrowing_warnings(&setup.group.flags_of(source).collect::<Vec<_>>()) {
+        let tables = result.pass.image().map(|it| it.macros.gpu_tables.clone());
+        let flags = setup.spec.flags_of(source, &tables.unwrap_or_default());
+        if !asks_for_narrowing_warnings(&flags.collect::<Vec<_>>()) {
             diagnostics.retain(|diagnostic| {
                 !narrowing::is_narrowing(diagnostic)
                     || narrowing::is_of_lane_mask(diagnostic, &result.inputs)

@@ -15,6 +15,7 @@ use crate::compile::job::{
 };
 use crate::compile::recipe::for_frontend;
 use crate::compile::run::run_batch;
+use crate::config::GpuTables;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::ImageMacros;
 use crate::sys::fs;
@@ -197,6 +198,7 @@ impl<'a> HostState<'_, 'a> {
             None => ImageMacros {
                 wave_size: WaveSize::Wave64,
                 features: self.host_unit.unit.setup.spec.settings.requires.clone(),
+                gpu_tables: GpuTables::default(),
             },
         }
     }

@@ -77,6 +77,10 @@ impl VisibleMacros {
                 names.push(feature.macro_name());
             }
         }
+        // A flag can reach a source in more ways than its text shows.
+        if first.gpu_tables != second.gpu_tables {
+            names.push("a setting under `gpus`".to_owned());
+        }
         names
     }
 }

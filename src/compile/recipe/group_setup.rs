@@ -34,15 +34,8 @@ pub(crate) struct GroupSetup<'a> {
 impl<'a> GroupSetup<'a> {
     /// The directories in which any source of the group looks for headers.
     pub(crate) fn include_directories(&self) -> BTreeSet<PathBuf> {
-        let mut directories = Vec::new();
-        for source in self.spec.sources {
-            let flags: Vec<_> = self.spec.flags_of(source).collect();
-            // Most sources have no flags of their own, and those all have the same path.
-            if directories.is_empty() || !source.flags.flags.is_empty() {
-                directories.extend(self.search_path(&flags).all().cloned());
-            }
-        }
-        directories.into_iter().collect()
+        let flags: Vec<_> = self.group.all_flags().collect();
+        self.search_path(&flags).all().cloned().collect()
     }
 
     /// Whether a header is clang's, HIP's, the C or C++ library's, or one of the built-in ones.

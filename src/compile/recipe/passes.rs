@@ -27,13 +27,13 @@ const NARROWING_FLAGS: [&str; 5] = [
 impl<'a> GroupSetup<'a> {
     /// The recipe for one image of a source.
     pub(crate) fn device_recipe(&self, source: &'a Source, image: &Image) -> Recipe<'a> {
-        self.complete_recipe(self.device_pass(self.spec.flags_of(source), image))
+        self.complete_recipe(self.device_pass(Some(source), image))
     }
 
     /// The recipe that preprocesses a source for an image, even if the device libraries lack its
     /// target.
     pub(crate) fn preprocessing_recipe(&self, source: &'a Source, image: &Image) -> Recipe<'a> {
-        let mut pass = self.device_pass(self.spec.flags_of(source), image);
+        let mut pass = self.device_pass(Some(source), image);
         pass.args.add(["-nogpulib"]);
         self.complete_recipe(pass)
     }
@@ -42,7 +42,7 @@ impl<'a> GroupSetup<'a> {
     /// any one file's flags.
     pub(crate) fn link_recipe(&self, image: &Image) -> Recipe<'a> {
         let pass = self.device_pass(
-            self.spec.flags.with(None),
+            None,
             &Image {
                 define: None,
                 ..image.clone()
@@ -56,7 +56,7 @@ impl<'a> GroupSetup<'a> {
 
     /// The recipe for the host code of a source.
     pub(crate) fn host_recipe(&self, source: &'a Source, macros: &ImageMacros) -> Recipe<'a> {
-        self.host_recipe_with(self.spec.flags_of(source).collect(), macros)
+        self.host_recipe_with(self.spec.flags_of(source, &macros.gpu_tables), macros)
     }
 
     /// The recipe for host code, without those flags of `CXXFLAGS` that device code does not get.
@@ -67,15 +67,19 @@ impl<'a> GroupSetup<'a> {
     ) -> Recipe<'a> {
         self.host_recipe_with(
             self.spec
-                .flags_of(source)
-                .filter(|flag| !flag.is_host_only_cxxflag())
-                .collect(),
+                .flags_of(source, &macros.gpu_tables)
+                .filter(|flag| !flag.is_host_only_cxxflag()),
             macros,
         )
     }
 
-    /// The recipe for host code with exactly these flags.
-    fn host_recipe_with(&self, flags: Vec<&'a Flag>, macros: &ImageMacros) -> Recipe<'a> {
+    /// The recipe for host code with those of these flags that it can get.
+    fn host_recipe_with(
+        &self,
+        flags: impl Iterator<Item = &'a Flag>,
+        macros: &ImageMacros,
+    ) -> Recipe<'a> {
+        let flags = flags.filter(|flag| !flag.is_only_for_images()).collect();
         let mut args = KeyedArguments::default();
         args.add(["--cuda-host-only", "-ffunction-sections", "-fdata-sections"]);
         if !self.spec.host.is_windows() {
@@ -101,13 +105,9 @@ impl<'a> GroupSetup<'a> {
         })
     }
 
-    /// The arguments that choose a device pass and its image, and those of the flags that reach
-    /// device code.
-    fn device_pass(
-        &self,
-        flags: impl Iterator<Item = &'a Flag>,
-        image: &Image,
-    ) -> PassArguments<'a> {
+    /// The arguments that choose a device pass and its image, and the flags that reach device code.
+    fn device_pass(&self, source: Option<&'a Source>, image: &Image) -> PassArguments<'a> {
+        let flags = self.spec.flags.with(source, &image.macros.gpu_tables);
         let flags: Vec<_> = flags.filter(|flag| flag.reaches_device()).collect();
         let stated_version = flags::code_object_version(flags.iter().copied());
         let version = stated_version.unwrap_or_else(|| self.code_object_version(image));

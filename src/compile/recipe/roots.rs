@@ -42,9 +42,18 @@ impl Root {
 
 impl CheckoutRoots {
     /// `build_scripts` is the directory in which Cargo keeps the output of all build scripts. The
-    /// paths in `DEP_*` variables lie there.
-    pub(crate) fn new(package: &Path, out_dir: &Path, build_scripts: Option<&Path>) -> Self {
+    /// paths in `DEP_*` variables lie there. `state` has our own headers, and lies in `out_dir` unless
+    /// the command builds what a script has put there.
+    pub(crate) fn new(
+        package: &Path,
+        out_dir: &Path,
+        state: &Path,
+        build_scripts: Option<&Path>,
+    ) -> Self {
         let mut roots = vec![Root::new(package, PACKAGE), Root::new(out_dir, "<out>/")];
+        if !state.starts_with(out_dir) {
+            roots.push(Root::new(state, "<out>/.hip-build/"));
+        }
         if let Some(directory) = build_scripts {
             roots.push(Root::new(directory, "<build>/"));
         }
@@ -72,7 +81,7 @@ impl CheckoutRoots {
 
     /// The reverse of [`Self::portable`].
     pub(crate) fn local(&self, portable: &str) -> PathBuf {
-        for root in &self.roots {
+        for root in self.by_length_of_name() {
             if let Some(rest) = portable.strip_prefix(root.name) {
                 return format!("{}{rest}", root.directory).into();
             }
@@ -93,10 +102,17 @@ impl CheckoutRoots {
     /// in full.
     pub(crate) fn shown_text(&self, text: &str) -> String {
         let mut text = text.replace(PACKAGE, "");
-        for root in &self.roots {
+        for root in self.by_length_of_name() {
             text = text.replace(root.name, &root.directory);
         }
         text
+    }
+
+    /// The roots with the longest name first, since one name may begin with another.
+    fn by_length_of_name(&self) -> Vec<&Root> {
+        let mut roots = Vec::from_iter(&self.roots);
+        roots.sort_by_key(|root| std::cmp::Reverse(root.name.len()));
+        roots
     }
 
     /// The roots that a file's text spells out.

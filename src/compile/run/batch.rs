@@ -9,13 +9,14 @@ use super::routes;
 use crate::compile::cache::CacheMiss;
 use crate::compile::context::Context;
 use crate::compile::event::Event;
-use crate::compile::job::{JobId, JobList, JobOutcome};
-use crate::error::Result;
+use crate::compile::job::{JobId, JobList, JobOutcome, fail_with_each_once};
+use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{lock, on_workers};
 
 /// Runs the jobs, and returns what `finish` makes of each one's outcome.
 ///
-/// `finish` is called as soon as a job ends, on that job's thread. Its first error stops all jobs.
+/// `finish` is called as soon as a job ends, on that job's thread. Its first error stops all jobs, unless
+/// that is the compiler's and the user has asked to keep going.
 pub(crate) fn run_batch<'a, T: Send>(
     context: &'a Context<'a>,
     jobs: &JobList<'a>,
@@ -26,6 +27,7 @@ pub(crate) fn run_batch<'a, T: Send>(
         jobs,
         finish,
         finished: Mutex::default(),
+        failed: Mutex::default(),
     };
     let misses = batch.finish_cached_jobs()?;
     let cached = lock(&batch.finished).len();
@@ -42,6 +44,7 @@ pub(crate) fn run_batch<'a, T: Send>(
         }
     });
     context.runner.check_alive()?;
+    batch.fail_if_any_job_did()?;
     pending.advise();
     Ok(std::mem::take(&mut *lock(&batch.finished)))
 }
@@ -52,6 +55,8 @@ struct Batch<'b, 'a, F, T> {
     jobs: &'b JobList<'a>,
     finish: F,
     finished: Mutex<BTreeMap<JobId, T>>,
+    /// The errors that have not stopped the other jobs.
+    failed: Mutex<BTreeMap<JobId, Error>>,
 }
 
 impl<F: Fn(JobId, JobOutcome) -> Result<T> + Sync, T: Send> Batch<'_, '_, F, T> {
@@ -89,8 +94,23 @@ impl<F: Fn(JobId, JobOutcome) -> Result<T> + Sync, T: Send> Batch<'_, '_, F, T> 
         {
             audit(self.context, &self.jobs[id], result)?;
         }
-        let value = (self.finish)(id, outcome)?;
-        lock(&self.finished).insert(id, value);
+        match (self.finish)(id, outcome) {
+            Ok(value) => {
+                lock(&self.finished).insert(id, value);
+            }
+            Err(error)
+                if self.context.machine.keeps_going && error.kind() == ErrorKind::Compile =>
+            {
+                lock(&self.failed).insert(id, error);
+            }
+            Err(error) => return Err(error),
+        }
         Ok(())
+    }
+
+    fn fail_if_any_job_did(&self) -> Result<()> {
+        let failed = std::mem::take(&mut *lock(&self.failed)).into_iter();
+        let with_sources = failed.map(|(id, error)| (self.jobs[id].shown_source(), error));
+        fail_with_each_once(with_sources.collect())
     }
 }

@@ -68,8 +68,8 @@ impl<'a> GenericJob<'a> {
         let target = Target::from(processor)
             .with_settings(self.image.target.sramecc(), self.image.target.xnack());
         let macros = ImageMacros {
-            wave_size: self.image.wave_size(),
             features: processor.features().collect(),
+            ..self.image.macros.clone()
         };
         self.job.setup.preprocessing_recipe(
             self.job.source,

@@ -83,7 +83,9 @@ pub(super) fn sign_of_any_chip(
     source: &Source,
     text: &SourceText<'_>,
 ) -> Option<String> {
-    let mut flags = setup.group.flags_of(source);
+    let of_gpus = setup.group.flags.of_gpus.iter();
+    let of_gpus = of_gpus.flat_map(|table| &table.flags.flags);
+    let mut flags = setup.group.flags_of(source).chain(of_gpus);
     if let Some(flag) = flags.find(|flag| flag.target().is_some()) {
         return Some(format!("the flag `{flag}`"));
     }

@@ -1,5 +1,6 @@
 //! Describing each source: the images that are built, and then what other GPUs add.
 
+use super::by_image::add_constants_by_image;
 use super::description::Description;
 use super::exports::{SourceExports, Subject, exported_names, find_exports};
 use super::images::images_to_describe;
@@ -26,6 +27,7 @@ pub(crate) fn describe<'a>(
         // A library's functions are host code, which must be the same for all GPUs.
         if !of_group[0][0].unit.setup.group.kind.is_library() {
             add_other_gpus(context, of_group, own)?;
+            add_constants_by_image(context, of_group, own)?;
         }
     }
     Ok(descriptions)

@@ -68,6 +68,9 @@ impl Distinctions {
         if known.wave_size() != image.wave_size() && (*is_authors || self.asks_for_wave_size) {
             return false;
         }
+        if known.macros.gpu_tables != image.macros.gpu_tables {
+            return false;
+        }
         if known.target == image.target {
             return true;
         }

@@ -41,14 +41,17 @@ pub(super) fn images_to_describe<'c>(
     images
 }
 
-/// Whether two compiles read the same files with the same wave size, and made the same kernels.
+/// Whether two compiles read the same files with the same wave size and flags, and made the same kernels.
 fn can_speak_for(first: &JobResult, second: &JobResult) -> bool {
-    let wave_size = |result: &JobResult| result.pass.image().map(Image::wave_size);
+    let settings = |result: &JobResult| {
+        let image = result.pass.image()?;
+        Some((image.wave_size(), image.macros.gpu_tables.clone()))
+    };
     let same_kernels = match (&first.compiled, &second.compiled) {
         (Some(first), Some(second)) => have_same_kernels(&first.object, &second.object),
         _ => true,
     };
-    wave_size(first) == wave_size(second) && first.inputs.id == second.inputs.id && same_kernels
+    settings(first) == settings(second) && first.inputs.id == second.inputs.id && same_kernels
 }
 
 fn have_same_kernels(first: &CodeObject, second: &CodeObject) -> bool {

@@ -3,8 +3,10 @@
 //! These are jobs of their own, so the code that is shipped is the same with and without bindings.
 //! [`images`] decides for which images a source is described, [`job`] makes one such job,
 //! [`exports`] finds out which exported names a source has, [`macros`] checks those that are macros,
-//! [`other_gpus`] asks for the kernels of GPUs that are not built, and [`mod@describe`] runs it all.
+//! [`other_gpus`] asks for the kernels of GPUs that are not built, [`by_image`] reads the constants
+//! that differ between images, and [`mod@describe`] runs it all.
 
+mod by_image;
 mod chip_signs;
 mod describe;
 mod description;

@@ -67,6 +67,12 @@ impl<'a> CargoFeatures<'a> {
         }
     }
 
+    /// The names of those that are on.
+    pub(in crate::config) fn all_on(&self) -> impl Iterator<Item = &'a str> {
+        let known = self.known.iter().flatten().copied();
+        known.filter(|name| self.is_on(name))
+    }
+
     pub(in crate::config) fn is_on(&self, name: &str) -> bool {
         if let Some(requested) = &self.requested {
             return requested.contains(name);

@@ -13,6 +13,8 @@ pub(crate) enum GivenBy {
     Hipcc,
     /// A setting, or a variable that is meant for HIP code.
     User,
+    /// A table under `gpus`, which is meant for device code.
+    GpuTable,
     /// `CXXFLAGS`, which is meant for host code.
     Cxxflags,
 }
@@ -143,9 +145,15 @@ impl Flag {
         macros
     }
 
-    /// Whether a device pass is given it. A host pass is given every flag.
+    /// Whether a device pass is given it.
     pub(crate) fn reaches_device(&self) -> bool {
         self.given_by != GivenBy::Cxxflags || self.kind.may_change_layout()
+    }
+
+    /// Whether it comes from a table under `gpus`, and is known to change only the code of an image.
+    /// Host code runs with every GPU, so it gets no such flag.
+    pub(crate) fn is_only_for_images(&self) -> bool {
+        self.given_by == GivenBy::GpuTable && !self.kind.may_change_layout()
     }
 
     /// Whether it comes from `CXXFLAGS` and only the host pass gets it. If such a flag makes the

@@ -1,4 +1,4 @@
-//! Keys that hold a table for each name: `features`, `profile` and `files`.
+//! Keys that hold a table for each name: `features`, `profile`, `files` and `gpus`.
 
 use super::problems::Problems;
 use super::value::{Item, SettingEntry, Value};
@@ -30,8 +30,8 @@ pub(in crate::config) fn tables_under<'e>(
     tables
 }
 
-/// The parser of the key `files`.
-pub(in crate::config) fn add_file_tables(
+/// The parser of the keys `files` and `gpus`.
+pub(in crate::config) fn add_tables(
     field: &mut Vec<SettingEntry>,
     key: &str,
     item: &Item,

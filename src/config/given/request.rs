@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::profile::Profile;
 use super::scope::Scope;
 use super::value::{Given, Item, SettingEntry};
 
@@ -30,10 +29,14 @@ pub(crate) struct Request {
     pub(crate) default_jobs: Option<usize>,
     /// Whether `--audit` is given.
     pub(crate) audits: bool,
+    /// Whether `--keep-going` is given.
+    pub(crate) keeps_going: bool,
     /// The Cargo features to turn on, where Cargo's variables do not give them.
     pub(crate) features: Option<FeatureRequest>,
-    /// The Cargo profile, where Cargo's `PROFILE` does not give it.
-    pub(crate) profile: Option<Profile>,
+    /// The name of the Cargo profile, where this is no build script that Cargo has given one.
+    pub(crate) profile: Option<String>,
+    /// Where the build script ran, if the command has had Cargo run it and these are its calls.
+    pub(crate) script: Option<ScriptDirectories>,
     /// Cargo's target directory, if Cargo has been asked for it.
     pub(crate) target_directory: Option<PathBuf>,
     /// Where Cargo keeps the output of build scripts, if it has said so. That is the target
@@ -50,6 +53,15 @@ pub(crate) struct Request {
     pub(crate) links_nothing: bool,
     /// Whether groups, sources and targets may be missing, since a build script adds them.
     pub(crate) allows_gaps: bool,
+}
+
+/// The directories of one run of a build script.
+#[derive(Clone, Debug)]
+pub(crate) struct ScriptDirectories {
+    /// Where its own build would have gone.
+    pub(crate) out_dir: PathBuf,
+    /// Where Cargo keeps the output of all build scripts of its profile.
+    pub(crate) of_all_scripts: Option<PathBuf>,
 }
 
 /// What the builder's calls, or a table of the manifest, say about one group.

@@ -70,7 +70,7 @@ impl CrateFeatures {
             report("bindings", &bindings.origin, "bindings");
         } else if let Some(item) = of_files.find(|item| matches!(item.value, Value::Bool(true))) {
             report("bindings", &item.origin, "bindings");
-        } else if let Some(name) = settings.export.first() {
+        } else if let Some(name) = settings.all_exports().next() {
             report("export", &name.origin, "bindings");
         }
     }

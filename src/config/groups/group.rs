@@ -10,6 +10,7 @@ use crate::config::given::problems::Problems;
 use crate::config::keys::settings::Settings;
 use crate::config::keys::targets;
 use crate::config::keys::wave::wave_size_of;
+use crate::config::sources::gpu_settings::{GpuTable, GpuTables};
 use crate::config::sources::list::{SearchedDirectory, Source};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::target::{Feature, Target};
@@ -31,7 +32,7 @@ pub(crate) struct GroupConfig {
     pub(crate) conditions: BTreeSet<String>,
 }
 
-/// The flags that all sources of a group get, in the order of the command line.
+/// The flags that all sources of a group have, in the order of the command line.
 ///
 /// Those that depend on the toolchain stay empty until one is chosen.
 #[derive(Clone, Debug, Default)]
@@ -40,8 +41,10 @@ pub(crate) struct GroupFlags {
     pub(crate) configured: UserFlags,
     /// The flags that hipcc would add.
     pub(crate) hipcc: UserFlags,
-    /// The `flags` setting. A source's own flags follow these.
+    /// The `flags` setting.
     pub(crate) setting: UserFlags,
+    /// The tables under `gpus`, of which each image gets its own. A source's own flags follow these.
+    pub(crate) of_gpus: Vec<GpuTable>,
     /// `CXXFLAGS`, for a library.
     pub(crate) cxxflags: UserFlags,
     /// `HIPBUILD_FLAGS`.
@@ -95,7 +98,7 @@ impl GroupConfig {
 
     /// Whether any of its Rust is generated from its C++ types.
     pub(crate) fn needs_types(&self) -> bool {
-        self.has_bindings() || !self.settings.export.is_empty()
+        self.has_bindings() || self.settings.all_exports().next().is_some()
     }
 
     /// Whether the bindings of each source have the list of its kernels' symbols. The members of a
@@ -185,20 +188,37 @@ impl GroupConfig {
             .collect()
     }
 
-    /// The flags of a source from every place, in the order of the command line.
+    /// The flags of a source from every place but `gpus`, in the order of the command line.
     pub(crate) fn flags_of<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = &'a Flag> {
-        self.flags.with(Some(source))
+        self.flags.with(Some(source), &GpuTables::default())
     }
 
-    /// The flags that every source has.
+    /// The flags that every source has for every GPU.
     pub(crate) fn common_flags(&self) -> impl Iterator<Item = &Flag> {
-        self.flags.with(None)
+        self.flags.with(None, &GpuTables::default())
     }
 
-    /// The flags that every source has, and then those of each single source.
-    pub(crate) fn all_flags(&self) -> impl Iterator<Item = &Flag> {
+    /// The flags that any source has in an image with these `tables`.
+    pub(crate) fn flags_under(&self, tables: &GpuTables) -> impl Iterator<Item = &Flag> + use<'_> {
         let of_sources = self.sources.iter().flat_map(|source| &source.flags.flags);
-        self.common_flags().chain(of_sources)
+        self.flags.with(None, tables).chain(of_sources)
+    }
+
+    /// The flags that any source has for any GPU.
+    pub(crate) fn all_flags(&self) -> impl Iterator<Item = &Flag> {
+        let of_gpus = self.flags.of_gpus.iter().flat_map(|it| &it.flags.flags);
+        self.flags_under(&GpuTables::default()).chain(of_gpus)
+    }
+
+    /// The tables under `gpus` whose settings an image for this target gets.
+    pub(crate) fn gpu_tables(&self, target: &Target) -> GpuTables {
+        GpuTables::of(target, &self.flags.of_gpus)
+    }
+
+    /// The name of a table under `gpus` that is for only one of two targets, for a message.
+    pub(crate) fn gpu_table_between(&self, first: &Target, second: &Target) -> Option<String> {
+        let (first, second) = (self.gpu_tables(first), self.gpu_tables(second));
+        first.difference(&second, &self.flags.of_gpus)
     }
 
     /// The same flags as [`all_flags`](Self::all_flags), for changing them.
@@ -207,10 +227,12 @@ impl GroupConfig {
             configured,
             hipcc,
             setting,
+            of_gpus,
             cxxflags,
             last,
         } = &mut self.flags;
         let mut lists = vec![configured, hipcc, setting, cxxflags, last];
+        lists.extend(of_gpus.iter_mut().map(|table| &mut table.flags));
         for source in &mut self.sources {
             lists.push(&mut source.flags);
         }
@@ -220,34 +242,39 @@ impl GroupConfig {
     /// The response files and configuration files that its flags were read from.
     pub(crate) fn flag_files(&self) -> impl Iterator<Item = &PathBuf> {
         let of_sources = self.sources.iter().map(|source| &source.flags);
-        self.flags
-            .lists(None)
-            .chain(of_sources)
-            .flat_map(|list| &list.files)
+        let of_gpus = self.flags.of_gpus.iter().map(|table| &table.flags);
+        let common = self.flags.lists(None, &GpuTables::default()).into_iter();
+        let lists = common.chain(of_gpus).chain(of_sources);
+        lists.flat_map(|list| &list.files)
     }
 }
 
 impl GroupFlags {
-    /// The flags in the order of the command line, with those of `source` if one is given.
-    pub(crate) fn with<'a>(&'a self, source: Option<&'a Source>) -> impl Iterator<Item = &'a Flag> {
-        self.lists(source).flat_map(|list| &list.flags)
+    /// The flags in the order of the command line, with those of the `tables` under `gpus`, and of
+    /// `source` if one is given.
+    pub(crate) fn with<'a>(
+        &'a self,
+        source: Option<&'a Source>,
+        tables: &GpuTables,
+    ) -> impl Iterator<Item = &'a Flag> + use<'a> {
+        let lists = self.lists(source, tables).into_iter();
+        lists.flat_map(|list| &list.flags)
     }
 
-    /// The lists of flags in the order of the command line, with that of `source` in its place if
-    /// one is given.
-    fn lists<'a>(&'a self, source: Option<&'a Source>) -> impl Iterator<Item = &'a UserFlags> {
+    /// The lists that those flags are in.
+    fn lists<'a>(&'a self, source: Option<&'a Source>, tables: &GpuTables) -> Vec<&'a UserFlags> {
         let Self {
             configured,
             hipcc,
             setting,
+            of_gpus,
             cxxflags,
             last,
         } = self;
         let mut lists = vec![configured, hipcc, setting];
-        if let Some(source) = source {
-            lists.push(&source.flags);
-        }
+        lists.extend(tables.among(of_gpus).iter().map(|table| &table.flags));
+        lists.extend(source.map(|source| &source.flags));
         lists.extend([cxxflags, last]);
-        lists.into_iter()
+        lists
     }
 }

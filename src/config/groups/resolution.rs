@@ -15,9 +15,9 @@ use crate::config::given::value::Given;
 use crate::config::keys::choices::Headers;
 use crate::config::keys::settings::Settings;
 use crate::config::ranks::ranked_tables::RankedTables;
-use crate::config::sources::file_settings;
 use crate::config::sources::list::{self, SourceList};
 use crate::config::sources::names;
+use crate::config::sources::{file_settings, gpu_settings};
 
 /// What a group is resolved with, beside its own settings.
 pub(in crate::config) struct Surroundings<'a> {
@@ -62,6 +62,7 @@ pub(in crate::config) fn resolve(
             .fit_static_library(settings.rdc, problems);
     }
     file_settings::check(&settings.files, problems);
+    gpu_settings::check(&settings.gpus, problems);
 
     // Problems with the files of a stub are ignored. In a docs build, or a build without the
     // group's feature, those files may never have been generated.
@@ -84,6 +85,7 @@ pub(in crate::config) fn resolve(
     check_include_directories(&settings, root, file_problems);
     let flags = GroupFlags {
         setting: UserFlags::parse(settings.flags.clone(), GivenBy::User, root, file_problems),
+        of_gpus: gpu_settings::resolve(ranked, kind, root, file_problems),
         last: UserFlags::parse(last_flags.to_vec(), GivenBy::User, root, file_problems),
         ..GroupFlags::default()
     };

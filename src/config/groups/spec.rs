@@ -4,15 +4,25 @@ use std::path::Path;
 
 use super::group::GroupFlags;
 use super::spec_words::{HIPCC_APPEND, NamedWords, SOURCE, SpecWords};
+use crate::config::cargo::anchors::Anchors;
 use crate::config::cargo::host::Host;
-use crate::config::flags::{Flag, GivenBy, UserFlags, cxxflags};
+use crate::config::flags::{Flag, FlagKind, GivenBy, UserFlags, cxxflags};
 use crate::config::given::convert;
 use crate::config::given::group_kind::GroupKind;
 use crate::config::given::problems::Problems;
 use crate::config::given::value::Item;
 use crate::config::keys::settings::{Effect, KEYS, Settings};
+use crate::config::sources::gpu_settings::GpuTables;
 use crate::config::sources::list::Source;
 use crate::sys::{Env, fs};
+
+/// The keys and the flags whose paths only lead to headers. A record has the content of those.
+const KEYS_WITH_PATHS: [&str; 2] = ["include", "force-include"];
+const FLAGS_WITH_PATHS: [FlagKind; 3] = [
+    FlagKind::IncludeDirectory,
+    FlagKind::QuoteDirectory,
+    FlagKind::ForcedInclude,
+];
 
 /// What decides a group's bytes, beside its files and the toolchain.
 ///
@@ -36,12 +46,17 @@ pub(crate) struct OutputSpec<'a> {
     pub(in crate::config) targets: Vec<String>,
     /// The directory at which paths start.
     pub(crate) root: &'a Path,
+    pub(crate) anchors: &'a Anchors,
 }
 
 impl<'a> OutputSpec<'a> {
-    /// The flags of a source from every place, in the order of the command line.
-    pub(crate) fn flags_of(&self, source: &'a Source) -> impl Iterator<Item = &'a Flag> + use<'a> {
-        self.flags.with(Some(source))
+    /// The flags of a source in an image with these `tables`, in the order of the command line.
+    pub(crate) fn flags_of(
+        &self,
+        source: &'a Source,
+        tables: &GpuTables,
+    ) -> impl Iterator<Item = &'a Flag> + use<'a> {
+        self.flags.with(Some(source), tables)
     }
 
     /// The spec as a record has it. This needs no toolchain, so it reads the variables whose flags
@@ -60,6 +75,7 @@ impl<'a> OutputSpec<'a> {
             host,
             targets,
             root,
+            anchors,
         } = self;
         let mut words = words_of_keys(settings);
         words.coverage.set("targets", targets);
@@ -68,13 +84,19 @@ impl<'a> OutputSpec<'a> {
         // Device code has the host's macros and the sizes of its types, so even a module is for one
         // host, unless its author says otherwise.
         code.set("host", (!settings.any_host).then(|| host.triple()));
-        set_flags(code, "flags", &flags.setting);
+        for key in KEYS_WITH_PATHS {
+            let paths = code.get(key).iter().map(|path| self.word_of_path(path));
+            code.set(key, paths.collect::<Vec<_>>());
+        }
+        code.set("flags", self.words_of(&flags.setting));
+        code.set("gpus", self.words_of_gpus());
         set_flags(code, "HIPBUILD_FLAGS", &flags.last);
         set_flags(code, HIPCC_APPEND, &appended_to_hipcc(root, env));
         for source in *sources {
-            let path = fs::shown(&fs::normalized(&source.path), root);
+            let path = fs::normalized(&source.path);
+            let path = anchors.of_script(&path).unwrap_or(fs::shown(&path, root));
             code.set(&format!("{SOURCE}{path}"), [&source.name]);
-            set_flags(code, &format!("files.{path}"), &source.flags);
+            code.set(&format!("files.{path}"), self.words_of(&source.flags));
             if source.has_bindings != settings.has_bindings() {
                 code.set(&format!("files.{path}.bindings"), [source.has_bindings]);
             }
@@ -96,6 +118,37 @@ impl<'a> OutputSpec<'a> {
         code.set("link", *linked_libraries);
         self.set_host_variables(code, env);
         words
+    }
+
+    /// The name of each table under `gpus`, followed by its arguments.
+    fn words_of_gpus(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        for table in &self.flags.of_gpus {
+            words.push(format!("{}:", table.name.value));
+            words.extend(self.words_of(&table.flags));
+        }
+        words
+    }
+
+    /// The arguments of these flags. One that leads to headers has its path as a record has it.
+    fn words_of(&self, flags: &UserFlags) -> Vec<String> {
+        let mut words = Vec::new();
+        for flag in &flags.flags {
+            words.extend_from_slice(&flag.arguments);
+            if FLAGS_WITH_PATHS.contains(&flag.kind)
+                && let Some(last) = words.last_mut()
+                && let Some(option) = last.strip_suffix(flag.value())
+            {
+                *last = format!("{option}{}", self.word_of_path(flag.value()));
+            }
+        }
+        words
+    }
+
+    /// A path of a setting, which is named after its variable if it leads to the build script's files.
+    fn word_of_path(&self, path: &str) -> String {
+        let anchored = self.anchors.of_script(Path::new(path));
+        anchored.unwrap_or_else(|| path.to_owned())
     }
 
     /// Sets the words for what the environment tells a library's host code and its link.

@@ -255,6 +255,14 @@ settings_table! {
         field: pub(in crate::config) flags: Vec<Given<String>>,
         parser: parsers::add_arguments,
     }
+    "gpus" {
+        allowed_in: AllowedIn::AnyTable,
+        variable: None,
+        effect: Effect::Code(AS_RESOLVED),
+        /// The settings for some of the GPUs. Other code asks the `GroupFlags`.
+        field: pub(in crate::config) gpus: Vec<SettingEntry>,
+        parser: named_tables::add_tables,
+    }
     "budget" {
         allowed_in: AllowedIn::AnyTable,
         variable: None,
@@ -277,6 +285,14 @@ settings_table! {
         effect: Effect::Code(|settings| words::of_given(&settings.export)),
         /// The C++ constants, enumerators and macros that become Rust constants.
         field: pub(crate) export: Vec<Given<String>>,
+        parser: parsers::add_cxx_names,
+    }
+    "export-by-image" {
+        allowed_in: AllowedIn::Modules,
+        variable: None,
+        effect: Effect::Code(|settings| words::of_given(&settings.export_by_image)),
+        /// Those that Rust gets with a value for each image.
+        field: pub(crate) export_by_image: Vec<Given<String>>,
         parser: parsers::add_cxx_names,
     }
     "skip-kernels" {
@@ -349,7 +365,7 @@ settings_table! {
         effect: Effect::Code(AS_RESOLVED),
         /// The settings for some of the sources.
         field: pub(in crate::config) files: Vec<SettingEntry>,
-        parser: named_tables::add_file_tables,
+        parser: named_tables::add_tables,
     }
     "variants" {
         allowed_in: AllowedIn::Modules,
@@ -424,7 +440,7 @@ settings_table! {
         parser: link_flags::add,
     }
     "link" {
-        allowed_in: AllowedIn::Libraries,
+        allowed_in: AllowedIn::Groups,
         variable: None,
         effect: Effect::Link,
         /// Further libraries to link, as rustc's `-l` takes them. We link a shared library
@@ -453,6 +469,11 @@ impl Settings {
         self.bindings
             .as_ref()
             .is_some_and(|bindings| bindings.value)
+    }
+
+    /// The names in `export` and in `export-by-image`.
+    pub(crate) fn all_exports(&self) -> impl Iterator<Item = &Given<String>> {
+        self.export.iter().chain(&self.export_by_image)
     }
 
     /// Applies the entries of one table, which has this `scope`, to what is set so far. A single

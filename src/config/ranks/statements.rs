@@ -16,7 +16,7 @@ use crate::target::HipVersion;
 
 /// The keys to which several tables can add without contradicting each other. Any other key has one
 /// value, unless [`of_entries`] takes it apart.
-const KEYS_THAT_ADD_UP: [&str; 19] = [
+const KEYS_THAT_ADD_UP: [&str; 21] = [
     "targets-env",
     "features",
     "profile",
@@ -27,10 +27,12 @@ const KEYS_THAT_ADD_UP: [&str; 19] = [
     "precompile",
     "force-include",
     "export",
+    "export-by-image",
     "skip-kernels",
     "sources",
     "exclude",
     "files",
+    "gpus",
     "only",
     "requires",
     "required-features",

@@ -37,18 +37,24 @@ struct FileTable {
 /// Reports what is wrong with the keys of the tables under `files`.
 pub(in crate::config) fn check(tables: &[SettingEntry], problems: &mut Problems) {
     for table in tables {
-        arguments_for(table, problems);
+        arguments_for(table, "files", &FILE_KEYS, problems);
     }
 }
 
-/// The compiler's arguments for the settings in one table. They follow those of the group.
-fn arguments_for(table: &SettingEntry, problems: &mut Problems) -> Vec<Given<String>> {
+/// The compiler's arguments for the settings in one table under `parent`, which may have these `keys`.
+/// They follow those of the group.
+pub(super) fn arguments_for(
+    table: &SettingEntry,
+    parent: &str,
+    keys: &[&str],
+    problems: &mut Problems,
+) -> Vec<Given<String>> {
     let mut settings = Settings::default();
     for entry in table.item.entries() {
-        if FILE_KEYS.contains(&entry.key.value.as_str()) {
+        if keys.contains(&entry.key.value.as_str()) {
             settings.apply([entry], Scope::Module, problems);
         } else {
-            problems.add_unknown_name("key for files", &entry.key, &FILE_KEYS);
+            problems.add_unknown_name(&format!("key for {parent}"), &entry.key, keys);
         }
     }
 
@@ -133,16 +139,28 @@ pub(in crate::config) fn apply(
     }
 
     for (source, arguments) in sources.iter_mut().zip(arguments_by_source) {
-        source.flags = UserFlags::parse(arguments, GivenBy::User, root, problems);
-        source.flags.check(kind.is_library(), problems);
-        for flag in &mut source.flags.flags {
-            // The compiler is asked for its defaults once for the whole group, so we do not learn
-            // what such a flag changes for one source.
-            if flag.kind == FlagKind::Defaults {
-                flag.kind = FlagKind::Unknown;
-            }
+        source.flags = parse_own_flags(arguments, GivenBy::User, kind, root, problems);
+    }
+}
+
+/// Parses and checks flags that only some of a group's compiles get.
+pub(super) fn parse_own_flags(
+    arguments: Vec<Given<String>>,
+    given_by: GivenBy,
+    kind: GroupKind,
+    root: &Path,
+    problems: &mut Problems,
+) -> UserFlags {
+    let mut flags = UserFlags::parse(arguments, given_by, root, problems);
+    flags.check(kind.is_library(), problems);
+    for flag in &mut flags.flags {
+        // The compiler is asked for its defaults once for the whole group, so we do not learn what
+        // such a flag changes.
+        if flag.kind == FlagKind::Defaults {
+            flag.kind = FlagKind::Unknown;
         }
     }
+    flags
 }
 
 /// All tables under `files` from the lowest rank to the highest, and within a rank from the widest
@@ -157,7 +175,7 @@ fn file_tables(
     for (rank, parent) in ranked.tables.iter().enumerate() {
         for table in parent.own_settings().files {
             // `check` reports the problems of the keys, also for a stub.
-            let arguments = arguments_for(&table, &mut Problems::default());
+            let arguments = arguments_for(&table, "files", &FILE_KEYS, &mut Problems::default());
             let mut statements = statements::of_arguments(arguments, root);
             let mut of_bindings = table.item.entries().to_vec();
             of_bindings.retain(|entry| entry.key.value == "bindings");

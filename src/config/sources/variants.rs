@@ -1,44 +1,44 @@
-//! `variants = true`: `x.gfx1201.hip` and `x.gfx12.hip` stand in for `x.hip` on some GPUs.
+//! `variants = true`: `x.gfx1201.hip`, `x.gfx115X.hip` and the like stand in for `x.hip` on some GPUs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::sys::fs;
-use crate::target::Target;
+use crate::target::{GpuSet, Target};
 
-/// The GPUs that a file is for. A later kind outranks an earlier one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// The GPUs that a file is for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Variant {
     /// Every GPU that no other file is for.
     #[default]
     Default,
-    /// The chips with this major version, as in `gfx12`.
-    Generation(u32),
-    /// The chip of this name.
-    Chip(String),
+    /// Those that its name has.
+    For(GpuSet),
 }
 
 impl Variant {
     /// Reads the `gfx…` before a file's suffix. A file without one is the default. This does not
-    /// check that such a chip or generation exists.
+    /// check that there are such GPUs.
     pub(in crate::config) fn of_file(path: &Path) -> Self {
-        let Some(tag) = tag_of(path) else {
-            return Self::Default;
-        };
-        let digits = &tag["gfx".len()..];
-        match digits.parse() {
-            Ok(major) if digits.len() <= 2 => Self::Generation(major),
-            _ => Self::Chip(tag),
+        tag_of(path).map_or(Self::Default, |tag| Self::For(GpuSet::named(&tag)))
+    }
+
+    /// The GPUs that its name has, unless it is the default.
+    pub(crate) fn gpus(&self) -> Option<&GpuSet> {
+        match self {
+            Self::Default => None,
+            Self::For(gpus) => Some(gpus),
         }
     }
 
     /// Whether it has code for a target.
     pub(crate) fn fits(&self, target: &Target) -> bool {
-        match self {
-            Self::Default => true,
-            Self::Generation(major) => target.major_version() == Some(*major),
-            Self::Chip(name) => target.processor() == name,
-        }
+        self.gpus().is_none_or(|gpus| gpus.contains(target))
+    }
+
+    /// A key that puts each variant after all that it outranks.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        self.gpus().map(GpuSet::sort_key)
     }
 }
 

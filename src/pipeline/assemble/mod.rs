@@ -21,6 +21,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "cli")]
+pub(super) use bindings::generate_standalone;
 pub(super) use bundles::LinkMessage;
 use bundles::{BundleContents, StagedBundle};
 pub(super) use checks::check_bundles;

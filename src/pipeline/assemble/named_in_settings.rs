@@ -100,8 +100,7 @@ impl<'s> Sources<'s> {
             |group| {
                 group
                     .settings
-                    .export
-                    .iter()
+                    .all_exports()
                     .map(|it| (it.value.clone(), it))
                     .collect()
             },
@@ -142,7 +141,7 @@ impl<'s> Sources<'s> {
         for source in self.described {
             let unit = source.unit();
             for (name, reason) in distinct(&source.description.ambiguous_macros) {
-                let mut listed = unit.setup.group.settings.export.iter();
+                let mut listed = unit.setup.group.settings.all_exports();
                 let cause = format!(
                     "the macro `{name}` has no one value in {}: {reason}",
                     unit.shown_source()

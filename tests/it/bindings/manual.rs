@@ -4,37 +4,10 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::cargo::{Outcome, cargo, lock_file, target_directory};
+use crate::support::manual::{assert_is_from, blocks, read};
 use crate::support::project::Project;
 use crate::support::report::warnings;
 use crate::support::{repository, rustc, toolchains};
-
-/// The text of a file of the repository.
-fn read(path: &str) -> String {
-    std::fs::read_to_string(repository().join(path)).unwrap()
-}
-
-/// The code blocks of one language in a page.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = read(page);
-    let parts = text
-        .split("```")
-        .filter_map(|part| part.strip_prefix(language)?.strip_prefix('\n'));
-    parts.map(str::to_owned).collect()
-}
-
-/// Demands that the lines of a snippet stand in this order in a file, at any indentation.
-#[track_caller]
-fn assert_is_from(snippet: &str, path: &str) {
-    let text = read(path);
-    let mut lines = text.lines().map(str::trim);
-    for line in snippet
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-    {
-        assert!(lines.any(|other| other == line), "{path} lacks: {line}");
-    }
-}
 
 #[test]
 fn the_readme_shows_the_example_launch() {
@@ -50,6 +23,21 @@ fn the_readme_shows_the_example_launch() {
         &blocks("README.md", "rust")[0],
         "examples/launch/src/main.rs",
     );
+}
+
+#[test]
+fn the_page_on_cuda_shows_the_example_vendors() {
+    for (language, file) in [
+        ("toml", "Cargo.toml"),
+        ("rust", "build.rs"),
+        ("cpp", "gpu/compat.h"),
+    ] {
+        let [snippet] = &blocks("docs/cuda.md", language)[..] else {
+            panic!("the page has other {language} than this test knows");
+        };
+        let snippet = snippet.replace("../hip-build", "../..");
+        assert_is_from(&snippet, &format!("examples/vendors/{file}"));
+    }
 }
 
 #[test]

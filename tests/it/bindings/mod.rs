@@ -2,6 +2,7 @@
 //! kernels through them.
 
 mod abi;
+mod by_image;
 mod defaults;
 mod differences;
 mod exports;
@@ -14,6 +15,7 @@ mod rust_types;
 mod sets;
 mod shortcuts;
 mod skipping;
+mod standalone;
 mod types;
 mod variables;
 mod workload;

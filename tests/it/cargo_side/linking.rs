@@ -83,6 +83,33 @@ fn two_crates_and_two_versions_of_one_can_each_have_a_library_ops() {
 }
 
 #[test]
+fn a_crate_may_keep_its_own_link_attribute_and_modules_may_link_libraries() {
+    let (toolchain, runtime) = (
+        need!(toolchains::clang22_hip64()),
+        need!(toolchains::runtime()),
+    );
+    let tables = "[package.metadata.hip-build]\ntargets = 'gfx90a'\nmin-hip = '6.3'\nlibraries.ops.sources = 'ops.cu'\n\
+                  modules.k = { sources = 'a.hip', headers = 'builtin', link = 'amd_comgr' }";
+    let downstream = Downstream::new("own-link-attribute", tables);
+    downstream.write("a.hip", &kernel("a"));
+    downstream.write("ops.cu", "extern \"C\" int answer() { return 42; }");
+    downstream.write(
+        "src/lib.rs",
+        "#[link(name = \"ops\", kind = \"static\")]\nunsafe extern \"C\" { pub safe fn answer() -> i32; }\n\
+         unsafe extern \"C\" { pub safe fn amd_comgr_get_version(major: &mut usize, minor: &mut usize); }",
+    );
+    downstream.write(
+        "src/main.rs",
+        "use own_link_attribute::*;\nfn main() { let mut major = 0; amd_comgr_get_version(&mut major, &mut 0); \
+         print!(\"{} {}\", answer(), major > 1); }",
+    );
+    assert_eq!(
+        cargo_run(&downstream, &toolchain, &runtime).stdout,
+        "42 true"
+    );
+}
+
+#[test]
 fn link_runtime_links_the_chosen_runtime_for_modules_and_warns_if_that_is_too_old() {
     // The runtime's directory has an LLVM 19 of its own, with which clang 19 would not start.
     let (toolchain, runtime) = (

@@ -2,9 +2,13 @@
 //! linking, workspaces, and a command that knows what Cargo has built.
 
 mod conditions;
+mod gpus;
 mod link_flags;
 mod linking;
+mod migrating;
 mod optional;
+mod profiles;
+mod script_runs;
 mod scripts;
 mod variants;
 mod workspaces;

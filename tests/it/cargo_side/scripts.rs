@@ -2,14 +2,13 @@
 
 use crate::support::cargo::{Downstream, Outcome, artifacts};
 use crate::support::project::{Project, kernel};
-use crate::support::report::{assert_warns_once, warnings};
+use crate::support::report::warnings;
 use crate::support::toolchains;
 
-const DOES_MORE: &str = "build.rs does more than `hip_build::build()`";
-
 #[test]
-fn the_commands_that_plan_warn_of_a_script_that_does_more() {
-    let project = Project::new(&need!(toolchains::clang22_builtin()));
+fn cargo_is_not_asked_to_run_a_plain_script_or_under_no_build_script() {
+    let mut project = Project::new(&need!(toolchains::clang22_builtin()));
+    project.set("CARGO", "/no/such/cargo");
     project.write("k/a.hip", kernel("a")).modules("gfx90a", "");
     project.write(
         "build.rs",
@@ -17,14 +16,17 @@ fn the_commands_that_plan_warn_of_a_script_that_does_more() {
     );
     assert_eq!(warnings(&project.build(&[])), [""; 0]);
 
-    project.write(
-        "build.rs",
-        "fn main() {\nlet mut build = hip_build::Build::from_metadata();\n\
-         build.module(\"k\").file_flag(\"k/a.hip\", \"-ffast-math\");\nbuild.compile();\n}",
-    );
-    assert_warns_once(&project.build(&[]), &[DOES_MORE]);
-    assert_warns_once(&project.run(&["plan", "--json"]), &[DOES_MORE]);
-    project.run(&["compile-commands"]).says(0, &[DOES_MORE]);
+    project.write("build.rs", "fn main() { generate(); hip_build::build(); }");
+    for command in [
+        &["build"][..],
+        &["plan"],
+        &["prebuild"],
+        &["compile-commands"],
+        &["bindings", "-o=a.rs"],
+    ] {
+        project.run(command).says(1, &["cannot run `cargo check`"]);
+    }
+    assert_eq!(warnings(&project.build(&["--no-build-script"])), [""; 0]);
 }
 
 #[test]
@@ -63,8 +65,8 @@ fn verify_and_doctor_know_the_groups_and_targets_that_only_the_script_gives() {
     assert!(report["files"].to_string().contains("matrix"), "{report}");
     project.run(&["doctor", &package]).says(0, &[]);
     project
-        .run(&["plan", &package])
-        .says(2, &[DOES_MORE, "has no sources"]);
+        .run(&["plan", "--no-build-script", &package])
+        .says(2, &["has no sources"]);
 
     // A variable that narrows a build does not narrow what is asked of it.
     Outcome::ok(

@@ -1,7 +1,8 @@
-//! `variants = true`: files for one chip or one generation, as one module.
+//! `variants = true`: files for some GPUs, as one module.
 
 use super::kernels_in;
 use crate::support::project::Project;
+use crate::support::report::{assert_warns_once, warnings};
 use crate::support::{rustc, toolchains};
 
 /// A package with these variants of `x.hip`, each with a kernel that is named after it.
@@ -9,7 +10,7 @@ fn package(tags: &[&str], settings: &str) -> Option<Project> {
     let project = Project::new(&toolchains::clang22_builtin()?);
     project.manifest(&format!("modules.k.variants = true\n{settings}"));
     for tag in tags {
-        let name = tag.trim_start_matches('.');
+        let name = tag.trim_start_matches('.').replace('-', "_");
         let kernel = format!("extern \"C\" __global__ void from_{name}() {{}}");
         project.write(&format!("k/x{tag}.hip"), kernel);
     }
@@ -49,6 +50,60 @@ fn each_image_comes_from_the_file_that_fits_it_best() {
         kernels_for("gfx10-3-generic"),
         ["gfx10-3-generic from_", "gfx1031 from_gfx1031"]
     );
+}
+
+#[test]
+fn a_family_and_a_generic_have_files_and_the_narrowest_wins() {
+    let tags = [
+        "",
+        ".gfx11",
+        ".gfx115X",
+        ".gfx1151",
+        ".gfx12",
+        ".gfx12-generic",
+        ".gfx103X-igpu",
+    ];
+    let project = need!(package(&tags, "modules.k.sources = 'k'"));
+    let targets = "--targets=gfx1030,gfx1100,gfx1150,gfx1151,gfx1201";
+    project.build(&[targets, "--collapse=all"]).says(0, &[]);
+    // The generics of gfx10.3 and gfx11 would give an unlisted member the code of another file.
+    assert_eq!(
+        kernels_in(&project, "x"),
+        [
+            "gfx1030 from_",
+            "gfx1100 from_gfx11",
+            "gfx1150 from_gfx115X",
+            "gfx1151 from_gfx1151",
+            "gfx12-generic from_gfx12_generic"
+        ]
+    );
+    project.write("k/x.gfx115X-igpu.hip", "");
+    project.build(&[targets]).says(2, &["would both be named"]);
+}
+
+#[test]
+fn a_generation_is_not_taken_for_a_chip_with_other_matrix_instructions() {
+    let project = need!(package(
+        &["", ".gfx11", ".gfx12"],
+        "modules.k.sources = 'k'"
+    ));
+    let build = project.build(&["--targets=gfx1250"]);
+    assert_warns_once(
+        &build,
+        &[
+            "gfx1250 gets k/x.hip: k/x.gfx12.hip is not for gfx1250",
+            "`.gfx1250`",
+        ],
+    );
+    assert_eq!(kernels_in(&project, "x"), ["gfx1250 from_"]);
+    let plan = |target| project.run(&["plan", "--unchecked", "--json", "--targets", target]);
+    assert_warns_once(&plan("gfx1170"), &["k/x.gfx11.hip is not for gfx1170"]);
+
+    project.write("k/x.gfx1250.hip", "#include \"x.gfx12.hip\"");
+    assert_eq!(warnings(&project.build(&["--targets=gfx1250"])), [""; 0]);
+    assert_eq!(kernels_in(&project, "x"), ["gfx1250 from_gfx12"]);
+    std::fs::remove_file(project.path("k/x.hip")).unwrap();
+    plan("gfx1170").says(2, &["is for gfx1170", "other matrix instructions"]);
 }
 
 #[test]
@@ -94,7 +149,7 @@ fn a_gpu_without_a_file_and_a_name_without_a_gpu_are_errors() {
     project.write("k/x.gfx110.hip", "");
     project.build(&[]).says(
         2,
-        &["`k/x.gfx110.hip` is named after no chip or generation"],
+        &["`k/x.gfx110.hip` is named after no chip, generation, family"],
     );
 }
 

@@ -3,5 +3,6 @@
 
 mod advice;
 mod narrowing;
+mod porting;
 mod remarks;
 mod warnings;

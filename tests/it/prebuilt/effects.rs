@@ -21,7 +21,7 @@ const STORED: &str = "\
     libraries.ops.only = 'gfx90a'";
 
 /// Each key with a change of it. For a key of coverage, the stored images still cover the build.
-const CHANGES: [(&str, &str); 43] = [
+const CHANGES: [(&str, &str); 45] = [
     ("targets", "targets = 'gfx90a gfx1200'"),
     ("targets-env", "targets-env = 'FEWER_GPUS'"),
     ("prebuilt", "prebuilt = './stored'"),
@@ -52,9 +52,11 @@ const CHANGES: [(&str, &str); 43] = [
     ("force-include", "force-include = 'more/first.h'"),
     ("defines", "defines = 'A'"),
     ("flags", "flags = '-ffast-math'"),
+    ("gpus", "gpus.gfx90a.defines = 'A'"),
     ("budget", "budget.sgprs = 1"),
     ("bindings", "bindings = true"),
     ("export", "export = 'A'"),
+    ("export-by-image", "modules.k.export-by-image = 'A'"),
     ("skip-kernels", "skip-kernels = 'fill'"),
     ("kernel-sets", "kernel-sets.Fill = 'fill'"),
     ("rust-types", "rust-types.int = 'u32'"),

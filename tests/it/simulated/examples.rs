@@ -51,6 +51,11 @@ fn ops_activates_and_squares() {
 }
 
 #[test]
+fn vendors_sums_its_rows() {
+    assert_ends_with("vendors", "[4950.0, 14950.0, 24950.0]");
+}
+
+#[test]
 fn rdc_counts_the_primes() {
     assert_ends_with("rdc", "1229 primes");
 }

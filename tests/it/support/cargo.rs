@@ -58,6 +58,22 @@ pub(crate) fn cargo(directory: &Path, toolchain: Option<&Toolchain>) -> Command 
     command
 }
 
+/// Our command, in the directory and with the variables of one of Cargo's.
+#[cfg(feature = "cli")]
+pub(crate) fn command_like(cargo: &Command, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-hip-build"));
+    command
+        .current_dir(cargo.get_current_dir().unwrap())
+        .args(args);
+    for (name, value) in cargo.get_envs() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    command
+}
+
 /// What Cargo did.
 pub(crate) struct Outcome {
     pub(crate) success: bool,
@@ -161,6 +177,12 @@ impl Downstream {
         let mut command = cargo(&self.root, toolchain);
         command.env("HIPBUILD_CACHE_DIR", self.cache());
         command
+    }
+
+    /// Our command in this crate, with the variables that Cargo has there.
+    #[cfg(feature = "cli")]
+    pub(crate) fn command(&self, toolchain: Option<&Toolchain>, args: &[&str]) -> Command {
+        command_like(&self.cargo(toolchain), args)
     }
 
     /// The crate's own cache. That of the target directory has the results of earlier test runs.

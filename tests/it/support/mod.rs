@@ -14,6 +14,8 @@ pub(crate) mod cargo;
 pub(crate) mod comgr;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod images;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) mod manual;
 pub(crate) mod project;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) mod random;

@@ -1,0 +1,46 @@
+//! Answering the command, when that has had Cargo run the build script to learn what it builds.
+
+use std::path::Path;
+
+use crate::config::build_script::of_build_scripts;
+use crate::config::{Config, Request, ScriptDirectories, ScriptReport, is_build_script};
+use crate::emit;
+use crate::sys::{Env, fs};
+
+/// Ends a build script with its report, if the command has asked for one. `env` is that of the build.
+///
+/// The script ends as a failure, so that Cargo compiles nothing with its output, and runs it again in
+/// the next build.
+pub(super) fn end_script_if_asked(request: &Request, env: &Env) {
+    let of_process = Env::of_process();
+    let (Some(package), Some(of_cargo), true) = (
+        of_process.unwatched("CARGO_MANIFEST_DIR"),
+        of_process.unwatched("OUT_DIR"),
+        is_build_script(&of_process),
+    ) else {
+        return;
+    };
+    let variable = ScriptReport::variable_for(Path::new(&package));
+    let Some(path) = of_process.unwatched(&variable) else {
+        // It is watched, or Cargo would take the script for fresh when the command asks.
+        env.raw(&variable);
+        return;
+    };
+
+    let out_dir = request.out_dir.clone().unwrap_or(of_cargo.into());
+    let report = ScriptReport {
+        request: &Request {
+            manifest_path: Some(Config::manifest_path(request, env)),
+            ..request.clone()
+        },
+        directories: ScriptDirectories {
+            out_dir: fs::normalized(&fs::absolute(out_dir)),
+            of_all_scripts: of_build_scripts(&of_process),
+        },
+        env,
+    };
+    if let Err(error) = report.write(Path::new(&path)) {
+        emit::print_error(&error);
+    }
+    std::process::exit(1);
+}
