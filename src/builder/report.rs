@@ -27,6 +27,10 @@ pub(super) fn end_script_if_asked(request: &Request, env: &Env) {
         return;
     };
 
+    if !is_run_for_program(&of_process) {
+        std::process::exit(1);
+    }
+
     let out_dir = request.out_dir.clone().unwrap_or(of_cargo.into());
     let report = ScriptReport {
         request: &Request {
@@ -43,4 +47,15 @@ pub(super) fn end_script_if_asked(request: &Request, env: &Env) {
         emit::print_error(&error);
     }
     std::process::exit(1);
+}
+
+/// Whether this run is for the program, and not for a copy of the package that a build script or a macro
+/// links. With `--target`, Cargo runs the first kind in `TRIPLE/PROFILE/build`.
+fn is_run_for_program(env: &Env) -> bool {
+    let triple = env.unwatched(ScriptReport::TRIPLE_VARIABLE);
+    let (Some(triple), Some(scripts)) = (triple, of_build_scripts(env)) else {
+        return true;
+    };
+    let directory = scripts.ancestors().nth(2).and_then(Path::file_name);
+    directory == Some(triple.as_ref())
 }

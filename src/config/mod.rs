@@ -81,9 +81,10 @@ pub(crate) struct Config {
     pub(crate) root: PathBuf,
     /// The directories by which stored output knows its files.
     pub(crate) anchors: Anchors,
-    /// Every feature that is on and the profile, if the command has run a build script. That may have
-    /// asked for any of them.
-    pub(crate) conditions_of_script: Option<BTreeSet<String>>,
+    /// Every feature that is on and the profile, by the names that tables for them would have.
+    pub(crate) all_conditions: BTreeSet<String>,
+    /// Whether the command has run a build script for this, which may have asked for any of those.
+    pub(crate) is_from_script: bool,
     /// This is absent only for a builder that runs outside any package.
     pub(crate) manifest: Option<Manifest>,
     /// The name of the package, or an empty string if there is none.
@@ -144,13 +145,14 @@ impl Config {
         let prebuilt = prebuilt_directory(&layers, &root, &mut problems);
         problems.finish()?;
 
-        let conditions_of_script = request.script.is_some().then(|| layers.all_conditions());
+        let all_conditions = layers.all_conditions();
         let mut warnings = Vec::from_iter(manifest.as_ref().and_then(Manifest::workspace_warning));
         let launch_crate = launch_crate::name_in_rust(&groups, manifest.as_ref(), &mut warnings);
         let package = manifest.as_ref().and_then(Manifest::package_name);
         Ok(Self {
             anchors: Anchors::new(&root, request, env),
-            conditions_of_script,
+            all_conditions,
+            is_from_script: request.script.is_some(),
             root,
             package: package.unwrap_or_default().to_owned(),
             compatible_version: manifest

@@ -45,6 +45,14 @@ pub(super) struct StoredCode {
 }
 
 impl Entry {
+    /// The features that counted when it was made.
+    pub(super) fn features(&self) -> impl Iterator<Item = &str> {
+        // The tables are in the order of their names, so a profile's comes last.
+        let of_features = self.tables.split("profile.").next().unwrap_or_default();
+        let names = of_features.split("features.").skip(1);
+        names.map(|name| name.trim_end_matches('.'))
+    }
+
     pub(super) fn hip_major(&self) -> Option<u32> {
         self.code.as_ref()?.hip_major
     }

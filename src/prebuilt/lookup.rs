@@ -106,6 +106,7 @@ impl Prebuilt {
         for entry in self.entries_of(wanted) {
             let distance = (
                 wanted.spec.code.changes_since(&entry.spec.code).len(),
+                wanted.features_apart(entry),
                 entry.tables != tables,
                 installed.is_some() && entry.hip_major() != installed,
                 Reverse(entry.hip_major()),

@@ -43,8 +43,7 @@ fn is_of_other_script_run(entry: &Entry, config: &Config) -> bool {
         .get("host")
         .iter()
         .all(|it| it == host.triple());
-    config.conditions_of_script.is_some()
-        && !(is_for_host && tables_of(config, group) == entry.tables)
+    config.is_from_script && !(is_for_host && tables_of(config, group) == entry.tables)
 }
 
 /// Reviews an entry of the package that `request` names, and that has this `config` now.
@@ -85,12 +84,10 @@ pub(super) fn review(
 
 /// The request with which an entry was made, if that had this profile.
 fn request_for(entry: &Entry, profile: &str, request: &Request) -> Request {
-    // The tables are in the order of their names, so a profile's comes last.
-    let of_features = entry.tables.split("profile.").next().unwrap_or_default();
     let mut names = Vec::new();
-    for name in of_features.split("features.").skip(1) {
+    for name in entry.features() {
         names.push(Given {
-            value: name.trim_end_matches('.').to_owned(),
+            value: name.to_owned(),
             origin: Origin::Place(format!("the prebuilt {}", entry.directory)),
         });
     }

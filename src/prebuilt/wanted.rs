@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::entry::Entry;
 use crate::account::directories_of_variables;
 use crate::config::{Config, GroupConfig, SpecWords};
 use crate::sys::Env;
@@ -38,6 +39,16 @@ impl<'a> Wanted<'a> {
         }
     }
 
+    /// How many features are on in only one of this build and the one that made an entry.
+    pub(super) fn features_apart(&self, entry: &Entry) -> usize {
+        let conditions = self.config.all_conditions.iter();
+        let own: BTreeSet<_> = conditions
+            .filter_map(|it| it.strip_prefix("features."))
+            .collect();
+        own.symmetric_difference(&entry.features().collect())
+            .count()
+    }
+
     /// The tables for features and profiles that count, as an entry has them.
     pub(super) fn tables(&self) -> String {
         tables_of(self.config, Some(self.group))
@@ -47,7 +58,10 @@ impl<'a> Wanted<'a> {
 /// The tables of a group, with all features and the profile if the command has run a build script.
 pub(super) fn tables_of(config: &Config, group: Option<&GroupConfig>) -> String {
     let of_group = group.into_iter().flat_map(|group| &group.conditions);
-    let all = config.conditions_of_script.iter().flatten().chain(of_group);
-    let names: BTreeSet<_> = all.map(String::as_str).collect();
+    let of_script = config
+        .all_conditions
+        .iter()
+        .filter(|_| config.is_from_script);
+    let names: BTreeSet<_> = of_script.chain(of_group).map(String::as_str).collect();
     Vec::from_iter(names).join(".")
 }

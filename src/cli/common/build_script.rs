@@ -1,7 +1,8 @@
 //! Whether a package's build script may do more than the manifest says.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::cargo::Workspace;
 use crate::config::{Config, Manifest, Request};
 use crate::sys::Env;
 
@@ -13,11 +14,23 @@ const PLAIN_CALLS: [&str; 2] = [
 
 /// The path of the package's build script, unless it is known to build only what the manifest says.
 pub(crate) fn script_that_does_more(request: &Request) -> Option<PathBuf> {
-    let manifest = Manifest::read(&Config::manifest_path(request, &Env::of_process())).ok()?;
+    let manifest_path = Config::manifest_path(request, &Env::of_process());
+    let manifest = Manifest::read(&manifest_path).ok()?;
     let path = manifest.build_script()?;
     let text = std::fs::read_to_string(&path).ok()?;
-    let uses_us = text.contains("hip_build") || manifest.depends_on_hip_build();
-    (uses_us && !is_plain(&text)).then_some(path)
+    if is_plain(&text) {
+        return None;
+    }
+    let uses_us = text.contains("hip_build")
+        || manifest.depends_on_hip_build()
+        || uses_us_through_helper(&manifest, &manifest_path);
+    uses_us.then_some(path)
+}
+
+/// Whether a crate that the script links depends on this one.
+fn uses_us_through_helper(manifest: &Manifest, path: &Path) -> bool {
+    !manifest.dependencies("build-dependencies").is_empty()
+        && Workspace::with_dependencies(path).is_ok_and(|all| all.script_links_hip_build(path))
 }
 
 /// Whether a script is a `main` with one of the plain calls, which may depend on a `cfg`.

@@ -1,5 +1,6 @@
 //! Asking Cargo about a workspace, so that none of its rules has to be guessed.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -7,7 +8,7 @@ use serde_json::Value;
 
 use crate::cli::error::CommandError;
 use crate::config::Host;
-use crate::sys::Env;
+use crate::sys::{Env, fs};
 
 /// A package that Cargo knows.
 #[derive(Clone, Debug)]
@@ -20,6 +21,10 @@ pub(crate) struct CargoPackage {
     pub(crate) is_default: bool,
     /// Whether it has our settings, or builds with this crate.
     pub(crate) uses_hip_build: bool,
+    /// The names of the packages that it links, whatever the features and the platform.
+    dependencies: Vec<String>,
+    /// The same for its build script.
+    build_dependencies: Vec<String>,
 }
 
 /// What `cargo metadata` says.
@@ -43,6 +48,23 @@ impl Workspace {
         Self::read(manifest, &["--all-features".to_owned(), platform])
     }
 
+    /// Whether the build script of the package with this manifest links hip-build, through other crates
+    /// or not.
+    pub(super) fn script_links_hip_build(&self, manifest: &Path) -> bool {
+        let manifest = fs::resolved(manifest);
+        let mut packages = self.packages.iter();
+        let own = packages.find(|it| fs::resolved(&it.manifest_path) == manifest);
+        let mut pending = Vec::from_iter(own.iter().flat_map(|it| &it.build_dependencies));
+        let mut linked = HashSet::new();
+        while let Some(name) = pending.pop() {
+            if linked.insert(name.as_str()) {
+                let namesakes = self.packages.iter().filter(|it| it.name == *name);
+                pending.extend(namesakes.flat_map(|it| &it.dependencies));
+            }
+        }
+        linked.contains("hip-build")
+    }
+
     fn read(manifest: &Path, flags: &[String]) -> Result<Self, CommandError> {
         let printed = run_cargo(&["metadata", "--format-version=1"], manifest, flags)?;
         let metadata: Value = serde_json::from_str(&printed).map_err(|cause| {
@@ -53,9 +75,7 @@ impl Workspace {
         let mut packages = Vec::new();
         for package in items(&metadata["packages"]) {
             let is_among = |key: &str| items(&metadata[key]).contains(&package["id"]);
-            let is_ours = |dependency: &Value| {
-                dependency["name"] == "hip-build" && dependency["kind"] == "build"
-            };
+            let build_dependencies = dependencies_of(package, &"build".into());
             packages.push(CargoPackage {
                 name: text(&package["name"]),
                 version: text(&package["version"]),
@@ -63,7 +83,9 @@ impl Workspace {
                 is_member: is_among("workspace_members"),
                 is_default: is_among("workspace_default_members"),
                 uses_hip_build: !package["metadata"]["hip-build"].is_null()
-                    || items(&package["dependencies"]).iter().any(is_ours),
+                    || build_dependencies.iter().any(|name| name == "hip-build"),
+                dependencies: dependencies_of(package, &Value::Null),
+                build_dependencies,
             });
         }
         Ok(Self {
@@ -106,6 +128,19 @@ pub(crate) fn packages_named(
 ) -> Result<Vec<BuiltPackage>, CommandError> {
     let roots_only = ["--depth=0".to_owned()];
     read_tree(manifest, &[flags, &roots_only].concat())
+}
+
+/// Whether a build with these flags has the package in a build script or a macro.
+pub(super) fn is_built_for_host(
+    name: &str,
+    manifest: &Path,
+    flags: &[String],
+) -> Result<bool, CommandError> {
+    let inverted = ["tree", "--edges=normal,build", "--invert", name];
+    let tree = run_cargo(&inverted, manifest, flags)?;
+    let is_of_host =
+        |line: &str| line.contains("[build-dependencies]") || line.contains("(proc-macro)");
+    Ok(tree.lines().skip(1).any(is_of_host))
 }
 
 /// The manifest at the root of the workspace that a package belongs to. It may be the package's own.
@@ -163,6 +198,13 @@ fn run_cargo(words: &[&str], manifest: &Path, flags: &[String]) -> Result<String
         )));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The names of a package's dependencies of one kind, which is null for the ordinary ones.
+fn dependencies_of(package: &Value, kind: &Value) -> Vec<String> {
+    let all = items(&package["dependencies"]).iter();
+    let of_kind = all.filter(|dependency| dependency["kind"] == *kind);
+    of_kind.map(|it| text(&it["name"])).collect()
 }
 
 fn items(list: &Value) -> &[Value] {

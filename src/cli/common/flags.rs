@@ -151,6 +151,11 @@ impl BuildFlags {
         self.package.profile.is_some()
     }
 
+    /// The values of all `--targets` flags, if there are any.
+    pub(super) fn target_list(&self) -> Option<String> {
+        (!self.targets.is_empty()).then(|| self.targets.join(" "))
+    }
+
     /// The request to build a package with these flags overriding its settings.
     pub(super) fn request(&self) -> Request {
         let mut request = self.package.request();

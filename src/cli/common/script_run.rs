@@ -5,11 +5,11 @@ use std::path::Path;
 use super::build_script::script_that_does_more;
 use super::cargo;
 use super::environment::without_variables;
-use super::flags::BuildFlags;
+use super::flags::{BuildFlags, PackageFlags};
 use crate::cli::error::CommandError;
 use crate::cli::ui::console::Console;
 use crate::cli::ui::style::{GOOD, paint};
-use crate::config::{Config, Request, ScriptReport, apply_report};
+use crate::config::{Config, Host, Manifest, Request, ScriptReport, apply_report};
 use crate::error::{Error, Problem};
 use crate::sys::Env;
 use crate::sys::fs::{self, TempPath};
@@ -67,14 +67,22 @@ fn run_script(
     let manifest = Config::manifest_path(request, env);
     let variable = ScriptReport::variable_for(manifest.parent().unwrap_or(&manifest));
 
+    let of_flags = Config::manifest_path(&flags.package.request(), env);
     let mut arguments = flags.package.for_cargo();
+    // Cargo keeps the two builds of such a package in different directories only if it has a `--target`.
+    let triple = request.triple.clone().or_else(|| {
+        let is_built_twice = is_also_build_tool(&manifest, &of_flags, &flags.package);
+        is_built_twice.then(|| Host::of_this_machine().to_string())
+    });
     arguments.extend(request.profile.iter().map(|it| format!("--profile={it}")));
-    arguments.extend(request.triple.iter().map(|it| format!("--target={it}")));
+    arguments.extend(triple.iter().map(|it| format!("--target={it}")));
     // The failure of another package, or the end of another script, must not keep this one from running.
     arguments.push("--keep-going".into());
-    let of_flags = Config::manifest_path(&flags.package.request(), env);
     let mut command = cargo::command(&["check"], &of_flags, &arguments);
     command.env_clear().envs(env.all());
+    command.envs(triple.map(|it| (ScriptReport::TRIPLE_VARIABLE, it)));
+    // The scripts of other packages run to their ends, and may have no list but this one.
+    command.envs(flags.target_list().map(|it| ("HIPBUILD_TARGETS", it)));
     let output = cargo::output_of(command.env(variable, file.path()))?;
 
     let report = fs::read(file.path())?;
@@ -93,6 +101,20 @@ fn run_script(
     Err(CommandError::failed(problem.with_help(format!(
         "fix that, or turn on the features under which it builds kernels; {WAY_OUT}"
     ))))
+}
+
+/// Whether Cargo may build the package of `manifest` a second time, for a build script or a macro, and
+/// perhaps with other features. `of_flags` is the manifest at which Cargo starts.
+fn is_also_build_tool(manifest: &Path, of_flags: &Path, flags: &PackageFlags) -> bool {
+    if manifest == of_flags && !flags.names_packages() {
+        return false;
+    }
+    let Ok(manifest) = Manifest::read(manifest) else {
+        return false;
+    };
+    let name = manifest.package_name().unwrap_or_default();
+    // Cargo refuses a name that two versions have, and either may be such a tool.
+    cargo::is_built_for_host(name, of_flags, &flags.for_cargo()).unwrap_or(true)
 }
 
 fn never_calls(script: &str) -> Problem {

@@ -67,7 +67,7 @@ impl Manifest {
         self.get(keys).map(Item::entries).unwrap_or_default()
     }
 
-    pub(in crate::config) fn package_name(&self) -> Option<&str> {
+    pub(crate) fn package_name(&self) -> Option<&str> {
         self.get(&["package", "name"])?.as_text()
     }
 

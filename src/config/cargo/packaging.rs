@@ -25,9 +25,7 @@ pub(crate) fn packaging_warnings<'a>(
     let Some(root) = manifest.path().parent() else {
         return Vec::new();
     };
-    // Cargo adds this file when it packs a crate, so one from a registry has it.
-    let is_packed = root.join("Cargo.toml.orig").exists();
-    if is_packed || !can_be_published(manifest) {
+    if is_packed(root) || !can_be_published(manifest) {
         return Vec::new();
     }
     let files = files_to_ship(inputs, root);
@@ -143,4 +141,9 @@ fn reason_to_leave_out(file: &Path, manifest: &Manifest, root: &Path) -> &'stati
     } else {
         EXCLUDED
     }
+}
+
+/// Whether the package in `root` is a copy that `cargo package` has made, as one from a registry is.
+pub(super) fn is_packed(root: &Path) -> bool {
+    root.join("Cargo.toml.orig").exists()
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::build_script::{is_build_script, of_build_scripts};
 use super::manifest::Manifest;
+use super::packaging::is_packed;
 use crate::config::given::problems::Problems;
 use crate::config::given::profile::Profile;
 use crate::config::given::request::Request;
@@ -24,6 +25,8 @@ pub(in crate::config) struct Profiles {
     names: Vec<String>,
     /// The directories at and above which profiles are declared.
     starts: Vec<PathBuf>,
+    /// Whether the package has been published, and so has left the declarations of its workspace.
+    is_packed: bool,
 }
 
 impl Profiles {
@@ -48,6 +51,7 @@ impl Profiles {
             names: Vec::new(),
             // The workspace that is being built mostly holds its target directory.
             starts: scripts.into_iter().chain([root.to_owned()]).collect(),
+            is_packed: is_packed(root),
         };
         let reached = name.and_then(|name| profiles.follow(name));
         let is_told_by_cargo = request.script.is_some() || is_build_script(env);
@@ -99,8 +103,8 @@ impl Profiles {
         self.names.last().map_or("", String::as_str)
     }
 
-    /// Reports the name of a table that would never count. Most names pass, since a published package
-    /// has left the workspace that declares its profiles.
+    /// Reports the name of a table that would never count. Most names pass, since a table may be for a
+    /// profile that only the package's users declare.
     pub(in crate::config) fn check_name(&self, name: &Given<String>, problems: &mut Problems) {
         let bases = [Profile::Dev, Profile::Release].map(Profile::name);
         let text = name.value.as_str();
@@ -112,6 +116,7 @@ impl Profiles {
             let fix = format!("write `{}`, whose settings such a build has", base.name());
             problems.add(&name.origin, &cause, &fix);
         } else if let Some(meant) = suggestion::nearest(&text.to_lowercase(), bases.into_iter())
+            && !self.is_packed
             && self.parent_of(text).is_none()
         {
             problems.add(&name.origin, &cause, &format!("did you mean `{meant}`?"));

@@ -28,6 +28,9 @@ pub(crate) struct ScriptReport<'a> {
 }
 
 impl ScriptReport<'_> {
+    /// The variable with the `--target` that Cargo has, if it has one.
+    pub(crate) const TRIPLE_VARIABLE: &'static str = "HIPBUILD_REPORT_TRIPLE";
+
     /// The variable that asks the script of the package in this directory. Each package has its own, so
     /// that Cargo runs no other script again.
     pub(crate) fn variable_for(package: &Path) -> String {

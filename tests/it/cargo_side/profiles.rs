@@ -78,8 +78,14 @@ fn a_table_that_would_never_count_is_an_error() {
     plan("profile.relaese.debug = true").says(2, &["did you mean `release`?", "Cargo.toml:9"]);
     plan("profile.test.debug = true").says(2, &["write `dev`"]);
     plan("profile.dev2.debug = true\n[profile.dev2]\ninherits = 'dev'").says(0, &[]);
-    // A published package has left the workspace that declared it.
+    // Only the package's users may declare it.
     plan("profile.dist.debug = true").says(0, &[]);
+
+    // A published package has left the workspace that declared it.
+    let published = Project::bare();
+    published.write("k/a.hip", "").write("Cargo.toml.orig", "");
+    published.modules("gfx90a", "profile.release-lto.debug = true");
+    published.run(&["plan", "--unchecked"]).says(0, &[]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::cargo::{Downstream, Outcome, cargo, lock_file};
+use crate::support::cargo::{Downstream, Outcome, cargo, command_like, lock_file};
 use crate::support::project::{Run, kernel};
 use crate::support::report::{assert_warns_once, warnings};
 use crate::support::toolchains::{self, Toolchain};
@@ -108,10 +108,7 @@ impl Author {
     }
 
     fn run(&self, args: &[&str]) -> Run {
-        Run::of(&mut crate::support::cargo::command_like(
-            &self.cargo(),
-            args,
-        ))
+        Run::of(&mut command_like(&self.cargo(), args))
     }
 
     /// The fat binary that `cargo build` makes.
@@ -209,6 +206,15 @@ fn a_generated_source_is_built_alike_audited_prebuilt_and_published() {
         assert!(!without_compiler(args).did_work());
     }
 
+    // A stub takes the bindings that were stored for its own features.
+    for (features, printed) in [("", "16 0"), ("wide", "64 0")] {
+        let mut command = cargo(&unpacked, None);
+        command
+            .env("DOCS_RS", "1")
+            .args(["run", "--features", features]);
+        assert_eq!(Outcome::ok(&mut command).stdout, printed);
+    }
+
     // The content counts, of the dependency's header as of the generated source.
     write(
         &user.path().join("tiles-sys/include/tiles.h"),
@@ -288,4 +294,92 @@ fn every_kind_of_call_reaches_the_command_and_flags_outrank_them() {
         ["a.hip gfx906"]
     );
     Outcome::ok(downstream.cargo(None).arg("check"));
+}
+
+/// Writes a workspace of these members, each with the rest of its manifest and its build script.
+fn write_workspace(directory: &Path, members: &[(&str, &str, &str)]) {
+    let names: Vec<_> = members.iter().map(|(name, ..)| *name).collect();
+    let workspace = format!(
+        "[workspace]\nresolver = '2'\nmembers = {names:?}\ndependencies.hip-build.path = '{}'",
+        repository().display()
+    );
+    write(&directory.join("Cargo.toml"), &workspace);
+    write(&directory.join("Cargo.lock"), lock_file());
+    for (name, tables, script) in members {
+        let package = directory.join(name);
+        let manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n{tables}");
+        write(&package.join("Cargo.toml"), &manifest);
+        write(
+            &package.join("build.rs"),
+            &format!("fn main() {{ {script} }}"),
+        );
+        write(&package.join("src/lib.rs"), "");
+        write(&package.join("a.hip"), "static_assert(SIZE == 1);");
+    }
+}
+
+const ONE_SOURCE: &str =
+    "[package.metadata.hip-build]\nheaders = 'builtin'\nmodules.k.sources = 'a.hip'";
+
+#[test]
+fn a_package_that_another_script_links_is_built_with_the_features_of_the_program() {
+    let toolchain = need!(toolchains::clang19_builtin());
+    let directory = tempfile::tempdir().unwrap();
+    // The copy for the other script ends last, and so would have the last word.
+    let of_both = "let is_big = cfg!(feature = \"big\");\n\
+        if is_big { std::thread::sleep(std::time::Duration::from_secs(1)); }\n\
+        hip_build::Build::from_metadata().define(\"SIZE\", 1 + u8::from(is_big)).compile();";
+    let tables = format!(
+        "[features]\nbig = []\n[build-dependencies]\nhip-build.workspace = true\n{ONE_SOURCE}"
+    );
+    let of_user = "[dependencies]\nused-twice.path = '../used-twice'\n\
+        [build-dependencies]\nused-twice = { path = '../used-twice', features = ['big'] }";
+    write_workspace(
+        directory.path(),
+        &[
+            ("used-twice", &tables, of_both),
+            ("uses-twice", of_user, ""),
+        ],
+    );
+    let flags = [
+        "build",
+        "--workspace",
+        "--profile=dev",
+        "--targets=gfx90a",
+        "--out-dir=out",
+    ];
+    Run::of(&mut command_like(
+        &cargo(directory.path(), Some(&toolchain)),
+        &flags,
+    ))
+    .says(0, &[]);
+}
+
+#[test]
+fn a_script_is_run_that_builds_through_a_helper_after_a_dependency_without_targets() {
+    let toolchain = need!(toolchains::clang19_builtin());
+    let directory = tempfile::tempdir().unwrap();
+    let of_user =
+        format!("[build-dependencies]\nkernel-helper.path = '../kernel-helper'\n{ONE_SOURCE}");
+    let of_helper = format!(
+        "[dependencies]\nhip-build.workspace = true\n[build-dependencies]\nhip-build.workspace = true\n{ONE_SOURCE}"
+    );
+    let build = "hip_build::Build::from_metadata().define(\"SIZE\", 1).compile();";
+    let members = [
+        ("helped", of_user.as_str(), "kernel_helper::build();"),
+        ("kernel-helper", &of_helper, build),
+    ];
+    write_workspace(directory.path(), &members);
+    let library = directory.path().join("kernel-helper/src/lib.rs");
+    write(&library, &format!("pub fn build() {{ {build} }}"));
+    let flags = [
+        "build",
+        "--json",
+        "--profile=dev",
+        "--targets=gfx90a",
+        "--out-dir=out",
+    ];
+    let in_package = cargo(&directory.path().join("helped"), Some(&toolchain));
+    let built = Run::of(&mut command_like(&in_package, &flags));
+    built.says(0, &["Running build.rs"]);
 }
