@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::archive::library_file_name;
 use super::directives::Directive;
 use crate::config::{Config, GroupConfig, Host};
@@ -35,10 +37,15 @@ impl LinkLine {
                 .extend([directory.to_owned(), out_dir.to_owned()]);
             // No symbol refers to the constructor that registers a fat binary, so without
             // `+whole-archive` a linker would drop an object that has only kernels.
-            let whole = format!("static:+whole-archive={}", unique_name(group, config));
-            // The plain name has no modifier, since rustc then refuses a `#[link(kind = "static")]`.
-            line.entries
-                .extend([format!("static={}", group.name), whole]);
+            let whole = |name: &str| format!("static:+whole-archive={name}");
+            // rustc refuses a modifier for a library that the crate's Rust names too. The archive
+            // with the plain name is empty, and so can do without.
+            if has_link_attribute(&config.root, &group.name) {
+                line.entries.push(format!("static={}", group.name));
+            } else {
+                line.entries.push(whole(&group.name));
+            }
+            line.entries.push(whole(&unique_name(group, config)));
         }
         line
     }
@@ -126,6 +133,23 @@ impl LinkLine {
         }
         arguments
     }
+}
+
+/// Whether the Rust below `src` of the package in `root` has a `#[link]` for this library.
+fn has_link_attribute(root: &Path, library: &str) -> bool {
+    let name = format!("name=\"{library}\"");
+    for file in WalkDir::new(root.join("src")).into_iter().flatten() {
+        if file.path().extension() != Some("rs".as_ref()) {
+            continue;
+        }
+        let text = std::fs::read_to_string(file.path()).unwrap_or_default();
+        let code: String = text.split_whitespace().collect();
+        let mut attributes = code.split("link(").skip(1);
+        if attributes.any(|rest| rest.split(')').next().unwrap_or(rest).contains(&name)) {
+            return true;
+        }
+    }
+    false
 }
 
 /// A name for a library's archive that no other crate of a program has.
