@@ -172,7 +172,7 @@ impl<'a> InputCollector<'a> {
                 continue;
             }
             for directory in path.ancestors().filter(|above| on_path.contains(*above)) {
-                names.push(fs::shown(path, directory));
+                names.push(fs::portable(path, directory));
             }
             if matches!(input.place, Place::Package | Place::Outside) {
                 directories.extend(path.parent().map(Path::to_owned));

@@ -56,7 +56,7 @@ impl<'a> Places<'a> {
                 .any(|directory| path.starts_with(directory))
         };
         if path.starts_with(setup.own_headers) {
-            Place::HipBuild(fs::shown(&fs::normalized(path), setup.own_headers))
+            Place::HipBuild(fs::portable(&fs::normalized(path), setup.own_headers))
         } else if setup.toolchain.holds(path) || setup.is_toolchain_header(path) {
             Place::Installed
         } else if is_in_any(&self.only_of_variables) {

@@ -8,7 +8,7 @@ use super::error::BundleError;
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
-const MAX_UNPACKED_SIZE: u64 = 16 << 30;
+pub(super) const MAX_UNPACKED_SIZE: u64 = 16 << 30;
 
 // These are the offsets of fields in the header, which errors point at.
 const VERSION_OFFSET: usize = 4;

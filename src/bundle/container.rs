@@ -30,6 +30,8 @@ pub enum Format {
     /// Sections of an object compiled with `-fgpu-rdc`, which the device link will turn into a
     /// bundle.
     Unlinked,
+    /// The images under one key of AMD's kpack archives. Only the command reads those.
+    Kpack,
 }
 
 impl fmt::Display for Format {
@@ -41,6 +43,7 @@ impl fmt::Display for Format {
                 write!(f, "compressed bundle (v{version}, {method})")
             }
             Self::Unlinked => f.write_str("unlinked rdc code"),
+            Self::Kpack => f.write_str("kpack entry"),
         }
     }
 }

@@ -170,7 +170,7 @@ pub(super) fn text_field<'v>(map: &'v ValueRef<'_>, key: &str) -> Option<&'v str
     as_text(field(map, key)?)
 }
 
-fn as_text<'v>(value: &'v ValueRef<'_>) -> Option<&'v str> {
+pub(super) fn as_text<'v>(value: &'v ValueRef<'_>) -> Option<&'v str> {
     match value {
         ValueRef::String(text) => text.as_str(),
         _ => None,

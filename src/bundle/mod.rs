@@ -31,6 +31,8 @@ mod error;
 mod host_object;
 mod identity;
 mod kernel;
+#[cfg(feature = "cli")]
+mod kpack;
 mod location;
 mod metadata;
 mod offload_entries;
@@ -57,6 +59,8 @@ pub use kernel::Kernel;
 #[cfg(feature = "bindings")]
 pub(crate) use kernel::KernelArgument;
 pub(crate) use kernel::SAME_ARGUMENTS_HELP;
+#[cfg(feature = "cli")]
+pub(crate) use kpack::{KpackArchive, KpackImage, KpackReference, kpack_bundle};
 pub(crate) use offload_entries::offload_entries;
 pub(crate) use order::entry_order;
 pub(crate) use plain::write;

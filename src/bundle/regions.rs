@@ -19,6 +19,12 @@ const MAX_NAME_LENGTH: usize = 1024;
 /// To find the end of each would then take quadratic time.
 const MAX_NAME_OVERLAP: usize = 64;
 
+/// The section that names a library's kpack archives, in ELF and in PE.
+pub(super) const KPACK_SECTIONS: [&str; 2] = [".rocm_kpack_ref", ".kpackrf"];
+
+/// The section of a file's own bundles. A PE image cuts section names to eight characters.
+const BUNDLE_SECTIONS: [&str; 2] = [".hip_fatbin", ".hip_fat"];
+
 /// What a region holds, which decides how it is read.
 #[derive(Debug)]
 pub(super) enum RegionKind {
@@ -150,9 +156,16 @@ fn divide_object<'a>(
     if let Some(kind) = kind_by_magic(bytes) {
         return Ok(vec![Region::new(bytes, location, kind)]);
     }
-    let sections = sections(bytes)?;
+    let mut sections = sections(bytes)?;
     if sections.is_empty() {
         return Ok(vec![Region::new(bytes, location, RegionKind::Data)]);
+    }
+    // Only whole pages of a bundle are cleared when it moves into an archive, so parts may be left.
+    if sections
+        .iter()
+        .any(|it| KPACK_SECTIONS.contains(&it.name.as_str()))
+    {
+        sections.retain(|it| !BUNDLE_SECTIONS.contains(&it.name.as_str()));
     }
     let mut regions = Vec::new();
     let mut unlinked_entries = Vec::new();
@@ -197,8 +210,7 @@ fn kind_by_magic(bytes: &[u8]) -> Option<RegionKind> {
 fn kind_of_section(section: &FileSection) -> Option<RegionKind> {
     use SectionKind::{Data, ReadOnlyData, ReadOnlyDataWithRel, ReadOnlyString, Text};
     match (section.name.as_str(), section.kind) {
-        // A PE image cuts section names to eight characters.
-        (".hip_fatbin" | ".hip_fat", _) => Some(RegionKind::Bundles),
+        (name, _) if BUNDLE_SECTIONS.contains(&name) => Some(RegionKind::Bundles),
         (".llvm.offloading", _) => Some(RegionKind::Containers),
         (_, Data | ReadOnlyData | ReadOnlyDataWithRel | ReadOnlyString | Text) => {
             Some(RegionKind::Data)

@@ -12,7 +12,7 @@ use super::{compressed, plain, unlinked};
 ///
 /// The file may be a code object, a bundle, or an ELF or PE/COFF object, archive, shared library or
 /// executable. Bundles that a program embeds as plain data are found too, as are those in a file of
-/// any other format.
+/// any other format. Code that has been moved into kpack archives is not.
 ///
 /// A compressed bundle is unpacked when the iterator reaches it, so drop each bundle to hold one at
 /// a time. Damage gives one error, and the search goes on with the next section or archive member.

@@ -115,9 +115,11 @@ fn runtime_below(roots: &[PathBuf], is_cross: bool, host: &Host, env: &Env) -> R
 
 /// The error for a missing runtime, which has the same fix whatever its cause.
 fn not_found(cause: String) -> Error {
-    let problem = Problem::new(cause).with_help(
-        "set HIPBUILD_LIB_DIR to its directory, or install it (Debian: the package \
-         libamdhip64-dev)",
-    );
+    let help = if cfg!(windows) {
+        "set HIPBUILD_LIB_DIR to the directory of amdhip64.lib, which AMD's HIP SDK and wheels have in `lib`"
+    } else {
+        "set HIPBUILD_LIB_DIR to its directory, or install it (Debian: the package libamdhip64-dev)"
+    };
+    let problem = Problem::new(cause).with_help(help);
     Error::new(ErrorKind::Toolchain, problem)
 }

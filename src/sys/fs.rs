@@ -131,9 +131,15 @@ pub(crate) fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-/// A path as it is shown to users: relative to `base` and with forward slashes if it lies below
-/// `base`, and otherwise as it is.
+/// A path as it is shown to users: relative to `base` if it lies below that, and with the separator of
+/// this system throughout.
 pub(crate) fn shown(path: &Path, base: &Path) -> String {
+    text(path.strip_prefix(base).unwrap_or(path)).replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
+/// A path as every system writes it into a record: relative to `base` and with forward slashes if it
+/// lies below `base`, and otherwise as it is.
+pub(crate) fn portable(path: &Path, base: &Path) -> String {
     match path.strip_prefix(base) {
         Ok(relative) => text(relative).replace(std::path::MAIN_SEPARATOR, "/"),
         Err(_) => text(path),

@@ -23,13 +23,7 @@ pub(crate) enum GpuSet {
 impl GpuSet {
     /// Reads a name. One that is of no other kind counts as a chip's, whether or not there is one.
     pub(crate) fn named(text: &str) -> Self {
-        // AMD's `gfx115X-all` may be written without its end.
-        let in_full = if text.ends_with(['X', 'x']) {
-            format!("{text}-all")
-        } else {
-            text.to_owned()
-        };
-        if let Some(chips) = family::chips(&in_full) {
+        if let Some(chips) = family::chips(text) {
             return Self::Family(chips);
         }
         match text.strip_prefix("gfx").and_then(name::parse_major_version) {

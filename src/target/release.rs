@@ -49,6 +49,10 @@ pub(crate) const VARIABLE_WARP_SIZE: HipVersion = HipVersion::new(7, 0);
 /// generic target that comes before it.
 pub(crate) const NEW_LOADER: HipVersion = HipVersion::new(7, 2);
 
+/// The first release known to load code from kpack archives.
+#[cfg(feature = "cli")]
+pub(crate) const KPACK: HipVersion = HipVersion::new(7, 14);
+
 /// Stands for whichever release can do the most.
 #[cfg(feature = "cli")]
 pub(crate) const NEWEST: HipVersion = HipVersion::new(u32::MAX, 0);

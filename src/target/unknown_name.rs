@@ -14,7 +14,7 @@ pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
 }
 
 /// `text` in lower case, and rewritten if it is a known name in another notation, such as `1100` or
-/// `gfx103x`. Those can be too many edits away from the name to pass for a typo.
+/// `gfx9_generic`. Those can be too many edits away from the name to pass for a typo.
 fn normalize(text: &str) -> String {
     let text = text.to_ascii_lowercase();
     let with_dashes = text.replace(['_', '.'], "-");
@@ -22,7 +22,7 @@ fn normalize(text: &str) -> String {
     let with_prefix = format!("gfx{text}");
     let as_generic = format!("{with_dashes}-generic");
     let as_family = format!("{text}-all");
-    for rewritten in [with_dashes, with_digits, with_prefix, as_generic, as_family] {
+    for rewritten in [as_generic, with_dashes, with_digits, with_prefix, as_family] {
         if known_names().any(|name| name.eq_ignore_ascii_case(&rewritten)) {
             return rewritten;
         }

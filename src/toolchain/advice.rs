@@ -32,6 +32,17 @@ pub(crate) fn advice(
     ) {
         return Some(half_header_fails(compiler));
     }
+    if has_line_with_all(
+        stderr,
+        &[
+            "__clang_",
+            "function 'is",
+            "cannot overload __host__ __device__",
+        ],
+    ) && stderr.contains("cmath:")
+    {
+        return Some(cpp_library_too_new(compiler));
+    }
     None
 }
 
@@ -41,6 +52,18 @@ pub(crate) fn half_header_fails(compiler: &Compiler) -> Problem {
         "{compiler} is newer than the installed HIP, and cannot compile its <hip/hip_fp16.h>"
     ))
     .with_help("set HIPBUILD_COMPILER to the clang that came with that HIP, or install a newer HIP")
+}
+
+/// From MSVC 14.51 on, `isless` and its like are `constexpr` in `<cmath>`, and so are device functions
+/// before clang's headers declare them as such.
+fn cpp_library_too_new(compiler: &Compiler) -> Problem {
+    Problem::new(format!(
+        "the C++ library's <cmath> is too new for the HIP headers of {compiler}, as that of MSVC 14.51 is"
+    ))
+    .with_help(
+        "install an older toolset, such as MSVC 14.44, and build in a prompt from \
+         `vcvars64.bat -vcvars_ver=14.44`; or use a newer clang",
+    )
 }
 
 /// The version of LLVM that wrote some bitcode, if `stderr` says that the compiler cannot read it.
@@ -95,8 +118,11 @@ pub(super) fn missing_cpp_library(compiler: &Compiler) -> Problem {
             "install the package {package} (Fedora: gcc-c++; conda-forge: clangxx)"
         ));
     }
-    Problem::new(format!("{need}, and {compiler} finds none for this target")).with_help(
+    let help = if cfg!(windows) {
+        "install Visual Studio's build tools for C++, or set INCLUDE to their headers"
+    } else {
         "install the package g++ (for a cross build, the one for TARGET; for MSVC, its C++ build \
-         tools), or put `--sysroot` in `flags`",
-    )
+         tools), or put `--sysroot` in `flags`"
+    };
+    Problem::new(format!("{need}, and {compiler} finds none for this target")).with_help(help)
 }

@@ -5,9 +5,13 @@ use std::path::Path;
 use crate::error::{Error, ErrorKind, Problem};
 
 /// The help for a machine on which no toolchain is found.
-pub(super) const HOW_TO_INSTALL: &str = "\
-    install ROCm's HIP (Debian and Fedora: the package hipcc), or set ROCM_PATH or \
-    HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only the packages clang and lld";
+pub(super) const HOW_TO_INSTALL: &str = if cfg!(windows) {
+    "install AMD's HIP SDK, or AMD's wheel `rocm[devel]` in an active Python environment, or set \
+     HIP_PATH or HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only LLVM's clang and lld"
+} else {
+    "install ROCm's HIP (Debian and Fedora: the package hipcc), or set ROCM_PATH or \
+     HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only the packages clang and lld"
+};
 
 /// The most lines that [`excerpt`] shows.
 const EXCERPT_LINES: usize = 5;
@@ -39,12 +43,19 @@ pub(super) fn missing_lld(stderr: &str, clang: &Path, version_line: &str) -> Opt
     if !could_not_start && !does_not_exist {
         return None;
     }
-    let package = versioned_package("lld", version_line);
+    let help = if cfg!(windows) {
+        "put the lld.exe and ld.lld.exe of the same release beside it".to_owned()
+    } else {
+        format!(
+            "install the package {} (or lld)",
+            versioned_package("lld", version_line)
+        )
+    };
     let problem = Problem::new(format!(
         "{} ({version_line}) finds no lld, which links device code",
         clang.display()
     ))
-    .with_help(format!("install the package {package} (or lld)"));
+    .with_help(help);
     Some(problem)
 }
 

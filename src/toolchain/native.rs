@@ -20,6 +20,12 @@ const LOG_OF_WINDOWS_DEVICES: &str = "INF/setupapi.dev.log";
 /// a node after it, it does so for that node alone.
 const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
 
+/// With the value 0, this makes the runtime take the first revision of a chip for its strict form.
+const STRICT_SWITCH: &str = "HSA_DISABLE_GFX12_STRICT";
+
+/// The bits of a node's `capability` that hold the revision of its chip.
+const REVISION_BITS: u32 = 0xf << 22;
+
 /// LLVM's program that prints a machine's GPUs, under its old name and its new one.
 const GPU_LISTERS: [&str; 2] = ["amdgpu-arch", "offload-arch"];
 
@@ -101,7 +107,7 @@ pub(crate) fn signs_of_gpus(system: Option<&Path>, env: &Env) -> Vec<PathBuf> {
 fn gpus_in_topology(topology: &Path, env: &Env) -> Result<Vec<Target>> {
     let mut gpus = Vec::new();
     for node in fs::newest_first(topology, "").into_iter().rev() {
-        if let Some(real_chip) = chip_of_node(&node) {
+        if let Some(real_chip) = chip_of_node(&node, env) {
             gpus.push(override_for_node(&node, env)?.unwrap_or(real_chip));
         }
     }
@@ -109,12 +115,23 @@ fn gpus_in_topology(topology: &Path, env: &Env) -> Result<Vec<Target>> {
 }
 
 /// The chip of the node with this directory. A node that is a CPU has none.
-fn chip_of_node(node: &Path) -> Option<Target> {
+fn chip_of_node(node: &Path, env: &Env) -> Option<Target> {
     let properties = std::fs::read_to_string(node.join("properties")).ok()?;
-    let version = properties
-        .lines()
-        .find_map(|line| line.strip_prefix("gfx_target_version "))?;
-    Target::from_kfd_version(version.trim().parse().ok()?)
+    let property = |name: &str| {
+        let mut pairs = properties.lines().filter_map(|line| line.split_once(' '));
+        let (_, value) = pairs.find(|(key, _)| *key == name)?;
+        value.trim().parse::<u32>().ok()
+    };
+    let chip = Target::from_kfd_version(property("gfx_target_version")?)?;
+    let is_first_revision = property("capability").is_some_and(|bits| bits & REVISION_BITS == 0);
+    if let Ok(strict) = format!("{chip}-strict").parse::<Target>()
+        && strict.info().is_some()
+        && is_first_revision
+        && env.get(STRICT_SWITCH).as_deref() == Some("0")
+    {
+        return Some(strict);
+    }
+    Some(chip)
 }
 
 /// The chip that [`OVERRIDE`] tells the runtime to take a node for. The topology does not show it.

@@ -488,6 +488,24 @@ fn native_finds_amdgpu_arch_in_fedoras_layout() {
 }
 
 #[test]
+fn native_knows_the_strict_form_of_a_first_revision() {
+    let mut machine = FakeMachine::new();
+    for (node, version, revision) in [(0, 120_500, 0), (1, 120_500, 1), (2, 120_001, 0)] {
+        let capability = 0x0020_a280 | (revision << 22);
+        machine.add_file(
+            &format!("sys/devices/virtual/kfd/kfd/topology/nodes/{node}/properties"),
+            &format!("gfx_target_version {version}\ncapability {capability}\ncapability2 1\n"),
+        );
+    }
+    assert_eq!(machine.native("native").unwrap(), "gfx1201, gfx1250");
+    machine.set("HSA_DISABLE_GFX12_STRICT", "0");
+    assert_eq!(
+        machine.native("native").unwrap(),
+        "gfx1201, gfx1250, gfx1250-strict"
+    );
+}
+
+#[test]
 fn native_follows_the_runtimes_override() {
     let mut machine = FakeMachine::new();
     machine.add_topology(&[0, 100_301, 110_003]);

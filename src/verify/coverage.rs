@@ -19,6 +19,8 @@ pub(crate) struct Coverage<'a> {
     candidates: Vec<&'a ImageSummary>,
     /// The target in the ID of each candidate, as the slice that [`Runtime::select`] takes.
     labels: Vec<Target>,
+    /// Whether the runtime has the translator for SPIR-V, which not every build of it has.
+    counts_spirv: bool,
 }
 
 impl<'a> Coverage<'a> {
@@ -40,7 +42,14 @@ impl<'a> Coverage<'a> {
             defect: why_unreadable(bundle, runtime.version()),
             candidates,
             labels,
+            counts_spirv: false,
         }
+    }
+
+    /// The same for a runtime that can compile SPIR-V, if `is_so`.
+    pub(crate) fn counting_spirv(mut self, is_so: bool) -> Self {
+        self.counts_spirv = is_so;
+        self
     }
 
     /// The same for a bundle whose program or library may be `linked` with a runtime.
@@ -138,16 +147,22 @@ impl<'a> Coverage<'a> {
             self.check_contents(image, device)?;
             return Ok(image);
         }
-        self.spirv_fallback()
-            .ok_or_else(|| self.why_none_is_chosen(device))
+        match self.spirv_fallback() {
+            Some(image) if self.counts_spirv => Ok(image),
+            Some(_) => Err(format!(
+                "{}, only SPIR-V; give --spirv if your users' runtimes can compile that",
+                self.why_none_is_chosen(device)
+            )),
+            None => Err(self.why_none_is_chosen(device)),
+        }
     }
 
     /// Checks that an image, which was chosen by its ID alone, holds code that `device` can load.
     fn check_contents(&self, image: &ImageSummary, device: &Target) -> Result<(), String> {
-        let Some(code) = &image.code else {
-            if self.bundle.format == Format::Unlinked {
-                return Ok(());
-            }
+        if self.bundle.format == Format::Unlinked && image.kind != EntryKind::CodeObject {
+            return Ok(());
+        }
+        let (Some(code), EntryKind::CodeObject) = (&image.code, image.kind) else {
             return Err(format!("entry `{}` holds no linked code object", image.id));
         };
         let target = code.target();
@@ -171,7 +186,7 @@ impl<'a> Coverage<'a> {
         let is_simple = !self.bundle.is_compressed() && !self.labels.iter().any(Target::is_generic);
         let is_reached = version >= release::SPIRV_IN_ANY_BUNDLE
             || (version >= release::SPIRV_IN_SIMPLE_BUNDLE && is_simple);
-        if !is_reached {
+        if !is_reached || self.bundle.format == Format::Kpack {
             return None;
         }
         self.bundle
@@ -288,6 +303,12 @@ fn why_unreadable(bundle: &Bundle<'_>, oldest: HipVersion) -> Option<String> {
         }
         Format::Compressed { .. } if has_short_host_triple(bundle) => {
             "HIP 7 refuses a compressed bundle whose host triple has three parts".into()
+        }
+        Format::Kpack if oldest < release::KPACK => {
+            format!(
+                "kpack archives are known to load only from HIP {} on",
+                release::KPACK
+            )
         }
         _ => return None,
     };

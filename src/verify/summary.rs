@@ -14,7 +14,7 @@ pub(crate) struct ImageSummary {
     pub(crate) size: u64,
     /// The target that the ID names, by which the runtime chooses an entry.
     pub(crate) label: Option<Target>,
-    /// What the entry says about itself, if it is a linked code object.
+    /// What the entry says about itself, if it is a code object, linked or not.
     pub(crate) code: Option<CodeObject>,
 }
 
@@ -23,6 +23,8 @@ impl ImageSummary {
         let kind = entry.kind();
         let code = match kind {
             EntryKind::CodeObject => Some(entry.code_object()?),
+            // This may be bitcode too, which says nothing.
+            EntryKind::Unlinked => entry.code_object().ok(),
             _ => None,
         };
         Ok(Self {
@@ -145,7 +147,11 @@ impl BundleSummary {
 
 impl fmt::Display for BundleSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "bundle {} at {:#x}", self.number, self.offset)?;
+        write!(f, "bundle {}", self.number)?;
+        // Its images lie apart, and mostly in several files.
+        if self.format != Format::Kpack {
+            write!(f, " at {:#x}", self.offset)?;
+        }
         if let Some(section) = &self.section {
             write!(f, " in {section}")?;
         }

@@ -83,7 +83,7 @@ fn a_name_newer_than_the_table_parses_without_a_row() {
 
 #[test]
 fn errors_give_the_cause_and_a_valid_spelling() {
-    let words = "gfx11 gfx7 gfx1o30 gfx9420 1100 gfx103x gfx10_3_generic sm_80 amdgcnspirv radeon \
+    let words = "gfx11 gfx7 gfx1o30 gfx9420 1100 gfx10_3_generic sm_80 amdgcnspirv radeon \
                  gfx\u{0}é gfx1100:xnack- gfx900:sramecc+ gfx12-5-generic:xnack+ gfx90a:xnack \
                  gfx90a:xnak+ gfx90a: gfx90a:xnack+:xnack- amdgpu9.42-amd-amdhsa--gfx90a \
                  amdgpu12-amd-amdhsa--gfx1250 amdgcn-amd-amdhsa amdgpu7-amd-amdhsa \
@@ -94,7 +94,6 @@ fn errors_give_the_cause_and_a_valid_spelling() {
         `gfx1o30` is not the name of an AMD GPU; did you mean `gfx1030`?
         `gfx9420` is not the name of an AMD GPU; did you mean `gfx942`?
         `1100` is not the name of an AMD GPU; did you mean `gfx1100`?
-        `gfx103x` is not the name of an AMD GPU; did you mean `gfx103X-all`?
         `gfx10_3_generic` is not the name of an AMD GPU; did you mean `gfx10-3-generic`?
         `sm_80` is an NVIDIA architecture, and only AMD GPUs are supported; name a chip as `rocminfo` prints it, such as `gfx90a` or `gfx1100`
         `amdgcnspirv` is SPIR-V, which has no fixed wave size or features and is not supported; name a chip as `rocminfo` prints it, such as `gfx90a` or `gfx1100`
@@ -112,6 +111,21 @@ fn errors_give_the_cause_and_a_valid_spelling() {
         `amdgcn-amd-amdhsa` names no GPU; add one, as in `amdgcn-amd-amdhsa--gfx942`, or write just `gfx942`
         `amdgpu7-amd-amdhsa` is a generation that has no generic; name a chip such as `gfx701`
         `amdgcn-amd-amdpal` is not a triple for HIP; write `amdgcn-amd-amdhsa--gfx942`, `amdgpu9.42-amd-amdhsa` or just `gfx942`"]].assert_eq(&list(words));
+}
+
+#[test]
+fn the_groups_of_amds_wheels_are_lists() {
+    for (name, chips) in [
+        ("gfx110x", "gfx1100 gfx1101 gfx1102 gfx1103"),
+        ("gfx115x", "gfx1150 gfx1151 gfx1152 gfx1153"),
+        ("gfx12-0", "gfx1200 gfx1201"),
+        ("GFX12_0", "gfx1200 gfx1201"),
+        ("gfx12-5", "gfx1250 gfx1250-strict gfx1251"),
+        ("gfx9-4:xnack-", "gfx942:xnack-"),
+    ] {
+        let [of_name, of_chips] = [name, chips].map(|text| TargetList::parse(text).unwrap());
+        assert_eq!(of_name.targets(), of_chips.targets(), "{name}");
+    }
 }
 
 #[test]

@@ -6,7 +6,8 @@ use object::FileKind;
 use object::read::archive::ArchiveFile;
 
 use super::file_contents::FileContents;
-use crate::bundle::{self, Bundle, BundleError};
+use super::kpack_files::KpackFiles;
+use crate::bundle::{self, Bundle, BundleError, KpackArchive};
 use crate::cli::ui::console::Console;
 
 /// A file, and what went wrong in reading it.
@@ -64,6 +65,19 @@ impl<'a> InputFile<'a> {
                 }
             }
         });
+        match KpackFiles::of_file(self.path, self.contents.bytes()) {
+            Ok(archives) => {
+                for key in &archives.keys {
+                    number += 1;
+                    let visited = archives.bundle(key).and_then(|bundle| {
+                        let visited = visit(number, &bundle, self.contents.bytes());
+                        visited.map_err(|error| format!("in the kpack entry {key}: {error}"))
+                    });
+                    errors.extend(visited.err());
+                }
+            }
+            Err(error) => errors.push(error),
+        }
         if number == 0 && self.errors.is_empty() && !has_known_format(self.contents.bytes()) {
             let error = "it is not a bundle, a code object, an archive, or an ELF or PE/COFF file";
             errors.push(error.to_owned());
@@ -97,7 +111,7 @@ impl<'a> InputFile<'a> {
 
 /// Whether this is an object, an archive, a library or an executable.
 fn has_known_format(bytes: &[u8]) -> bool {
-    FileKind::parse(bytes).is_ok() || bundle::is_archive(bytes)
+    FileKind::parse(bytes).is_ok() || bundle::is_archive(bytes) || KpackArchive::is_one(bytes)
 }
 
 fn is_windows_code(bytes: &[u8]) -> bool {

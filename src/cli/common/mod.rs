@@ -8,6 +8,7 @@ mod file_contents;
 pub(super) mod flags;
 pub(super) mod gpus;
 pub(super) mod input;
+mod kpack_files;
 pub(super) mod machine;
 pub(super) mod packages;
 pub(super) mod script_run;

@@ -155,7 +155,7 @@ impl<'a> Scaffold<'a> {
         let package_directory = if repository == self.root {
             ".".to_owned()
         } else {
-            fs::shown(self.root, repository)
+            fs::portable(self.root, repository)
         };
         let text = workflow_text(&toolchain.steps, command, &package_directory);
         let action = self.add_file(repository.join(".github/workflows/kernels.yml"), &text);

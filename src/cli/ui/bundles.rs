@@ -68,6 +68,7 @@ fn format_name(format: Format) -> &'static str {
         Format::Plain => "plain",
         Format::Compressed { .. } => "compressed",
         Format::Unlinked => "unlinked",
+        Format::Kpack => "kpack",
     }
 }
 

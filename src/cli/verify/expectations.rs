@@ -30,6 +30,8 @@ pub(super) struct Expectations {
     pub(super) demanded: Vec<Target>,
     /// The groups that are turned on, though no recorded build has code for them.
     pub(super) never_built: Vec<GroupName>,
+    /// Whether an entry of SPIR-V serves the GPUs that have no other.
+    pub(super) counts_spirv: bool,
     min_hips: Vec<MinHip>,
     groups: Vec<PackageGroup>,
 }

@@ -1,5 +1,6 @@
 //! The HIP release by which `verify` judges.
 
+use crate::bundle::Format;
 use crate::cli::common::machine::{LocalMachine, can_build};
 use crate::cli::error::CommandError;
 use crate::config::Headers;
@@ -23,6 +24,14 @@ impl MinHip {
     pub(super) fn version(self) -> HipVersion {
         match self {
             Self::Stated(version) | Self::Assumed(version) => version,
+        }
+    }
+
+    /// What to judge a bundle of this format by. No runtime that is a default loads a kpack archive.
+    pub(super) fn for_format(self, format: Format) -> Self {
+        match (self, format) {
+            (Self::Assumed(version), Format::Kpack) => Self::Assumed(version.max(release::KPACK)),
+            _ => self,
         }
     }
 

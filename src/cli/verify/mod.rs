@@ -36,6 +36,9 @@ pub(super) struct VerifyArguments {
     /// The oldest HIP runtime that must load the files [default: the package's, or 6.4]
     #[arg(long, value_name = "VERSION")]
     min_hip: Option<HipVersion>,
+    /// Count SPIR-V as serving any GPU; only some runtimes can compile it
+    #[arg(long)]
+    spirv: bool,
     #[command(flatten)]
     package: PackageFlags,
     /// Print JSON
@@ -45,7 +48,8 @@ pub(super) struct VerifyArguments {
 
 pub(super) fn run(arguments: &VerifyArguments, console: &Console) -> Result<(), CommandError> {
     let paths = wildcards::expand(&arguments.files);
-    let expectations = read_expectations(arguments, &paths, console)?;
+    let mut expectations = read_expectations(arguments, &paths, console)?;
+    expectations.counts_spirv = arguments.spirv;
 
     let mut files_as_json = Vec::new();
     let mut verdict = Verdict::new(&expectations);

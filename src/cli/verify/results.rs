@@ -173,8 +173,11 @@ impl<'a> BundleChecker<'a> {
         linked: Option<&LinkedRuntime>,
     ) -> BundleResult<'a> {
         let min_hip = self.expectations.min_hip_for(&groups, linked);
+        let min_hip = min_hip.for_format(summary.format);
         let runtime = Runtime::new(min_hip.version()).on_windows(self.is_for_windows);
-        let coverage = Coverage::new(runtime, bundle, summary).in_file_linked_with(linked);
+        let coverage = Coverage::new(runtime, bundle, summary)
+            .in_file_linked_with(linked)
+            .counting_spirv(self.expectations.counts_spirv);
         let mut gpus = Vec::with_capacity(self.expectations.gpus.len());
         for gpu in &self.expectations.gpus {
             if groups.is_empty() || groups.iter().any(|group| group.gpus.contains(gpu)) {

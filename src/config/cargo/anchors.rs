@@ -100,5 +100,5 @@ fn below(path: &Path, directory: &Path) -> Option<String> {
     if rest.as_os_str().is_empty() {
         return Some(".".into());
     }
-    Some(fs::shown(rest, Path::new("")))
+    Some(fs::portable(rest, Path::new("")))
 }

@@ -166,6 +166,11 @@ fn check_name(name: &Given<String>, earlier_groups: &[GroupRequest], problems: &
         );
         return;
     }
+    if names::is_device_of_windows(&name.value) {
+        let cause = format!("`{}` cannot be the name of a group", name.value);
+        problems.add(&name.origin, &cause, names::WHY_NO_DEVICE);
+        return;
+    }
     let module = names::rust_module(&name.value);
     if module == names::TYPES_MODULE {
         let cause = format!("`{module}` is the module of the generated types");

@@ -94,7 +94,9 @@ impl<'a> OutputSpec<'a> {
         set_flags(code, HIPCC_APPEND, &appended_to_hipcc(root, env));
         for source in *sources {
             let path = fs::normalized(&source.path);
-            let path = anchors.of_script(&path).unwrap_or(fs::shown(&path, root));
+            let path = anchors
+                .of_script(&path)
+                .unwrap_or(fs::portable(&path, root));
             code.set(&format!("{SOURCE}{path}"), [&source.name]);
             code.set(&format!("files.{path}"), self.words_of(&source.flags));
             if source.has_bindings != settings.has_bindings() {

@@ -108,7 +108,7 @@ pub(in crate::config) fn list(
                 variant = Variant::of_file(&path);
                 named_after = variants::default_file_of(&path);
             }
-            let stem = fs::shown(&named_after.with_extension(""), &selected.directory);
+            let stem = fs::portable(&named_after.with_extension(""), &selected.directory);
             let source = Source {
                 path,
                 name: names::sanitized(&stem),
@@ -261,18 +261,23 @@ fn with_distinct_names(
     let mut by_constant = BTreeMap::<String, Vec<Source>>::new();
     for given in sources {
         let mut source = given.value;
+        if names::is_device_of_windows(&source.name) {
+            let path = fs::shown(&source.path, root);
+            let cause = format!("the outputs of `{path}` would be named `{}`", source.name);
+            problems.add(&given.origin, &cause, names::WHY_NO_DEVICE);
+        }
         let constant = names::rust_constant(&source.name);
         let mut same_named = by_constant.get(&constant).into_iter().flatten();
         if let Some(other) = same_named.find(|other| !are_variants(other, &source)) {
-            let path = fs::shown(&source.path, root);
             if scope == Scope::Module {
+                let path = fs::shown(&source.path, root);
                 let other_path = fs::shown(&other.path, root);
                 let cause = format!("`{other_path}` and `{path}` would both be named `{constant}`");
                 let fix =
                     "rename one, or list a directory above both: names follow the path below it";
                 problems.add(&given.origin, &cause, fix);
             }
-            let digest = Digest::of(path.as_bytes()).to_string();
+            let digest = Digest::of(fs::portable(&source.path, root).as_bytes()).to_string();
             source.name = format!("{}_{digest:.8}", source.name);
         }
         let constant = names::rust_constant(&source.name);

@@ -9,6 +9,18 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
                         mut override priv pub ref return static struct trait true try type typeof \
                         unsafe unsized use virtual where while yield";
 
+/// The fix for a name of which [`is_device_of_windows`] is true.
+pub(in crate::config) const WHY_NO_DEVICE: &str =
+    "Windows takes that name for a device, so your users there could not build; rename it";
+
+/// Whether Windows has no file of this name, whatever its case and its suffix.
+pub(in crate::config) fn is_device_of_windows(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let port = name.strip_prefix("com").or(name.strip_prefix("lpt"));
+    ["aux", "con", "nul", "prn"].contains(&name.as_str())
+        || port.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']))
+}
+
 /// The text in ASCII letters, digits and `_`: `a/sum` becomes `a_sum`, and `é` becomes `ue9`.
 pub(crate) fn sanitized(text: &str) -> String {
     let mut name = String::new();

@@ -190,3 +190,20 @@ fn device_code_near_two_gibibytes_gets_sizes_and_advice() {
         );
     }
 }
+
+#[test]
+fn a_relocatable_code_object_shows_its_kernels_and_serves_no_gpu() {
+    let directory = Directory::new();
+    directory.write("a.cl", "kernel void fill(global int* out) { *out = 1; }");
+    need!(
+        directory
+            .run("clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -c a.cl -o a.hsaco")
+    );
+    let report = hip_build(directory.path(), "inspect a.hsaco --kernels --json").json();
+    let image = &report["files"][0]["bundles"][0]["images"][0];
+    assert_eq!(image["kind"], "unlinked");
+    assert_eq!(image["kernels"][0]["name"], "fill");
+
+    let verified = hip_build(directory.path(), "verify a.hsaco --targets gfx942");
+    assert!(verified.status == 1 && verified.stderr.contains("holds no linked code object"));
+}

@@ -6,6 +6,7 @@ mod extract;
 mod frame;
 mod init;
 mod inspect;
+mod kpack;
 mod targets;
 mod verify;
 #[cfg(target_os = "linux")]

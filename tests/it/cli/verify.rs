@@ -312,10 +312,17 @@ fn spirv_is_a_last_resort_and_rdc_code_counts_by_its_targets() {
     );
     let file = plain(&[spirv, (id("gfx1100"), need!(image("gfx1100")))]);
     assert_eq!(verdict(&file, "gfx1100", "6.4"), "gfx1100");
-    assert_eq!(verdict(&file, "gfx942", "6.4"), "amdgcnspirv");
-    assert_eq!(verdict(&file, "gfx942", "6.3"), "NO: no image for gfx942");
     assert_eq!(
-        verdict(&compressed(&file, 2, 1), "gfx942", "6.4"),
+        verdict(&file, "gfx942", "7.2"),
+        "NO: no image for gfx942, only SPIR-V; give --spirv if your users' runtimes can compile that"
+    );
+    assert_eq!(verdict(&file, "gfx942 --spirv", "6.4"), "amdgcnspirv");
+    assert_eq!(
+        verdict(&file, "gfx942 --spirv", "6.3"),
+        "NO: no image for gfx942"
+    );
+    assert_eq!(
+        verdict(&compressed(&file, 2, 1), "gfx942 --spirv", "6.4"),
         "NO: no image for gfx942"
     );
 

@@ -51,6 +51,16 @@ fn a_newest_gcc_without_cpp_headers() {
 }
 
 #[test]
+fn a_cmath_as_that_of_msvc_14_51() {
+    let mut project = small(&need!(toolchains::clang22_hip7()));
+    // There, this function is in the global namespace, and is declared before clang's own.
+    let header = "#pragma once\nconstexpr bool isless(float a, float b) { return a < b; }\n#include_next <cmath>\n";
+    let directory = project.write("../msvc/cmath", header).beside("msvc");
+    let built = project.set("CPLUS_INCLUDE_PATH", directory).build(&[]);
+    built.says(1, &["<cmath> is too new", "-vcvars_ver"]);
+}
+
+#[test]
 fn no_lld() {
     let toolchain = need!(toolchains::clang22_builtin());
     let mut project = small(&toolchain);

@@ -120,3 +120,26 @@ fn libraries_get_msvcs_names_runtime_and_link_lines() {
         }
     }
 }
+
+#[test]
+fn a_name_that_windows_takes_for_a_device_is_refused_on_every_host() {
+    let plan = |group: &str, source: &str| {
+        let project = Project::bare();
+        project.write(&format!("k/{source}"), "");
+        project.manifest(&format!(
+            "targets = 'gfx1100'\nmodules.{group}.sources = 'k'"
+        ));
+        project.run(&["plan", "--unchecked"])
+    };
+    plan("aux", "a.hip").says(
+        2,
+        &[
+            "`aux` cannot be the name of a group",
+            "Windows",
+            "Cargo.toml:",
+        ],
+    );
+    plan("COM1", "a.hip").says(2, &["`COM1`"]);
+    plan("k", "Nul.hip").says(2, &["`k/Nul.hip` would be named `Nul`", "rename it"]);
+    plan("com10", "auxiliary.hip").says(0, &[]);
+}

@@ -1,0 +1,152 @@
+//! The kpack archives that hold the device code of a file.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::file_contents::FileContents;
+use crate::bundle::{Bundle, KpackArchive, KpackImage, KpackReference, kpack_bundle};
+use crate::lists::comma_separated;
+use crate::sys::fs;
+use crate::target::Target;
+
+/// What the runtime replaces with a GPU's target, in the path of an archive.
+const PLACEHOLDER: &str = "@GFXARCH@";
+
+/// The archives of one file, and the keys of its bundles in them.
+#[derive(Default)]
+pub(super) struct KpackFiles {
+    pub(super) keys: Vec<String>,
+    /// They are in the order in which the runtime searches them.
+    archives: Vec<OpenArchive>,
+}
+
+struct OpenArchive {
+    contents: FileContents,
+    table: KpackArchive,
+    /// The target that its name has in place of [`PLACEHOLDER`].
+    named_for: Option<String>,
+}
+
+impl KpackFiles {
+    /// Those of the file at `path`, which has these bytes: itself if it is an archive, and none if it
+    /// names none. The error is a message about that file.
+    pub(super) fn of_file(path: &Path, bytes: &[u8]) -> Result<Self, String> {
+        if KpackArchive::is_one(bytes) {
+            let archive = OpenArchive::open(path, None)?;
+            return Ok(Self {
+                keys: archive.table.images.keys().cloned().collect(),
+                archives: vec![archive],
+            });
+        }
+        match KpackReference::of_file(bytes).map_err(|error| error.to_string())? {
+            Some(reference) => Self::beside(path, reference),
+            None => Ok(Self::default()),
+        }
+    }
+
+    fn beside(library: &Path, reference: KpackReference) -> Result<Self, String> {
+        let library = fs::resolved(&fs::absolute(library));
+        let directory = library.parent().unwrap_or(&library);
+        let mut patterns = Vec::new();
+        for path in &reference.search_paths {
+            patterns.push(fs::normalized(&directory.join(path)));
+        }
+        let mut archives = Vec::new();
+        let mut opened = BTreeSet::new();
+        for (path, named_for) in patterns.iter().flat_map(|pattern| files_fitting(pattern)) {
+            if opened.insert(path.clone()) {
+                let archive = OpenArchive::open(&path, named_for);
+                let in_file = |cause| format!("in its kpack archive {}: {cause}", path.display());
+                archives.push(archive.map_err(in_file)?);
+            }
+        }
+        if archives.is_empty() {
+            return Err(format!(
+                "its device code is in kpack archives, and there is none at {}; install the \
+                 library's package for a GPU, or name the .kpack files instead",
+                comma_separated(patterns.iter().map(|pattern| pattern.display()))
+            ));
+        }
+        Ok(Self {
+            keys: reference.keys,
+            archives,
+        })
+    }
+
+    /// The images of one key that the runtime can reach.
+    pub(super) fn bundle(&self, key: &str) -> Result<Bundle<'static>, String> {
+        let mut images = Vec::new();
+        let mut lacking = Vec::new();
+        let mut seen = BTreeSet::new();
+        for archive in &self.archives {
+            let of_key = archive.table.images.get(key).map_or(&[][..], Vec::as_slice);
+            for target in &archive.table.targets {
+                // The runtime looks only in the first archive that has a target.
+                if !archive.is_opened_for(target) || !seen.insert(target) {
+                    continue;
+                }
+                match of_key.iter().find(|image| image.target == *target) {
+                    Some(image) => images.push((image.clone(), archive.contents.bytes())),
+                    None => lacking.push(target),
+                }
+            }
+        }
+        // Nor does it go on to a wider image, if the archive for a GPU's own target lacks this key.
+        lacking.retain(|target| {
+            images
+                .iter()
+                .any(|(image, _)| is_wider(&image.target, target))
+        });
+        images.extend(lacking.iter().map(|it| (KpackImage::empty(it), &[][..])));
+        kpack_bundle(key, &images).map_err(|error| format!("in the kpack entry {key}: {error}"))
+    }
+}
+
+impl OpenArchive {
+    fn open(path: &Path, named_for: Option<String>) -> Result<Self, String> {
+        let contents =
+            FileContents::load(path).map_err(|error| format!("cannot read it: {error}"))?;
+        Ok(Self {
+            table: KpackArchive::parse(contents.bytes()).map_err(|error| error.to_string())?,
+            contents,
+            named_for,
+        })
+    }
+
+    /// Whether the runtime opens it for every GPU that this target fits.
+    fn is_opened_for(&self, target: &str) -> bool {
+        let name = self.named_for.as_deref();
+        name.is_none_or(|name| name == target || name == processor_of(target))
+    }
+}
+
+fn processor_of(target: &str) -> &str {
+    target.split(':').next().unwrap_or(target)
+}
+
+/// Whether an image for `wide` might serve the GPUs of `target`, were it not for an archive of their own.
+fn is_wider(wide: &str, target: &str) -> bool {
+    let parsed = target.parse::<Target>().ok();
+    let generic = parsed.and_then(|chip| chip.info()?.generic());
+    let processor = processor_of(wide);
+    processor == processor_of(target) || generic.is_some_and(|it| it.name() == processor)
+}
+
+/// The files that a path stands for, each with what it has in place of [`PLACEHOLDER`].
+fn files_fitting(pattern: &Path) -> Vec<(PathBuf, Option<String>)> {
+    let text = fs::text(pattern);
+    let mut files = vec![(pattern.to_owned(), None)];
+    if let Some((start, end)) = text.split_once(PLACEHOLDER) {
+        files.clear();
+        let wildcard = [start, end].map(glob::Pattern::escape).join("gfx*");
+        for path in glob::glob(&wildcard).into_iter().flatten().flatten() {
+            let whole = fs::text(&path);
+            let middle = whole
+                .strip_prefix(start)
+                .and_then(|it| it.strip_suffix(end));
+            files.extend(middle.map(|target| (path, Some(target.to_owned()))));
+        }
+    }
+    files.retain(|(path, _)| path.is_file());
+    files
+}
