@@ -9,6 +9,8 @@ mod process;
 mod setup;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod simulate;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod windows;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -24,6 +26,7 @@ Commands:
   setup [DIR]           Install the test toolchains, by default into target/toolchains
   ci                    Set up, lint and test
   simulate GPU EXAMPLE  Run an example through AMD's runtime on a pretend GPU (x86-64 Linux)
+  windows [CHECK...]    Run builds and the command as Windows programs, under Wine (x86-64 Linux)
   bench [ROW]           Time builds against Ninja and clang; `bench --help` lists the rows
   codegen               Refresh the target table from the installed compilers
 
@@ -42,6 +45,8 @@ fn main() -> ExitCode {
         ["ci"] => ci::run(),
         #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
         ["simulate", gpus, example] => simulate::run(gpus, example),
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        ["windows", ref checks @ ..] => windows::run(checks),
         ["bench", ref rest @ ..] => bench::run(rest),
         ["codegen", ref compilers @ ..] => codegen::run(compilers),
         ["-h" | "--help"] => {

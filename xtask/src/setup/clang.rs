@@ -2,9 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use super::debian::{LIBRARIES, Suite, Suites};
+use super::{patchelf, relocate};
 use crate::{Result, process};
 
 /// The name of each one's package, and of its directory.
@@ -30,21 +30,11 @@ fn unpack(name: &str, suite: &Suite, directory: &Path) -> Result {
     let tree = suite.unpack(&packages)?;
     let unpacked = tree.path().join("usr");
 
-    // The programs need a newer C library than the system's, so they are pointed at the one that
-    // comes with them.
     let root = directory.join(name);
-    let patchelf = directory.join("patchelf/bin/patchelf");
-    let libraries = root.join(LIBRARIES);
     let llvm = format!("lib/llvm-{version}");
-    let search_path = std::env::join_paths([&libraries, &root.join(&llvm).join("lib")])?;
+    let libraries = [root.join(LIBRARIES), root.join(&llvm).join("lib")];
     for program in ["bin/clang", "bin/lld"] {
-        let mut command = Command::new(&patchelf);
-        command.arg("--set-interpreter");
-        command.arg(libraries.join("ld-linux-x86-64.so.2"));
-        command
-            .args(["--force-rpath", "--set-rpath"])
-            .arg(&search_path);
-        process::read(command.arg(unpacked.join(&llvm).join(program).canonicalize()?))?;
+        relocate(&unpacked.join(&llvm).join(program), &libraries, directory)?;
     }
     // A library with a search path of its own would not use that of the program.
     for file in walkdir::WalkDir::new(unpacked.join("lib")) {
@@ -52,11 +42,7 @@ fn unpack(name: &str, suite: &Suite, directory: &Path) -> Result {
         let file_name = file.file_name().to_string_lossy();
         let is_of_llvm = file_name.starts_with("libLLVM") || file_name.starts_with("libclang-cpp");
         if is_of_llvm && file.file_type().is_file() {
-            process::read(
-                Command::new(&patchelf)
-                    .arg("--remove-rpath")
-                    .arg(file.path()),
-            )?;
+            process::read(patchelf(directory).arg("--remove-rpath").arg(file.path()))?;
         }
     }
     // The directory gets its name last, so an interrupted run leaves nothing that looks finished.

@@ -11,6 +11,8 @@ pub(super) struct Environment {
     packages: Vec<String>,
     /// Whether what the packages depend on is installed too.
     has_dependencies: bool,
+    /// The platform that its programs are for, unless that is this machine's.
+    platform: Option<&'static str>,
     /// The files that the tests use, relative to the environment's directory.
     files: &'static [&'static str],
 }
@@ -30,18 +32,21 @@ pub(super) fn environments() -> [Environment; 5] {
             name: "runtime",
             packages: vec!["hip-runtime-amd=6.3.3".into()],
             has_dependencies: true,
+            platform: None,
             files: &["lib/libamdhip64.so", "lib/libamd_comgr.so"],
         },
         Environment {
             name: "launchers",
             packages: vec!["sccache".into(), "ccache".into()],
             has_dependencies: true,
+            platform: None,
             files: &["bin/sccache", "bin/ccache"],
         },
         Environment {
             name: "patchelf",
             packages: vec!["patchelf".into()],
             has_dependencies: true,
+            platform: None,
             files: &["bin/patchelf"],
         },
         // Clang 19 cannot read the device libraries that Debian has for HIP 6.4. The headers are
@@ -50,6 +55,7 @@ pub(super) fn environments() -> [Environment; 5] {
             name: "hip-6.4-for-clang-19",
             packages: vec!["rocm-device-libs=6.4.3".into()],
             has_dependencies: false,
+            platform: None,
             files: &["lib/amdgcn/bitcode/ocml.bc"],
         },
         // The dependencies would be a C toolchain, and the system's will do.
@@ -61,9 +67,33 @@ pub(super) fn environments() -> [Environment; 5] {
                 format!("rust-std-{WINDOWS_TARGET}={MINIMUM_RUST}"),
             ],
             has_dependencies: false,
+            platform: None,
             files: &["bin/cargo", "lib/rustlib/x86_64-pc-windows-msvc"],
         },
     ]
+}
+
+/// Rust for Windows, the Rust that compiles for it here, and what Wine needs to be unpacked.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(super) fn environments_for_windows() -> Vec<Environment> {
+    // Wine 10 is known to run this release.
+    const RUST_ON_WINDOWS: &str = "1.93.1";
+    let mut needed = Vec::from(environments());
+    needed.retain(|environment| ["patchelf", "minimum-rust"].contains(&environment.name));
+    needed.push(Environment {
+        name: "windows-rust",
+        packages: vec![
+            format!("rust={RUST_ON_WINDOWS}"),
+            format!("rust-std-{WINDOWS_TARGET}={RUST_ON_WINDOWS}"),
+        ],
+        has_dependencies: false,
+        platform: Some("win-64"),
+        files: &[
+            "Library/bin/cargo.exe",
+            "Library/lib/rustlib/x86_64-pc-windows-msvc/lib",
+        ],
+    });
+    needed
 }
 
 impl Environment {
@@ -81,14 +111,17 @@ impl Environment {
             return Err(message.into());
         };
 
+        // An attempt that failed leaves a directory, which the client would refuse.
+        let _ = std::fs::remove_dir_all(&prefix);
         eprintln!("Installing from conda-forge: {packages}");
         let mut command = Command::new(client);
-        command.args(["create", "--quiet", "--yes"]);
+        command.args(["create", "--yes"]);
         command.args(["--override-channels", "--channel", "conda-forge"]);
         command.arg("--prefix").arg(&prefix).args(&self.packages);
         if !self.has_dependencies {
             command.arg("--no-deps");
         }
+        command.args(self.platform.map(|name| format!("--platform={name}")));
         process::read(&mut command)?;
 
         if let Some(file) = self.first_missing_file(&prefix) {

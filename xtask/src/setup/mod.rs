@@ -5,6 +5,8 @@ mod conda;
 mod debian;
 mod hip;
 mod system;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(crate) mod windows;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -82,6 +84,21 @@ fn copy_headers_for_clang_19(directory: &Path) -> Result {
         .arg(directory.join("hip-6.4/include"))
         .arg(root);
     process::run(&mut copy)
+}
+
+/// Points a program from a newer Debian at its own `libraries`, since it needs a newer C library than
+/// the system's. The first directory has that.
+fn relocate(program: &Path, libraries: &[PathBuf], toolchains: &Path) -> Result {
+    let mut command = patchelf(toolchains);
+    command.arg("--set-interpreter");
+    command.arg(libraries[0].join("ld-linux-x86-64.so.2"));
+    command.args(["--force-rpath", "--set-rpath"]);
+    command.arg(std::env::join_paths(libraries)?);
+    process::read(command.arg(program.canonicalize()?)).map(drop)
+}
+
+fn patchelf(toolchains: &Path) -> Command {
+    Command::new(toolchains.join("patchelf/bin/patchelf"))
 }
 
 /// Creates a directory if it does not exist, and returns its canonical path.
