@@ -114,6 +114,7 @@ mod cxx;
 mod emit;
 mod error;
 mod lists;
+mod path_text;
 mod pipeline;
 pub mod plan;
 mod prebuilt;

@@ -251,7 +251,7 @@ fn constants_are_told_from_kernels_and_variables_on_every_host() {
             &clang,
             &format!(
                 "{HOST_PASS} -std=c++17 -include {} {host}",
-                header.display()
+                header.to_string_lossy()
             ),
         );
         let names = registered_names(&object).unwrap();

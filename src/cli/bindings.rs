@@ -15,6 +15,7 @@ use super::ui::progress::{Progress, Verbosity};
 use super::ui::style::{GOOD, paint};
 use crate::bindings::StandaloneFile;
 use crate::error::{Error, Problem};
+use crate::path_text::PathText;
 use crate::pipeline;
 use crate::sys::{Env, fs};
 
@@ -68,9 +69,9 @@ pub(super) fn run(arguments: &BindingsArguments, console: &Console) -> Result<()
         console.print_json(json!({ "path": path, "changed": !is_current, "warnings": warnings }));
     } else if is_current {
         let verb = paint(GOOD, "     Checked");
-        console.eprint(format_args!("{verb} {} is up to date", path.display()));
+        console.eprint(format_args!("{verb} {} is up to date", path.native()));
     } else {
-        console.print(format_args!("{} {}", paint(GOOD, "Wrote"), path.display()));
+        console.print(format_args!("{} {}", paint(GOOD, "Wrote"), path.native()));
     }
     Ok(())
 }
@@ -83,7 +84,7 @@ fn stored_text(path: &Path) -> Result<String, CommandError> {
         Err(cause) => return Err(CommandError::bad_input(Error::io("read", path, &cause))),
     };
     if !text.trim().is_empty() && !StandaloneFile::is_own(&text) {
-        let cause = format!("{} was not written by this command", path.display());
+        let cause = format!("{} was not written by this command", path.native());
         let help = "remove it, or name another file with --output";
         return Err(CommandError::bad_input(Problem::new(cause).with_help(help)));
     }
@@ -93,10 +94,10 @@ fn stored_text(path: &Path) -> Result<String, CommandError> {
 fn stale(path: &Path, stored: &str, text: &str) -> Problem {
     let pairs = stored.lines().zip(text.lines());
     let same_lines = pairs.take_while(|(old, new)| old == new).count();
-    let mut problem = Problem::new(format!("{} is missing or empty", path.display()));
+    let mut problem = Problem::new(format!("{} is missing or empty", path.native()));
     if !stored.is_empty() {
         let line = same_lines + 1;
-        problem = Problem::new(format!("{} is stale from line {line} on", path.display()));
+        problem = Problem::new(format!("{} is stale from line {line} on", path.native()));
         if let Some(expected) = text.lines().nth(same_lines) {
             problem = problem.with_note(format!("the sources give: {}", expected.trim()));
         }

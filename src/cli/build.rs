@@ -16,6 +16,7 @@ use super::ui::style::{GOOD, paint};
 use super::ui::text::count;
 use crate::compile::Observer;
 use crate::error::Error;
+use crate::path_text::PathText;
 use crate::pipeline::{self, BuildOutcome, Shard};
 use crate::sys::{Env, fs};
 
@@ -87,7 +88,7 @@ pub(super) fn build_and_report(
     print_statistics(&statistics, started.elapsed(), console);
     if !as_json {
         for file in &outcome.files {
-            console.print(file.display());
+            console.print(file.native());
         }
     }
     Ok(build_to_json(&outcome, &statistics))

@@ -16,6 +16,7 @@ use super::ui::text::count;
 use crate::compile::{Goal, TranslationUnit};
 use crate::config::Request;
 use crate::error::{Error, Problem};
+use crate::path_text::PathText;
 use crate::pipeline::PreparedBuild;
 use crate::plan::Image;
 use crate::sys::fs;
@@ -90,7 +91,7 @@ fn write_for_package(
         "{} {} to {}",
         paint(GOOD, "Wrote"),
         count(commands.len(), "command"),
-        path.display()
+        path.native()
     ));
     Ok(None)
 }
@@ -188,7 +189,7 @@ fn read_database(path: &Path) -> Result<Vec<Value>, CommandError> {
         return Ok(Vec::new());
     }
     serde_json::from_slice(&bytes).map_err(|cause| {
-        let message = format!("{} is not a compilation database: {cause}", path.display());
+        let message = format!("{} is not a compilation database: {cause}", path.native());
         let fix = "remove it, or name another file with --output";
         CommandError::bad_input(Problem::new(message).with_help(fix))
     })

@@ -12,6 +12,7 @@ use super::error::CommandError;
 use super::ui::bundles::kind_name;
 use super::ui::console::Console;
 use crate::bundle::{Bundle, Entry, EntryKind};
+use crate::path_text::PathText;
 
 /// How many characters of an entry's ID go into a file name.
 const NAME_LIMIT: usize = 100;
@@ -47,7 +48,7 @@ pub(super) fn run(arguments: &ExtractArguments, console: &Console) -> Result<(),
         return Err(CommandError::bad_input_already_printed());
     }
     if written.is_empty() {
-        let file = arguments.file.display();
+        let file = arguments.file.native();
         return Err(CommandError::failed(format!("{file} has no device code")));
     }
     Ok(())
@@ -75,13 +76,13 @@ fn extract_bundle(
             .out_dir
             .join(format!("{stem}.{}", extension(&entry)));
         if let Err(error) = replace_file(&arguments.out_dir, &path, entry.bytes()) {
-            let path = path.display();
+            let path = path.native();
             return Err(CommandError::failed(format!(
                 "cannot write {path}: {error}"
             )));
         }
         if !arguments.json {
-            console.print(path.display());
+            console.print(path.native());
         }
         written.push(json!({
             "path": path.to_string_lossy(),

@@ -13,6 +13,7 @@ use super::ui::style::{BOLD, WARNING, paint};
 use super::ui::table::{TextTable, optional_cell};
 use super::ui::text::count;
 use crate::bundle::{CodeObject, Kernel};
+use crate::path_text::PathText;
 use crate::target::WaveSize;
 use crate::verify::{BundleSummary, ImageSummary, SizesByTarget};
 
@@ -51,7 +52,7 @@ pub(super) fn run(arguments: &InspectArguments, console: &Console) -> Result<(),
             print_totals(path, &file, console);
         }
         if let Some(advice) = file.sizes.advice() {
-            console.warning(format_args!("{}: {advice}", path.display()));
+            console.warning(format_args!("{}: {advice}", path.native()));
         }
     }
     if arguments.json {
@@ -90,7 +91,7 @@ fn print_bundle(
     arguments: &InspectArguments,
     console: &Console,
 ) {
-    let name = paint(BOLD, path.display());
+    let name = paint(BOLD, path.native());
     console.print(format_args!(
         "{name}: {bundle}: {}, {} bytes",
         bundle.format, bundle.stored_size
@@ -145,7 +146,7 @@ fn kernel_table(bundle: &BundleSummary) -> TextTable {
 
 /// Prints the size of each target in a file of several bundles, or says that a file has none.
 fn print_totals(path: &Path, file: &InspectedFile, console: &Console) {
-    let name = paint(BOLD, path.display());
+    let name = paint(BOLD, path.native());
     if file.bundle_count == 0 && file.errors.is_empty() {
         console.print(format_args!("{name}: no device code"));
     }

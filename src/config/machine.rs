@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::cargo::build_script::is_build_script;
 use super::given::problems::Problems;
 use super::given::value::Origin;
+use crate::path_text::PathText;
 use crate::sys::{Env, PATH_VARIABLES, fs};
 
 /// The default limit on the size of each cache directory.
@@ -167,7 +168,7 @@ fn check_paths(is_stub: bool, env: &Env, problems: &mut Problems) {
         }
         let value = env.unwatched(name).unwrap_or_default();
         for path in kind.paths_in(value.as_ref()) {
-            let shown = path.display();
+            let shown = path.native();
             let cause = if fs::text(&path).starts_with('~') {
                 format!("the home directory in `{shown}` is not known")
             } else if !path.has_root() && has_left_users_directory(env) {

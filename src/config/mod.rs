@@ -71,6 +71,7 @@ pub(crate) use sources::variants::Variant;
 use self::groups::launch_crate;
 use self::layers::Layers;
 use crate::error::{Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Env, fs};
 use crate::target::Target;
 
@@ -269,7 +270,7 @@ impl Config {
 
 /// The problem of a build that has no group.
 fn no_kernels(manifest_path: &Path) -> Problem {
-    Problem::new(format!("{} names no kernels", manifest_path.display())).with_help(
+    Problem::new(format!("{} names no kernels", manifest_path.native())).with_help(
         "add `[package.metadata.hip-build.modules.kernels]` with `sources = [\"kernels\"]`, or \
          run `cargo hip-build init`",
     )

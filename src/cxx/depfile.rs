@@ -4,6 +4,8 @@
 
 use std::path::PathBuf;
 
+use crate::path_text::PathText;
+
 /// Returns the prerequisites of the file's one rule, which are the files that the compile read.
 pub(crate) fn parse(text: &[u8]) -> Result<Vec<PathBuf>, String> {
     let is_utf_8 = std::str::from_utf8(text).is_ok();
@@ -20,7 +22,7 @@ pub(crate) fn parse(text: &[u8]) -> Result<Vec<PathBuf>, String> {
     if !is_utf_8 && let Some(path) = paths.iter().find(is_mangled) {
         return Err(format!(
             "the name {} is not UTF-8, so the file cannot be watched; rename it",
-            path.display()
+            path.native()
         ));
     }
     Ok(paths)

@@ -23,9 +23,14 @@ pub(crate) fn archive(
     let archive_path = match archiver.try_create_archive("objects", &object_paths) {
         Ok(path) => path,
         Err(error) => {
+            let tools = if cfg!(windows) {
+                "Visual Studio's build tools for C++"
+            } else {
+                "binutils"
+            };
             let problem = Problem::new(format!("could not archive the library `{name}`: {error}"))
                 .with_help(format!(
-                    "install binutils, or set AR to an archiver for {host}"
+                    "install {tools}, or set AR to an archiver for {host}"
                 ));
             return Err(Error::new(ErrorKind::Compile, problem));
         }

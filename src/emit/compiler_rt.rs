@@ -9,6 +9,7 @@ use super::link::LinkLine;
 use crate::bundle::undefined_symbols;
 use crate::config::Host;
 use crate::error::{Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Runner, fs};
 use crate::toolchain::Toolchain;
 
@@ -62,7 +63,7 @@ impl CompilerRt {
         let problem = Problem::new(format!(
             "host code calls `{function}` to convert a bfloat16, and linking may fail: GCC has that \
              function only from version {FIRST_GCC_WITH_CONVERSIONS}, and clang's {} is missing",
-            library.display()
+            library.native()
         ))
         .with_help("install compiler-rt (Debian: the package libclang-rt-N-dev for clang N)");
         needed.warning = Some(problem.to_string());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Host;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::comma_separated;
+use crate::path_text::PathText;
 use crate::plan::GroupPlan;
 use crate::sys::{Env, fs};
 use crate::target::HipVersion;
@@ -46,7 +47,7 @@ pub(crate) fn old_runtime_warning(runtime: &Path, group: &GroupPlan) -> Option<S
     let message = format!(
         "the link uses {}, which is of HIP {version}, but the code of `{name}` is for \
          HIP {min_hip} and later",
-        runtime.display()
+        runtime.native()
     );
     let help = "set `min-hip` to the oldest release that must load it, or HIPBUILD_LIB_DIR to a \
                 newer runtime";
@@ -86,7 +87,7 @@ fn runtime_below(roots: &[PathBuf], is_cross: bool, host: &Host, env: &Env) -> R
         }
         return Err(not_found(format!(
             "HIPBUILD_LIB_DIR is set to `{}`, which has no HIP runtime (libamdhip64)",
-            directory.display()
+            directory.native()
         )));
     }
     if is_cross {
@@ -107,7 +108,7 @@ fn runtime_below(roots: &[PathBuf], is_cross: bool, host: &Host, env: &Env) -> R
             return Ok(library);
         }
     }
-    let tried = comma_separated(directories.iter().map(|directory| directory.display()));
+    let tried = comma_separated(directories.iter().map(|directory| directory.native()));
     Err(not_found(format!(
         "the HIP runtime (libamdhip64) is not in {tried}"
     )))

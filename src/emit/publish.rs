@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use crate::config::join;
 use crate::error::{Error, Result};
 use crate::sys::fs::{self, TempPath};
 
@@ -68,7 +69,7 @@ impl Outputs {
 
         // If this fails, the record still lists removed files, which does no harm.
         let _ = self.write_record(record, &[]);
-        let paths = self.staged.keys().map(|name| self.out_dir.join(name));
+        let paths = self.staged.keys().map(|name| join(&self.out_dir, name));
         Ok(paths.collect())
     }
 

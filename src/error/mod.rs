@@ -9,6 +9,7 @@ use std::path::Path;
 pub(crate) use problem::{FileText, Place, Problem};
 
 use crate::lists::distinct;
+use crate::path_text::PathText;
 
 /// The result of a fallible step.
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -88,7 +89,7 @@ impl Error {
         use std::io::ErrorKind::{
             FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
         };
-        let problem = Problem::new(format!("cannot {action} {}: {cause}", path.display()));
+        let problem = Problem::new(format!("cannot {action} {}: {cause}", path.native()));
         let problem = match cause.kind() {
             StorageFull | QuotaExceeded | FileTooLarge => {
                 problem.with_help("free some disk space and build again")

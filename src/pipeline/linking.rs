@@ -9,6 +9,7 @@ use crate::compile::GroupSetup;
 use crate::config::{GroupConfig, Headers, Host, is_build_script};
 use crate::emit::{self, Directive, LinkLine};
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 use crate::plan::GroupPlan;
 
 /// How the program is linked.
@@ -96,7 +97,7 @@ fn check_stored_libraries(linked: &[Group<'_>], runtime: &Path) -> Result<()> {
                 "the prebuilt library `{}` is for HIP {needed}, and the link uses {}, which is of \
                  HIP {installed}",
                 group.config.name,
-                runtime.display()
+                runtime.native()
             );
             let help = "name one installation in ROCM_PATH, or set HIPBUILD_PREBUILT=0 to compile";
             return Err(Error::new(

@@ -7,6 +7,7 @@ use super::target_directory::{self, CACHE_TAG, CACHE_TAG_TEXT};
 use crate::config::{Config, MachineSettings, Request, is_build_script};
 use crate::emit::has_published_files;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::fs::{self, TempPath};
 use crate::sys::{Env, JobSlots, Runner, Store};
 use crate::target::Target;
@@ -85,11 +86,11 @@ impl OutputDirectory {
             let cause = format!(
                 "{} holds the outputs of the package `{owner}`, which a build of `{package}` would \
                  replace",
-                self.out_dir.display()
+                self.out_dir.native()
             );
             let help = format!(
                 "give each package a directory of its own, such as {}, or remove those outputs",
-                self.out_dir.join(package).display()
+                self.out_dir.join(package).native()
             );
             let problem = Problem::new(cause).with_help(help);
             return Err(Error::new(ErrorKind::Config, problem));

@@ -11,6 +11,7 @@ use super::wanted::Wanted;
 use crate::account::GroupInputs;
 use crate::config::{GroupConfig, join};
 use crate::error::{Problem, Result};
+use crate::path_text::PathText;
 
 /// A package's prebuilt directory.
 #[derive(Debug)]
@@ -134,7 +135,7 @@ pub(super) fn check_fit(
     {
         return Err(format!(
             "its host code is for HIP {needed}, and {} is of HIP {installed}",
-            path.display()
+            path.native()
         ));
     }
     let change = entry

@@ -12,6 +12,7 @@ use crate::compile::{InputTracker, Untracked};
 use crate::config::Anchors;
 use crate::cxx::embed::EmbeddedFiles;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 use crate::plan::Image;
 use crate::sys::{Digest, fs};
 use crate::toolchain::OpenMpRuntime;
@@ -71,7 +72,7 @@ fn check_inputs_are_known(inputs: &GroupInputs) -> Result<(), Refusal> {
 /// Refuses an input that would not be the same file in a user's copy of the package.
 fn check_paths_are_portable(account: &Account, anchors: &Anchors) -> Result<(), Refusal> {
     for input in &account.inputs.read {
-        let path = input.file.path.display();
+        let path = input.file.path.native();
         match input.place {
             Place::Package | Place::HipBuild(_) | Place::Installed => {}
             Place::OfVariable => {

@@ -7,6 +7,7 @@ use super::files::{FileHash, hash_of_text};
 use super::format_1;
 use crate::config::GpuTables;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 use crate::plan::{Image, ImageMacros};
 use crate::sys::fs;
 use crate::target::{Feature, Target, TargetList, WaveSize};
@@ -70,7 +71,7 @@ fn why_unreadable(path: &Path, text: &str) -> Error {
 
 /// The error for a file of the directory that is not as it was written. `fault` follows its path.
 pub(super) fn unusable(path: &Path, fault: &str, fix: &str) -> Error {
-    let problem = Problem::new(format!("the prebuilt file {} {fault}", path.display()))
+    let problem = Problem::new(format!("the prebuilt file {} {fault}", path.native()))
         .with_help(format!("{fix}; {HOW_TO_COMPILE}"));
     Error::new(ErrorKind::Config, problem)
 }

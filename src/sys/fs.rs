@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::error::{Error, Result};
+use crate::path_text::PathText;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))
@@ -134,7 +135,7 @@ pub(crate) fn text(path: &Path) -> String {
 /// A path as it is shown to users: relative to `base` if it lies below that, and with the separator of
 /// this system throughout.
 pub(crate) fn shown(path: &Path, base: &Path) -> String {
-    text(path.strip_prefix(base).unwrap_or(path)).replace('/', std::path::MAIN_SEPARATOR_STR)
+    path.strip_prefix(base).unwrap_or(path).native()
 }
 
 /// A path as every system writes it into a record: relative to `base` and with forward slashes if it

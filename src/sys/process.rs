@@ -12,6 +12,7 @@ use super::quoting::{Shell, response_file_text};
 use super::slots::JobSlots;
 use super::watchdog::Watchdog;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 
 /// The length above which the arguments go into a response file. Windows allows 32,767 characters
 /// for a whole command line.
@@ -201,7 +202,7 @@ impl Runner {
         process.args(on_command_line);
         if !in_file.is_empty() {
             fs::write(response_file.path(), response_file_text(in_file).as_bytes())?;
-            process.arg(format!("@{}", response_file.path().display()));
+            process.arg(format!("@{}", response_file.path().native()));
         }
         Ok((process, response_file))
     }
@@ -238,7 +239,7 @@ impl Runner {
         // If the build was aborted meanwhile, the process was killed and its status means nothing.
         self.check_alive()?;
         status.map_err(|cause| {
-            let program = process.get_program().display();
+            let program = Path::new(process.get_program()).native();
             let problem = Problem::new(format!("cannot run {program}: {cause}"));
             Error::new(ErrorKind::Toolchain, problem)
         })

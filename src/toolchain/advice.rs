@@ -5,6 +5,7 @@ use super::compiler::Compiler;
 use super::errors::{has_line_with_all, missing_lld, versioned_package};
 use super::install::HipInstallation;
 use crate::error::Problem;
+use crate::path_text::PathText;
 
 /// The cause and the fix, if `stderr` shows that the toolchain is at fault and not a source.
 pub(crate) fn advice(
@@ -76,7 +77,7 @@ fn bitcode_producer(stderr: &str) -> Option<&str> {
 }
 
 fn device_libraries_too_new(producer: &str, compiler: &Compiler, hip: &HipInstallation) -> Problem {
-    let directory = hip.device_libraries.directory.display();
+    let directory = hip.device_libraries.directory.native();
     let package = versioned_package("rocm-device-libs", &compiler.version);
     Problem::new(format!(
         "the device libraries in {directory} are bitcode of {producer}, which is newer than \
@@ -91,7 +92,7 @@ fn device_libraries_too_new(producer: &str, compiler: &Compiler, hip: &HipInstal
 fn wrong_wchar_size(hip: &HipInstallation) -> Problem {
     Problem::new(format!(
         "the device libraries in {} were built for a host with another size of wchar_t",
-        hip.device_libraries.directory.display()
+        hip.device_libraries.directory.native()
     ))
     .with_help(
         "for a Windows target, set HIP_DEVICE_LIB_PATH to those of AMD's Windows SDK; otherwise \
@@ -112,7 +113,7 @@ pub(super) fn missing_cpp_library(compiler: &Compiler) -> Problem {
         return Problem::new(format!(
             "{need}, and {compiler} finds none: it uses the newest GCC, in {}, which has no C++ \
              headers",
-            gcc.display()
+            gcc.native()
         ))
         .with_help(format!(
             "install the package {package} (Fedora: gcc-c++; conda-forge: clangxx)"

@@ -13,6 +13,7 @@ use super::probe::Prober;
 use crate::config::Headers;
 use crate::error::{Error, Problem, Result};
 use crate::lists::comma_separated;
+use crate::path_text::PathText;
 use crate::sys::{Env, fs};
 use crate::target::Target;
 
@@ -226,7 +227,7 @@ fn without_repeats(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 fn no_installation(tried: &[PathBuf]) -> Error {
-    let tried = comma_separated(tried.iter().map(|root| root.display()));
+    let tried = comma_separated(tried.iter().map(|root| root.native()));
     let problem = Problem::new(format!(
         "no HIP installation was found: there is no {RUNTIME_HEADER} in {tried}"
     ));

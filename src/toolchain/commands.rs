@@ -101,7 +101,7 @@ mod tests {
     #[test]
     fn a_program_is_found_without_its_suffix() {
         let directory = tempfile::tempdir().unwrap();
-        let printed = format!("{}/ld.lld", directory.path().display());
+        let printed = format!("{}/ld.lld", directory.path().to_string_lossy());
         assert_eq!(program_file(&printed), None);
         std::fs::write(directory.path().join("ld.lld.exe"), "").unwrap();
         assert_eq!(

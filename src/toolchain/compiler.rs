@@ -8,6 +8,7 @@ use super::{fingerprint, shared_libraries};
 use crate::config::Host;
 use crate::error::Result;
 use crate::lists::distinct;
+use crate::path_text::PathText;
 use crate::sys::{Digest, Env, fs};
 
 /// The names under which clang's driver runs for us, which are also those of configuration files.
@@ -55,7 +56,7 @@ pub(crate) struct Compiler {
 
 impl std::fmt::Display for Compiler {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} ({})", self.path.display(), self.version)
+        write!(f, "{} ({})", self.path.native(), self.version)
     }
 }
 

@@ -7,6 +7,7 @@ use super::chips::ChipCapabilities;
 use super::compiler::Compiler;
 use super::install::{HipInstallation, MATH_LIBRARY};
 use super::probe::clang_command;
+use crate::path_text::PathText;
 use crate::sys::{Command, Digest};
 use crate::target::Target;
 
@@ -59,7 +60,7 @@ impl Toolchain {
         }
         Some(format!(
             "the device libraries in {} lack {processor}",
-            libraries.directory.display()
+            libraries.directory.native()
         ))
     }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, ErrorKind, Problem};
+use crate::path_text::PathText;
 
 /// The help for a machine on which no toolchain is found.
 pub(super) const HOW_TO_INSTALL: &str = if cfg!(windows) {
@@ -25,7 +26,7 @@ pub(super) fn toolchain_error(problem: Problem) -> Error {
 pub(super) fn unreadable_answer(program: &Path, cause: &str) -> Error {
     let problem = Problem::new(format!(
         "cannot read the answer of {}: {cause}",
-        program.display()
+        program.native()
     ))
     .with_help(
         "if it is a wrapper, let it pass all arguments and output on unchanged; otherwise set \
@@ -53,7 +54,7 @@ pub(super) fn missing_lld(stderr: &str, clang: &Path, version_line: &str) -> Opt
     };
     let problem = Problem::new(format!(
         "{} ({version_line}) finds no lld, which links device code",
-        clang.display()
+        clang.native()
     ))
     .with_help(help);
     Some(problem)

@@ -7,6 +7,7 @@ use super::install::{RUNTIME_HEADER, has_device_libraries, has_headers};
 use super::places;
 use crate::config::Headers;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Env, fs};
 
 /// A path, and the variable that gave it.
@@ -105,7 +106,7 @@ impl VariableReader<'_> {
                 self.explicit.roots.push(NamedPath { path, variable });
                 continue;
             }
-            let problem = wrong_value(variable, path.display(), "which does not exist");
+            let problem = wrong_value(variable, path.native(), "which does not exist");
             match headers {
                 Headers::Hip => self.errors.push(problem),
                 Headers::Builtin => self.explicit.warnings.push(problem.to_string()),
@@ -123,13 +124,13 @@ impl VariableReader<'_> {
         };
         if !has_headers(&chosen.path) {
             let objection = format!("which has no {RUNTIME_HEADER}");
-            let problem = wrong_value(chosen.variable, chosen.path.display(), &objection);
+            let problem = wrong_value(chosen.variable, chosen.path.native(), &objection);
             self.errors.push(problem);
         } else if let Some(other) = roots.get(1)
             && !have_same_headers(&chosen.path, &other.path)
         {
             let objection = format!("but the headers come from {}", chosen.variable);
-            let problem = wrong_value(other.variable, other.path.display(), &objection);
+            let problem = wrong_value(other.variable, other.path.native(), &objection);
             self.explicit.warnings.push(problem.to_string());
         }
     }

@@ -8,6 +8,7 @@ use super::errors::excerpt;
 use super::install::MATH_LIBRARY;
 use super::probe::{Answer, FreshAnswer, Prober};
 use crate::error::{Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Digest, fs};
 
 /// Whether a compiler can read a bitcode library.
@@ -63,7 +64,7 @@ pub(super) fn problem_with(toolchain: &Toolchain, prober: Prober<'_>) -> Result<
     }
     let problem = Problem::new(format!(
         "{compiler} cannot read {}:\n{}",
-        library.display(),
+        library.native(),
         excerpt(&output)
     ))
     .with_help(

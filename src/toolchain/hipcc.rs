@@ -9,6 +9,7 @@ use super::commands::program_file;
 use super::errors::{excerpt, toolchain_error, unreadable_answer};
 use super::probe::{Answer, FreshAnswer, Prober};
 use crate::error::{Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Command, fs};
 
 /// The variables that change hipcc's answer.
@@ -158,7 +159,7 @@ fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<FreshAnswer<HipccAnswer>> {
     };
     let problem = Problem::new(format!(
         "{} names no clang that exists ({}):\n{}",
-        hipcc.display(),
+        hipcc.native(),
         run.status,
         excerpt(output)
     ))
@@ -213,7 +214,7 @@ mod tests {
         let line = format!(
             " {}  --offload-arch=gfx90a -O3 -isystem \"/a b\" --rocm-path=/r --hip-path=\"/h\" \
              --hip-device-lib-path=\"/bit code\" -\\#\\#\\# -c -x hip {SOURCE} -DEXTRA=1",
-            clang.display()
+            clang.to_string_lossy()
         );
         let flags = ["-isystem", "/a b", "-DEXTRA=1"].map(String::from).into();
         let expected = HipccCommand {

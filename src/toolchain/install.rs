@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::errors::toolchain_error;
 use crate::config::Host;
 use crate::error::{Error, Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Digest, fs};
 use crate::target::HipVersion;
 
@@ -114,7 +115,7 @@ impl DeviceLibraries {
         if names.is_empty() {
             let problem = Problem::new(format!(
                 "cannot list the device libraries in {}",
-                directory.display()
+                directory.native()
             ))
             .with_help("check the permissions of that directory");
             return Err(toolchain_error(problem));
@@ -189,17 +190,14 @@ fn number_defined_as(name: &str, header_text: &str) -> Option<u32> {
 }
 
 fn no_version(header: &Path, cause: &str) -> Error {
-    let problem = Problem::new(format!(
-        "{} gives no HIP version: {cause}",
-        header.display()
-    ));
+    let problem = Problem::new(format!("{} gives no HIP version: {cause}", header.native()));
     toolchain_error(problem.with_help("install HIP's headers again"))
 }
 
 fn no_device_libraries(root: &Path, version: HipVersion, tried: &[PathBuf]) -> Error {
     let mut message = format!(
         "HIP {version} in {} has no device libraries ({MATH_LIBRARY}). Tried:",
-        root.display()
+        root.native()
     );
     for directory in tried {
         message += "\n  ";

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::places;
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::{Command, Env, Runner, fs};
 use crate::target::{Target, TargetList};
 
@@ -214,7 +215,7 @@ fn gpus_listed_by(program: &Path, runner: &Runner) -> Result<Vec<Target>> {
         let target: Target = name.parse().map_err(|error| {
             let problem = Problem::new(format!(
                 "cannot read the GPUs that {} lists: {error}",
-                program.display()
+                program.native()
             ));
             Error::new(ErrorKind::Config, problem.with_help(NAME_THE_GPUS))
         })?;
@@ -229,7 +230,7 @@ fn gpus_listed_by(program: &Path, runner: &Runner) -> Result<Vec<Target>> {
 /// The error for a machine on which no GPU is found.
 fn no_gpu(system: Option<&Path>) -> Error {
     let in_topology = match system {
-        Some(system) => format!("in {} or ", system.join(TOPOLOGY).display()),
+        Some(system) => format!("in {} or ", system.join(TOPOLOGY).native()),
         None => String::new(),
     };
     let problem = Problem::new(format!(

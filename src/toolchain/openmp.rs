@@ -13,6 +13,7 @@ use crate::config::Host;
 use crate::config::flags::{Flag, FlagKind};
 use crate::error::{Error, Problem, Result};
 use crate::lists::{comma_separated, distinct};
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 /// The runtimes that `-fopenmp=` can choose, as a linker's `-l` takes them.
@@ -184,7 +185,7 @@ fn not_installed(
         AllowedLinkage::SharedOrStatic => "OpenMP runtime",
         AllowedLinkage::StaticOnly => "static OpenMP runtime",
     };
-    let tried = comma_separated(directories.iter().map(|directory| directory.display()));
+    let tried = comma_separated(directories.iter().map(|directory| directory.native()));
     let problem = Problem::new(format!(
         "`-fopenmp` needs the {runtime} `{name}`, which {} does not find in {tried}",
         toolchain.compiler

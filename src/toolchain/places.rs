@@ -62,10 +62,7 @@ pub(super) fn usual_roots(system: Option<&Path>, prober: Prober<'_>) -> Vec<Path
         roots.extend(fs::newest_first(&opt, "rocm-"));
     }
     if let Some(program_files) = env.path("ProgramFiles") {
-        roots.extend(fs::newest_first(
-            &program_files.join("AMD").join("ROCm"),
-            "",
-        ));
+        roots.extend(fs::newest_first(&program_files.join("AMD/ROCm"), ""));
     }
     roots.extend(usr_with_program);
     roots.extend(system.map(|system| system.join("usr/local")));
@@ -80,10 +77,7 @@ pub(super) fn directories_of_roots(system: Option<&Path>, env: &Env) -> Vec<Path
     if let Some(system) = system {
         directories.extend([system.join("opt"), system.join("opt/rocm")]);
     }
-    directories.extend(
-        env.path("ProgramFiles")
-            .map(|path| path.join("AMD").join("ROCm")),
-    );
+    directories.extend(env.path("ProgramFiles").map(|path| path.join("AMD/ROCm")));
     directories
 }
 

@@ -15,6 +15,7 @@ use super::probe::Prober;
 use crate::config::Headers;
 use crate::error::{Problem, Result};
 use crate::lists::distinct;
+use crate::path_text::PathText;
 use crate::sys::Digest;
 
 /// The candidates for a toolchain, and what it takes to examine them.
@@ -190,7 +191,7 @@ fn installation_root(candidate: &Candidate, hipcc: Option<&HipccCommand>) -> Res
     if let Some(root) = places::installation_containing(&candidate.compiler) {
         return Ok(root);
     }
-    let compiler = candidate.compiler.display();
+    let compiler = candidate.compiler.native();
     let problem = Problem::new(format!("{compiler} has no HIP headers"));
     Err(toolchain_error(problem.with_help(HOW_TO_INSTALL)))
 }

@@ -89,7 +89,7 @@ impl FakeMachine {
 
     /// Adds a script that runs the clang at `real`.
     fn add_clang(&self, path: &str, real: &Path) {
-        self.add_script(path, &format!("exec '{}' \"$@\"", real.display()));
+        self.add_script(path, &format!("exec '{}' \"$@\"", real.to_string_lossy()));
     }
 
     /// Adds a hipcc that prints a command: `arguments`, and then its own arguments.
@@ -609,7 +609,7 @@ fn a_trial_that_is_killed_does_not_count_as_a_missing_feature() {
     let kill = "case \"$*\" in *PROBE_MFMA*) kill -9 $$;; esac";
     machine.add_script(
         "clang",
-        &format!("{kill}\nexec '{}' \"$@\"", clang.display()),
+        &format!("{kill}\nexec '{}' \"$@\"", clang.to_string_lossy()),
     );
     machine.with_prober(|prober| {
         let compiler = Compiler::probe(&machine.root().join("clang"), prober).unwrap();
@@ -678,8 +678,8 @@ fn the_configuration_files_are_those_that_clang_says_it_read() {
         "clang",
         &format!(
             "exec '{}' \"--config={}\" \"$@\"",
-            clang.display(),
-            configuration.display()
+            clang.to_string_lossy(),
+            configuration.to_string_lossy()
         ),
     );
     let compiler = machine
@@ -698,7 +698,7 @@ fn the_libraries_of_llvm_are_files_of_the_compiler_and_their_search_path_is_not_
     machine.set("LD_LIBRARY_PATH", "@/target/debug/deps");
     machine.with_prober(|prober| {
         let compiler = Compiler::probe(&clang, prober).unwrap();
-        let files = comma_separated(compiler.files.iter().map(|file| file.display()));
+        let files = comma_separated(compiler.files.iter().map(|file| file.to_string_lossy()));
         assert!(
             files.contains("/libLLVM.so") && files.contains("/libclang-cpp.so"),
             "{files}"

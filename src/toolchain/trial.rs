@@ -9,6 +9,7 @@ use super::probe::{NO_OTHER_TARGETS, Prober, clang_command};
 use crate::bundle::CodeObject;
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::lists::{comma_separated, distinct};
+use crate::path_text::PathText;
 use crate::sys::fs::TempPath;
 use crate::sys::{Command, ProcessOutput, fs, map_in_parallel};
 
@@ -322,7 +323,7 @@ fn cannot_compile(clang: &Path, run: &ProcessOutput) -> Error {
     }
     let problem = Problem::new(format!(
         "{} cannot compile an empty kernel for AMD GPUs ({}):\n{}",
-        clang.display(),
+        clang.native(),
         run.status,
         excerpt(&run.stderr)
     ))
@@ -351,8 +352,8 @@ fn suspected_configuration_files(clang: &Path, verbose: &str) -> Vec<PathBuf> {
 fn bad_configuration(clang: &Path, files: &[PathBuf], run: &ProcessOutput) -> Error {
     let problem = Problem::new(format!(
         "{} compiles for AMD GPUs only without its configuration files ({}):\n{}",
-        clang.display(),
-        comma_separated(files.iter().map(|file| file.display())),
+        clang.native(),
+        comma_separated(files.iter().map(|file| file.native())),
         excerpt(&run.stderr)
     ))
     .with_help(

@@ -52,6 +52,8 @@ static void add_tool_and_arguments(const wchar_t* name) {
   } else {
     // Zig's clang is for MinGW by default, and AMD's and LLVM's are for MSVC.
     wcscat(line, L"clang --target=x86_64-pc-windows-msvc");
+    // Wine takes `/usr` for that of Linux, where clang would find a HIP. Windows takes it for `C:/usr`.
+    wcscat(line, L" --sysroot=C:");
     if (wcsstr(name, L"++")) wcscat(line, L" --driver-mode=g++");
   }
   wcscat(line, arguments);

@@ -54,7 +54,7 @@ impl Workspace {
         let manifest = fs::resolved(manifest);
         let mut packages = self.packages.iter();
         let own = packages.find(|it| fs::resolved(&it.manifest_path) == manifest);
-        let mut pending = Vec::from_iter(own.iter().flat_map(|it| &it.build_dependencies));
+        let mut pending: Vec<_> = own.iter().flat_map(|it| &it.build_dependencies).collect();
         let mut linked = HashSet::new();
         while let Some(name) = pending.pop() {
             if linked.insert(name.as_str()) {

@@ -9,6 +9,7 @@ use super::file_contents::FileContents;
 use super::kpack_files::KpackFiles;
 use crate::bundle::{self, Bundle, BundleError, KpackArchive};
 use crate::cli::ui::console::Console;
+use crate::path_text::PathText;
 
 /// A file, and what went wrong in reading it.
 pub(crate) struct InputFile<'a> {
@@ -104,7 +105,7 @@ impl<'a> InputFile<'a> {
     /// Prints an error and keeps it.
     fn report_error(&mut self, error: String) {
         self.console
-            .error(format_args!("{}: {error}", self.path.display()));
+            .error(format_args!("{}: {error}", self.path.native()));
         self.errors.push(error);
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::file_contents::FileContents;
 use crate::bundle::{Bundle, KpackArchive, KpackImage, KpackReference, kpack_bundle};
 use crate::lists::comma_separated;
+use crate::path_text::PathText;
 use crate::sys::fs;
 use crate::target::Target;
 
@@ -56,7 +57,7 @@ impl KpackFiles {
         for (path, named_for) in patterns.iter().flat_map(|pattern| files_fitting(pattern)) {
             if opened.insert(path.clone()) {
                 let archive = OpenArchive::open(&path, named_for);
-                let in_file = |cause| format!("in its kpack archive {}: {cause}", path.display());
+                let in_file = |cause| format!("in its kpack archive {}: {cause}", path.native());
                 archives.push(archive.map_err(in_file)?);
             }
         }
@@ -64,7 +65,7 @@ impl KpackFiles {
             return Err(format!(
                 "its device code is in kpack archives, and there is none at {}; install the \
                  library's package for a GPU, or name the .kpack files instead",
-                comma_separated(patterns.iter().map(|pattern| pattern.display()))
+                comma_separated(patterns.iter().map(|pattern| pattern.native()))
             ));
         }
         Ok(Self {

@@ -11,6 +11,7 @@ use crate::cli::ui::console::Console;
 use crate::cli::ui::style::{BAD, BOLD, GOOD, paint};
 use crate::cli::ui::text::to_strings;
 use crate::lists::comma_separated;
+use crate::path_text::PathText;
 use crate::sys::fs;
 use crate::target::Target;
 use crate::toolchain::Toolchain;
@@ -72,7 +73,7 @@ fn installation_lines(toolchain: &Toolchain, findings: &ToolchainFindings) -> Ve
     let headers = format!(
         "HIP {} in {}",
         hip.full_version,
-        hip.include_directory().display()
+        hip.include_directory().native()
     );
     let device_libraries = fs::text(&hip.device_libraries.directory);
     let runtime = match &findings.runtime {
@@ -116,9 +117,9 @@ fn trial_line(findings: &ToolchainFindings) -> String {
 
 fn unchosen_line(unchosen: &UnchosenCandidate) -> String {
     let UnchosenCandidate { candidate, state } = unchosen;
-    let compiler = candidate.compiler.display();
+    let compiler = candidate.compiler.native();
     let description = match &candidate.root {
-        Some(root) => format!("{compiler} with {}: {state}", root.display()),
+        Some(root) => format!("{compiler} with {}: {state}", root.native()),
         None => format!("{compiler}: {state}"),
     };
     labelled("also found", description)

@@ -7,6 +7,7 @@ use crate::cxx::find_all;
 use crate::emit::old_runtime_warning;
 use crate::error::Problem;
 use crate::lists::comma_separated;
+use crate::path_text::PathText;
 use crate::plan::{GroupPlan, Image};
 use crate::sys::{Env, fs};
 use crate::target::{Target, release};
@@ -108,7 +109,7 @@ impl RunTime<'_> {
         let comgr = comgr_7_0_in(self.library?.parent()?)?;
         let message = format!(
             "{} is comgr 7.0, whose cache may give every compressed bundle the code of the first",
-            comgr.display()
+            comgr.native()
         );
         let fix = "run the program with AMD_COMGR_CACHE=0, upgrade comgr, or turn `compress` off";
         Some(Problem::new(message).with_help(fix))

@@ -7,6 +7,7 @@ use toml_edit::{InlineTable, Item, TableLike, Value};
 use super::repository::{relative_path, repository_of};
 use crate::cli::error::CommandError;
 use crate::error::Problem;
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 pub(super) const CRATE_NAME: &str = "hip-build";
@@ -47,7 +48,7 @@ impl Dependency {
     /// The dependency of the package in `root` on the directory that `--path` names.
     pub(super) fn in_directory(directory: &Path, root: &Path) -> Result<Self, CommandError> {
         if !directory.join("Cargo.toml").is_file() {
-            let message = format!("--path: {} has no Cargo.toml", directory.display());
+            let message = format!("--path: {} has no Cargo.toml", directory.native());
             let problem = Problem::new(message).with_help("name hip-build's directory");
             return Err(CommandError::bad_input(problem));
         }

@@ -9,6 +9,7 @@ use super::dependency::{CRATE_NAME, Dependency, LAUNCH_CRATE_NAME, entries_of, p
 use super::settings::InitialSettings;
 use crate::cli::error::CommandError;
 use crate::error::{Error, Problem};
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -194,5 +195,5 @@ impl<'a> ManifestEditor<'a> {
 }
 
 fn bad_manifest(path: &Path, cause: impl Display) -> CommandError {
-    CommandError::bad_input(format!("{}: {cause}", path.display()))
+    CommandError::bad_input(format!("{}: {cause}", path.native()))
 }

@@ -28,6 +28,7 @@ use super::ui::console::Console;
 use super::ui::style::{GOOD, NOTE, paint};
 use crate::config::{Config, Headers};
 use crate::error::Problem;
+use crate::path_text::PathText;
 use crate::sys::Env;
 
 #[derive(Debug, clap::Args)]
@@ -130,7 +131,7 @@ pub(super) fn run(arguments: &InitArguments, console: &Console) -> Result<(), Co
             scaffold.add_next_step(format!(
                 "{} is outside the repository: let the workflow check hip-build out there, or \
                  depend on it with `git`",
-                directory.display()
+                directory.native()
             ));
         }
     }
@@ -196,7 +197,7 @@ fn entry_for_hip_build<'m>(
 
 /// The error for `flags` that would replace something. `fact` says what the manifest already has.
 fn refuse_to_replace(manifest: &Path, fact: &str, flags: &str) -> CommandError {
-    let manifest = manifest.display();
+    let manifest = manifest.native();
     let message = format!("{manifest} already {fact}, and `init` replaces nothing");
     let fix = format!("edit it there, and leave out {flags}");
     CommandError::bad_input(Problem::new(message).with_help(fix))

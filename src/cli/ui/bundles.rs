@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::console::Console;
 use super::text::shortened_list;
 use crate::bundle::{EntryKind, Format};
+use crate::path_text::PathText;
 use crate::verify::BundleSummary;
 
 /// Names a few of a bundle's kernels, by which a person can tell which source it came from.
@@ -25,7 +26,7 @@ pub(crate) fn sample_of_kernels(bundle: &BundleSummary) -> String {
 /// Prints the warnings about a bundle that was found in the file at `path`.
 pub(crate) fn print_bundle_warnings(path: &Path, bundle: &BundleSummary, console: &Console) {
     for warning in bundle.warnings() {
-        console.warning(format_args!("{}: {bundle}: {warning}", path.display()));
+        console.warning(format_args!("{}: {bundle}: {warning}", path.native()));
     }
 }
 

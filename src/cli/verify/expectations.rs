@@ -15,6 +15,7 @@ use crate::cli::ui::console::Console;
 use crate::config::{Config, Manifest, Request};
 use crate::error::Problem;
 use crate::lists::distinct;
+use crate::path_text::PathText;
 use crate::sys::Env;
 use crate::target::{HipVersion, Target};
 use crate::verify::{BundleSummary, LinkedRuntime};
@@ -156,7 +157,7 @@ fn packages_to_read(
 
 /// The error for a manifest that gives no GPUs. `fix` is offered besides `--targets`.
 fn no_gpus_error(manifest_path: &Path, cause: &str, fix: &str) -> CommandError {
-    let message = format!("no GPUs to check for: {} {cause}", manifest_path.display());
+    let message = format!("no GPUs to check for: {} {cause}", manifest_path.native());
     let help = format!("list them with --targets, or {fix}");
     CommandError::bad_input(Problem::new(message).with_help(help))
 }

@@ -16,6 +16,7 @@ use crate::cli::ui::console::Console;
 use crate::config::{Config, GroupConfig, Headers, ListedTargets, Origin, Request, built_targets};
 use crate::error::Problem;
 use crate::lists::distinct;
+use crate::path_text::PathText;
 use crate::pipeline::{BuildRecord, MinHipOrigin, OutputDirectory, RecordedGroup};
 use crate::sys::Env;
 use crate::target::{HipVersion, Target};
@@ -138,7 +139,7 @@ impl Package<'_> {
             let cause = format!(
                 "no build of `{}` is found, so what {} adds to the manifest is not checked",
                 self.config.package,
-                script.display()
+                script.native()
             );
             let help = "run `cargo build`, or set CARGO_TARGET_DIR to the directory of the build";
             console.warning(Problem::new(cause).with_help(help));

@@ -12,6 +12,7 @@ use crate::cli::ui::console::Console;
 use crate::cli::ui::style::{BAD, BOLD, GOOD, paint};
 use crate::cli::ui::table::{EMPTY_CELL, TextTable};
 use crate::cli::ui::text::{count, to_strings};
+use crate::path_text::PathText;
 use crate::target::Target;
 
 /// How many of the bundles that fail in the same way are described. A library may have hundreds.
@@ -51,7 +52,7 @@ pub(super) fn print_table(file: &FileResult<'_>, gpus: &[Target], console: &Cons
         row.extend(columns.iter().map(|column| column.cells[index].clone()));
         table.add_row(row);
     }
-    let name = paint(BOLD, file.path.display());
+    let name = paint(BOLD, file.path.native());
     console.print(format_args!("{name}\n{table}"));
 }
 
@@ -95,7 +96,7 @@ fn result_cell(result: &GpuResult) -> String {
 
 /// Prints an error for each way in which bundles fail, and any advice about the file's size.
 pub(super) fn print_diagnostics(file: &FileResult<'_>, gpus: &[Target], console: &Console) {
-    let path = file.path.display();
+    let path = file.path.native();
     if file.bundles.is_empty() && file.errors.is_empty() {
         console.error(format_args!("{path} has no device code"));
     }

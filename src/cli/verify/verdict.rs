@@ -12,6 +12,7 @@ use crate::cli::ui::style::{GOOD, paint};
 use crate::cli::ui::text::{count, to_strings};
 use crate::error::Problem;
 use crate::lists::comma_separated;
+use crate::path_text::PathText;
 use crate::target::{HipVersion, Target};
 
 /// The sum of the results so far.
@@ -97,7 +98,7 @@ impl<'a> Verdict<'a> {
                 let cause = format!(
                     "{} has changed since these files were built, so what the build script asks \
                      for now is not known",
-                    path.display()
+                    path.native()
                 );
                 let help = "build again, or check for a list alone with --targets";
                 let problem = Problem::new(cause).with_help(help);

@@ -4,6 +4,7 @@ use super::environment::GroupEnvironment;
 use crate::config::flags::{GivenBy, UserFlags};
 use crate::config::{Given, HIPCC_APPEND, Origin, Problems};
 use crate::error::Problem;
+use crate::path_text::PathText;
 use crate::toolchain::setting_in_place_of;
 
 /// The flags of the toolchain's hipcc, if it has one.
@@ -11,7 +12,7 @@ pub(super) fn hipcc_flags(environment: GroupEnvironment<'_>, problems: &mut Prob
     let Some((hipcc, words)) = &environment.toolchain.hipcc else {
         return UserFlags::default();
     };
-    let origin = Origin::Place(format!("the flags of {}", hipcc.display()));
+    let origin = Origin::Place(format!("the flags of {}", hipcc.native()));
     let arguments = words
         .iter()
         .map(|word| Given {
@@ -44,7 +45,7 @@ pub(super) fn unused_hipcc_flags(environment: GroupEnvironment<'_>) -> Vec<Strin
     if environment.toolchain.hipcc.is_none() && !appended.trim().is_empty() {
         let problem = Problem::new(format!(
             "{HIPCC_APPEND} is not used, since the compiler {} is not a hipcc",
-            environment.toolchain.compiler.path.display()
+            environment.toolchain.compiler.path.native()
         ))
         .with_help("move its flags to the `flags` setting, or name a hipcc in HIPBUILD_COMPILER");
         return vec![problem.to_string()];

@@ -195,7 +195,7 @@ impl KeyedArguments {
             self.add([option]);
             prefix = "";
         }
-        self.real.push(format!("{prefix}{}", path.display()));
+        self.real.push(format!("{prefix}{}", fs::text(path)));
         self.portable
             .push(format!("{prefix}{}", roots.portable(path)));
     }

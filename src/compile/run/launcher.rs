@@ -16,6 +16,7 @@ use crate::compile::pch::Pch;
 use crate::compile::recipe::for_frontend;
 use crate::compile::shortcut_policy::Shortcuts;
 use crate::error::Result;
+use crate::path_text::PathText;
 use crate::sys::{Command, fs};
 
 /// Without the first two ccache refuses precompiled headers, and without the others any file that
@@ -85,7 +86,7 @@ pub(super) fn warn_of_failure(context: &Context<'_>, cause: &str) {
     if let Some(launcher) = &context.machine.launcher {
         context.warn(format!(
             "{} failed, so the compiler was run without it\n{cause:.200}",
-            launcher.display()
+            launcher.native()
         ));
     }
 }

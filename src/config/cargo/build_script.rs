@@ -71,7 +71,12 @@ mod tests {
         ] {
             let out_dir = PathBuf::from(out_dir.replace("HASH", "0123456789abcdef"));
             let found = build_directory_above(&out_dir, package);
-            assert_eq!(found, expected.map(Path::new), "{}", out_dir.display());
+            assert_eq!(
+                found,
+                expected.map(Path::new),
+                "{}",
+                out_dir.to_string_lossy()
+            );
         }
     }
 }

@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 use crate::config::given::problems::{Problems, in_key_spelling};
 use crate::config::given::value::{Given, Item, Origin, SettingEntry, Value};
 use crate::error::{Error, ErrorKind, FileText, Problem, Result};
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 const NOT_FROM_WORKSPACE: &str = "settings are not read from the workspace";
@@ -27,7 +28,7 @@ impl Manifest {
     /// Reads and parses the file. This does not check our settings in it.
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let text = std::fs::read_to_string(path).map_err(|cause| {
-            let message = format!("cannot read the manifest {}: {cause}", path.display());
+            let message = format!("cannot read the manifest {}: {cause}", path.native());
             Error::new(ErrorKind::Config, Problem::new(message))
         })?;
         let file = Arc::new(FileText {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::manifest::Manifest;
 use crate::config::given::paths::is_build_output;
 use crate::config::given::value::Value;
+use crate::path_text::PathText;
 use crate::sys::{Command, Env, Runner, TRUNCATION_WARNING, fs};
 
 // Why a file is left out, and how to fix that. Each text follows the words "it is".
@@ -88,7 +89,7 @@ fn warning(reason: &str, files: &[&Path]) -> String {
     };
     format!(
         "`cargo package` would leave out {}{more}: it is {reason}, or set `publish = false`",
-        files[0].display()
+        files[0].native()
     )
 }
 

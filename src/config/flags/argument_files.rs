@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::config::given::paths::join;
 use crate::config::given::problems::Problems;
 use crate::config::given::value::Given;
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 /// Which of clang's two syntaxes a file has.
@@ -48,7 +49,7 @@ impl<'a> Expander<'a> {
         };
         let path = join(directory, name);
         if self.open.contains(&fs::resolved(&path)) {
-            let cause = format!("the response file {} includes itself", path.display());
+            let cause = format!("the response file {} includes itself", path.native());
             let fix = "take that `@` argument out of it";
             self.problems.add(&argument.origin, &cause, fix);
             return;
@@ -56,8 +57,8 @@ impl<'a> Expander<'a> {
         let bytes = match std::fs::read(&path) {
             Ok(bytes) => bytes,
             Err(error) => {
-                let cause = format!("cannot read the response file {}: {error}", path.display());
-                let fix = format!("paths start at {}", directory.display());
+                let cause = format!("cannot read the response file {}: {error}", path.native());
+                let fix = format!("paths start at {}", directory.native());
                 self.problems.add(&argument.origin, &cause, &fix);
                 return;
             }

@@ -7,6 +7,7 @@ use super::flag::{Flag, GivenBy};
 use super::kind::FlagKind;
 use crate::config::given::problems::Problems;
 use crate::config::given::value::{Given, Origin};
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 /// The flags from one place.
@@ -39,7 +40,7 @@ impl UserFlags {
     pub(crate) fn of_configuration(files: &[PathBuf], problems: &mut Problems) -> Self {
         let mut expander = Expander::new(Syntax::Configuration, problems);
         for file in files {
-            let place = format!("the compiler's configuration file {}", file.display());
+            let place = format!("the compiler's configuration file {}", file.native());
             let argument = Given {
                 value: format!("@{}", fs::text(file)),
                 origin: Origin::Place(place),

@@ -18,6 +18,7 @@ use crate::config::ranks::ranked_tables::RankedTables;
 use crate::config::sources::list::{self, SourceList};
 use crate::config::sources::names;
 use crate::config::sources::{file_settings, gpu_settings};
+use crate::path_text::PathText;
 
 /// What a group is resolved with, beside its own settings.
 pub(in crate::config) struct Surroundings<'a> {
@@ -143,7 +144,7 @@ fn check_include_directories(settings: &Settings, root: &Path, problems: &mut Pr
     for directory in &settings.include {
         if !join(root, &directory.value).is_dir() {
             let cause = format!("the include directory `{}` does not exist", directory.value);
-            let fix = format!("paths start at {}", root.display());
+            let fix = format!("paths start at {}", root.native());
             problems.add(&directory.origin, &cause, &fix);
         }
     }

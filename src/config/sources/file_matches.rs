@@ -9,6 +9,7 @@ use super::path_pattern::PathPattern;
 use super::variants::{Variant, default_file_of};
 use crate::config::given::problems::Problems;
 use crate::config::given::value::Given;
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 /// What a table is named after. A later kind is narrower than an earlier one, whatever they match.
@@ -56,7 +57,7 @@ impl FileMatches {
             let cause = format!("`{}` matches no source of this group", given.value);
             let fix = format!(
                 "paths start at {}; for a source that a feature adds, use `features.NAME.files`",
-                root.display()
+                root.native()
             );
             problems.add(&given.origin, &cause, &fix);
         }

@@ -13,6 +13,7 @@ use crate::config::given::problems::Problems;
 use crate::config::given::scope::Scope;
 use crate::config::given::value::{Given, Origin};
 use crate::config::ranks::ranked_tables::RankedTables;
+use crate::path_text::PathText;
 use crate::sys::{Digest, fs};
 
 /// One file to compile.
@@ -211,7 +212,7 @@ fn select_files(
         };
         let fix = format!(
             "paths start at {}; check `exclude` too, and list other suffixes by pattern",
-            root.display()
+            root.native()
         );
         problems.add(&given.origin, &cause, &fix);
     }
@@ -235,7 +236,7 @@ fn check_readable(path: &Path, origin: &Origin, root: &Path, problems: &mut Prob
         let cause = format!("cannot read the source `{shown}`: {error}");
         let fix = format!(
             "check its name and permissions; paths start at {}",
-            root.display()
+            root.native()
         );
         problems.add(origin, &cause, &fix);
     }

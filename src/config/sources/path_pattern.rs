@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 use crate::config::given::paths::{is_build_output, join};
 use crate::config::given::problems::Problems;
 use crate::config::given::value::{Given, Origin};
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 /// With these options `*` stays within a name, and matches a leading dot too.
@@ -141,13 +142,13 @@ impl PathPattern {
             return;
         }
         let reason = if let Some(ancestor) = error.loop_ancestor() {
-            format!("it is a symlink loop back to {}", ancestor.display())
+            format!("it is a symlink loop back to {}", ancestor.native())
         } else if let Some(io_error) = error.io_error() {
             io_error.to_string()
         } else {
             error.to_string()
         };
-        let cause = format!("cannot read {}: {reason}", path.display());
+        let cause = format!("cannot read {}: {reason}", path.native());
         problems.add(
             &self.origin,
             &cause,

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use super::surroundings::{Contents, Surroundings, entries_of, is_marked_as_output};
 use super::{dangling, shallow};
 use crate::error::Problem;
+use crate::path_text::PathText;
 use crate::sys::fs;
 
 /// The most files and directories that we have Cargo walk, in every build, for one watched path.
@@ -238,7 +239,7 @@ fn cannot_watch(directory: &Path) -> Problem {
     Problem::new(format!(
         "the build script runs in every build, since a new file in {} could change the kernels, \
          and Cargo cannot watch that directory",
-        directory.display()
+        directory.native()
     ))
     .with_note(format!(
         "it holds the output of builds, a file dated in the future, or more than {MOST_ENTRIES} \

@@ -41,7 +41,7 @@ pub(super) fn watch_toolchain(toolchain: &Toolchain, host: &Host, list: &mut Wat
         }
         // Clang names many directories that never come to exist. Once they are dealt with here,
         // the watch for new headers does not insist on them.
-        let is_missing = |path: &&PathBuf| path.is_absolute() && !path.exists();
+        let is_missing = |path: &&PathBuf| path.has_root() && !path.exists();
         for directory in compiler.include_directories.iter().filter(is_missing) {
             list.entries(directory);
         }

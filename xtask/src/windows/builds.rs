@@ -24,8 +24,7 @@ pub(super) fn examples(machine: &Machine) -> Result {
     let mut build = empty.cargo(&["build", "--locked", "--manifest-path", &manifest]);
     Outcome::of(build.args(["--package=demo", "--package=launch", "--package=dispatch"]))?;
     for (name, printed) in [
-        ("demo", "gfx1036 loads gfx10-3-generic"),
-        // The loader of Windows may not know this chip's generic.
+        // Windows gets no generic by default.
         ("demo", "gfx1201 loads gfx1201"),
         ("launch", "cannot open a HIP runtime"),
         ("dispatch", "cannot open a HIP runtime"),

@@ -63,7 +63,7 @@ pub(super) fn each_subcommand(machine: &Machine) -> Result {
     for (line, printed) in [
         (init.as_str(), r"kernels\saxpy.hip"),
         ("doctor", r"C:\llvm\bin\clang"),
-        ("plan", "gfx10-3-generic"),
+        ("plan", "on Windows the display driver"),
         (r"build --audit --out-dir ..\out", "saxpy"),
         (&format!("inspect --kernels {output}"), "gfx1201"),
         (&format!("verify {output}"), "Verified 1 file for 2 targets"),

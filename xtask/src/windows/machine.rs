@@ -50,6 +50,8 @@ impl Machine {
         process::run(boot.arg("wineboot").stdout(log.try_clone()?).stderr(log))
             .map_err(|error| format!("{error}; see {}", log_path.display()))?;
 
+        // On Windows this directory is too large for Cargo to watch. The mark of a cache has that effect.
+        fs::write(machine.on_drive("Program Files/CACHEDIR.TAG"), "")?;
         stand_ins::install(&machine)?;
         machine.set_up_cargo()?;
         Ok(machine)

@@ -47,12 +47,11 @@ impl Outcome {
 
     /// Demands that no path has `/`, as far as it can be told from other words.
     pub(super) fn has_only_backslashes(&self) -> Result<&Self> {
-        for word in self
-            .stdout
-            .split_whitespace()
-            .chain(self.stderr.split_whitespace())
-        {
-            let is_path = word.contains('\\') || word.contains(".hip");
+        let mut lines: Vec<_> = self.stdout.lines().chain(self.stderr.lines()).collect();
+        // That line has the compiler's arguments as they were.
+        lines.retain(|line| !line.starts_with("to reproduce:"));
+        for word in lines.iter().flat_map(|line| line.split_whitespace()) {
+            let is_path = word.contains('\\') || word.contains("C:") || word.contains(".hip");
             self.demand(
                 !(is_path && word.contains('/')),
                 &format!("have no `/` in {word}"),

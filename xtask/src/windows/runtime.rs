@@ -43,7 +43,8 @@ pub(super) fn static_library(machine: &Machine) -> Result {
         package.write_manifest(&format!(
             "targets = 'gfx1100'\nlibraries.ops = {{ sources = 'ops.cu', rdc = {rdc}, flags = ['-nogpuinc', '-nogpulib'] }}"
         ))?;
-        Outcome::of(&mut package.cargo(&["build"]))?;
+        // This is in place of Microsoft's lib.exe.
+        Outcome::of(package.cargo(&["build"]).env("AR", "llvm-lib"))?;
         let program = machine.on_drive("target/debug/library.exe");
         // A program finds a DLL in the directory in which it is started, too.
         Outcome::of(&mut machine.command(&program, &sdk.join("bin")))?

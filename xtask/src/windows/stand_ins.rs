@@ -149,11 +149,10 @@ fn compile(name: &str, directory: &Path) -> Result<PathBuf> {
 }
 
 fn link(object: &Path, output: &Path, flags: &[&str], linked: &Path) -> Result {
-    let mut linker = Command::new("lld-link-22");
-    linker
-        .arg(object)
+    let mut lld = Command::new("lld-link-22");
+    lld.arg(object)
         .args(["kernel32.lib", "ucrtbase.lib"])
         .args(flags);
-    linker.arg(format!("/out:{}", output.display()));
-    process::read(linker.current_dir(linked)).map(drop)
+    lld.arg(format!("/out:{}", output.display()));
+    process::read(lld.current_dir(linked)).map(drop)
 }
