@@ -62,7 +62,10 @@ pub(super) fn usual_roots(system: Option<&Path>, prober: Prober<'_>) -> Vec<Path
         roots.extend(fs::newest_first(&opt, "rocm-"));
     }
     if let Some(program_files) = env.path("ProgramFiles") {
-        roots.extend(fs::newest_first(&program_files.join("AMD/ROCm"), ""));
+        roots.extend(fs::newest_first(
+            &program_files.join("AMD").join("ROCm"),
+            "",
+        ));
     }
     roots.extend(usr_with_program);
     roots.extend(system.map(|system| system.join("usr/local")));

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Instant;
 
 use crate::process::{self, cargo, cargo_in_examples};
-use crate::{Result, repository, setup, simulate};
+use crate::{Result, repository, setup, simulate, windows};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -24,7 +24,8 @@ pub(crate) fn run() -> Result {
     })?;
     check_with_minimum_rust()?;
     run_tests()?;
-    try_simulate_command()
+    try_simulate_command()?;
+    try_windows()
 }
 
 fn lint() -> Result {
@@ -128,6 +129,18 @@ fn try_simulate_command() -> Result {
         return Ok(());
     }
     simulate::run("gfx1100", "launch")
+}
+
+/// Runs one build script under Wine. All checks for Windows would take CI past its time.
+fn try_windows() -> Result {
+    if let Err(error) = setup::windows::install(&setup::default_directory()) {
+        if setup::is_strict() {
+            return Err(error);
+        }
+        eprintln!("skipped `cargo xtask windows`: {error}");
+        return Ok(());
+    }
+    windows::run(&[windows::QUICKEST])
 }
 
 /// Prints a command, runs it, and prints how long it took.

@@ -9,8 +9,9 @@ use crate::cli::common::environment::STUB_VARIABLES;
 use crate::cli::common::machine::LocalMachine;
 use crate::config::{Config, GroupConfig, Headers};
 use crate::lists::distinct;
+use crate::path_text::PathText;
 use crate::plan::Planner;
-use crate::sys::{Env, fs};
+use crate::sys::Env;
 use crate::target::Target;
 
 /// With one of these set, the user expects an installed HIP to work.
@@ -53,7 +54,7 @@ impl ExaminedPackage {
 
     fn manifest_path(&self) -> Option<String> {
         let manifest = self.config.as_ref()?.manifest.as_ref()?;
-        Some(fs::text(manifest.path()))
+        Some(manifest.path().native())
     }
 }
 

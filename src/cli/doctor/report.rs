@@ -58,7 +58,7 @@ fn compiler_lines(toolchain: &Toolchain) -> Vec<String> {
     }
     lines.push(labelled("why", &toolchain.why));
     let linker = match &toolchain.compiler.linker {
-        Some(path) => fs::text(path),
+        Some(path) => path.native(),
         None => "the compiler's own choice".to_owned(),
     };
     lines.push(labelled("linker", linker));
@@ -75,9 +75,9 @@ fn installation_lines(toolchain: &Toolchain, findings: &ToolchainFindings) -> Ve
         hip.full_version,
         hip.include_directory().native()
     );
-    let device_libraries = fs::text(&hip.device_libraries.directory);
+    let device_libraries = hip.device_libraries.directory.native();
     let runtime = match &findings.runtime {
-        Some(path) => fs::text(path),
+        Some(path) => path.native(),
         None => "not found; libraries need it to link, modules do not".to_owned(),
     };
     vec![
@@ -185,7 +185,7 @@ fn unchosen_to_json(unchosen: &UnchosenCandidate) -> Value {
 /// The hipcc that named the compiler, if one did.
 fn hipcc_path(toolchain: &Toolchain) -> Option<String> {
     let (path, _flags) = toolchain.hipcc.as_ref()?;
-    Some(fs::text(path))
+    Some(path.native())
 }
 
 /// The processors that the compiler knows and for which there are device libraries, if it needs

@@ -380,6 +380,5 @@ fn a_script_is_run_that_builds_through_a_helper_after_a_dependency_without_targe
         "--out-dir=out",
     ];
     let in_package = cargo(&directory.path().join("helped"), Some(&toolchain));
-    let built = Run::of(&mut command_like(&in_package, &flags));
-    built.says(0, &["Running build.rs"]);
+    Run::of(&mut command_like(&in_package, &flags)).says(0, &["Running build.rs"]);
 }

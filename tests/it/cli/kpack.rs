@@ -119,14 +119,14 @@ fn a_library_is_read_through_its_archives() {
         );
     }
 
-    let (cdna, rdna) = (need!(image("gfx942")), need!(image("gfx11-generic")));
-    let of_cdna = archive(
+    let (of_chip, generic) = (need!(image("gfx942")), need!(image("gfx11-generic")));
+    let compressed = archive(
         "zstd-per-kernel",
-        &[(0, "gfx942", &cdna), (1, "gfx942", &cdna)],
+        &[(0, "gfx942", &of_chip), (1, "gfx942", &of_chip)],
     );
-    directory.write(".kpack/ops_gfx942.kpack", of_cdna);
-    let of_rdna = archive("none", &[(0, "gfx11-generic", &rdna)]);
-    directory.write(".kpack/ops_gfx11-generic.kpack", of_rdna);
+    directory.write(".kpack/ops_gfx942.kpack", compressed);
+    let plain = archive("none", &[(0, "gfx11-generic", &generic)]);
+    directory.write(".kpack/ops_gfx11-generic.kpack", plain);
     for library in ["lib/libops.so", "lib/ops.dll"] {
         let report = run(&format!("inspect {library} --json")).json();
         let bundles = report["files"][0]["bundles"].as_array().unwrap();
@@ -158,7 +158,7 @@ fn a_library_is_read_through_its_archives() {
         0,
         &[],
     );
-    assert!(directory.read("out/2-gfx942.hsaco") == cdna);
+    assert!(directory.read("out/2-gfx942.hsaco") == of_chip);
 }
 
 #[test]

@@ -64,13 +64,18 @@ pub(crate) fn install_below(directory: &Path, mut skipped: Vec<&'static str>) ->
         return Ok(());
     }
     let names = skipped.join(", ");
-    if std::env::var_os("CI").is_some_and(|value| value == "true") {
+    if is_strict() {
         return Err(
             format!("CI=true needs every toolchain, and these are missing: {names}").into(),
         );
     }
     eprintln!("Tests that need these will be skipped: {names}");
     Ok(())
+}
+
+/// Whether a part that cannot be had is an error, and not a reason to skip what needs it.
+pub(crate) fn is_strict() -> bool {
+    std::env::var_os("CI").is_some_and(|value| value == "true")
 }
 
 /// Makes a whole installation of the device libraries for clang 19, by adding HIP 6.4's headers.

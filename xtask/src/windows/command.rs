@@ -28,6 +28,7 @@ pub(super) fn program(machine: &Machine) -> Result<&'static Path> {
         "--target",
         WINDOWS_TARGET,
     ]);
+    cargo.arg("--config=profile.dev.package.blake3.opt-level=2");
     cargo.arg("--target-dir").arg(machine.cross_target());
     cargo
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
@@ -128,6 +129,11 @@ pub(super) fn through_script(machine: &Machine) -> Result {
     Outcome::of(&mut build)?
         .says(&["made.hip"])?
         .has_only_backslashes()?;
+    let code = std::fs::read(package.root.join("../out/generated/made.hipfb"))?;
+    let text = String::from_utf8_lossy(&code);
+    if !text.contains("<out>") || text.contains("C:") {
+        return Err("`__FILE__` in the generated source has the path of this machine".into());
+    }
     package.run_for_value(1)?;
     Ok(())
 }

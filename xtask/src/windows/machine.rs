@@ -14,11 +14,12 @@ pub(super) const LLVM: &str = "llvm";
 /// The directory on `C:` with the libraries that programs are linked with.
 pub(super) const LINKED: &str = "linked";
 
-/// Cargo's configuration there. It has no network, and no `link.exe`.
+/// Cargo's configuration there. It has no network, and no `link.exe`. Without `cl.exe`, blake3 has only
+/// its Rust code, which takes half a minute to hash clang unless it is optimised.
 const CARGO_CONFIG: &str = r"
 build = { target-dir = 'C:\target', incremental = false }
 net.offline = true
-profile.dev.debug = false
+profile.dev = { debug = false, package.blake3.opt-level = 2 }
 source.crates-io.replace-with = 'vendored'
 source.vendored.directory = 'C:\vendor'
 target.x86_64-pc-windows-msvc.linker = 'rust-lld'

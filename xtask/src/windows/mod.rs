@@ -53,15 +53,13 @@ pub(crate) fn run(names: &[&str]) -> Result {
             continue;
         }
         let start = Instant::now();
-        match check(&machine) {
-            Ok(()) => eprintln!(
-                "windows {name}: passed in {:.0} s",
-                start.elapsed().as_secs_f32()
-            ),
-            Err(error) => {
-                eprintln!("windows {name}: FAILED\n{error}\n");
-                failed.push(name);
-            }
+        let result = check(&machine);
+        let seconds = start.elapsed().as_secs();
+        if let Err(error) = result {
+            eprintln!("windows {name}: FAILED after {seconds} s\n{error}\n");
+            failed.push(name);
+        } else {
+            eprintln!("windows {name}: passed in {seconds} s");
         }
     }
     if failed.is_empty() {

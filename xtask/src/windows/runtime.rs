@@ -52,9 +52,12 @@ pub(super) fn static_library(machine: &Machine) -> Result {
         let mut verify = package.hip_build("verify")?;
         Outcome::of(verify.arg(on_windows(&program)))?.says(&["needs amdhip64_7.dll"])?;
     }
-    let doctor = Outcome::of(&mut package.hip_build("doctor")?)?;
-    doctor
-        .says(&[r"AMD\ROCm\7.2\lib\amdhip64.lib"])?
+    // Its trial compile has HIP's headers, and so lacks those of MSVC.
+    Outcome::with_status(1, &mut package.hip_build("doctor")?)?
+        .says(&[
+            r"AMD\ROCm\7.2\lib\amdhip64.lib",
+            "Visual Studio's build tools",
+        ])?
         .has_only_backslashes()?;
     Ok(())
 }

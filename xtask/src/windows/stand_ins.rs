@@ -100,7 +100,12 @@ fn lay_out_llvm(llvm: &Path, linked: &Path) -> Result {
     let (programs, resources) = (llvm.join("bin"), llvm.join("lib/clang/22"));
     fs::create_dir_all(&programs)?;
     fs::create_dir_all(&resources)?;
-    symlink(zig.join("lib/include"), resources.join("include"))?;
+    // Zig leaves out clang's headers for HIP, which are the same on every system.
+    let of_linux = process::read(Command::new("clang-22").arg("-print-resource-dir"))?;
+    symlink(
+        Path::new(of_linux.trim()).join("include"),
+        resources.join("include"),
+    )?;
     // Clang looks for its headers from where its file really is.
     fs::copy(zig.join("zig.exe"), programs.join("zig.exe"))?;
 
