@@ -3,7 +3,7 @@
 //! The program's memory and streams belong to the runtime that its binding of HIP uses, and a second
 //! runtime would not know them. So one that is loaded already comes before any other.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use libloading::Library;
 
@@ -39,6 +39,27 @@ fn open_if_loaded(name: &str) -> Option<Library> {
 fn open_if_loaded(name: &str) -> Option<Library> {
     let library = libloading::os::windows::Library::open_already_loaded(name);
     library.ok().map(Library::from)
+}
+
+/// Loads one of the [`candidates`].
+///
+/// # Safety
+///
+/// The library's initialisers run.
+pub(crate) unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
+    // AMD's runtime needs the DLLs beside it, where Windows looks only if it is told to, and only for an
+    // absolute path with backslashes.
+    #[cfg(windows)]
+    if path.components().count() > 1
+        && let Ok(absolute) = std::path::absolute(path)
+    {
+        use libloading::os::windows;
+        let flags = windows::LOAD_WITH_ALTERED_SEARCH_PATH;
+        // SAFETY: the caller vouches for the library.
+        return unsafe { windows::Library::load_with_flags(absolute, flags) }.map(Library::from);
+    }
+    // SAFETY: as above.
+    unsafe { Library::new(path) }
 }
 
 /// The files to try in turn: those of a named installation, those that the system's loader finds by

@@ -91,7 +91,7 @@ impl Runtime {
         let mut failures = Vec::new();
         for path in library::candidates() {
             // SAFETY: a library of this name is the HIP runtime, whose initialisers ask nothing of us.
-            match unsafe { Library::new(&path) }.map(Self::in_library) {
+            match unsafe { library::open(&path) }.map(Self::in_library) {
                 Ok(Ok(runtime)) => return Ok(runtime),
                 Ok(Err(function)) => failures.push(too_old(&path.display(), function)),
                 Err(error) => {

@@ -191,7 +191,8 @@ pub(super) const FAMILIES: &[(&str, &str)] = &[
         "gfx900 gfx906 gfx101X-dgpu gfx103X-dgpu gfx110X-dgpu gfx120X-all",
     ),
     ("igpu-all", "gfx90c gfx103X-igpu gfx110X-igpu gfx115X-igpu"),
-    // These are the groups of AMD's wheels, which also have `gfx110x` and `gfx115x`.
+    // These are the groups of AMD's wheels, which also have `gfx110x` and `gfx115x`. They put
+    // gfx1250-strict into gfx12-5, which no clang before 24 could then build.
     (
         "gfx9-0",
         "gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c",
@@ -200,8 +201,10 @@ pub(super) const FAMILIES: &[(&str, &str)] = &[
     ("gfx9-5", "gfx950"),
     ("gfx10-1", "gfx1010 gfx1011 gfx1012 gfx1013"),
     ("gfx10-3", "gfx103X-all"),
+    ("gfx11-0", "gfx110X-all"),
+    ("gfx11-5", "gfx115X-all"),
     ("gfx12-0", "gfx120X-all"),
-    ("gfx12-5", "gfx1250 gfx1250-strict gfx1251"),
+    ("gfx12-5", "gfx1250 gfx1251"),
 ];
 
 /// How the names begin of the chips on which `ds_bpermute` stays within each half of a wave of 64.

@@ -7,8 +7,8 @@ use crate::path_text::PathText;
 
 /// The help for a machine on which no toolchain is found.
 pub(super) const HOW_TO_INSTALL: &str = if cfg!(windows) {
-    "install AMD's HIP SDK, or AMD's wheel `rocm[devel]` in an active Python environment, or set \
-     HIP_PATH or HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only LLVM's clang and lld"
+    "install AMD's HIP SDK, or the wheel `rocm[devel]` from AMD's package index into an active Python \
+     environment, or set HIP_PATH or HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only LLVM's clang and lld"
 } else {
     "install ROCm's HIP (Debian and Fedora: the package hipcc), or set ROCM_PATH or \
      HIPBUILD_COMPILER. With `headers = \"builtin\"`, modules need only the packages clang and lld"

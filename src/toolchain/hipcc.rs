@@ -164,8 +164,8 @@ fn ask(hipcc: &Path, prober: Prober<'_>) -> Result<FreshAnswer<HipccAnswer>> {
         excerpt(output)
     ))
     .with_help(
-        "hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and HIP_PATH; correct those, or \
-         set HIPBUILD_COMPILER to the clang itself",
+        "hipcc finds its clang through HIP_CLANG_PATH, ROCM_PATH and HIP_PATH, and an old one needs \
+         Perl; correct those, or set HIPBUILD_COMPILER to the clang itself",
     );
     Err(toolchain_error(problem))
 }

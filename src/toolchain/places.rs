@@ -159,7 +159,12 @@ pub(super) fn compilers_in(root: &Path) -> Vec<PathBuf> {
 
 /// The clang in a directory, under the first of its usual names that exists.
 pub(super) fn clang_in(directory: &Path) -> Option<PathBuf> {
-    first_program_in(directory, &["amdclang++", "clang++", "clang"])
+    let mut names = ["amdclang++", "clang++", "clang"];
+    // There AMD's launcher is no link, so nothing shows that it only starts the clang beside it.
+    if cfg!(windows) {
+        names.rotate_left(1);
+    }
+    first_program_in(directory, &names)
 }
 
 /// The clang that `program` runs, if it is AMD's launcher.

@@ -120,7 +120,8 @@ fn the_groups_of_amds_wheels_are_lists() {
         ("gfx115x", "gfx1150 gfx1151 gfx1152 gfx1153"),
         ("gfx12-0", "gfx1200 gfx1201"),
         ("GFX12_0", "gfx1200 gfx1201"),
-        ("gfx12-5", "gfx1250 gfx1250-strict gfx1251"),
+        ("gfx12-5", "gfx1250 gfx1251"),
+        ("gfx11_5", "gfx115X-all"),
         ("gfx9-4:xnack-", "gfx942:xnack-"),
     ] {
         let [of_name, of_chips] = [name, chips].map(|text| TargetList::parse(text).unwrap());

@@ -1,8 +1,6 @@
 // A HIP runtime with one gfx1100 that runs nothing. It prints the name of each kernel that is
 // launched from a fat binary.
 
-#include <stddef.h>
-
 #define EXPORT __declspec(dllexport)
 
 enum { SUCCESS = 0, INVALID_IMAGE = 200, NOT_FOUND = 500 };
@@ -12,12 +10,10 @@ enum { ARCH_NAME_OFFSET = 1160 };
 
 int puts(const char* line);
 int fflush(void* stream);
-int memcmp(const void* first, const void* second, size_t size);
 char* strcpy(char* to, const char* from);
+int is_fat_binary(const void* bytes);
 
 static char kernel_name[256];
-
-static int is_fat_binary(const void* bytes) { return memcmp(bytes, "__CLANG_OFFLOAD_BUNDLE__", 24) == 0; }
 
 static int launch(void) {
   if (!kernel_name[0]) return NOT_FOUND;

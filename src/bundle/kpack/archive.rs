@@ -12,6 +12,7 @@ use crate::bundle::compression::Compression;
 use crate::bundle::cursor::{Cursor, checked_range, printable};
 use crate::bundle::error::BundleError;
 use crate::bundle::kernel::{as_text, field, text_field};
+use crate::bundle::plain::MAX_ENTRIES;
 
 const MAGIC: &[u8] = b"KPAK";
 const VERSION: u64 = 1;
@@ -19,16 +20,16 @@ const VERSION: u64 = 1;
 const FIELD: &str = "a kpack archive";
 
 /// The table of contents of an archive.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct KpackArchive {
     /// The images of each key.
     pub(crate) images: BTreeMap<String, Vec<KpackImage>>,
-    /// The targets that any key has.
+    /// The targets for which the runtime chooses this archive. It asks for no image of another.
     pub(crate) targets: BTreeSet<String>,
 }
 
 /// Where an image lies in its archive.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct KpackImage {
     pub(crate) target: String,
     range: Range<usize>,
@@ -50,14 +51,25 @@ impl KpackArchive {
             Some("zstd-per-kernel") => (true, frame_ranges(&table, bytes)?),
             _ => return Err(BundleError::new("its kind of compression is unknown")),
         };
-        let mut archive = Self::default();
+        let Some(ValueRef::Array(targets)) = field(&table, "gfx_arches") else {
+            return Err(damaged("gfx_arches"));
+        };
+        if targets.len() as u64 > MAX_ENTRIES {
+            return Err(BundleError::new(format!(
+                "it has more than {MAX_ENTRIES} targets"
+            )));
+        }
+        let targets = targets.iter().filter_map(as_text);
+        let mut archive = Self {
+            images: BTreeMap::new(),
+            targets: targets.map(|name| printable(name.as_bytes())).collect(),
+        };
         for (key, by_target) in named_values(field(&table, "toc").ok_or_else(|| damaged("toc"))?)? {
             let mut images = Vec::new();
             for (target, entry) in named_values(by_target)? {
                 let position = usize::try_from(number_field(entry, "ordinal")?).ok();
                 let range = position.and_then(|position| ranges.get(position));
                 let size = is_compressed.then(|| number_field(entry, "original_size"));
-                archive.targets.insert(target.clone());
                 images.push(KpackImage {
                     target,
                     range: range.ok_or_else(|| damaged("ordinal"))?.clone(),
@@ -68,18 +80,15 @@ impl KpackArchive {
         }
         Ok(archive)
     }
+
+    /// The image under a key for exactly this target.
+    pub(crate) fn image(&self, key: &str, target: &str) -> Option<&KpackImage> {
+        let mut of_key = self.images.get(key)?.iter();
+        of_key.find(|image| image.target == target)
+    }
 }
 
 impl KpackImage {
-    /// One without any bytes, which no GPU can load.
-    pub(crate) fn empty(target: &str) -> Self {
-        Self {
-            target: target.to_owned(),
-            range: 0..0,
-            unpacked_size: None,
-        }
-    }
-
     pub(super) fn stored_size(&self) -> usize {
         self.range.len()
     }

@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 64;
 /// Presents the images of one key as a bundle. Each comes with the bytes of its archive.
 pub(crate) fn kpack_bundle(
     key: &str,
-    images: &[(KpackImage, &[u8])],
+    images: &[(&KpackImage, &[u8])],
 ) -> Result<Bundle<'static>, BundleError> {
     if images.len() as u64 > MAX_ENTRIES {
         let cause = format!("it has more than {MAX_ENTRIES} images");

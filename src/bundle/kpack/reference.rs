@@ -18,6 +18,9 @@ const WRAPPER_SECTIONS: [&str; 2] = [".hipFatBinSegment", ".hipFatB"];
 /// word of eight bytes.
 const WRAPPER_MAGIC: &[u8] = b"HIPK";
 
+/// How one starts whose bundle is still in the library.
+const MAGIC_OF_OWN_BUNDLE: &[u8] = b"FPIH";
+
 /// The runtime reads no more of a reference than this.
 const MAX_SIZE: usize = 64 * 1024;
 
@@ -49,7 +52,14 @@ impl KpackReference {
             return Err(unknown("the section that names them has an unknown form"));
         };
 
-        let numbers = bundle_numbers(contents_of(&file, WRAPPER_SECTIONS).unwrap_or_default());
+        let records = contents_of(&file, WRAPPER_SECTIONS).unwrap_or_default();
+        if records
+            .chunks(8)
+            .any(|word| word.starts_with(MAGIC_OF_OWN_BUNDLE))
+        {
+            return Err(unknown("not all of it, and the rest cannot be read"));
+        }
+        let numbers = bundle_numbers(records);
         if numbers.is_empty() {
             return Err(unknown("it does not say which of their entries it needs"));
         }

@@ -27,10 +27,14 @@ pub(crate) fn script_that_does_more(request: &Request) -> Option<PathBuf> {
     uses_us.then_some(path)
 }
 
-/// Whether a crate that the script links depends on this one.
+/// Whether a crate that the script links may depend on this one. If Cargo cannot say, as when it is
+/// offline and lacks an optional dependency, only a run of the script will tell.
 fn uses_us_through_helper(manifest: &Manifest, path: &Path) -> bool {
-    !manifest.dependencies("build-dependencies").is_empty()
-        && Workspace::with_dependencies(path).is_ok_and(|all| all.script_links_hip_build(path))
+    if manifest.dependencies("build-dependencies").is_empty() {
+        return false;
+    }
+    let workspace = Workspace::with_dependencies(path).ok();
+    workspace.is_none_or(|all| all.script_links_hip_build(path))
 }
 
 /// Whether a script is a `main` with one of the plain calls, which may depend on a `cfg`.

@@ -75,6 +75,7 @@ impl<'a> InputFile<'a> {
                         visited.map_err(|error| format!("in the kpack entry {key}: {error}"))
                     });
                     errors.extend(visited.err());
+                    errors.extend(archives.dead_ends(key));
                 }
             }
             Err(error) => errors.push(error),

@@ -22,6 +22,7 @@ pub(super) struct KpackFiles {
 }
 
 struct OpenArchive {
+    path: PathBuf,
     contents: FileContents,
     table: KpackArchive,
     /// The target that its name has in place of [`PLACEHOLDER`].
@@ -68,38 +69,64 @@ impl KpackFiles {
                 comma_separated(patterns.iter().map(|pattern| pattern.native()))
             ));
         }
-        Ok(Self {
+        let found = Self {
             keys: reference.keys,
             archives,
-        })
+        };
+        if found.keys.iter().all(|key| found.images_of(key).is_empty()) {
+            return Err(format!(
+                "its device code is in kpack archives, but the runtime would find no {} in {}; \
+                 install the archives that were built with it",
+                found.keys[0],
+                comma_separated(found.archives.iter().map(|archive| archive.path.native()))
+            ));
+        }
+        Ok(found)
     }
 
     /// The images of one key that the runtime can reach.
     pub(super) fn bundle(&self, key: &str) -> Result<Bundle<'static>, String> {
-        let mut images = Vec::new();
-        let mut lacking = Vec::new();
-        let mut seen = BTreeSet::new();
+        let images = self.images_of(key);
+        kpack_bundle(key, &images).map_err(|error| format!("in the kpack entry {key}: {error}"))
+    }
+
+    /// A message for each target whose GPUs an image of this key would serve, if only the runtime went
+    /// on from an archive that lacks the key.
+    pub(super) fn dead_ends(&self, key: &str) -> Vec<String> {
+        let images = self.images_of(key);
+        let mut messages = Vec::new();
         for archive in &self.archives {
-            let of_key = archive.table.images.get(key).map_or(&[][..], Vec::as_slice);
             for target in &archive.table.targets {
-                // The runtime looks only in the first archive that has a target.
-                if !archive.is_opened_for(target) || !seen.insert(target) {
-                    continue;
-                }
-                match of_key.iter().find(|image| image.target == *target) {
-                    Some(image) => images.push((image.clone(), archive.contents.bytes())),
-                    None => lacking.push(target),
+                let is_in_the_way = |(image, _): &(&KpackImage, _)| {
+                    archive.may_be_opened_for(target) && could_serve(&image.target, target)
+                };
+                if archive.table.image(key, target).is_none() && images.iter().any(is_in_the_way) {
+                    messages.push(format!(
+                        "{} lacks {key} for {target}, and the runtime may look no further; install \
+                         the archives of one build",
+                        archive.path.native()
+                    ));
                 }
             }
         }
-        // Nor does it go on to a wider image, if the archive for a GPU's own target lacks this key.
-        lacking.retain(|target| {
-            images
-                .iter()
-                .any(|(image, _)| is_wider(&image.target, target))
-        });
-        images.extend(lacking.iter().map(|it| (KpackImage::empty(it), &[][..])));
-        kpack_bundle(key, &images).map_err(|error| format!("in the kpack entry {key}: {error}"))
+        messages
+    }
+
+    /// Those images, each with the bytes of its archive.
+    fn images_of(&self, key: &str) -> Vec<(&KpackImage, &[u8])> {
+        let mut images = Vec::new();
+        let mut seen = BTreeSet::new();
+        for archive in &self.archives {
+            for target in &archive.table.targets {
+                if let Some(image) = archive.table.image(key, target)
+                    && archive.is_always_opened_for(target)
+                    && seen.insert(target)
+                {
+                    images.push((image, archive.contents.bytes()));
+                }
+            }
+        }
+        images
     }
 }
 
@@ -108,6 +135,7 @@ impl OpenArchive {
         let contents =
             FileContents::load(path).map_err(|error| format!("cannot read it: {error}"))?;
         Ok(Self {
+            path: path.to_owned(),
             table: KpackArchive::parse(contents.bytes()).map_err(|error| error.to_string())?,
             contents,
             named_for,
@@ -115,9 +143,15 @@ impl OpenArchive {
     }
 
     /// Whether the runtime opens it for every GPU that this target fits.
-    fn is_opened_for(&self, target: &str) -> bool {
+    fn is_always_opened_for(&self, target: &str) -> bool {
         let name = self.named_for.as_deref();
         name.is_none_or(|name| name == target || name == processor_of(target))
+    }
+
+    /// Whether it does for some of them.
+    fn may_be_opened_for(&self, target: &str) -> bool {
+        let name = self.named_for.as_deref();
+        name.is_none_or(|name| could_serve(name, target) || could_serve(target, name))
     }
 }
 
@@ -125,8 +159,8 @@ fn processor_of(target: &str) -> &str {
     target.split(':').next().unwrap_or(target)
 }
 
-/// Whether an image for `wide` might serve the GPUs of `target`, were it not for an archive of their own.
-fn is_wider(wide: &str, target: &str) -> bool {
+/// Whether an image for `wide` might serve a GPU that `target` fits.
+fn could_serve(wide: &str, target: &str) -> bool {
     let parsed = target.parse::<Target>().ok();
     let generic = parsed.and_then(|chip| chip.info()?.generic());
     let processor = processor_of(wide);

@@ -273,10 +273,15 @@ fn with_distinct_names(
             if scope == Scope::Module {
                 let path = fs::shown(&source.path, root);
                 let other_path = fs::shown(&other.path, root);
-                let cause = format!("`{other_path}` and `{path}` would both be named `{constant}`");
-                let fix =
-                    "rename one, or list a directory above both: names follow the path below it";
-                problems.add(&given.origin, &cause, fix);
+                let both = format!("`{other_path}` and `{path}`");
+                if source.variant == other.variant && source.variant != Variant::Default {
+                    let cause = format!("{both} are both `{constant}` for the same GPUs");
+                    problems.add(&given.origin, &cause, "keep one, or rename it");
+                } else {
+                    let cause = format!("{both} would both be named `{constant}`");
+                    let fix = "rename one, or list a directory above both: names follow the path below it";
+                    problems.add(&given.origin, &cause, fix);
+                }
             }
             let digest = Digest::of(fs::portable(&source.path, root).as_bytes()).to_string();
             source.name = format!("{}_{digest:.8}", source.name);

@@ -78,7 +78,7 @@ fn a_family_and_a_generic_have_files_and_the_narrowest_wins() {
         ]
     );
     project.write("k/x.gfx115X-igpu.hip", "");
-    project.build(&[targets]).says(2, &["would both be named"]);
+    project.build(&[targets]).says(2, &["for the same GPUs"]);
 }
 
 #[test]

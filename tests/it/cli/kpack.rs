@@ -20,6 +20,12 @@ fn encoded(value: &Value) -> Vec<u8> {
 
 /// An archive of `lib/libops.so` with this `compression_scheme`.
 fn archive(scheme: &str, images: &Images<'_>) -> Vec<u8> {
+    let targets: Vec<_> = images.iter().map(|(_, target, _)| *target).collect();
+    archive_listing(&targets, scheme, images)
+}
+
+/// The same with these `targets` in the list by which the runtime chooses an archive.
+fn archive_listing(targets: &[&str], scheme: &str, images: &Images<'_>) -> Vec<u8> {
     let mut bytes = vec![0; 64];
     if scheme != "none" {
         bytes.extend(u32::try_from(images.len()).unwrap().to_le_bytes());
@@ -50,6 +56,7 @@ fn archive(scheme: &str, images: &Images<'_>) -> Vec<u8> {
         .map(|(key, entries)| (key.into(), Value::Map(entries)));
     let table = map([
         ("compression_scheme", scheme.into()),
+        ("gfx_arches", targets.iter().copied().collect()),
         ("blobs", blobs.into()),
         ("zstd_offset", 64.into()),
         ("toc", Value::Map(keys.collect())),
@@ -173,7 +180,14 @@ fn an_image_that_the_runtime_would_not_reach_serves_nothing() {
     let (chip, generic) = (need!(image("gfx1100")), need!(image("gfx11-generic")));
     let for_chip = archive("none", &[(0, "gfx1100", &chip), (1, "gfx1100", &chip)]);
     directory.write(".kpack/ops_gfx110X.kpack", for_chip);
-    assert_says(&verify("gfx1100"), 1, &["no image for gfx1100"]);
+    let unreached = ["would find no lib/libops.so#0", "ops_gfx110X.kpack"];
+    assert_says(&verify("gfx1100"), 2, &unreached);
+    let images = [(0, "gfx1100", &chip[..]), (1, "gfx1100", &chip)];
+    directory.write(
+        ".kpack/ops_gfx1100.kpack",
+        archive_listing(&[], "none", &images),
+    );
+    assert_says(&verify("gfx1100"), 2, &unreached[..1]);
 
     let images = [
         (0, "gfx11-generic", &generic[..]),
@@ -181,17 +195,18 @@ fn an_image_that_the_runtime_would_not_reach_serves_nothing() {
     ];
     directory.write(".kpack/ops_gfx11-generic.kpack", archive("none", &images));
     assert_says(&verify("gfx1100"), 0, &[]);
-    // The runtime stops at the chip's own archive, which lacks the second bundle.
-    directory.write(
-        ".kpack/ops_gfx1100.kpack",
-        archive("none", &[(0, "gfx1100", &chip)]),
-    );
-    assert_says(
-        &verify("gfx1100"),
-        1,
-        &["bundle 2", "holds no linked code object"],
-    );
-    assert_says(&verify("gfx1101"), 0, &[]);
+    // The runtime stops at the chip's own archive, which lacks the second bundle or both.
+    for images in [&[(0, "gfx1100", &chip[..])][..], &[]] {
+        directory.write(
+            ".kpack/ops_gfx1100.kpack",
+            archive_listing(&["gfx1100"], "none", images),
+        );
+        assert_says(
+            &verify("gfx1100"),
+            2,
+            &["ops_gfx1100.kpack lacks lib/libops.so#1 for gfx1100"],
+        );
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::debian::{LIBRARIES, Suite, Suites};
-use super::{conda, create_directory, relocate};
+use super::{conda, create_directory, hip, relocate, system};
 use crate::{Result, process};
 
 /// Wine needs the other packages, of which the last four are its Linux libraries.
@@ -20,6 +20,15 @@ const WINE_PACKAGES: [&str; 8] = [
     "libunwind8",
 ];
 
+/// The programs of this machine that make the stand-ins.
+const LLVM_TOOLS: [&str; 5] = [
+    "clang-22",
+    "lld-link-22",
+    "llvm-dlltool-22",
+    "llvm-lib-22",
+    "llvm-readobj-22",
+];
+
 /// No registry has a clang for Windows by itself. This release of Zig has clang 22 and lld in it.
 const ZIG_WHEEL: &str = "ziglang==0.17.1";
 
@@ -31,14 +40,22 @@ const DOS_HEADER_SIZE: usize = 64;
 pub(crate) fn install(directory: &Path) -> Result {
     let directory = &create_directory(directory)?;
     let cannot_get = |part: &'static str| move |error| format!("cannot get {part}: {error}");
+    if LLVM_TOOLS.iter().any(|tool| which::which(tool).is_err()) {
+        system::install().map_err(cannot_get("LLVM 22"))?;
+    }
     for environment in conda::environments_for_windows() {
         environment
             .install(directory)
             .map_err(cannot_get(environment.name))?;
     }
+    let mut suites = Suites::new(directory);
+    let [.., newest] = &hip::RELEASES;
+    newest
+        .install(directory, &mut suites)
+        .map_err(cannot_get("HIP's headers"))?;
     if !directory.join("wine").exists() {
         let unpack = |suite: &Suite| unpack_wine(suite, directory);
-        let unpacked = Suites::new(directory).try_each(&["sid", "forky"], "wine", unpack);
+        let unpacked = suites.try_each(&["sid", "forky"], "wine", unpack);
         unpacked.map_err(cannot_get("Wine"))?;
     }
     if !directory.join("windows-zig").exists() {

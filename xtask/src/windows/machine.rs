@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::stand_ins;
 use crate::setup::{self, LIBRARIES};
 use crate::{Result, process, repository};
 
@@ -31,7 +30,7 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    /// Starts Wine, and puts on its drive what is missing or may have changed.
+    /// Starts Wine, and sets Cargo up there.
     pub(super) fn start() -> Result<Self> {
         let machine = Self {
             directory: repository().join("target/windows"),
@@ -53,7 +52,6 @@ impl Machine {
 
         // On Windows this directory is too large for Cargo to watch. The mark of a cache has that effect.
         fs::write(machine.on_drive("Program Files/CACHEDIR.TAG"), "")?;
-        stand_ins::install(&machine)?;
         machine.set_up_cargo()?;
         Ok(machine)
     }

@@ -5,6 +5,7 @@
 
 mod builds;
 mod command;
+mod cross_build;
 mod machine;
 mod outcome;
 mod package;
@@ -46,6 +47,7 @@ pub(crate) fn run(names: &[&str]) -> Result {
     }
     setup::windows::install(&setup::default_directory())?;
     let machine = Machine::start()?;
+    stand_ins::install(&machine)?;
 
     let mut failed = Vec::new();
     for (name, check) in CHECKS {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::command;
+use super::cross_build;
 use super::machine::{Machine, on_windows};
 use super::outcome::Outcome;
 use crate::{Result, repository};
@@ -102,7 +102,7 @@ impl<'a> Package<'a> {
     pub(super) fn hip_build(&self, line: &str) -> Result<Command> {
         let mut ours = self
             .machine
-            .command(command::program(self.machine)?, &self.root);
+            .command(cross_build::command(self.machine)?, &self.root);
         ours.args(line.split(' '))
             .env("HIPBUILD_CACHE_DIR", self.cache());
         Ok(ours)

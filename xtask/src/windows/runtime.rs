@@ -65,9 +65,6 @@ pub(super) fn static_library(machine: &Machine) -> Result {
 /// Arranges our clang, the headers and device libraries of Linux's HIP, and the stand-in as the HIP SDK.
 fn lay_out_sdk(machine: &Machine, sdk: &Path) -> Result {
     let of_linux = setup::default_directory().join("hip-7");
-    if !of_linux.exists() {
-        return Err("there are no headers of HIP 7; `cargo xtask setup` installs them".into());
-    }
     for directory in ["bin", "lib"] {
         fs::create_dir_all(sdk.join(directory))?;
     }

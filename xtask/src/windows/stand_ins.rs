@@ -18,20 +18,9 @@ const SYSTEM_LIBRARIES: [&str; 9] = [
     "ws2_32",
 ];
 
-const TOOLS: [&str; 5] = [
-    "clang-22",
-    "lld-link-22",
-    "llvm-dlltool-22",
-    "llvm-lib-22",
-    "llvm-readobj-22",
-];
-
 /// Makes the import libraries, the C runtime and the compiler's programs, unless they are there and
 /// their sources are unchanged.
 pub(super) fn install(machine: &Machine) -> Result {
-    if let Some(tool) = TOOLS.iter().find(|tool| which::which(tool).is_err()) {
-        return Err(format!("there is no {tool}; `cargo xtask setup` installs it").into());
-    }
     let mut sources = SYSTEM_LIBRARIES.join(" ").into_bytes();
     for name in ["runtime", "start", "launcher"] {
         sources.extend(fs::read(source(name))?);
@@ -123,15 +112,16 @@ fn lay_out_llvm(llvm: &Path, linked: &Path) -> Result {
 }
 
 /// Writes a HIP runtime to the path `dll`, and its import library as `amdhip64.lib` into `libraries`.
+/// Like AMD's newer ones, it needs a second DLL from its own directory.
 pub(super) fn make_hip_runtime(machine: &Machine, dll: &Path, libraries: &Path) -> Result {
     let linked = machine.on_drive(LINKED);
+    let beside = dll.with_file_name("rocm_kpack.dll");
+    let flags = ["/dll", "/noentry", "/implib:rocm_kpack.lib"];
+    link(&compile("rocm_kpack", &linked)?, &beside, &flags, &linked)?;
+
     let import_library = format!("/implib:{}", libraries.join("amdhip64.lib").display());
-    link(
-        &compile("amdhip64", &linked)?,
-        dll,
-        &["/dll", "/noentry", &import_library],
-        &linked,
-    )
+    let flags = ["/dll", "/noentry", "rocm_kpack.lib", &import_library];
+    link(&compile("amdhip64", &linked)?, dll, &flags, &linked)
 }
 
 fn source(name: &str) -> PathBuf {
