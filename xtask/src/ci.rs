@@ -17,15 +17,33 @@ pub(crate) fn run() -> Result {
     check_formatting()?;
     let skipped = setup::install_system_packages();
     // Downloading and unpacking leave a core idle, and the lints need none of those toolchains.
-    thread::scope(|scope| {
-        let downloads = scope.spawn(|| setup::install_below(&setup::default_directory(), skipped));
+    let has_wine = thread::scope(|scope| {
+        let downloads = scope.spawn(|| {
+            setup::install_below(&setup::default_directory(), skipped)?;
+            install_wine()
+        });
         lint()?;
         downloads.join().map_err(|_| "the setup has panicked")?
     })?;
     check_with_minimum_rust()?;
     run_tests()?;
     try_simulate_command()?;
-    try_windows()
+    // All checks for Windows would take CI past its time.
+    if has_wine {
+        windows::run(&[windows::QUICKEST])?;
+    }
+    Ok(())
+}
+
+/// Installs what the checks for Windows need, and says whether that could be done.
+fn install_wine() -> Result<bool> {
+    match setup::windows::install(&setup::default_directory()) {
+        Err(error) if !setup::is_strict() => {
+            eprintln!("skipped `cargo xtask windows`: {error}");
+            Ok(false)
+        }
+        result => result.map(|()| true),
+    }
 }
 
 fn lint() -> Result {
@@ -129,18 +147,6 @@ fn try_simulate_command() -> Result {
         return Ok(());
     }
     simulate::run("gfx1100", "launch")
-}
-
-/// Runs one build script under Wine. All checks for Windows would take CI past its time.
-fn try_windows() -> Result {
-    if let Err(error) = setup::windows::install(&setup::default_directory()) {
-        if setup::is_strict() {
-            return Err(error);
-        }
-        eprintln!("skipped `cargo xtask windows`: {error}");
-        return Ok(());
-    }
-    windows::run(&[windows::QUICKEST])
 }
 
 /// Prints a command, runs it, and prints how long it took.
