@@ -25,14 +25,17 @@ pub(crate) fn run() -> Result {
         lint()?;
         downloads.join().map_err(|_| "the setup has panicked")?
     })?;
-    check_with_minimum_rust()?;
-    run_tests()?;
-    try_simulate_command()?;
-    // All checks for Windows would take CI past its time.
-    if has_wine {
-        windows::run(&[windows::QUICKEST])?;
-    }
-    Ok(())
+    // So do these steps, while one crate compiles. All checks for Windows would take CI past its time.
+    thread::scope(|scope| {
+        let under_wine = has_wine.then(|| scope.spawn(|| windows::run(&[windows::QUICKEST])));
+        check_with_minimum_rust()?;
+        run_tests()?;
+        under_wine.map_or(Ok(()), |it| {
+            it.join()
+                .map_err(|_| "the check for Windows has panicked")?
+        })
+    })?;
+    try_simulate_command()
 }
 
 /// Installs what the checks for Windows need, and says whether that could be done.
@@ -133,7 +136,7 @@ fn check_with_minimum_rust() -> Result {
 fn run_tests() -> Result {
     step(cargo().args(["test", "--package", "hip-build", "--test", "it", "without_"]))?;
     // Many tests wait, as for Cargo's lock or a pretend GPU, so one for each core leaves cores idle.
-    let threads = thread::available_parallelism()?.get() + 1;
+    let threads = thread::available_parallelism()?.get() + 2;
     let mut command = cargo();
     command.env("RUST_TEST_THREADS", threads.to_string());
     step(command.args(["test", "--workspace", "--all-features"]))

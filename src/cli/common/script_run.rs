@@ -31,8 +31,10 @@ pub(crate) fn settings_of_build(
     env: Env,
     console: &Console,
 ) -> Result<(Request, Env), CommandError> {
-    let script = script_that_does_more(request).filter(|_| !flags.no_build_script);
-    let Some(script) = script else {
+    if flags.no_build_script {
+        return Ok((request.clone(), env));
+    }
+    let Some(script) = script_that_does_more(request) else {
         return Ok((request.clone(), env));
     };
     let shown = fs::shown(&script, &fs::absolute("."));

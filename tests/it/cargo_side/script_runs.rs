@@ -382,3 +382,19 @@ fn a_script_is_run_that_builds_through_a_helper_after_a_dependency_without_targe
     let in_package = cargo(&directory.path().join("helped"), Some(&toolchain));
     Run::of(&mut command_like(&in_package, &flags)).says(0, &["Running build.rs"]);
 }
+
+#[test]
+fn a_script_whose_dependencies_cargo_cannot_list_is_not_passed_over() {
+    let directory = tempfile::tempdir().unwrap();
+    let tables = format!("[build-dependencies]\nabsent.path = '../../absent'\n{ONE_SOURCE}");
+    write_workspace(
+        directory.path(),
+        &[("unlisted", &tables, "absent::build();")],
+    );
+    let plan = |flags: &[&str]| {
+        let in_package = cargo(&directory.path().join("unlisted"), None);
+        Run::of(command_like(&in_package, &["plan", "--unchecked", "--targets=gfx90a"]).args(flags))
+    };
+    plan(&[]).says(1, &["`cargo check` failed", "--no-build-script"]);
+    plan(&["--no-build-script"]).says(0, &[]);
+}

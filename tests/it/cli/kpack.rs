@@ -235,3 +235,17 @@ fn an_archive_that_is_unknown_or_damaged_does_not_pass() {
         assert_says(&outcome, 2, &["kpack", said]);
     }
 }
+
+#[test]
+fn a_library_with_a_bundle_that_was_not_moved_does_not_pass() {
+    let directory = need!(installation());
+    let code = need!(image("gfx942"));
+    let whole = archive("none", &[(0, "gfx942", &code), (1, "gfx942", &code)]);
+    directory.write(".kpack/ops_gfx942.kpack", whole);
+    let mut library = directory.read("lib/libops.so");
+    let last = library.windows(4).rposition(|it| it == b"HIPK").unwrap();
+    library[last..][..4].copy_from_slice(b"FPIH");
+    directory.write("lib/libops.so", library);
+    let outcome = hip_build(directory.path(), "verify lib/libops.so --targets gfx942");
+    assert_says(&outcome, 2, &["not all of it"]);
+}
