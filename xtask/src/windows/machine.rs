@@ -57,6 +57,8 @@ impl Machine {
     }
 
     fn set_up_cargo(&self) -> Result {
+        // The examples' lock file is not in the repository, so a new checkout has none.
+        process::read(process::cargo_in_examples().args(["update", "--workspace"]))?;
         let mut vendor = process::cargo();
         vendor.args([
             "vendor",
