@@ -1,9 +1,11 @@
 //! The ID of a bundle's entry, such as `hipv4-amdgcn-amd-amdhsa--gfx90a`.
 
+use std::fmt::Display;
+
 use crate::target::Target;
 
 /// The ID under which every HIP runtime finds an image for `target`.
-pub(super) fn for_target(target: &Target) -> String {
+pub(super) fn for_target(target: &impl Display) -> String {
     format!("hipv4-amdgcn-amd-amdhsa--{target}")
 }
 

@@ -11,6 +11,7 @@ pub(crate) use reference::KpackReference;
 
 use super::container::{Bundle, Format};
 use super::entry::EntryRecord;
+use super::entry_id;
 use super::error::BundleError;
 use super::plain::MAX_ENTRIES;
 
@@ -36,7 +37,7 @@ pub(crate) fn kpack_bundle(
     for (image, archive) in images {
         let start = data.len();
         image.unpack_into(&mut data, archive)?;
-        let id = format!("hipv4-amdgcn-amd-amdhsa--{}", image.target);
+        let id = entry_id::for_target(&image.target);
         records.push(EntryRecord::new(id, start..data.len()));
         stored_size += image.stored_size();
     }

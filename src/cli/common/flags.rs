@@ -153,7 +153,7 @@ impl BuildFlags {
 
     /// The values of all `--targets` flags, if there are any.
     pub(super) fn target_list(&self) -> Option<String> {
-        (!self.targets.is_empty()).then(|| self.targets.join(" "))
+        as_one_list(&self.targets)
     }
 
     /// The request to build a package with these flags overriding its settings.
@@ -186,9 +186,13 @@ pub(crate) fn override_setting(request: &mut Request, flag: &'static str, value:
 
 /// Overrides `targets` with the values of all `--targets` flags, if there are any.
 pub(crate) fn override_targets(request: &mut Request, lists: &[String]) {
-    if !lists.is_empty() {
-        override_setting(request, "--targets", &lists.join(" "));
+    if let Some(list) = as_one_list(lists) {
+        override_setting(request, "--targets", &list);
     }
+}
+
+fn as_one_list(lists: &[String]) -> Option<String> {
+    (!lists.is_empty()).then(|| lists.join(" "))
 }
 
 /// Reads the value of a `--headers` flag.

@@ -70,11 +70,12 @@ impl<'a> InputFile<'a> {
             Ok(archives) => {
                 for key in &archives.keys {
                     number += 1;
-                    let visited = archives.bundle(key).and_then(|bundle| {
-                        let visited = visit(number, &bundle, self.contents.bytes());
-                        visited.map_err(|error| format!("in the kpack entry {key}: {error}"))
-                    });
-                    errors.extend(visited.err());
+                    let visited = archives
+                        .bundle(key)
+                        .and_then(|bundle| visit(number, &bundle, self.contents.bytes()));
+                    if let Err(error) = visited {
+                        errors.push(format!("in the kpack entry {key}: {error}"));
+                    }
                     errors.extend(archives.dead_ends(key));
                 }
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::file_contents::FileContents;
-use crate::bundle::{Bundle, KpackArchive, KpackImage, KpackReference, kpack_bundle};
+use crate::bundle::{Bundle, BundleError, KpackArchive, KpackImage, KpackReference, kpack_bundle};
 use crate::lists::comma_separated;
 use crate::path_text::PathText;
 use crate::sys::fs;
@@ -55,8 +55,8 @@ impl KpackFiles {
         }
         let mut archives = Vec::new();
         let mut opened = BTreeSet::new();
-        for (path, named_for) in patterns.iter().flat_map(|pattern| files_fitting(pattern)) {
-            if opened.insert(path.clone()) {
+        for (path, named_for) in patterns.iter().flat_map(|pattern| paths_fitting(pattern)) {
+            if path.is_file() && opened.insert(path.clone()) {
                 let archive = OpenArchive::open(&path, named_for);
                 let in_file = |cause| format!("in its kpack archive {}: {cause}", path.native());
                 archives.push(archive.map_err(in_file)?);
@@ -85,9 +85,8 @@ impl KpackFiles {
     }
 
     /// The images of one key that the runtime can reach.
-    pub(super) fn bundle(&self, key: &str) -> Result<Bundle<'static>, String> {
-        let images = self.images_of(key);
-        kpack_bundle(key, &images).map_err(|error| format!("in the kpack entry {key}: {error}"))
+    pub(super) fn bundle(&self, key: &str) -> Result<Bundle<'static>, BundleError> {
+        kpack_bundle(key, &self.images_of(key))
     }
 
     /// A message for each target whose GPUs an image of this key would serve, if only the runtime went
@@ -112,7 +111,7 @@ impl KpackFiles {
         messages
     }
 
-    /// Those images, each with the bytes of its archive.
+    /// The images of a key that the runtime can reach, each with the bytes of its archive.
     fn images_of(&self, key: &str) -> Vec<(&KpackImage, &[u8])> {
         let mut images = Vec::new();
         let mut seen = BTreeSet::new();
@@ -167,21 +166,20 @@ fn could_serve(wide: &str, target: &str) -> bool {
     processor == processor_of(target) || generic.is_some_and(|it| it.name() == processor)
 }
 
-/// The files that a path stands for, each with what it has in place of [`PLACEHOLDER`].
-fn files_fitting(pattern: &Path) -> Vec<(PathBuf, Option<String>)> {
+/// The paths that a pattern stands for, each with what it has in place of [`PLACEHOLDER`].
+fn paths_fitting(pattern: &Path) -> Vec<(PathBuf, Option<String>)> {
     let text = fs::text(pattern);
-    let mut files = vec![(pattern.to_owned(), None)];
-    if let Some((start, end)) = text.split_once(PLACEHOLDER) {
-        files.clear();
-        let wildcard = [start, end].map(glob::Pattern::escape).join("gfx*");
-        for path in glob::glob(&wildcard).into_iter().flatten().flatten() {
-            let whole = fs::text(&path);
-            let middle = whole
-                .strip_prefix(start)
-                .and_then(|it| it.strip_suffix(end));
-            files.extend(middle.map(|target| (path, Some(target.to_owned()))));
-        }
+    let Some((start, end)) = text.split_once(PLACEHOLDER) else {
+        return vec![(pattern.to_owned(), None)];
+    };
+    let wildcard = [start, end].map(glob::Pattern::escape).join("gfx*");
+    let mut paths = Vec::new();
+    for path in glob::glob(&wildcard).into_iter().flatten().flatten() {
+        let whole = fs::text(&path);
+        let middle = whole
+            .strip_prefix(start)
+            .and_then(|it| it.strip_suffix(end));
+        paths.extend(middle.map(|target| (path, Some(target.to_owned()))));
     }
-    files.retain(|(path, _)| path.is_file());
-    files
+    paths
 }

@@ -271,17 +271,8 @@ fn with_distinct_names(
         let mut same_named = by_constant.get(&constant).into_iter().flatten();
         if let Some(other) = same_named.find(|other| !are_variants(other, &source)) {
             if scope == Scope::Module {
-                let path = fs::shown(&source.path, root);
-                let other_path = fs::shown(&other.path, root);
-                let both = format!("`{other_path}` and `{path}`");
-                if source.variant == other.variant && source.variant != Variant::Default {
-                    let cause = format!("{both} are both `{constant}` for the same GPUs");
-                    problems.add(&given.origin, &cause, "keep one, or rename it");
-                } else {
-                    let cause = format!("{both} would both be named `{constant}`");
-                    let fix = "rename one, or list a directory above both: names follow the path below it";
-                    problems.add(&given.origin, &cause, fix);
-                }
+                let (cause, fix) = clash_of_names(other, &source, root);
+                problems.add(&given.origin, &cause, fix);
             }
             let digest = Digest::of(fs::portable(&source.path, root).as_bytes()).to_string();
             source.name = format!("{}_{digest:.8}", source.name);
@@ -290,6 +281,19 @@ fn with_distinct_names(
         by_constant.entry(constant).or_default().push(source);
     }
     by_constant.into_values().flatten().collect()
+}
+
+/// The cause and the fix, for two modules that have one name in Rust.
+fn clash_of_names(first: &Source, second: &Source, root: &Path) -> (String, &'static str) {
+    let constant = names::rust_constant(&second.name);
+    let [first_path, second_path] = [first, second].map(|source| fs::shown(&source.path, root));
+    let both = format!("`{first_path}` and `{second_path}`");
+    if first.variant == second.variant && first.variant != Variant::Default {
+        let cause = format!("{both} are both `{constant}` for the same GPUs");
+        return (cause, "keep one, or rename it");
+    }
+    let fix = "rename one, or list a directory above both: names follow the path below it";
+    (format!("{both} would both be named `{constant}`"), fix)
 }
 
 /// Whether two files are for different GPUs, and else have the same path.
