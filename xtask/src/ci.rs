@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Instant;
 
 use crate::process::{self, cargo, cargo_in_examples};
-use crate::{Result, repository, setup, simulate, windows};
+use crate::{Result, setup, simulate, windows};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -23,17 +23,14 @@ pub(crate) fn run() -> Result {
             install_wine()
         });
         lint()?;
-        downloads.join().map_err(|_| "the setup has panicked")?
+        process::join(downloads, "the setup")
     })?;
     // So do these steps, while one crate compiles. All checks for Windows would take CI past its time.
     thread::scope(|scope| {
         let under_wine = has_wine.then(|| scope.spawn(|| windows::run(&[windows::QUICKEST])));
         check_with_minimum_rust()?;
         run_tests()?;
-        under_wine.map_or(Ok(()), |it| {
-            it.join()
-                .map_err(|_| "the check for Windows has panicked")?
-        })
+        under_wine.map_or(Ok(()), |it| process::join(it, "the check for Windows"))
     })?;
     try_simulate_command()
 }
@@ -108,15 +105,12 @@ fn check_documentation() -> Result {
 
 /// Checks every feature with the oldest Rust that we support, for Linux and for Windows.
 fn check_with_minimum_rust() -> Result {
-    let programs = setup::default_directory().join("minimum-rust/bin");
-    if !programs.exists() {
+    if !setup::minimum_rust_programs().exists() {
         // With `CI=true` the setup has failed already.
         eprintln!("skipped the checks for Windows and for the minimum Rust");
         return Ok(());
     }
-    let mut command = Command::new(programs.join("cargo"));
-    command.current_dir(repository());
-    command.env("RUSTC", programs.join("rustc"));
+    let mut command = setup::minimum_cargo();
     // Cargo caps the lints of dependencies, so this concerns only our own code.
     command.env("RUSTFLAGS", "--deny warnings");
     command.args(["check", "--locked"]);

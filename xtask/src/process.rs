@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::thread::ScopedJoinHandle;
 
 use crate::{Result, repository};
 
@@ -50,6 +51,11 @@ pub(crate) fn read(command: &mut Command) -> Result<String> {
     let printed = format!("{stdout}{}", String::from_utf8_lossy(&output.stderr));
     let printed = printed.trim_end();
     Err(format!("`{}` failed ({status}):\n{printed}", show(command)).into())
+}
+
+/// Waits for a thread that runs programs beside this one. An error calls it `name` if it has panicked.
+pub(crate) fn join<T>(thread: ScopedJoinHandle<'_, Result<T>>, name: &str) -> Result<T> {
+    thread.join().map_err(|_| format!("{name} has panicked"))?
 }
 
 /// A command as a message shows it: without the program's directory, and with no quoting.

@@ -21,6 +21,20 @@ pub(crate) fn default_directory() -> PathBuf {
     crate::repository().join("target/toolchains")
 }
 
+/// The directory with the programs of the oldest Rust that we support. That also compiles for Windows.
+pub(crate) fn minimum_rust_programs() -> PathBuf {
+    default_directory().join("minimum-rust/bin")
+}
+
+/// A command for the Cargo of that Rust, in the repository's root.
+pub(crate) fn minimum_cargo() -> Command {
+    let programs = minimum_rust_programs();
+    let mut command = Command::new(programs.join("cargo"));
+    command.current_dir(crate::repository());
+    command.env("RUSTC", programs.join("rustc"));
+    command
+}
+
 /// Installs what is missing. A part that cannot be installed is named and skipped, but with
 /// `CI=true` it is an error.
 pub(crate) fn run(directory: &Path) -> Result {

@@ -51,10 +51,7 @@ pub(super) fn two_at_once(machine: &Machine) -> Result {
             .map(|build| scope.spawn(|| Outcome::of(build)))
             .collect();
         for build in running {
-            build
-                .join()
-                .map_err(|_| "a thread has panicked")??
-                .never_says("warning")?;
+            process::join(build, "a thread")?.never_says("warning")?;
         }
         Ok(())
     })?;

@@ -1,12 +1,11 @@
 //! Compiling the command for Windows.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::OnceLock;
 
 use super::machine::{LINKED, Machine};
 use crate::setup::{self, WINDOWS_TARGET};
-use crate::{Result, process, repository};
+use crate::{Result, process};
 
 /// The command for Windows. It is compiled here, and not under Wine, for the C code of zstd.
 pub(super) fn command(machine: &Machine) -> Result<&'static Path> {
@@ -14,11 +13,7 @@ pub(super) fn command(machine: &Machine) -> Result<&'static Path> {
     if let Some(path) = PROGRAM.get() {
         return Ok(path);
     }
-    let toolchains = setup::default_directory();
-    let mut cargo = Command::new(toolchains.join("minimum-rust/bin/cargo"));
-    cargo
-        .current_dir(repository())
-        .env("RUSTC", toolchains.join("minimum-rust/bin/rustc"));
+    let mut cargo = setup::minimum_cargo();
     cargo.args([
         "build",
         "--locked",
@@ -34,7 +29,7 @@ pub(super) fn command(machine: &Machine) -> Result<&'static Path> {
     cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER", "lld-link-22");
     cargo.env("LIB", machine.on_drive(LINKED));
     // The only C headers for Windows at hand are MinGW's, so that code is compiled for MinGW.
-    let headers = toolchains.join("windows-zig/lib/libc/include/any-windows-any");
+    let headers = setup::default_directory().join("windows-zig/lib/libc/include/any-windows-any");
     cargo
         .env("TARGET_CC", "clang-22")
         .env("TARGET_AR", "llvm-lib-22");

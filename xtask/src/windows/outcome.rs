@@ -7,7 +7,7 @@ use crate::{Result, process};
 /// A run that has ended with the expected status.
 pub(super) struct Outcome {
     command: String,
-    pub(super) stdout: String,
+    stdout: String,
     stderr: String,
 }
 
@@ -61,7 +61,7 @@ impl Outcome {
     }
 
     /// Fails with all that was printed unless `is_met`. `what` completes the words "it should …".
-    pub(super) fn demand(&self, is_met: bool, what: &str) -> Result<&Self> {
+    fn demand(&self, is_met: bool, what: &str) -> Result<&Self> {
         if is_met {
             return Ok(self);
         }

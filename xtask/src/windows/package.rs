@@ -27,7 +27,7 @@ const MAIN: &str = "fn main() { \
 
 /// A package below `C:\work`.
 pub(super) struct Package<'a> {
-    pub(super) machine: &'a Machine,
+    machine: &'a Machine,
     pub(super) root: PathBuf,
     name: &'static str,
 }
