@@ -160,7 +160,7 @@ pub(super) fn compilers_in(root: &Path) -> Vec<PathBuf> {
 /// The clang in a directory, under the first of its usual names that exists.
 pub(super) fn clang_in(directory: &Path) -> Option<PathBuf> {
     let mut names = ["amdclang++", "clang++", "clang"];
-    // There AMD's launcher is no link, so nothing shows that it only starts the clang beside it.
+    // On Windows, AMD's launcher is no link, so nothing shows that it only starts the clang beside it.
     if cfg!(windows) {
         names.rotate_left(1);
     }

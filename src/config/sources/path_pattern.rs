@@ -47,7 +47,7 @@ impl PathPattern {
         };
         let literal_part: PathBuf = parts[..glob_start].iter().collect();
         let glob_part: PathBuf = parts[glob_start..].iter().collect();
-        // `shown` gives the forward slashes that a glob needs.
+        // `portable` gives the forward slashes that a glob needs.
         match Pattern::new(&fs::portable(&glob_part, Path::new(""))) {
             Ok(glob) => Some(Self {
                 start: join(root, literal_part),
